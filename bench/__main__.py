@@ -1,6 +1,5 @@
 """The benchmark's command line."""
 
-import asyncio
 import gc
 import signal
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import uvloop
 
 from bench import page
 from bench.client import BenchError
@@ -92,7 +92,7 @@ def main(size: str, only: tuple[str, ...], engines: tuple[str, ...], page_file: 
         page.around_results(page_file)
     with tempfile.TemporaryDirectory(prefix="graph-lineage-bench-", dir=options["work_dir"]) as folder:
         parts, memory = frozenset(only or PARTS), options["neo4j_memory"]
-        asyncio.run(measure(Session(Path(folder), sizes, parts, results, bolt, memory, options["serve_flags"])))
+        uvloop.run(measure(Session(Path(folder), sizes, parts, results, bolt, memory, options["serve_flags"])))
     click.echo(page.report(results))
     if publish:
         page.publish(results, page_file)

@@ -14,8 +14,10 @@ from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.reader import Reader, Snapshot
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
+from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
+from graph_lineage.ingest.projection_process import ProjectionProcess
 from graph_lineage.ingest.projector import Projector
 from graph_lineage.journal.committer import Committer
 from graph_lineage.journal.store import Journal, NewEvent
@@ -39,11 +41,15 @@ class FolderInUse(LineageError):
 
 
 class Service:
-    """A context manager. With `wipe`, the graph is emptied first, and so filled again from the journal."""
+    """A context manager. With `wipe`, the graph is emptied first, and so filled again from the journal.
 
-    def __init__(self, settings: Settings, *, wipe: bool = False) -> None:
+    With `apart`, a child process writes to Neo4j. The embedded engine can be open in only one process.
+    """
+
+    def __init__(self, settings: Settings, *, wipe: bool = False, apart: bool = False) -> None:
         self.settings = settings
         self._wipe = wipe
+        self._apart = apart and bool(settings.neo4j)
         self.naming = Naming(settings.namespace_map)
         self.metrics = Metrics()
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
@@ -56,9 +62,11 @@ class Service:
             self.journal = opened.enter_context(closing(Journal(settings.data_dir)))
             self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
             self._prepare_graph()
-            translator = opened.enter_context(open_translator(settings))
-            writer = Writer(self.engine, settings.role_prefix, self.journal.id)
-            projection = Projection(self.journal, translator, writer, self.intake)
+            projection: Projection | ProjectionProcess
+            if self._apart:
+                projection = opened.enter_context(closing(ProjectionProcess(settings, self._count_commit)))
+            else:
+                projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
             self.projector = Projector(self.journal, projection, self.metrics, self._keep_out_of_the_demo)
             if self._wipe:
                 self.projector.position = 0
@@ -88,6 +96,9 @@ class Service:
         # The webhook must open while Neo4j is away. The projector says so, and prepares the graph when it is back.
         with suppress(Unavailable):
             meta.prepare(self.engine)
+
+    def _count_commit(self) -> None:
+        self.engine.commits += 1
 
     def _keep_out_of_the_demo(self) -> None:
         shared = self.settings.neo4j and self.journal.id != DEMO_JOURNAL
@@ -160,6 +171,14 @@ def open_translator(settings: Settings) -> Iterator[Translator]:
         yield Translator(
             Naming(settings.namespace_map), settings.role_prefix, inference.infer if settings.infer_sql else None
         )
+
+
+@contextmanager
+def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Iterator[Projection]:
+    writer = Writer(engine, settings.role_prefix, journal.id)
+    intake = Intake(settings.max_event_bytes, settings.max_json_depth)
+    with open_translator(settings) as translator:
+        yield Projection(journal, translator, writer, intake)
 
 
 def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:

@@ -4,25 +4,43 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from graph_lineage.api import routes
 from graph_lineage.api.discovery import gather
+from graph_lineage.api.gathering import Gathering
 from graph_lineage.api.http import error_response, json_response
 from graph_lineage.api.routes import graphql, webhook
 from graph_lineage.model.errors import LineageError
 from graph_lineage.service import Service
 
+_REFUSALS = (LineageError, HTTPException, ClientDisconnect)
+_BUSIEST = {route.path: route.endpoint for route in (*webhook.routes, *graphql.routes)}
+
+
+class _App(Starlette):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Calls the busiest endpoints itself: the router and its layers of middleware cost as much as they do."""
+        endpoint = _BUSIEST.get(scope["path"]) if scope.get("method") == "POST" else None
+        if endpoint is None:
+            return await super().__call__(scope, receive, send)
+        scope["app"] = self
+        request = Request(scope, receive)
+        try:
+            response = await endpoint(request)
+        except _REFUSALS as error:
+            response = await _refuse(request, error)
+        await response(scope, receive, send)
+
 
 def create_app(service: Service) -> Starlette:
     """Without the door, which `serve` puts around it."""
-    # Routes are tried in turn, so the busiest go first.
-    busiest = [webhook.routes, graphql.routes]
-    tables = [*busiest, *(table for table in gather(routes, "routes") if table not in busiest)]
-    app = Starlette(
-        routes=[route for table in tables for route in table],
-        exception_handlers=dict.fromkeys((LineageError, HTTPException, ClientDisconnect), _refuse),
+    app = _App(
+        routes=[route for table in gather(routes, "routes") for route in table],
+        exception_handlers=dict.fromkeys(_REFUSALS, _refuse),
     )
     app.state.service = service
+    app.state.gathering = Gathering(service)
     return app
 
 

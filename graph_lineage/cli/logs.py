@@ -28,8 +28,8 @@ class _JsonLines(logging.Formatter):
             "message": record.getMessage(),
         }
         details = {name: value for name, value in vars(record).items() if name not in _BUILT_IN | entry.keys()}
-        if record.exc_info:
-            details["exception"] = self.formatException(record.exc_info)
+        if exception := self.formatException(record.exc_info) if record.exc_info else record.exc_text:
+            details["exception"] = exception
         return {name: redact_text(it) if isinstance(it, str) else it for name, it in (entry | details).items()}
 
 

@@ -1,7 +1,7 @@
 """What the graph needs of a Cypher engine. A statement is named by its path under `cypher/`."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -26,8 +26,8 @@ class Engine(Protocol):
     def read(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
         """Raises `Unavailable` when the engine is out of reach, and `TimedOut` after `timeout` seconds."""
 
-    def transaction(self) -> AbstractContextManager[Run]:
-        """Commits when the block ends."""
+    def transaction(self, meanwhile: Iterable[object] = ()) -> AbstractContextManager[Run]:
+        """Commits when the block ends. An engine that has to wait for that takes steps of `meanwhile`."""
 
     def close(self) -> None: ...
 

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -64,7 +64,7 @@ class LadybugEngine:
             self._turn.release()
 
     @contextmanager
-    def transaction(self) -> Iterator[Run]:
+    def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Run]:
         with self._turn:
             self._connection.set_query_timeout(0)
             self._execute("BEGIN TRANSACTION", {})

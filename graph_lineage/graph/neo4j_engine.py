@@ -1,7 +1,7 @@
 """A Neo4j server or cluster, through the official driver."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,6 +10,7 @@ from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jEr
 
 from graph_lineage.graph import statements
 from graph_lineage.graph.engine import Rows, Run, has_nothing_to_do
+from graph_lineage.graph.pipeline import Pipeline
 from graph_lineage.model.errors import BadInput, TimedOut, TooLarge, Unavailable
 from graph_lineage.model.secrets import redact_text
 
@@ -79,15 +80,14 @@ class Neo4jEngine:
             return _rows(session.run(neo4j.Query(statements.load(statement), timeout=timeout), dict(parameters)))
 
     @contextmanager
-    def transaction(self) -> Iterator[Run]:
-        with self._session() as session, session.begin_transaction() as transaction:
-
-            def run(statement: str, /, **parameters: Any) -> Rows:
-                if has_nothing_to_do(parameters):
-                    return []
-                return _rows(transaction.run(statements.load(statement), parameters))
-
-            yield run
+    def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Run]:
+        with (
+            self._session() as session,
+            session.begin_transaction() as transaction,
+            Pipeline(lambda name, parameters: _rows(transaction.run(statements.load(name), parameters))) as pipeline,
+        ):
+            yield pipeline.run
+            pipeline.finish(transaction.commit, meanwhile)
         self.commits += 1
 
     def close(self) -> None:

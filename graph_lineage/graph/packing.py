@@ -1,8 +1,8 @@
 """Records and documents are stored compressed."""
 
-import threading
-
 import zstandard
+
+from graph_lineage.model.codec import Codec
 
 # Part of the stored format: text that most records hold. Changing it needs a new format version.
 _COMMON_TEXT = (
@@ -19,13 +19,7 @@ _COMMON_TEXT = (
 _DICTIONARY = zstandard.ZstdCompressionDict(_COMMON_TEXT, dict_type=zstandard.DICT_TYPE_RAWCONTENT)
 
 
-class _Codec(threading.local):
-    def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1, dict_data=_DICTIONARY)
-        self.decompressor = zstandard.ZstdDecompressor(dict_data=_DICTIONARY)
-
-
-_codec = _Codec()
+_codec = Codec(_DICTIONARY)
 
 
 def pack(content: bytes) -> bytes:

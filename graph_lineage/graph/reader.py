@@ -1,6 +1,5 @@
 """Reads the graph through a bounded cache, which stays right whichever server writes."""
 
-import gc
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -22,8 +21,19 @@ from graph_lineage.model.records import DatasetRecord, JobRecord
 Held = TypeVar("Held")
 
 _SETTLING_SECONDS = 0.25
-_BYTES_BETWEEN_COLLECTIONS = 100_000_000
 _BYTES_IN_MEMORY_PER_BYTE = 10
+
+
+class _InUse:
+    """Held by the cache and by each query that has the view. The last to let go frees it, with no collection."""
+
+    __slots__ = ("view",)
+
+    def __init__(self, view: DatasetView) -> None:
+        self.view = view
+
+    def __del__(self) -> None:
+        self.view.release()
 
 
 class Reader:
@@ -33,14 +43,13 @@ class Reader:
         self._lease = (0, 0.0)
         """The engine's count of commits when it was taken, and when it ends."""
         self.role_prefix = role_prefix
-        self.views: Memo[str, DatasetView] = Memo(120_000_000)
+        self.views: Memo[str, _InUse] = Memo(120_000_000)
         self.jobs: Memo[str, JobRecord] = Memo(24_000_000)
         self.readers: Memo[str, list[str]] = Memo(16_000_000)
         self.documents: DocumentCache = Memo(100_000_000)
         self.lock = threading.Lock()
         self.generation = 0
         """Grows with every eviction. What was loaded across one may be stale, and is not cached."""
-        self._loaded_since_collection = 0
         self._seen = meta.Meta(0, "")
         self._look_again_at: float | None = None
 
@@ -59,13 +68,6 @@ class Reader:
         if rows[0][3] == self._journal_id:
             self._lease = (commits, now + LEASE_SECONDS)
         return snapshot
-
-    def count_loaded(self, weight: int) -> None:
-        """A view and its fields point to each other, so only a full collection frees those that were evicted."""
-        self._loaded_since_collection += weight
-        if self._loaded_since_collection > _BYTES_BETWEEN_COLLECTIONS:
-            self._loaded_since_collection = 0
-            gc.collect()
 
     def _catch_up(self, snapshot: "Snapshot", seen: meta.Meta, latest: meta.Meta) -> None:
         # Neo4j makes a commit visible record by record, so the last change seen is evicted once more, a little later.
@@ -137,6 +139,7 @@ class Snapshot:
         """Whether events acknowledged before the query were still on their way into the graph."""
         self.remote = reader.engine.remote
         self._views: dict[str, DatasetView] = _Expected(self.datasets)
+        self._in_use: list[_InUse] = []
         self._jobs: dict[str, JobRecord] = _Expected(self.jobs)
         self.held: dict[Any, Any] = {}
         """For anything else that is loaded once for a whole query."""
@@ -155,11 +158,15 @@ class Snapshot:
         held, cache = self._views, self._reader.views
         with self._reader.lock:
             for dataset_id in ids:
-                view = None if dataset_id in held else cache.get(dataset_id)
+                cached = None if dataset_id in held else cache.get(dataset_id)
+                if cached is None:
+                    continue
+                members = cached.view.members
                 # A change to one name evicts only that name, and the whole view is stale.
-                if view and (len(view.members) == 1 or all(cache.get(each) is view for each in view.members)):
-                    for member in view.members:
-                        held.setdefault(member, view)
+                if len(members) == 1 or all(cache.get(each) is cached for each in members):
+                    self._in_use.append(cached)
+                    for member in members:
+                        held.setdefault(member, cached.view)
         return held
 
     def fetch_upstream(self, ids: Iterable[str], most: int) -> None:
@@ -181,8 +188,10 @@ class Snapshot:
         if views := views_of(ids, load):
             for dataset_id, view in views.items():
                 self._views.setdefault(dataset_id, view)
-            self._cache(self._reader.views, generation, [(key, view, weights[key]) for key, view in views.items()])
-            self._reader.count_loaded(sum(weights.values()))
+            in_use = {view: _InUse(view) for view in set(views.values())}
+            self._in_use += in_use.values()
+            entries = [(key, in_use[view], weights[key]) for key, view in views.items()]
+            self._cache(self._reader.views, generation, entries)
 
     def _cache(self, cache: Memo[str, Any], generation: int, entries: Iterable[tuple[str, Any, int]]) -> None:
         with self._reader.lock:

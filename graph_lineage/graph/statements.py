@@ -18,3 +18,9 @@ def load(name: str, dialect: str = "") -> str:
 
 def schema_statements(dialect: str = "") -> list[str]:
     return [statement for statement in load("schema/create", dialect).split(";") if statement.strip()]
+
+
+@cache
+def only_writes(name: str) -> bool:
+    """Whether it answers with no rows. A subquery's RETURN is indented, and so does not count."""
+    return name.startswith("write/") and not any(line.startswith("RETURN") for line in load(name).splitlines())

@@ -25,11 +25,11 @@ class WriterMemory:
 
     def __init__(self) -> None:
         self.token = ""
-        self.datasets: Memo[str, DatasetRecord] = Memo(48_000_000)
-        self.jobs: Memo[str, JobRecord] = Memo(16_000_000)
+        self.datasets: Memo[str, DatasetRecord] = Memo(16_000_000)
+        self.jobs: Memo[str, JobRecord] = Memo(4_000_000)
         self.sources: Memo[str, SourceRecord] = Memo(2_000_000)
-        self.stored_documents: Memo[str, bool] = Memo(100_000)
-        self.documents: DocumentCache = Memo(24_000_000)
+        self.stored_documents: Memo[str, bool] = Memo(30_000)
+        self.documents: DocumentCache = Memo(8_000_000)
 
 
 class Records(Generic[Record]):
@@ -39,6 +39,7 @@ class Records(Generic[Record]):
         self._decode = decode
         self._memory = memory
         self.loaded: dict[str, Record] = {}
+        self._absent: set[str] = set()
         self.new: set[str] = set()
         self.changed: set[str] = set()
 
@@ -49,7 +50,7 @@ class Records(Generic[Record]):
         wanted = list(ids)
         missing = set()
         for record_id in wanted:
-            if record_id not in self.loaded:
+            if record_id not in self.loaded and record_id not in self._absent:
                 if (remembered := self._memory.get(record_id)) is None:
                     missing.add(record_id)
                 else:
@@ -58,6 +59,7 @@ class Records(Generic[Record]):
             content = unpack(packed)
             self.loaded[record_id] = self._decode(content)
             self._remember(record_id, content)
+        self._absent.update(missing.difference(self.loaded))
         return {record_id: self.loaded[record_id] for record_id in wanted if record_id in self.loaded}
 
     def to_change(self, record_id: str, blank: Callable[[], Record]) -> Record:
@@ -85,8 +87,10 @@ def decode_outline(content: bytes) -> LineageOutline:
 
 
 class Workspace:
-    def __init__(self, run: Run, memory: WriterMemory) -> None:
+    def __init__(self, run: Run, memory: WriterMemory, *, grouped: bool) -> None:
         self.run = run
+        self.grouped = grouped
+        """Whether the engine takes the grouped statements of `drawing`."""
         self.datasets = Records(run, "read/datasets", DatasetRecord.decode, memory.datasets)
         self.jobs = Records(run, "read/jobs", JobRecord.decode, memory.jobs)
         self.sources = Records(run, "read/sources", SourceRecord.decode, memory.sources)

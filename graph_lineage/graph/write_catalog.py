@@ -17,14 +17,26 @@ from graph_lineage.model.records import DatasetRecord, JobRecord, SourceRecord
 from graph_lineage.model.time import instant_of
 
 
+def load_catalog(space: Workspace, events: Sequence[EventFacts]) -> None:
+    """The jobs, and the datasets that are listed. Those that only lineage or a symlink names are read later."""
+    space.datasets.load({name.id for name in {each.name for event in events for each in event.inputs + event.outputs}})
+    names = {name for event in events if event.job for name in (event.job.name, *event.job.related)}
+    space.jobs.load([name.id for name in names])
+
+
 def write_documents(space: Workspace, events: Sequence[EventFacts]) -> None:
-    offered = dict(document for event in events for document in event.documents)
-    space.documents.at_hand.update(offered)
+    offered = {document for event in events for document in event.documents}
+    contents = space.documents.at_hand
+    contents.update(document for document in offered if document.content)
     stated = (output.lineage for event in events for output in event.outputs if output.lineage)
     space.outlines.update((lineage.document.id, lineage.outline) for lineage in stated)
-    unsure = {each for each in offered if not space.stored_documents.get(each)}
-    stored = {row[0] for row in space.run("read/known_documents", ids=list(unsure))}
-    space.run("write/create_documents", rows=[{"id": each, "content": pack(offered[each])} for each in unsure - stored])
+    unsure = {each for each, _ in offered if not space.stored_documents.get(each)}
+    missing = {each for row in space.run("read/missing_documents", ids=list(unsure)) for each in row[0] or ()}
+    if left_out := missing - contents.keys():
+        for event in events:
+            if event.recall and any(each in left_out and each not in contents for each, _ in event.documents):
+                contents.update(event.recall())
+    space.run("write/create_documents", rows=[{"id": each, "content": pack(contents[each])} for each in missing])
     for each in unsure:
         space.stored_documents.put(each, True)
 
@@ -71,10 +83,9 @@ class CatalogChanges:
         if after == before:
             return
         self._search_changed.add(dataset_id)
-        if added := [
-            {"id": field_id(dataset_id, key), "name": name} for key, name in after.items() if key not in before
-        ]:
-            self._new_fields.append({"dataset": dataset_id, "fields": added})
+        if added := [key for key in after if key not in before]:
+            ids, names = [field_id(dataset_id, key) for key in added], [after[key] for key in added]
+            self._new_fields.append({"dataset": dataset_id, "ids": ids, "names": names})
         for key, name in before.items():
             if key not in after:
                 self._removed_fields.append(field_id(dataset_id, key))
@@ -82,22 +93,29 @@ class CatalogChanges:
                 self._respelled.append({"id": field_id(dataset_id, key), "name": after[key]})
 
     def _merge_jobs(self, events: Sequence[EventFacts]) -> None:
-        jobs = self._space.jobs
-        jobs.load({name.id for event in events if event.job for name in (event.job.name, *event.job.related)})
+        # Repeated runs share these parts, so that only the first and the last of them need merging.
+        alike: dict[tuple[object, ...], list[EventFacts]] = {}
         for event in events:
-            if event.job is None:
-                continue
-            instant = instant_of(event.stamp)
-            for name in (*event.job.related, event.job.name):
-                record = jobs.to_change(name.id, partial(JobRecord, *name))
-                record.first_seen, record.last_seen = min(record.first_seen, instant), max(record.last_seen, instant)
-            for facet, value in event.job.facets.items():
-                claim(record.facets, facet, event.stamp, value)
-            if event.job.parent:
-                claim(record.links, "parent", event.stamp, event.job.parent.id)
-            for side, datasets in (("inputs", event.inputs), ("outputs", event.outputs)):
-                if datasets:
-                    claim(record.links, side, event.stamp, sorted({each.name.id for each in datasets}))
+            if job := event.job:
+                parts = (job.name, job.parent, *job.related, id(job.facets), id(event.inputs), id(event.outputs))
+                alike.setdefault(parts, []).append(event)
+        for repeats in alike.values():
+            stamps = [event.stamp for event in repeats]
+            self._merge_job(repeats[0], min(stamps), max(stamps))
+
+    def _merge_job(self, event: EventFacts, first: int, last: int) -> None:
+        assert event.job
+        for name in (*event.job.related, event.job.name):
+            record = self._space.jobs.to_change(name.id, partial(JobRecord, *name))
+            record.first_seen = min(record.first_seen, instant_of(first))
+            record.last_seen = max(record.last_seen, instant_of(last))
+        for facet, value in event.job.facets.items():
+            claim(record.facets, facet, last, value)
+        if event.job.parent:
+            claim(record.links, "parent", last, event.job.parent.id)
+        for side, datasets in (("inputs", event.inputs), ("outputs", event.outputs)):
+            if datasets:
+                claim(record.links, side, last, sorted({each.name.id for each in datasets}))
 
     def _merge_sources(self, events: Sequence[EventFacts]) -> None:
         stamps: dict[SourceFact, list[int]] = {}

@@ -1,11 +1,14 @@
 """Keeps the Mapping nodes, their edges and the `current` flags in step with the datasets' records."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
+from graph_lineage.graph import drawing
 from graph_lineage.graph.describing import Describer
 from graph_lineage.graph.workspace import Workspace
 from graph_lineage.model.dataset import DatasetView, views_of
+from graph_lineage.model.fields import field_key
 from graph_lineage.model.force import definition_spans
 from graph_lineage.model.lineage import Lineage, is_direct, is_masking
 from graph_lineage.model.mappings import Effect, Mapping, Runs, StoredMapping
@@ -129,33 +132,25 @@ class MappingChanges:
         }
 
     def _draw(self, mappings: list[StoredMapping]) -> None:
-        flows: dict[tuple[str, str, str], dict[str, Any]] = {}
-        keys: dict[tuple[str, str, str], dict[str, Any]] = {}
+        flows: dict[StoredMapping, dict[tuple[str, str], tuple[bool, bool]]] = {each: {} for each in mappings}
+        keys: dict[StoredMapping, dict[tuple[str, str], tuple[bool, bool]]] = {each: {} for each in mappings}
+        marks_of = cache(lambda steps: (is_direct(steps), is_masking(steps)))
         for each in mappings:
             output = each.mapping.output
-            for flow in self._space.documents.one(each.mapping.lineage, Lineage.decode).flows:
-                source = self._field_id(flow.dataset.id, flow.field)
-                target = self._field_id(output, flow.target) if flow.target else output
-                direct, masking = is_direct(flow.transformations), is_masking(flow.transformations)
-                rows = flows if flow.target else keys
-                if twice := rows.get((each.id, source, target)):
-                    direct, masking = direct or twice["direct"], masking or twice["masking"]
-                rows[each.id, source, target] = {
-                    "source": source,
-                    "target": target,
-                    "mapping": each.id,
-                    "current": each.current_fields,
-                    "direct": direct,
-                    "masking": masking,
-                }
-        self._space.run("write/create_flows", rows=list(flows.values()))
-        self._space.run("write/create_keys", rows=list(keys.values()))
+            lineage = self._space.documents.one(each.mapping.lineage, Lineage.decode)
+            ids = {name: name.id for name in {flow.dataset for flow in lineage.flows}}
+            for dataset, field, target, steps, _, _ in lineage.flows:
+                ends = (self._field_id(ids[dataset], field), self._field_id(output, target) if target else output)
+                edges, marks = (flows if target else keys)[each], marks_of(steps)
+                twice = edges.get(ends)
+                edges[ends] = (marks[0] or twice[0], marks[1] or twice[1]) if twice else marks
+        drawing.create_flows(self._space.run, flows, grouped=self._space.grouped)
+        self._space.run("write/create_keys", rows=drawing.edge_rows(keys))
 
     def _field_id(self, dataset_id: str, spelling: str) -> str:
         known = self._field_ids.get((dataset_id, spelling))
         if known is None:
-            folded = spelling.casefold()
-            key = spelling if folded in self._space.datasets[dataset_id].twins else folded
+            key = field_key(spelling, self._space.datasets[dataset_id].twins)
             known = self._field_ids[dataset_id, spelling] = field_id(dataset_id, key)
         return known
 

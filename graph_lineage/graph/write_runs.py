@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from graph_lineage.graph.packing import pack, unpack
+from graph_lineage.graph.drawing import NewRun, application_row, create_runs, link_rows, run_row
+from graph_lineage.graph.packing import unpack
 from graph_lineage.graph.workspace import Workspace, decode_outline
 from graph_lineage.graph.write_mappings import MappingChanges
 from graph_lineage.model.facts import EventFacts, JobFacts, RunFacts
@@ -54,41 +55,33 @@ class RunChanges:
     def __init__(self, space: Workspace, runs: BatchRuns, mappings: MappingChanges) -> None:
         by_run, stored = runs
         self._space = space
-        self._rows: dict[str, list[dict[str, Any]]] = {
-            name: []
-            for name in (
-                "create_runs",
-                "update_runs",
-                "link_inputs",
-                "link_outputs",
-                "create_applications",
-                "update_applications",
-            )
-        }
+        later = ("update_runs", "link_inputs", "link_outputs", "create_applications", "update_applications")
+        self._rows: dict[str, list[dict[str, Any]]] = {statement: [] for statement in later}
+        self._new: dict[str, NewRun] = {}
         self._added: list[_Applied] = []
         self._grown: list[_Applied] = []
         self._withdrawn: list[_Applied] = []
         earlier = {each.lineage for record in stored.values() for each in record.outputs.values() if each.lineage}
         space.documents.many(earlier - space.outlines.keys(), decode_outline)
         for key, own_events in by_run.items():
-            self._merge(key, stored.get(key), own_events)
+            if key in stored:
+                self._merge(key, stored[key], own_events)
+            else:
+                self._add(key, own_events)
         self._apply(mappings)
 
-    def _merge(self, key: str, stored: RunRecord | None, events: list[EventFacts]) -> None:
+    def _add(self, key: str, events: list[EventFacts]) -> None:
         assert events[0].job and events[0].run
-        record = stored or RunRecord(events[0].job.name.id, events[0].run.id)
+        record = _absorbing(RunRecord(events[0].job.name.id, events[0].run.id), events)
+        self._new[key] = NewRun(key, record, {})
+        self._added += [(key, *each) for each in applications_of(record, self._space.outline).items()]
+
+    def _merge(self, key: str, record: RunRecord, events: list[EventFacts]) -> None:
         applied_before = applications_of(record, self._space.outline)
         inputs_before, outputs_before = set(record.inputs), set(record.outputs)
-        for event in events:
-            assert event.run
-            record.absorb(event, event.run)
-        self._rows["update_runs" if stored else "create_runs"].append(_run_row(key, record))
-        self._rows["link_inputs"].extend(
-            {"run": key, "dataset": each} for each in record.inputs if each not in inputs_before
-        )
-        self._rows["link_outputs"].extend(
-            {"run": key, "dataset": each} for each in record.outputs if each not in outputs_before
-        )
+        self._rows["update_runs"].append(run_row(key, _absorbing(record, events)))
+        self._rows["link_inputs"] += link_rows(key, set(record.inputs) - inputs_before)
+        self._rows["link_outputs"] += link_rows(key, record.outputs.keys() - outputs_before)
         for mapping, now in applications_of(record, self._space.outline).items():
             before = applied_before.get(mapping)
             # A summary can only widen. When an open run ends, it has to be summed up again without the run.
@@ -112,25 +105,22 @@ class RunChanges:
             for key, mapping, application in applied:
                 stored = mappings.stored(mapping)
                 stored.runs = stored.runs.including(application)
-                self._rows[statement].append({"run": key, "mapping": stored.id, **application._asdict()})
+                if new := self._new.get(key):
+                    new.applications[stored.id] = application
+                else:
+                    self._rows[statement].append(application_row(key, stored.id, application))
         for each in shrunk.values():
             if each.runs == Runs():
                 mappings.remove(each)
 
     def save(self) -> None:
+        create_runs(self._space.run, list(self._new.values()), grouped=self._space.grouped)
         for statement, rows in self._rows.items():
             self._space.run(f"write/{statement}", rows=rows)
 
 
-def _run_row(key: str, record: RunRecord) -> dict[str, Any]:
-    return {
-        "id": key,
-        "runId": record.run_id,
-        "job": record.job,
-        "state": "OPEN" if record.open else record.state.value,
-        "startedAt": record.started,
-        "endedAt": record.ended,
-        "subject": record.subject,
-        "roles": record.roles,
-        "record": pack(record.encode()),
-    }
+def _absorbing(record: RunRecord, events: list[EventFacts]) -> RunRecord:
+    for event in events:
+        assert event.run
+        record.absorb(event, event.run)
+    return record

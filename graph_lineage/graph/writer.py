@@ -1,13 +1,13 @@
 """Writes a batch of facts in one transaction. The graph comes out the same in any order and with any repeats."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from graph_lineage.graph import lease, meta
 from graph_lineage.graph.describing import Describer
 from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.workspace import Workspace, WriterMemory
-from graph_lineage.graph.write_catalog import CatalogChanges, write_documents
+from graph_lineage.graph.write_catalog import CatalogChanges, load_catalog, write_documents
 from graph_lineage.graph.write_definitions import add_definitions
 from graph_lineage.graph.write_grants import write_grants
 from graph_lineage.graph.write_mappings import MappingChanges
@@ -36,11 +36,13 @@ class Writer:
             meta.require(found)
         return meta.checkpoint_in(self._engine.read("read/checkpoint", {"journal": self._journal_id}))
 
-    def write(self, events: Sequence[EventFacts], expected: Checkpoint, reached: Checkpoint) -> None:
+    def write(
+        self, events: Sequence[EventFacts], expected: Checkpoint, reached: Checkpoint, meanwhile: Iterable[object] = ()
+    ) -> None:
         """Store the events and move the checkpoint, both or neither."""
         if not self._joined:
             lease.join_writers(self._engine, self._journal_id)
-        with self._engine.transaction() as run:
+        with self._engine.transaction(meanwhile) as run:
             locked = meta.lock(run)
             if locked.token != self._memory.token:
                 self._memory = WriterMemory()
@@ -50,15 +52,17 @@ class Writer:
                     raise Unavailable("the graph was emptied or restored, and is about to be filled from the journal")
             # Records in memory run ahead of the graph until the commit.
             self._memory.token = ""
-            space = Workspace(run, self._memory)
+            space = Workspace(run, self._memory, grouped=self._engine.name == "neo4j")
             self._write(space, events)
             run("write/checkpoint", journal=self._journal_id, position=reached.position, digest=reached.digest)
             token = meta.finish(run, locked, space.datasets.changed, space.jobs.changed, space.readers_changed)
         self._memory.token = token
 
     def _write(self, space: Workspace, events: Sequence[EventFacts]) -> None:
-        write_documents(space, events)
+        # Reads come first where they can: each has to wait for the writes sent before it.
         batch_runs = load_runs(space, events)
+        load_catalog(space, events)
+        write_documents(space, events)
         if answers := answer_questions(space, batch_runs):
             write_documents(space, answers)
         catalog = CatalogChanges(space, events, answers)

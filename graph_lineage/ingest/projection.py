@@ -1,9 +1,7 @@
 """Moves one batch at a time from the journal into the graph."""
 
 import logging
-from collections.abc import Sequence
-
-import orjson
+from collections.abc import Iterable, Iterator, Sequence
 
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.writer import Writer
@@ -14,6 +12,7 @@ from graph_lineage.journal.upkeep import unlist_set_aside
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.translation import Translator
 
 _log = logging.getLogger(__name__)
@@ -31,24 +30,41 @@ class Projection:
     def __init__(self, journal: Journal, translator: Translator, writer: Writer, intake: Intake) -> None:
         self._intake = intake
         self._journal = journal
-        self._translator = translator
+        self._repeats = Repeats(translator)
         self._writer = writer
         self._stored = Checkpoint()
+        self._ahead: list[_Translated] = []
         self.position = 0
         """Every event up to here is in the graph, or was set aside."""
 
     def find_position(self) -> None:
         """Ask the graph how much it holds: it may have been emptied or restored, and so may the journal."""
+        self._ahead = []
         self._stored = self._writer.checkpoint()
         digest = self._journal.digest_at(self._stored.position)
         self.position = self._stored.position if digest and digest.hex() == self._stored.digest else 0
 
     def advance(self) -> int:
         """Project the next batch, and say how many events it held."""
-        entries = self._journal.read(self.position, _MOST_EVENTS, _MOST_BYTES)
-        if entries:
-            self._write([(entry, self._translate(entry)) for entry in entries])
-        return len(entries)
+        for _ in self._translate_ahead(self.position):
+            pass
+        batch, self._ahead = self._ahead, []
+        if batch:
+            try:
+                self._write(batch, self._translate_ahead(batch[-1][0].position))
+            except BaseException:
+                self._ahead = []
+                raise
+        return len(batch)
+
+    def _translate_ahead(self, after: int) -> Iterator[None]:
+        """Adds to the next batch, an event at each step. It can be left at any step, and begun again."""
+        ahead = self._ahead
+        room = _MOST_BYTES - sum(len(entry.body) for entry, _ in ahead)
+        if room > 0:
+            for entry in self._journal.read(ahead[-1][0].position if ahead else after, _MOST_EVENTS - len(ahead), room):
+                ahead.append((entry, self._translate(entry)))
+                yield
 
     def retry(self, entry: Entry) -> None:
         """Project an event that was set aside. If it fails again, it stays so, with the new reason."""
@@ -64,17 +80,17 @@ class Projection:
 
     def _translate(self, entry: Entry) -> EventFacts | None:
         try:
-            return self._translator.translate(orjson.loads(event_in(entry.body, self._intake)))
+            return self._repeats.translate(event_in(entry.body, self._intake))
         except Exception as error:
             self._set_aside(entry, error)
             return None
 
-    def _write(self, batch: Sequence[_Translated]) -> None:
+    def _write(self, batch: Sequence[_Translated], meanwhile: Iterable[object] = ()) -> None:
         last = batch[-1][0]
         reached = Checkpoint(last.position, last.digest.hex())
         events = [facts for _, facts in batch if facts]
         try:
-            self._writer.write(events, self._stored, reached)
+            self._writer.write(events, self._stored, reached, meanwhile)
         except (Unavailable, NewerFormat):
             raise
         except Exception as error:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from graph_lineage.ingest.high_water import HighWater
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
+from graph_lineage.ingest.projection_process import ProjectionProcess
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError, Unavailable
 
@@ -18,12 +19,16 @@ _RETRY_SECONDS = 0.5
 _STOP_SECONDS = 30.0
 _SILENT_SECONDS = 60
 _GATHER_SECONDS = 0.1
-"""A large batch costs far less for each event, so events gather this long unless a query is waiting."""
+"""A large batch costs far less for each event, so batches begin this far apart unless a query is waiting."""
 
 
 class Projector:
     def __init__(
-        self, journal: Journal, projection: Projection, metrics: Metrics, check_graph: Callable[[], None]
+        self,
+        journal: Journal,
+        projection: Projection | ProjectionProcess,
+        metrics: Metrics,
+        check_graph: Callable[[], None],
     ) -> None:
         """`check_graph` raises to keep events out of the graph."""
         self._journal, self._projection, self._metrics, self._check_graph = journal, projection, metrics, check_graph
@@ -96,6 +101,7 @@ class Projector:
         while not self._stopping.is_set():
             self._arrived.clear()
             self._wanted.clear()
+            began = time.monotonic()
             with self._turn:
                 idle = self.position >= self._journal.last_position
                 if not self._located or (idle and time.monotonic() - checked_at >= _IDLE_CHECK_SECONDS):
@@ -105,10 +111,9 @@ class Projector:
             self._answered_at = time.monotonic()
             self._announce(None)
             behind = self._journal.last_position - self.position
-            if behind <= 0 and not self._arrived.wait(_IDLE_CHECK_SECONDS):
-                continue
-            if behind < 200:
-                self._wanted.wait(_GATHER_SECONDS)
+            if behind <= 0:
+                self._arrived.wait(_IDLE_CHECK_SECONDS)
+            self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
 
     def _locate(self) -> None:
         was_away, self._away = self._away, True

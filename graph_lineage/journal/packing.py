@@ -2,18 +2,39 @@
 
 import zstandard
 
-_LEVEL = 1
+from graph_lineage.model.codec import LEVEL, Codec
+
+_CONTEXT_BYTES = 100_000
+_alone = Codec()
 
 
-class Base:
-    """An earlier event that later ones are compressed against. Not for sharing between threads."""
+def compress(body: bytes) -> bytes:
+    return _alone.compressor.compress(body)
 
-    def __init__(self, content: bytes) -> None:
-        self.size = len(content)
-        self._dictionary = zstandard.ZstdCompressionDict(content, dict_type=zstandard.DICT_TYPE_RAWCONTENT)
+
+def decompress(packed: bytes) -> bytes:
+    return _alone.decompressor.decompress(packed)
+
+
+def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(base, dict_type=zstandard.DICT_TYPE_RAWCONTENT)
+
+
+class Packer:
+    """Compresses against a base: an earlier event. Safe to share between threads."""
+
+    def __init__(self, base: bytes) -> None:
+        self.bytes_in_memory = 2 * len(base) + _CONTEXT_BYTES
+        self._dictionary = _dictionary(base)
+        self._dictionary.precompute_compress(level=LEVEL)
 
     def pack(self, body: bytes) -> bytes:
-        return zstandard.ZstdCompressor(level=_LEVEL, dict_data=self._dictionary).compress(body)
+        return zstandard.ZstdCompressor(level=LEVEL, dict_data=self._dictionary).compress(body)
 
-    def unpack(self, packed: bytes) -> bytes:
-        return zstandard.ZstdDecompressor(dict_data=self._dictionary).decompress(packed)
+
+class Unpacker:
+    """For one thread at a time."""
+
+    def __init__(self, base: bytes) -> None:
+        self.bytes_in_memory = len(base) + 2 * _CONTEXT_BYTES
+        self.unpack = zstandard.ZstdDecompressor(dict_data=_dictionary(base)).decompress

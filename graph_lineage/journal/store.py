@@ -6,17 +6,13 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-import zstandard
-
-from graph_lineage.journal.packing import Base
-from graph_lineage.journal.recent import Entry as Entry
-from graph_lineage.journal.recent import Recent
+from graph_lineage.journal.packing import Packer, Unpacker, compress, decompress
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.memo import Memo
+from graph_lineage.model.names import digest_of
 
 FORMAT_VERSION = 1
 FILE_NAME = "journal.sqlite"
@@ -34,22 +30,30 @@ CREATE TABLE events (
 );
 CREATE TABLE set_aside (position INTEGER PRIMARY KEY REFERENCES events, reason TEXT NOT NULL)
 """
-_REMEMBERED_BYTES = 32_000_000
+_REMEMBERED_BYTES = 24_000_000
 _SMALL_DIFFERENCE = 400
 _ROWS_AT_ONCE = 100
-_HASHED_AT_ONCE = 2047
+
+
+class _KnownBase(NamedTuple):
+    id: int
+    base: Packer
+    packed_size: int
 
 
 class NewEvent(NamedTuple):
     body: bytes
     family: bytes
     """Events of one family tend to be alike."""
+    packed: tuple[_KnownBase, bytes] | None = None
 
 
-class _KnownBase(NamedTuple):
-    id: int
-    base: Base
-    packed_size: int
+class Entry(NamedTuple):
+    position: int
+    digest: bytes
+    received: int
+    """Microseconds since 1970."""
+    body: bytes
 
 
 class Journal:
@@ -59,9 +63,8 @@ class Journal:
         self.path = folder / FILE_NAME
         self._write_lock, self._read_lock = threading.Lock(), threading.Lock()
         self._append_lock = threading.Lock()
-        self._recent = Recent()
         self._bases_by_family: Memo[bytes, _KnownBase] = Memo(_REMEMBERED_BYTES)
-        self._bases_by_id: Memo[int, Base] = Memo(_REMEMBERED_BYTES)
+        self._bases_by_id: Memo[int, Unpacker] = Memo(_REMEMBERED_BYTES)
         try:
             self._writer = self._connect()
             self._prepare()
@@ -117,56 +120,56 @@ class Journal:
         with self._read_lock:
             yield self._reader
 
+    def packed_ahead(self, event: NewEvent) -> NewEvent:
+        """Compressing lets go of the interpreter, which costs the appending thread dearly and a running one nothing."""
+        known = self._bases_by_family.get(event.family)
+        return NewEvent(event.body, event.family, (known, known.base.pack(event.body))) if known else event
+
     def append(self, events: Sequence[NewEvent]) -> int:
         """Store the events that are new, with one fsync, and say how many were."""
         received = time.time_ns() // 1000
-        offered = list({_digest(event.body): event for event in events}.items())
-        added: list[Entry] = []
+        offered = list({digest_of(event.body): event for event in events}.items())
+        added: list[int] = []
         with self._append_lock:
             with self.writing() as database:
                 for start in range(0, len(offered), _ROWS_AT_ONCE):
                     added += self._insert(database, dict(offered[start : start + _ROWS_AT_ONCE]), received)
             if added:
-                self._recent.add(added)
-                self.last_position = added[-1].position
+                self.last_position = added[-1]
         return len(added)
 
-    def _insert(self, database: sqlite3.Connection, events: dict[bytes, NewEvent], received: int) -> list[Entry]:
+    def _insert(self, database: sqlite3.Connection, events: dict[bytes, NewEvent], received: int) -> range:
         # Two statements for the group, since every call into SQLite gives up the interpreter to a busy thread.
         known = f"SELECT digest FROM events WHERE digest IN ({', '.join('?' * len(events))})"
         for (digest,) in database.execute(known, list(events)).fetchall():
             del events[digest]
         if not events:
-            return []
+            return range(0)
         values = [part for digest, event in events.items() for part in (digest, received, *self._pack(database, event))]
         rows = ", ".join(["(?, ?, ?, ?)"] * len(events))
-        last = database.execute(
-            f"INSERT INTO events (digest, received, base, difference) VALUES {rows}", values
-        ).lastrowid
-        first = (last or 0) - len(events) + 1
-        return [Entry(at, digest, received, event.body) for at, (digest, event) in enumerate(events.items(), first)]
+        inserted = database.execute(f"INSERT INTO events (digest, received, base, difference) VALUES {rows}", values)
+        end = (inserted.lastrowid or 0) + 1
+        return range(end - len(events), end)
 
     def _pack(self, database: sqlite3.Connection, event: NewEvent) -> tuple[int, bytes]:
         known = self._bases_by_family.get(event.family)
         if known is None:
             latest = "SELECT id, content FROM bases WHERE family = ? ORDER BY id DESC LIMIT 1"
             if row := database.execute(latest, (event.family,)).fetchone():
-                known = _KnownBase(row[0], Base(zstandard.decompress(row[1])), len(row[1]))
-                self._bases_by_family.put(event.family, known, 4 * known.base.size)
+                known = _KnownBase(row[0], Packer(decompress(row[1])), len(row[1]))
+                self._bases_by_family.put(event.family, known, known.base.bytes_in_memory)
         if known:
-            difference = known.base.pack(event.body)
+            difference = event.packed[1] if event.packed and event.packed[0] is known else known.base.pack(event.body)
             if len(difference) <= max(_SMALL_DIFFERENCE, known.packed_size // 2):
                 return known.id, difference
-        packed = zstandard.compress(event.body, 1)
+        packed = compress(event.body)
         inserted = database.execute("INSERT INTO bases (family, content) VALUES (?, ?)", (event.family, packed))
         self._bases_by_family.discard(event.family)
         return inserted.lastrowid or 0, b""
 
     def read(self, after: int, most_events: int = 1000, most_bytes: int = 8_000_000) -> list[Entry]:
         """The next events in order: at least one, if there is any."""
-        entries = self._recent.take(after, most_events, most_bytes)
-        if entries:
-            return entries
+        entries = []
         query = "SELECT position, digest, received, base, difference FROM events WHERE position > ? ORDER BY position"
         with self.reading() as database:
             rows = database.execute(f"{query} LIMIT ?", (after, most_events))
@@ -181,13 +184,11 @@ class Journal:
     def _unpack(self, database: sqlite3.Connection, base_id: int, difference: bytes) -> bytes:
         base = self._bases_by_id.get(base_id) if difference else None
         if base is None:
-            content = zstandard.decompress(
-                database.execute("SELECT content FROM bases WHERE id = ?", (base_id,)).fetchone()[0]
-            )
+            content = decompress(database.execute("SELECT content FROM bases WHERE id = ?", (base_id,)).fetchone()[0])
             if not difference:
                 return content
-            base = Base(content)
-            self._bases_by_id.put(base_id, base, 4 * base.size)
+            base = Unpacker(content)
+            self._bases_by_id.put(base_id, base, base.bytes_in_memory)
         return base.unpack(difference)
 
     def entries(self, after: int = 0) -> Iterator[Entry]:
@@ -215,15 +216,6 @@ class Journal:
     def count_set_aside(self) -> int:
         with self.reading() as database:
             return int(database.execute("SELECT count(*) FROM set_aside").fetchone()[0])
-
-
-def _digest(body: bytes) -> bytes:
-    digest = sha256()
-    # hashlib gives up the interpreter for a longer piece, and getting it back costs more than a small event's hash.
-    step = _HASHED_AT_ONCE if len(body) < 50 * _HASHED_AT_ONCE else len(body)
-    for start in range(0, len(body), step):
-        digest.update(body[start : start + step])
-    return digest.digest()[:16]
 
 
 def open_existing(folder: Path) -> Journal:

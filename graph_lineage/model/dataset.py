@@ -93,6 +93,10 @@ class DatasetView:
             found = self._fields[spelling] = self._fields.setdefault(key, found)
         return found
 
+    def release(self) -> None:
+        """Undoes the cycles between a view and its fields, once nobody compares those fields any more."""
+        self._fields, self.derived = {}, {}
+
     def known_field(self, spelling: str) -> FieldView | None:
         key = self.catalog.key(spelling)
         return self.field(key) if key in self.catalog.names else None

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Any, NamedTuple
+
+import msgspec
 
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.memo import trimmed
@@ -15,6 +16,7 @@ class Document(NamedTuple):
 
     id: str
     content: bytes
+    """Empty in the facts of a repeat, which can `recall` it."""
 
     @classmethod
     def of(cls, content: bytes) -> "Document":
@@ -25,8 +27,7 @@ STORED_FACET = "#"
 """A facet's value is its JSON text if short, this mark and a document's id if long, and empty once deleted."""
 
 
-@dataclass(frozen=True, slots=True)
-class SchemaFact:
+class SchemaFact(NamedTuple):
     document: Document
     paths: tuple[str, ...]
     top_level: tuple[str, ...]
@@ -34,15 +35,13 @@ class SchemaFact:
     flat: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class TagsFact:
+class TagsFact(NamedTuple):
     document: Document
     paths: tuple[str, ...]
     has_role_tags: bool
 
 
-@dataclass(frozen=True, slots=True)
-class LineageFact:
+class LineageFact(NamedTuple):
     document: Document
     authority: int
     targets: tuple[str, ...]
@@ -87,10 +86,11 @@ class SourceFact(NamedTuple):
     attached: bool = True
 
 
-@dataclass(slots=True)
-class DatasetFacts:
+class DatasetFacts(msgspec.Struct, array_like=True):
+    """Not changed once translated, since the events that say the same of a dataset share one."""
+
     name: DatasetName
-    facets: dict[str, str] = field(default_factory=dict)
+    facets: dict[str, str] = msgspec.field(default_factory=dict)
     schema: SchemaFact | None = None
     partial_schema: bool = False
     """The schema lists only the fields written."""
@@ -100,13 +100,6 @@ class DatasetFacts:
     renamed_from: DatasetName | None = None
     aliases: tuple[Alias, ...] = ()
     ignores_case: bool = False
-
-    def copy(self) -> "DatasetFacts":
-        # Faster than `dataclasses.replace`, on a path that every dataset of every event takes.
-        return DatasetFacts(*_every_part(self))
-
-
-_every_part = attrgetter(*DatasetFacts.__slots__)
 
 
 @dataclass(slots=True)
@@ -143,3 +136,5 @@ class EventFacts:
     sources: list[SourceFact] = field(default_factory=list)
     notes: list[tuple[DatasetName, Note]] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
+    recall: Callable[[], list[Document]] | None = None
+    """Gives the documents whole, should the graph lack one whose content was left out."""

@@ -11,9 +11,17 @@ Sighting = tuple[int, int, int]
 """When a spelling was first and last seen, and the weight of the last schema that listed it (0 for none)."""
 
 
-class FieldCatalog:
-    """A field's key is its name with the case folded, or its exact name where a schema lists two spellings."""
+def widened(one: Sighting, other: Sighting) -> Sighting:
+    return min(one[0], other[0]), max(one[1], other[1]), max(one[2], other[2])
 
+
+def field_key(spelling: str, twins: Collection[str]) -> str:
+    """Its name with the case folded, or its exact name where a schema lists two spellings."""
+    folded = spelling.casefold()
+    return spelling if folded in twins else folded
+
+
+class FieldCatalog:
     def __init__(self, sightings: Mapping[str, Sighting], twins: Collection[str], flat: Collection[str]) -> None:
         self._sightings = sightings
         self._twins = frozenset(twins)
@@ -21,13 +29,12 @@ class FieldCatalog:
         self.names: dict[str, str] = {}
         """The spelling to show, by key."""
         for spelling in sightings:
-            key = intern(self.key(spelling))
+            key = intern(field_key(spelling, self._twins))
             rival = self.names.get(key)
             self.names[key] = spelling if rival is None else max(spelling, rival, key=self._preference)
 
     def key(self, spelling: str) -> str:
-        folded = spelling.casefold()
-        return spelling if folded in self._twins else folded
+        return field_key(spelling, self._twins)
 
     def _preference(self, spelling: str) -> tuple[int, int, str]:
         first, _, listed = self._sightings[spelling]

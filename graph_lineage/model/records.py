@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from graph_lineage.model.fields import FieldCatalog, Sighting
+from graph_lineage.model.fields import FieldCatalog, Sighting, widened
 from graph_lineage.model.mappings import Mapping, Runs, StoredMapping
 from graph_lineage.model.merging import Claims, Timeline, merge_claims, merge_timeline, union
 from graph_lineage.model.names import identity
@@ -57,7 +57,7 @@ class DatasetRecord:
             known = self.fields.get(spelling)
             if known not in merged:
                 assert known is not None
-                merged[known] = (min(known[0], sighting[0]), max(known[1], sighting[1]), max(known[2], sighting[2]))
+                merged[known] = widened(known, sighting)
             self.fields[spelling] = merged[known]
 
     def merge(self, other: "DatasetRecord") -> None:

@@ -52,6 +52,9 @@ class Rank(IntEnum):
     CREATE = 7
 
 
+_RANKS = tuple(Rank)
+
+
 def stamp(instant: int, rank: Rank) -> int:
     """One positive number that orders events by time, then by type. Content breaks any tie that is left."""
     return (instant - DAWN) << 3 | rank
@@ -62,7 +65,7 @@ def instant_of(stamped: int) -> int:
 
 
 def rank_of(stamped: int) -> Rank:
-    return Rank(stamped & 7)
+    return _RANKS[stamped & 7]
 
 
 @dataclass(frozen=True, slots=True)

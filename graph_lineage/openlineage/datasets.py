@@ -1,9 +1,13 @@
 """One dataset of an event into facts."""
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
+from itertools import chain, repeat
 from typing import Any, Literal, NamedTuple
 
 import orjson
+from msgspec import structs
 
 from graph_lineage.model.facts import Alias, DatasetFacts, Document, EventFacts, LineageFact, SchemaFact, SourceFact
 from graph_lineage.model.lineage import Lineage
@@ -48,10 +52,18 @@ class DatasetReader:
         if read.source and not read.source.declared:
             event.sources.append(read.source)
         event.documents.extend(read.documents)
-        facts = read.facts.copy()
-        if own := dataset.inputFacets or dataset.outputFacets:
-            facts.facets = {**self._facets.keep(own, event.documents), **facts.facets}
-        side.append(facts)
+        side.append(copy(read.facts))
+
+    def with_own_facets(
+        self, side: list[DatasetFacts], own: Sequence[Any], documents: list[Document]
+    ) -> list[DatasetFacts]:
+        """`own` holds each listed dataset's input or output facets, such as the rows that this one run wrote."""
+        if not any(own):
+            return side
+        return [
+            structs.replace(facts, facets={**self._facets.keep(facets, documents), **facts.facets}) if facets else facts
+            for facts, facets in zip(side, chain(own, repeat(None)), strict=False)
+        ]
 
     def _read(self, dataset: wire.Dataset, context: EventContext, role: Role) -> _Read:
         naming, facets = context.naming, members(dataset.facets)

@@ -13,7 +13,7 @@ from graph_lineage.openlineage.lenient import is_deleted, is_empty, members
 Result = TypeVar("Result")
 
 _LONGEST_INLINE = 512
-_REMEMBERED_BYTES = 24_000_000
+_REMEMBERED_BYTES = 16_000_000
 
 
 class FacetReader:

@@ -15,15 +15,16 @@ Columns = Mapping[DatasetName, tuple[str, ...]]
 InferLineage = Callable[[str, str | None, Columns, Columns], Mapping[DatasetName, Lineage]]
 
 
-def add_inferred(facts: EventFacts, sql_facet: Any, infer: InferLineage) -> None:
+def add_inferred(facts: EventFacts, sql_facet: Any, infer: InferLineage) -> bool:
+    """False if the SQL was read and gave nothing."""
     sql = text(members(sql_facet).get("query"))
     if not sql or rank_of(facts.stamp) in (Rank.FAIL, Rank.ABORT):
-        return
+        return True
     partial = [
         sql_parser.with_gaps(each.lineage, _columns(each), sql) if each.lineage else None for each in facts.outputs
     ]
     if all(each.lineage for each in facts.outputs) and not any(partial):
-        return
+        return True
     inputs, outputs = ({each.name: _columns(each) for each in side} for side in (facts.inputs, facts.outputs))
     inferred = infer(redact_text(sql), text(sql_facet.get("dialect")) or None, inputs, outputs)
     for output, stated in zip(facts.outputs, partial, strict=True):
@@ -32,6 +33,7 @@ def add_inferred(facts: EventFacts, sql_facet: Any, infer: InferLineage) -> None
                 output.lineage = LineageFact.of(sql_parser.filled(stated, found, _columns(output)))
             elif output.lineage is None:
                 output.lineage = LineageFact.of(found)
+    return bool(inferred)
 
 
 def _columns(dataset: DatasetFacts) -> tuple[str, ...]:

@@ -1,16 +1,16 @@
 """One event into facts. The result depends on that event and the settings alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from graph_lineage.model.errors import BadInput
-from graph_lineage.model.facts import DatasetFacts, Document, EventFacts, JobFacts, LineageFact, RunFacts
+from graph_lineage.model.facts import DatasetFacts, Document, EventFacts, JobFacts, LineageFact, RunFacts, SourceFact
 from graph_lineage.model.lineage import Authority, Lineage
-from graph_lineage.model.names import DatasetName
+from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.runs import Detail
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import Rank, rank_of, stamp
@@ -27,23 +27,56 @@ _DEFINITION_RANKS = {"DROP": Rank.DROP, "CREATE": Rank.CREATE}
 _LONGEST_ERROR = 4000
 
 
+class Occasion(NamedTuple):
+    """What a job's event says that the next run will say differently."""
+
+    stamp: int
+    run_id: str
+    """Empty for a job's definition."""
+    run_facets: dict[str, Any]
+    input_facets: Sequence[Any]
+    output_facets: Sequence[Any]
+
+
+class Shape(NamedTuple):
+    """The facts of a job's event without its occasion. Every identical run has the same, and none changes it."""
+
+    job: JobName
+    job_facets: dict[str, str]
+    inputs: list[DatasetFacts]
+    outputs: list[DatasetFacts]
+    sources: list[SourceFact]
+    documents: list[Document]
+    streaming: bool
+    question: str
+    details: dict[str, Any]
+    certain: bool
+    """False if its SQL gave no lineage, for which a passing fault of the machine may be to blame."""
+
+
+def run_rank(event_type: Any) -> Rank:
+    return _RUN_RANKS.get(text(event_type).upper(), Rank.RUNNING)
+
+
 class Translator:
     def __init__(self, naming: Naming, role_prefix: str, infer: InferLineage | None = None) -> None:
         self._naming = naming
         self._infer = infer
+        self._answer = partial(deferred.answer, infer) if infer else None
         self._facets = FacetReader()
         self._datasets = DatasetReader(self._facets, role_prefix)
 
     def translate(self, document: Any) -> EventFacts:
         event = wire.read_event(document)
+        if event.job:
+            return self.facts_of(self.shape_of(event), _occasion_of(event))
+        assert event.dataset is not None
+        return self._dataset_event(event.eventTime, event.dataset, self._context(event))
+
+    def _context(self, event: wire.Event) -> EventContext:
         producer = text(event.producer)
         inputs = [(each.namespace, each.name) for each in event.inputs if each] if event.job else []
-        naming = EventNaming(self._naming, inputs, ignores_case=duckdb_acl.is_producer(producer))
-        context = EventContext(naming, producer)
-        if event.job:
-            return self._job_event(event, event.job, context)
-        assert event.dataset is not None
-        return self._dataset_event(event.eventTime, event.dataset, context)
+        return EventContext(EventNaming(self._naming, inputs, ignores_case=duckdb_acl.is_producer(producer)), producer)
 
     def _dataset_event(self, instant: int, dataset: wire.Dataset, context: EventContext) -> EventFacts:
         facts = EventFacts(stamp(instant, Rank.DEFINITION))
@@ -53,69 +86,76 @@ class Translator:
             facts.notes = [(name, note) for note in notes.read_notes(facets[notes.FACET])]
             return facts
         self._datasets.add(facts, facts.outputs, dataset, context, "definition")
+        facts.outputs = self._datasets.with_own_facets(facts.outputs, _own_facets([dataset]), facts.documents)
         if facts.outputs:
             facts.stamp = stamp(instant, _DEFINITION_RANKS.get(facts.outputs[0].lifecycle, Rank.DEFINITION))
         elif not all(source.attached for source in facts.sources):
             facts.stamp = stamp(instant, Rank.DROP)
         return facts
 
-    def _job_event(self, event: wire.Event, job: wire.Job, context: EventContext) -> EventFacts:
-        rank = _RUN_RANKS.get(text(event.eventType).upper(), Rank.RUNNING) if event.run else Rank.DEFINITION
-        facts = EventFacts(stamp(event.eventTime, rank))
-        job_facets = members(job.facets)
-        facts.job = JobFacts(self._naming.job(job.namespace, job.name), self._facets.keep(job_facets, facts.documents))
+    def shape_of(self, event: wire.Event) -> Shape:
+        """Of the occasion, it may read only the event's type and the run's operations: `repeats` relies on that."""
+        assert event.job is not None
+        context, job_facets = self._context(event), members(event.job.facets)
+        facts, run = EventFacts(stamp(event.eventTime, _rank(event))), RunFacts("")
+        name = self._naming.job(event.job.namespace, event.job.name)
+        facts.job = JobFacts(name, self._facets.keep(job_facets, facts.documents))
         for dataset in filter(None, event.inputs):
             self._datasets.add(facts, facts.inputs, dataset, context, "input")
         for dataset in filter(None, event.outputs):
             self._datasets.add(facts, facts.outputs, dataset, context, "write" if event.run else "declared")
         _join_repeated_outputs(facts.outputs)
         if event.run:
-            facts.run = self._run(event.run, job_facets, facts.job, facts.documents)
-            self._add_operations(facts, facts.run, members(event.run.facets).get(operations.FACET), job, context.naming)
+            facts.run = run
+            processing = text(members(job_facets.get("jobType")).get("processingType"))
+            run.streaming = processing.upper() in ("STREAMING", "SERVICE")
+            self._add_operations(facts, run, members(event.run.facets).get(operations.FACET), event.job, context.naming)
         if "lineage" in job_facets:
             _add_job_lineage(facts, job_facets["lineage"], context.naming)
         if context.naming.ignores_case:
             duckdb_acl.mark_rename(facts)
-        if self._infer:
-            self._read_sql(facts, members(job_facets.get("sql")), self._infer)
+        certain = not self._infer or _read_sql(facts, members(job_facets.get("sql")), self._infer)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
-        return facts
+        said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
+        return Shape(name, facts.job.facets, *said, run.streaming, run.question, run.details, certain)
 
-    def _read_sql(self, facts: EventFacts, facet: dict[str, Any], infer: InferLineage) -> None:
-        if facts.run:
-            facts.run.answer = partial(deferred.answer, infer)
-        if not facet.get("query") or not facts.outputs:
-            return
-        starting = facts.run and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
-        if facts.run and starting and not any(each.lineage for each in facts.outputs):
-            facts.documents.append(deferred.question_of(facts, facet))
-            facts.run.question = facts.documents[-1].id
-        else:
-            add_inferred(facts, facet, infer)
+    def facts_of(self, shape: Shape, occasion: Occasion) -> EventFacts:
+        job, documents = JobFacts(shape.job, shape.job_facets), list(shape.documents)
+        return EventFacts(
+            occasion.stamp,
+            job,
+            self._run(shape, occasion, job, documents) if occasion.run_id else None,
+            self._datasets.with_own_facets(shape.inputs, occasion.input_facets, documents),
+            self._datasets.with_own_facets(shape.outputs, occasion.output_facets, documents),
+            shape.sources,
+            documents=documents,
+        )
 
-    def _run(self, run: wire.Run, job_facets: dict[str, Any], job: JobFacts, documents: list[Document]) -> RunFacts:
-        facets = members(run.facets)
-        facts = RunFacts(run.runId, self._facets.keep(facets, documents))
-        processing = text(members(job_facets.get("jobType")).get("processingType"))
-        facts.streaming = processing.upper() in ("STREAMING", "SERVICE")
-        parent = members(facets.get("parent") or facets.get("parentRun"))
-        for detail, entry in ((Detail.ROOT, members(parent.get("root"))), (Detail.PARENT, parent)):
-            named = members(entry.get("job"))
-            namespace, name = text(named.get("namespace")), text(named.get("name"))
-            if is_deleted(parent):
-                facts.details[detail.value] = None
-            elif namespace and name:
-                owner = self._naming.job(namespace, name)
-                facts.details[detail.value] = [owner.id, text(members(entry.get("run")).get("runId"))]
-                job.related.append(owner)
-                if detail is Detail.PARENT and owner != job.name:
-                    job.parent = owner
+    def _run(self, shape: Shape, occasion: Occasion, job: JobFacts, documents: list[Document]) -> RunFacts:
+        facets = occasion.run_facets
+        kept = self._facets.keep(facets, documents)
+        facts = RunFacts(occasion.run_id, kept, dict(shape.details), shape.streaming, shape.question, self._answer)
+        if parent := members(facets.get("parent") or facets.get("parentRun")):
+            self._add_parents(facts, job, parent)
         if facets.get("errorMessage") and "errorMessage" in facts.facets:
             message = text(members(facets["errorMessage"]).get("message"))
             facts.details[Detail.ERROR.value] = redact_text(message)[:_LONGEST_ERROR]
         if duckdb_acl.RUN_FACET in facts.facets:
             facts.details[Detail.ACCESS.value] = duckdb_acl.read_access(facets[duckdb_acl.RUN_FACET])
         return facts
+
+    def _add_parents(self, run: RunFacts, job: JobFacts, parent: dict[str, Any]) -> None:
+        for detail, entry in ((Detail.ROOT, members(parent.get("root"))), (Detail.PARENT, parent)):
+            named = members(entry.get("job"))
+            namespace, name = text(named.get("namespace")), text(named.get("name"))
+            if is_deleted(parent):
+                run.details[detail.value] = None
+            elif namespace and name:
+                owner = self._naming.job(namespace, name)
+                run.details[detail.value] = [owner.id, text(members(entry.get("run")).get("runId"))]
+                job.related.append(owner)
+                if detail is Detail.PARENT and owner != job.name:
+                    job.parent = owner
 
     def _add_operations(self, facts: EventFacts, run: RunFacts, facet: Any, job: wire.Job, naming: EventNaming) -> None:
         if is_empty(facet):
@@ -134,6 +174,32 @@ class Translator:
             return
         facts.documents.append(document)
         _add_lineage(facts, inputs, outputs)
+
+
+def _rank(event: wire.Event) -> Rank:
+    return run_rank(event.eventType) if event.run else Rank.DEFINITION
+
+
+def _occasion_of(event: wire.Event) -> Occasion:
+    run_id, facets = (event.run.runId, members(event.run.facets)) if event.run else ("", {})
+    own = (_own_facets(event.inputs), _own_facets(event.outputs))
+    return Occasion(stamp(event.eventTime, _rank(event)), run_id, facets, *own)
+
+
+def _own_facets(datasets: Iterable[wire.Dataset | None]) -> list[Any]:
+    return [each.inputFacets or each.outputFacets for each in datasets if each]
+
+
+def _read_sql(facts: EventFacts, facet: dict[str, Any], infer: InferLineage) -> bool:
+    """False if the SQL was read and gave nothing."""
+    if not facet.get("query") or not facts.outputs:
+        return True
+    starting = facts.run and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
+    if facts.run and starting and not any(each.lineage for each in facts.outputs):
+        facts.documents.append(deferred.question_of(facts, facet))
+        facts.run.question = facts.documents[-1].id
+        return True
+    return add_inferred(facts, facet, infer)
 
 
 def _join_repeated_outputs(outputs: list[DatasetFacts]) -> None:

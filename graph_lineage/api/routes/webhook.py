@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.http import json_response, read_body, service_of
+from graph_lineage.api.http import header, json_response, read_body, service_of
 from graph_lineage.model.errors import BadInput
 from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip, parse_json
 
@@ -20,11 +20,10 @@ _LARGEST_GZIP_ON_THE_LOOP = 200
 
 
 async def _checked(request: Request, limit: int, check: Callable[[Any], Checked]) -> Checked:
-    headers = request.headers
-    encoding = headers.get("content-encoding", "").strip().lower()
+    encoding = header(request, b"content-encoding").strip().lower()
     if encoding not in ("", "identity", "gzip", "x-gzip"):
         raise BadInput(f"Content-Encoding {encoding[:40]!r} is not supported; use gzip or none")
-    charset = headers.get("content-type", "").lower().partition("charset=")[2].partition(";")[0].strip(' "')
+    charset = header(request, b"content-type").lower().partition("charset=")[2].partition(";")[0].strip(' "')
     body = await read_body(request, limit)
     zipped = body.startswith(GZIP_MAGIC)
 
@@ -38,7 +37,7 @@ async def _checked(request: Request, limit: int, check: Callable[[Any], Checked]
 async def receive_event(request: Request) -> Response:
     service = service_of(request)
     event = await _checked(request, service.settings.max_event_bytes, service.intake.check)
-    await asyncio.wrap_future(service.accept([event]))
+    await request.app.state.gathering.accept(event)
     return Response(status_code=201)
 
 

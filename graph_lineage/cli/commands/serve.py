@@ -69,7 +69,7 @@ def command(
         port = listener.getsockname()[1]
         instance = instance or f"{socket.gethostname()}:{port}"
         configure_logs(instance, log_format, log_level)
-        service = opened.enter_context(demo_service(settings) if demo else Service(settings))
+        service = opened.enter_context(demo_service(settings) if demo else Service(settings, apart=True))
         opened.callback(_finish_projecting, service)
         feed = kafka and opened.enter_context(
             KafkaFeed(kafka, instance, service.intake, service.accept, service.metrics)

@@ -1,4 +1,0 @@
-// Which of these documents are stored already.
-UNWIND $ids AS id
-MATCH (n:LineageDocument {lineageId: id})
-RETURN n.lineageId

@@ -1,0 +1,83 @@
+"""Recognises a run event that says what an earlier one said, without parsing or translating that part again."""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+import orjson
+
+from graph_lineage.model.facts import Document, EventFacts
+from graph_lineage.model.names import digest_of
+from graph_lineage.model.time import parse_instant, stamp
+from graph_lineage.openlineage import operations, wire
+from graph_lineage.openlineage.lenient import members
+from graph_lineage.openlineage.shapes import Shapes
+from graph_lineage.openlineage.translation import Occasion, Translator, run_rank
+
+_NULL = msgspec.Raw(b"null")
+
+
+class _Dataset(msgspec.Struct, gc=False):
+    namespace: msgspec.Raw
+    name: msgspec.Raw
+    facets: msgspec.Raw = _NULL
+    inputFacets: Any = None
+    outputFacets: Any = None
+
+
+class _Run(msgspec.Struct, gc=False):
+    runId: str
+    facets: Any = None
+
+
+class _RunEvent(msgspec.Struct, gc=False):
+    eventTime: str
+    run: _Run
+    job: msgspec.Raw
+    eventType: Any = None
+    producer: msgspec.Raw = _NULL
+    inputs: list[_Dataset] | None = None
+    outputs: list[_Dataset] | None = None
+
+
+_skim = msgspec.json.Decoder(_RunEvent).decode
+
+
+class Repeats:
+    """For one thread."""
+
+    def __init__(self, translator: Translator) -> None:
+        self._translator = translator
+        self._shapes = Shapes()
+
+    def translate(self, body: bytes) -> EventFacts:
+        """What `Translator.translate` gives for an event that the intake has passed, but for documents' contents."""
+        try:
+            event = _skim(body)
+        except msgspec.DecodeError:  # a definition, or a rare way to write a run
+            return self._translator.translate(orjson.loads(body))
+        rank, run_facets = run_rank(event.eventType), members(event.run.facets)
+        inputs, outputs = event.inputs or [], event.outputs or []
+        own = (_take_own_facets(inputs), _take_own_facets(outputs))
+        occasion = Occasion(stamp(parse_instant(event.eventTime), rank), event.run.runId, run_facets, *own)
+        said = (rank, event.producer, event.job, inputs, outputs, run_facets.get(operations.FACET))
+        key = digest_of(msgspec.json.encode(said))
+        if shape := self._shapes.get(key):
+            facts = self._translator.facts_of(shape, occasion)
+            facts.recall = partial(self._recall, body)
+            return facts
+        shape = self._translator.shape_of(wire.read_event(orjson.loads(body)))
+        if shape.certain:
+            self._shapes.add(key, shape)
+        return self._translator.facts_of(shape, occasion)
+
+    def _recall(self, body: bytes) -> list[Document]:
+        return self._translator.translate(orjson.loads(body)).documents
+
+
+def _take_own_facets(datasets: list[_Dataset]) -> list[Any]:
+    own = [each.inputFacets or each.outputFacets for each in datasets]
+    if any(own):
+        for each in datasets:
+            each.inputFacets = each.outputFacets = None
+    return own

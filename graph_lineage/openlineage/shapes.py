@@ -1,0 +1,67 @@
+"""The shapes of events seen before, small enough that those of a whole warehouse fit in memory."""
+
+from typing import TypeVar
+
+import msgspec
+from msgspec import structs
+
+from graph_lineage.model.codec import Codec
+from graph_lineage.model.facts import DatasetFacts, Document, LineageFact, SchemaFact, TagsFact
+from graph_lineage.model.memo import Memo, trimmed
+from graph_lineage.openlineage.translation import Shape
+
+Fact = TypeVar("Fact", SchemaFact, TagsFact, LineageFact)
+
+PACKED_BYTES = 120_000_000
+_SHELVES = 256
+_ENTRY_BYTES = 150
+_UNPACKED_BYTES = 8_000_000
+_BYTES_IN_MEMORY_PER_BYTE = 5
+
+_decode = msgspec.msgpack.Decoder(Shape).decode
+
+
+class Shapes:
+    """By digest, compressed and without their documents' contents. For one thread."""
+
+    def __init__(self, capacity: int = PACKED_BYTES) -> None:
+        self._room = capacity
+        self._shelves: list[dict[bytes, bytes]] = [{} for _ in range(_SHELVES)]
+        self._next_to_clear = 0
+        self._unpacked: Memo[bytes, Shape] = Memo(_UNPACKED_BYTES)
+        self._codec = Codec()
+
+    def get(self, digest: bytes) -> Shape | None:
+        shape = self._unpacked.get(digest)
+        if shape is None and (packed := self._shelves[digest[0]].get(digest)):
+            content = self._codec.decompressor.decompress(packed)
+            shape = _decode(content)
+            self._unpacked.put(digest, shape, _BYTES_IN_MEMORY_PER_BYTE * len(content))
+        return shape
+
+    def add(self, digest: bytes, shape: Shape) -> None:
+        abridged = shape._replace(
+            inputs=list(map(_abridged, shape.inputs)),
+            outputs=list(map(_abridged, shape.outputs)),
+            documents=[Document(each.id, b"") for each in shape.documents],
+        )
+        packed = trimmed(self._codec.compressor.compress(msgspec.msgpack.encode(abridged)))
+        self._shelves[digest[0]][digest] = packed
+        self._room -= _ENTRY_BYTES + len(packed)
+        while self._room < 0:
+            self._clear_a_shelf()
+
+    def _clear_a_shelf(self) -> None:
+        # Jobs run in turn, so the shape unused for longest is the next one needed. A shelf holds a random share.
+        shelf = self._shelves[self._next_to_clear]
+        self._room += sum(_ENTRY_BYTES + len(packed) for packed in shelf.values())
+        shelf.clear()
+        self._next_to_clear = (self._next_to_clear + 1) % _SHELVES
+
+
+def _abridged(facts: DatasetFacts) -> DatasetFacts:
+    return structs.replace(facts, schema=_bare(facts.schema), tags=_bare(facts.tags), lineage=_bare(facts.lineage))
+
+
+def _bare(fact: Fact | None) -> Fact | None:
+    return fact._replace(document=Document(fact.document.id, b"")) if fact else None
