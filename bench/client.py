@@ -1,8 +1,10 @@
 """A load client that does almost nothing, because it shares the cores with the servers: bytes out, bytes in."""
 
 import asyncio
+import socket
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from http.client import HTTPResponse
 from time import perf_counter
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
@@ -78,6 +80,16 @@ class Connection:
 async def ask(address: Address, request: bytes) -> Reply:
     async with Connection(address) as connection:
         return await connection.ask(request)
+
+
+def ask_blocking(address: Address, request: bytes) -> Reply:
+    """For a thread. It reads a large answer without holding the interpreter, so other requests are timed truly."""
+    with socket.create_connection((address.host, address.port)) as connection:
+        started = perf_counter()
+        connection.sendall(request)
+        with HTTPResponse(connection) as response:
+            response.begin()
+            return Reply(response.status, response.read(), perf_counter() - started)
 
 
 @dataclass

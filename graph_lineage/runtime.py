@@ -1,11 +1,11 @@
-"""Interpreter settings for a process that serves, and for one that projects."""
+"""Interpreter settings for a server and its children."""
 
 import gc
 import itertools
 import sys
 from collections.abc import Callable
 
-_BATCHES_BETWEEN_FULL_COLLECTIONS = 2000
+_CALLS_BETWEEN_FULL_COLLECTIONS = 2000
 
 
 def tune_interpreter() -> None:
@@ -14,13 +14,13 @@ def tune_interpreter() -> None:
     # A collection stops every thread: young ones are kept short, and full ones rare.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(3_000, 1, 20_000)
+    gc.set_threshold(3_000, 1, 2_000)
 
 
-def tune_for_batches() -> Callable[[], object]:
-    """Gives the collection to run after each batch. One in its midst would only go through objects about to die."""
+def collect_between_calls() -> Callable[[], object]:
+    """Gives the collection to run after each call. One in its midst would only go through objects about to die."""
     sys.setswitchinterval(0.0005)
     gc.freeze()
     gc.disable()
-    batches = itertools.count(1)
-    return lambda: gc.collect(0 if next(batches) % _BATCHES_BETWEEN_FULL_COLLECTIONS else 2)
+    calls = itertools.count(1)
+    return lambda: gc.collect(0 if next(calls) % _CALLS_BETWEEN_FULL_COLLECTIONS else 2)

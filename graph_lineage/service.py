@@ -9,9 +9,11 @@ from typing import Any, Self
 
 import filelock
 
+from graph_lineage.children.calling import Child
+from graph_lineage.children.on_demand import OnDemand
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine
-from graph_lineage.graph.reader import Reader, Snapshot
+from graph_lineage.graph.reader import CACHE_BYTES, Reader, Snapshot
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
 from graph_lineage.ingest.intake import Intake
@@ -34,6 +36,7 @@ STOPPING = "the server is stopping"
 DEMO_JOURNAL = "demo"
 """The id of the demo's journal, by which a graph that holds the demo is known."""
 _QUERY_THREADS = 8
+_LIGHT_CACHE_BYTES = 60_000_000
 
 
 class FolderInUse(LineageError):
@@ -43,7 +46,7 @@ class FolderInUse(LineageError):
 class Service:
     """A context manager. With `wipe`, the graph is emptied first, and so filled again from the journal.
 
-    With `apart`, a child process writes to Neo4j. The embedded engine can be open in only one process.
+    With `apart`, child processes write to Neo4j and answer large queries. The embedded engine allows only one.
     """
 
     def __init__(self, settings: Settings, *, wipe: bool = False, apart: bool = False) -> None:
@@ -54,6 +57,8 @@ class Service:
         self.metrics = Metrics()
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
         self.draining = False
+        self.spare: OnDemand | None = None
+        """The process for large queries."""
 
     def __enter__(self) -> Self:
         settings = self.settings
@@ -80,8 +85,12 @@ class Service:
                 max_backlog=settings.max_backlog,
                 min_free_bytes=settings.min_free_bytes,
             )
-            self.reader = Reader(self.engine, settings.role_prefix, self.journal.id)
+            cache_bytes = _LIGHT_CACHE_BYTES if self._apart else CACHE_BYTES
+            self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
             self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
+            if self._apart:
+                child = Child("graph_lineage.workers.queries", "answers large queries")
+                self.spare = opened.enter_context(closing(OnDemand(child, settings)))
             self._add_gauges()
             self._opened = opened.pop_all()
         return self
@@ -130,10 +139,14 @@ class Service:
         """Whether the graph came to hold every event acknowledged so far."""
         return self.projector.wait_for(self.journal.last_position, seconds)
 
-    def snapshot(self, *, unhurried: bool = False) -> Snapshot:
-        """For one query, once it can see the events acknowledged before it, or has waited long enough."""
+    def snapshot(self, *, unhurried: bool = False, light: bool = False) -> Snapshot:
+        """For one query, once it can see the events acknowledged before it, or has waited long enough.
+
+        A `light` one raises `TooHeavy` when it proves large, if there is a `spare` process to take it.
+        """
         fresh = self.catch_up(self.settings.read_wait)
-        snapshot = self.reader.snapshot(None if unhurried else self.settings.query_timeout)
+        timeout = None if unhurried else self.settings.query_timeout
+        snapshot = self.reader.snapshot(timeout, light=light and self.spare is not None)
         snapshot.stale = not fresh
         return snapshot
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 
-from bench.client import Reply, ask, send_steadily
+from bench.client import Reply, ask, ask_blocking, send_steadily
 from bench.parts.scale import Scale
 from bench.systems import single_events
 from bench.timing import Question, named, percentile, say
@@ -43,13 +43,13 @@ async def _acknowledgements(scale: Scale, largest: Question) -> None:
             [request for run in single_events(ours, scale.repeats(scale.sizes.probe_runs // 4)) for request in run]
         )
 
-    async def keep_tracing() -> None:
+    def keep_tracing() -> None:
         while not busy.done():
-            replies.append(await ask(ours.address, largest.request))
+            replies.append(ask_blocking(ours.address, largest.request))
 
     idle = await p99(prepare())
     busy = asyncio.create_task(p99(prepare()))
-    await asyncio.gather(busy, keep_tracing())
+    await asyncio.gather(busy, asyncio.to_thread(keep_tracing))
     for reply in replies:  # Read only now: parsing them earlier would have stalled the client's own clock.
         largest.read(reply)
     scale.figures |= {"acknowledgement.idle_p99": idle, "acknowledgement.busy_p99": busy.result()}

@@ -9,17 +9,18 @@ from weakref import WeakMethod
 from graph_lineage.graph import meta
 from graph_lineage.graph.describing import Describer
 from graph_lineage.graph.documents import DocumentCache, Documents
-from graph_lineage.graph.engine import Engine, Rows, has_nothing_to_do, until_visible
+from graph_lineage.graph.engine import Engine, until_visible
 from graph_lineage.graph.lease import LEASE_SECONDS
 from graph_lineage.graph.packing import unpack
+from graph_lineage.graph.timed_reads import TimedReads
 from graph_lineage.model.dataset import DatasetView, views_of
-from graph_lineage.model.errors import TimedOut
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.records import DatasetRecord, JobRecord
 
 Held = TypeVar("Held")
 
+CACHE_BYTES = 260_000_000
 _SETTLING_SECONDS = 0.25
 _BYTES_IN_MEMORY_PER_BYTE = 10
 
@@ -37,25 +38,25 @@ class _InUse:
 
 
 class Reader:
-    def __init__(self, engine: Engine, role_prefix: str, journal_id: str = "") -> None:
+    def __init__(self, engine: Engine, role_prefix: str, journal_id: str = "", cache_bytes: int = CACHE_BYTES) -> None:
         self.engine = engine
         self._journal_id = journal_id
         self._lease = (0, 0.0)
         """The engine's count of commits when it was taken, and when it ends."""
         self.role_prefix = role_prefix
-        self.views: Memo[str, _InUse] = Memo(120_000_000)
-        self.jobs: Memo[str, JobRecord] = Memo(24_000_000)
-        self.readers: Memo[str, list[str]] = Memo(16_000_000)
-        self.documents: DocumentCache = Memo(100_000_000)
+        self.views: Memo[str, _InUse] = Memo(cache_bytes * 4 // 10)
+        self.jobs: Memo[str, JobRecord] = Memo(cache_bytes // 20)
+        self.readers: Memo[str, list[str]] = Memo(cache_bytes // 20)
+        self.documents: DocumentCache = Memo(cache_bytes // 2)
         self.lock = threading.Lock()
         self.generation = 0
         """Grows with every eviction. What was loaded across one may be stale, and is not cached."""
         self._seen = meta.Meta(0, "")
         self._look_again_at: float | None = None
 
-    def snapshot(self, timeout: float | None = None) -> "Snapshot":
+    def snapshot(self, timeout: float | None = None, *, light: bool = False) -> "Snapshot":
         """For one query. It sees every write that was committed before this call."""
-        snapshot = Snapshot(self, timeout)
+        snapshot = Snapshot(self, TimedReads(self.engine, timeout, light=light))
         commits, now = self.engine.commits, time.monotonic()
         leased_at, lease_ends = self._lease
         if commits == leased_at and now < lease_ends:
@@ -90,25 +91,6 @@ class Reader:
             self._seen = latest
 
 
-class _TimedReads:
-    def __init__(self, engine: Engine, timeout: float | None) -> None:
-        self._engine = engine
-        self._deadline = None if timeout is None else time.monotonic() + timeout
-
-    def time_left(self) -> float | None:
-        if self._deadline is None:
-            return None
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise TimedOut("the query ran past its time limit")
-        return left
-
-    def read(self, statement: str, /, **parameters: Any) -> Rows:
-        if has_nothing_to_do(parameters):
-            return []
-        return self._engine.read(statement, parameters, self.time_left())
-
-
 class _Expected(dict[str, Held]):
     """Subscripting is for an id that the graph gave, so one that is missing is only late in coming into view."""
 
@@ -127,11 +109,10 @@ class _Expected(dict[str, Held]):
 class Snapshot:
     """One query's reading of the graph, for one thread. It holds what it loads, so objects keep their identity."""
 
-    def __init__(self, reader: Reader, timeout: float | None) -> None:
+    def __init__(self, reader: Reader, reads: TimedReads) -> None:
         self._reader = reader
         # Not methods: a snapshot that its own parts pointed back to would stay in memory until the next collection.
-        reads = _TimedReads(reader.engine, timeout)
-        self.read, self.time_left = reads.read, reads.time_left
+        self.read, self.time_left, self.deadline = reads.read, reads.time_left, reads.deadline
         self.documents = Documents(reader.documents, self.read)
         self.describer = Describer(self.documents, self.read, reader.role_prefix)
         self.role_prefix = reader.role_prefix

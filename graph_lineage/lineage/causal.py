@@ -34,7 +34,7 @@ class _Link(NamedTuple):
 def trace_causally(snapshot: Snapshot, start: FieldView, reach: Reach, when: When, *, indirect: bool) -> FieldTrace:
     walker = Walker(snapshot, when, indirect=indirect)
     step = _Stepper(snapshot, walker, when, start).step
-    found = explore(_Arrival(start), reach, step, snapshot.time_left(), lambda it: _Arrival(shown(it.field)))
+    found = explore(_Arrival(start), reach, step, snapshot.time_left, lambda it: _Arrival(shown(it.field)))
     explored: Explored[FieldView, Hop] = Explored(
         {arrival.field: depth for arrival, depth in found.depths.items()},
         {direction: list(dict.fromkeys(link.hop for link in links)) for direction, links in found.links.items()},

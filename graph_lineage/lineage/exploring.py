@@ -1,6 +1,5 @@
 """Breadth-first search with honest cuts. Cycles end, diamonds do not multiply, and no path is ever listed."""
 
-import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -15,7 +14,7 @@ Link = TypeVar("Link", bound=Sequence[Any])
 
 _SHARE_OF_TIME = 0.6
 """The rest of a query's time is kept for building its answer."""
-_LINKS_BETWEEN_CLOCK_CHECKS = 20_000
+_LINKS_BETWEEN_CLOCK_CHECKS = 2_000
 
 
 class Truncation(Enum):
@@ -51,11 +50,11 @@ def explore(
     start: Node,
     reach: Reach,
     step: Callable[[list[Node], Direction], Iterable[Link]],
-    time_left: float | None,
+    time_left: Callable[[], float | None],
     shown: Callable[[Node], Node] = lambda node: node,
 ) -> Explored[Node, Link]:
     """BOTH is two searches that advance in step, so they share the limit fairly and never reach a sibling."""
-    deadline = None if time_left is None else time.monotonic() + time_left * _SHARE_OF_TIME
+    reserve = (time_left() or 0) * (1 - _SHARE_OF_TIME)
     directions = [Direction.BACKWARD, Direction.FORWARD] if reach.direction is Direction.BOTH else [reach.direction]
     found: Explored[Node, Link] = Explored({start: 0}, {direction: [] for direction in directions})
     visited = {direction: {start} for direction in directions}
@@ -68,7 +67,7 @@ def explore(
             frontier, seen, links, following = frontiers[direction], visited[direction], found.links[direction], []
             try:
                 for count, link in enumerate(step(frontier, direction) if frontier else ()):
-                    if deadline is not None and not count % _LINKS_BETWEEN_CLOCK_CHECKS and time.monotonic() > deadline:
+                    if reserve and not count % _LINKS_BETWEEN_CLOCK_CHECKS and (time_left() or 0) < reserve:
                         raise TimedOut
                     far = link[1]
                     if too_deep:

@@ -36,7 +36,7 @@ def trace_field(
 ) -> FieldTrace:
     look_ahead(snapshot, start.dataset, reach, when, fields=True)
     walker = Walker(snapshot, when, indirect=indirect)
-    explored = explore(start, reach, walker.step, snapshot.time_left(), shown)
+    explored = explore(start, reach, walker.step, snapshot.time_left, shown)
     return FieldTrace(start, reach, when, indirect, explored, list(walker.approximate))
 
 
@@ -91,5 +91,5 @@ def dataset_step(
 
 def trace_dataset(snapshot: Snapshot, start: DatasetView, reach: Reach, when: When = NOW) -> DatasetTrace:
     look_ahead(snapshot, start, reach, when, fields=False)
-    explored = explore(start, reach, partial(dataset_step, snapshot, when), snapshot.time_left())
+    explored = explore(start, reach, partial(dataset_step, snapshot, when), snapshot.time_left)
     return DatasetTrace(start, reach, when, explored)

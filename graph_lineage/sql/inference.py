@@ -1,15 +1,14 @@
 """The server's side of SQL inference: a cache in front of a worker process."""
 
 import logging
-import os
 import re
 import subprocess
-import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping
 from contextlib import suppress
 
+from graph_lineage.children.calling import end, start_module
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.sql import limits
@@ -88,20 +87,12 @@ class SqlInference:
         return b""
 
     def _start(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "graph_lineage.sql.worker", str(self._cpu_seconds)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C is for the server, which may still be draining its journal.
-        )
+        return start_module("graph_lineage.sql.worker", str(self._cpu_seconds), PYTHONHASHSEED="0")
 
     def _stop(self) -> None:
         worker, self._worker = self._worker, None
         if worker:
-            with suppress(OSError), worker:
-                worker.kill()
-            worker.wait()
+            end(worker)
 
     def _remember(self, key: str, lineage: Mapping[DatasetName, Lineage], size: int) -> None:
         self._cache[key] = lineage, size

@@ -1,26 +1,44 @@
 """What one GraphQL request works with."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import strawberry
 
 from graph_lineage.graph.reader import Snapshot
+from graph_lineage.openlineage.naming import Naming
 from graph_lineage.service import Service
+from graph_lineage.settings import Settings
+
+
+class Answering(Protocol):
+    """What a query needs of a server, unless it asks for the status or changes something."""
+
+    settings: Settings
+    naming: Naming
+
+    def snapshot(self, *, light: bool = False) -> Snapshot: ...
 
 
 class Context:
-    def __init__(self, service: Service, request: Mapping[str, Any]) -> None:
+    def __init__(self, service: Answering, request: Mapping[str, Any]) -> None:
         self.service = service
         self.request = request
         """The ASGI scope."""
+        self.movable = False
+        """Whether another process could answer it."""
         self._snapshot: Snapshot | None = None
+
+    @property
+    def server(self) -> Service:
+        assert isinstance(self.service, Service)
+        return self.service
 
     @property
     def snapshot(self) -> Snapshot:
         """Taken on first use, so that `status` answers while the graph is away or behind."""
         if self._snapshot is None:
-            self._snapshot = self.service.snapshot()
+            self._snapshot = self.service.snapshot(light=self.movable)
         return self._snapshot
 
     @property

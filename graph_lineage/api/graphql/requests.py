@@ -89,7 +89,10 @@ def execute(query: str, variables: dict[str, Any], operation_name: str | None, c
     execution = Execution(schema, prepared.fragments, values, context.check_time)
     data: dict[str, Any] | None = {}
     errors = []
-    for key, nodes in execution.select(root_type, [operation.selection_set], {}).items():
+    selected = execution.select(root_type, [operation.selection_set], {})
+    asks_status = any(nodes[0].name.value == "status" for nodes in selected.values())
+    context.movable = root_type is _CORE.query_type and not asks_status
+    for key, nodes in selected.items():
         assert data is not None
         name = nodes[0].name.value
         try:

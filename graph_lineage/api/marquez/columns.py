@@ -72,7 +72,7 @@ def _trace(snapshot: Snapshot, starts: list[FieldView], reach: Reach) -> _Source
         fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
         return (hop for hop in walker.step(fields, direction) if hop.flow.target)
 
-    explored = explore(starts[0], reach, step, snapshot.time_left(), shown)
+    explored = explore(starts[0], reach, step, snapshot.time_left, shown)
     # Marquez's answer has no place to say that it was cut, so a cut one is refused.
     if explored.truncated is Truncation.LIMIT:
         raise TooLarge(f"the lineage has more than {reach.limit} fields: ask for a smaller depth")

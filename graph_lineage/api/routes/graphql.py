@@ -5,7 +5,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from graph_lineage.api.graphql.context import Context
-from graph_lineage.api.graphql.requests import answer_request, refusal
+from graph_lineage.api.graphql.heavy import answer_where_it_fits
+from graph_lineage.api.graphql.requests import refusal
 from graph_lineage.api.http import in_query_thread, read_body, service_of
 from graph_lineage.model.errors import TooLarge
 
@@ -18,7 +19,7 @@ async def graphql(request: Request) -> Response:
     except TooLarge as error:
         return Response(refusal(error), 413, media_type="application/json")
     context = Context(service_of(request), request.scope)
-    status, content = await in_query_thread(request, lambda: answer_request(body, context))
+    status, content = await in_query_thread(request, lambda: answer_where_it_fits(body, context))
     return Response(content, status, media_type="application/json")
 
 

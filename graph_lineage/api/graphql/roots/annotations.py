@@ -44,7 +44,7 @@ class Mutation(Root):
             instant = max([to_instant(datetime.now(UTC)), *earlier])
             if instant >= FOREVER:
                 raise BadInput("a note on this dataset is dated at the last possible time, so none can follow it")
-            context.service.ingest([note_event(view.dataset.name, view.name, instant, added, removed, noted)])
+            context.server.ingest([note_event(view.dataset.name, view.name, instant, added, removed, noted)])
             context.refresh()
         return Field(snapshot=context.snapshot, view=field.require(context))
 

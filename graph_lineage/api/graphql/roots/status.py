@@ -21,7 +21,7 @@ class Query(Root):
     @resolver()
     def status(self) -> Status:
         """Answers at once, even while the graph is behind or out of reach."""
-        service = self.context.service
+        service = self.context.server
         return Status(
             version=__version__,
             engine=service.engine.name,

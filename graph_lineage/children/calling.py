@@ -1,0 +1,83 @@
+"""The server's side."""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from graph_lineage.model.errors import LineageError, Unavailable
+
+
+class Failed(NamedTuple):
+    code: str | None
+    """None for a fault of ours, whose message is its traceback."""
+    message: str
+
+
+class Child:
+    """For one thread at a time, though any may stop it."""
+
+    def __init__(self, module: str, purpose: str) -> None:
+        """`module` runs `serving.serve`. `purpose` goes on from "the process that"."""
+        self._module, self._purpose = module, purpose
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def start(self, *arguments: object) -> None:
+        """The arguments go through a pipe, where a password does not show."""
+        self.stop()
+        self._process = start_module(self._module)
+        try:
+            self._exchange((logging.getLogger("graph_lineage").getEffectiveLevel(), arguments))
+        except BaseException:
+            self.stop()
+            raise
+
+    def call(self, method: str, *arguments: object) -> Any:
+        return self._exchange((method, arguments))
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            end(process)
+
+    def _exchange(self, request: object) -> Any:
+        process = self._process
+        try:
+            if not (process and process.stdin and process.stdout):
+                raise EOFError
+            pickle.dump(request, process.stdin)
+            process.stdin.flush()
+            while isinstance(reply := pickle.load(process.stdout), logging.LogRecord):
+                logging.getLogger(reply.name).handle(reply)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            self.stop()
+            raise Unavailable(f"the process that {self._purpose} has ended, and will be started again") from error
+        if not isinstance(reply, Failed):
+            return reply
+        if reply.code is None:
+            raise RuntimeError(reply.message)
+        raise (Unavailable if reply.code == Unavailable.code else LineageError)(reply.message)
+
+
+def start_module(module: str, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
+    """With pipes for its standard input and output."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **variables},
+        start_new_session=True,  # Ctrl-C is for the server, which may still be draining its journal.
+    )
+
+
+def end(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:
+        process.kill()
+    process.wait()

@@ -1,0 +1,42 @@
+"""One query's reads, within its limits."""
+
+import time
+from typing import Any
+
+from graph_lineage.graph.engine import Engine, Rows, has_nothing_to_do
+from graph_lineage.model.errors import TimedOut
+
+LIGHT_CPU_SECONDS = 0.15
+LIGHT_IDS = 2_000
+
+
+class TooHeavy(BaseException):
+    """A query that was to be light is not. Not an Exception, so that no handler makes an answer of it."""
+
+
+class TimedReads:
+    """For one thread."""
+
+    def __init__(self, engine: Engine, timeout: float | None, *, light: bool = False) -> None:
+        self._engine = engine
+        self.deadline = None if timeout is None else time.monotonic() + timeout
+        self._heavy_at = time.thread_time() + LIGHT_CPU_SECONDS if light else None
+        self._look_at = time.monotonic() + LIGHT_CPU_SECONDS
+
+    def time_left(self) -> float | None:
+        now = time.monotonic()
+        # The thread's own clock takes a system call, so the wall clock is asked first.
+        if self._heavy_at and now > self._look_at and time.thread_time() > self._heavy_at:
+            raise TooHeavy
+        if self.deadline is None:
+            return None
+        if now >= self.deadline:
+            raise TimedOut("the query ran past its time limit")
+        return self.deadline - now
+
+    def read(self, statement: str, /, **parameters: Any) -> Rows:
+        if has_nothing_to_do(parameters):
+            return []
+        if self._heavy_at and len(parameters.get("ids", ())) > LIGHT_IDS:
+            raise TooHeavy
+        return self._engine.read(statement, parameters, self.time_left())

@@ -1,0 +1,1 @@
+"""What runs in the child processes of a server on Neo4j."""

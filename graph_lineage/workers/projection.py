@@ -1,0 +1,27 @@
+"""The child behind a `ProjectionProcess`."""
+
+from contextlib import ExitStack
+
+from graph_lineage.children.serving import serve
+from graph_lineage.journal.store import Journal
+from graph_lineage.service import open_engine, open_projection
+from graph_lineage.settings import Settings
+
+
+class _Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._opened = ExitStack()
+        opening = open_projection(settings, Journal(settings.data_dir), open_engine(settings))
+        self._projection = self._opened.enter_context(opening)
+        self.retry = self._projection.retry
+
+    def find_position(self) -> int:
+        self._projection.find_position()
+        return self._projection.position
+
+    def advance(self) -> tuple[int, int]:
+        return self._projection.advance(), self._projection.position
+
+
+if __name__ == "__main__":
+    serve(_Worker)
