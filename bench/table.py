@@ -73,7 +73,7 @@ def _forward(own: Figures, _: Figures) -> tuple[str, bool | None]:
     ]
     text = ", ".join(f"{fields:,} in {number(seconds)} s" for fields, seconds in traces)
     # The memory figure is taken last, so without it one of the traces failed.
-    text += f"; peak memory {_size(own['forward.memory'])}"
+    text += f"; the largest, cold, {number(own['forward.cold'])} s; peak memory {_size(own['forward.memory'])}"
     costs = [seconds / fields for fields, seconds in traces]
     return text, costs[-1] <= 1.5 * min(costs) if traces[-1][0] >= 50_000 else None
 

@@ -1,11 +1,12 @@
 """Interpreter settings for a server and its children."""
 
 import gc
-import itertools
 import sys
+import time
 from collections.abc import Callable
 
-_CALLS_BETWEEN_FULL_COLLECTIONS = 2000
+_SECONDS_BETWEEN = {2: 600.0, 0: 3.0}
+"""By generation, oldest first."""
 
 
 def tune_interpreter() -> None:
@@ -17,10 +18,17 @@ def tune_interpreter() -> None:
     gc.set_threshold(3_000, 1, 2_000)
 
 
-def collect_between_calls() -> Callable[[], object]:
+def collect_between_calls() -> Callable[[], None]:
     """Gives the collection to run after each call. One in its midst would only go through objects about to die."""
     sys.setswitchinterval(0.0005)
     gc.freeze()
     gc.disable()
-    calls = itertools.count(1)
-    return lambda: gc.collect(0 if next(calls) % _CALLS_BETWEEN_FULL_COLLECTIONS else 2)
+    last = dict.fromkeys(_SECONDS_BETWEEN, time.monotonic())
+
+    def collect_if_due() -> None:
+        for generation, seconds in _SECONDS_BETWEEN.items():
+            if time.monotonic() - last[generation] >= seconds:
+                gc.collect(generation)
+                last[generation] = time.monotonic()
+
+    return collect_if_due

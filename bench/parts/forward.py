@@ -20,8 +20,13 @@ async def measure(scale: Scale) -> None:
         for key in keys
     ]
     questions.sort(key=lambda question: len(question.expected))
-    await ask(ours.address, ours.forward(warehouse.namespace, warehouse.jobs[-1].inputs[0].key))
+    ours.empty_caches()
     with ours.server.memory_samples() as resident:
+        cold = await ask(ours.address, questions[-1].request)
+        questions[-1].check(cold)
+        figures["forward.cold"] = cold.seconds
+        for question in questions[:-1]:
+            await ask(ours.address, question.request)
         for place, question in enumerate(questions):
             reply = await ask(ours.address, question.request)
             question.check(reply)

@@ -13,7 +13,7 @@ from bench.warehouse import Job, Warehouse
 FLOOD_CLIENTS = 256
 _PROBE_CLIENTS = 64
 _STARTS = 100
-_CHUNK_RUNS = 2_000
+_CHUNK_RUNS = 10_000
 
 
 class Scale:

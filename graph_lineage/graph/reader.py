@@ -9,7 +9,7 @@ from weakref import WeakMethod
 from graph_lineage.graph import meta
 from graph_lineage.graph.describing import Describer
 from graph_lineage.graph.documents import DocumentCache, Documents
-from graph_lineage.graph.engine import Engine, until_visible
+from graph_lineage.graph.engine import Engine, Rows, until_visible
 from graph_lineage.graph.lease import LEASE_SECONDS
 from graph_lineage.graph.packing import unpack
 from graph_lineage.graph.timed_reads import TimedReads
@@ -150,11 +150,27 @@ class Snapshot:
                         held.setdefault(member, cached.view)
         return held
 
+    def cached_readers(self, view: DatasetView) -> list[str] | None:
+        known = [self._reader.readers.get(member) for member in view.members]
+        return None if None in known else [each for outputs in known for each in outputs or ()]
+
     def fetch_upstream(self, ids: Iterable[str], most: int) -> None:
         generation = self._reader.generation
-        fetched = {row[0]: row[1] for row in self.read("read/upstream", ids=list(ids)[:most], first=most)}
+        self._take_records(self.read("read/upstream", ids=list(ids)[:most], first=most), generation)
+
+    def fetch_downstream(self, ids: Iterable[str], most: int) -> None:
+        generation = self._reader.generation
+        rows = self.read("read/downstream", ids=list(ids)[:most], first=most)
+        self._cache_readers({row[0]: sorted(row[2]) for row in rows}, generation)
+        self._take_records(rows, generation)
+
+    def _take_records(self, rows: Rows, generation: int) -> None:
+        fetched = {row[0]: row[1] for row in rows}
         held = self.cached_datasets(fetched)
         self._load_views([each for each in fetched if each not in held], generation, fetched)
+
+    def _cache_readers(self, outputs: dict[str, list[str]], generation: int) -> None:
+        self._cache(self._reader.readers, generation, [(key, ids, 250 + 90 * len(ids)) for key, ids in outputs.items()])
 
     def _load_views(self, ids: list[str], generation: int, fetched: dict[str, bytes]) -> None:
         weights: dict[str, int] = {}
@@ -196,7 +212,7 @@ class Snapshot:
         loaded: dict[str, list[str]] = {member: [] for member, outputs in known.items() if outputs is None}
         if loaded:
             loaded.update((member, sorted(outputs)) for member, outputs in self.read("read/readers", ids=list(loaded)))
-            self._cache(reader.readers, generation, [(key, ids, 250 + 90 * len(ids)) for key, ids in loaded.items()])
+            self._cache_readers(loaded, generation)
         fed = {member: outputs or loaded.get(member, []) for member, outputs in known.items()}
         held = self.datasets(output for outputs in fed.values() for output in outputs)
         return {

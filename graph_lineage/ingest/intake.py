@@ -6,7 +6,7 @@ from typing import Any
 from graph_lineage.journal.store import NewEvent
 from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.names import identity
-from graph_lineage.openlineage.decoding import canonical, size_text
+from graph_lineage.openlineage.decoding import canonical, parse_item, size_text
 from graph_lineage.openlineage.wire import read_event
 
 MOST_EVENTS_IN_A_BATCH = 100_000
@@ -38,7 +38,7 @@ class Intake:
         accepted, refused = [], {}
         for index, document in enumerate(documents):
             try:
-                accepted.append(self.check(document))
+                accepted.append(self.check(parse_item(document)))
             except BadInput as error:
                 refused[index] = str(error)
         return accepted, refused

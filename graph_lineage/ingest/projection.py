@@ -18,7 +18,7 @@ from graph_lineage.openlineage.translation import Translator
 _log = logging.getLogger(__name__)
 
 _MOST_EVENTS = 1000
-_MOST_BYTES = 8_000_000
+_MOST_BYTES = 6_000_000
 _LONGEST_REASON = 500
 
 _Translated = tuple[Entry, EventFacts | None]

@@ -1,4 +1,6 @@
-"""Fetches what a backward trace is likely to need in a few round trips, rather than in a few for each hop."""
+"""Fetches what a trace is likely to need in a few round trips, rather than in a few for each hop."""
+
+from collections.abc import Callable, Iterable
 
 from graph_lineage.graph.reader import Snapshot
 from graph_lineage.graph.timing import mappings_in_force
@@ -11,34 +13,53 @@ from graph_lineage.model.time import When
 _FEWEST_HOPS = 3
 _MOST_DATASETS = 200
 
+_Neighbours = Callable[[DatasetView], Iterable[str] | None]
+"""The ids one hop on, or None if even those are not cached."""
+
 
 def look_ahead(snapshot: Snapshot, start: DatasetView, reach: Reach, when: When, *, fields: bool) -> None:
     """Only a matter of speed: the trace reads whatever this left out."""
     shallow = reach.depth is not None and reach.depth < _FEWEST_HOPS
-    if not snapshot.remote or shallow or reach.direction is Direction.FORWARD:
+    if not snapshot.remote or shallow or start.derived.get("looked ahead") == (reach.direction, when, fields):
         return
-    if start.derived.get("looked ahead") == (when, fields):
-        return
-    views, missing = _cached_upstream(snapshot, start)
-    if missing:
-        snapshot.fetch_upstream(missing, _MOST_DATASETS)
-        views, _ = _cached_upstream(snapshot, start)
+    views = []
+    if reach.direction is not Direction.FORWARD:
+        views += _fetched(snapshot, start, _sources, snapshot.fetch_upstream)
+    if reach.direction is not Direction.BACKWARD:
+        views += _fetched(snapshot, start, snapshot.cached_readers, snapshot.fetch_downstream)
     in_force = mappings_in_force(snapshot, views, when)
     if fields:
         lineages = {each.mapping.lineage for found in in_force.values() for each in found.fields}
         snapshot.documents.fetch_ahead(lineages - {""}, decode_flow_index)
-    start.derived["looked ahead"] = (when, fields)
+    start.derived["looked ahead"] = (reach.direction, when, fields)
 
 
-def _cached_upstream(snapshot: Snapshot, start: DatasetView) -> tuple[list[DatasetView], set[str]]:
+def _sources(view: DatasetView) -> Iterable[str]:
+    return (source for each in view.record.mappings.values() for source in each.mapping.inputs)
+
+
+def _fetched(
+    snapshot: Snapshot, start: DatasetView, neighbours: _Neighbours, fetch: Callable[[set[str], int], None]
+) -> list[DatasetView]:
+    views, missing = _cached(snapshot, start, neighbours)
+    if missing:
+        fetch(missing, _MOST_DATASETS)
+        views, _ = _cached(snapshot, start, neighbours)
+    return views
+
+
+def _cached(snapshot: Snapshot, start: DatasetView, neighbours: _Neighbours) -> tuple[list[DatasetView], set[str]]:
     views, frontier = {start: None}, [start]
     missing: set[str] = set()
     while frontier and len(views) < _MOST_DATASETS:
-        sources = {
-            source for view in frontier for each in view.record.mappings.values() for source in each.mapping.inputs
-        }
-        held = snapshot.cached_datasets(sources)
-        missing.update(each for each in sources if each not in held)
-        frontier = list({held[each] for each in sources if each in held} - views.keys())
+        following: set[str] = set()
+        for view in frontier:
+            if (ids := neighbours(view)) is None:
+                missing.update(view.members)
+            else:
+                following.update(ids)
+        held = snapshot.cached_datasets(following)
+        missing.update(each for each in following if each not in held)
+        frontier = list({held[each] for each in following if each in held} - views.keys())
         views.update(dict.fromkeys(frontier))
     return list(views)[:_MOST_DATASETS], missing

@@ -28,7 +28,7 @@ def identity(*parts: object) -> str:
 
 
 _LONGEST_REMEMBERED = 500
-_remembered_identity = lru_cache(maxsize=65_536)(identity)
+_remembered_identity = lru_cache(maxsize=16_384)(identity)
 
 
 def _named_identity(kind: str, namespace: str, name: str) -> str:

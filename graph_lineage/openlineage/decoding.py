@@ -6,6 +6,7 @@ import re
 import zlib
 from typing import Any
 
+import msgspec
 import orjson
 
 from graph_lineage.model.errors import BadInput, TooLarge
@@ -14,6 +15,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 DEEPEST_NESTING = 250
 _SERIALISER_NESTING = 255
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_unparsed_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def size_text(size: int) -> str:
@@ -51,6 +53,23 @@ def parse_json(body: bytes, charset: str = "") -> Any:
         return orjson.loads(body)
     except orjson.JSONDecodeError:
         return _parse_leniently(body, charset)
+
+
+def split_array(body: bytes, charset: str = "") -> Any:
+    """Like `parse_json`, but the items of a well-formed array are left for `parse_item`.
+
+    Parsed all at once, they would take ten times the body's memory, and hold up every other thread meanwhile.
+    """
+    try:
+        if not body.isascii():
+            body.decode()  # Another encoding has to be read as a whole.
+        return _unparsed_items(body)
+    except (UnicodeError, msgspec.DecodeError, RecursionError):
+        return parse_json(body, charset)
+
+
+def parse_item(item: Any) -> Any:
+    return parse_json(bytes(item)) if isinstance(item, msgspec.Raw) else item
 
 
 def _parse_leniently(body: bytes, charset: str) -> Any:

@@ -15,7 +15,7 @@ Fact = TypeVar("Fact", SchemaFact, TagsFact, LineageFact)
 PACKED_BYTES = 120_000_000
 _SHELVES = 256
 _ENTRY_BYTES = 150
-_UNPACKED_BYTES = 8_000_000
+_UNPACKED_BYTES = 4_000_000
 _BYTES_IN_MEMORY_PER_BYTE = 5
 
 _decode = msgspec.msgpack.Decoder(Shape).decode
