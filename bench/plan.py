@@ -25,7 +25,7 @@ class Sizes:
     large_runs: int = 1_000_000
     probe_runs: int = 2_000
     load_seconds: int = 3_600
-    warm_up_seconds: int = 60
+    warm_up_seconds: int = 180
 
     def compared(self) -> History:
         """The history that Marquez is also given: one domain, without the wide tables that would slow it most."""

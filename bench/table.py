@@ -105,6 +105,7 @@ def _loaded(size: str, wanted: tuple[int, int, int]) -> Row:
 def _rows(history: int) -> Iterator[Row]:
     yield Row("Ingest of repeated runs, until visible", _against_marquez(["repeated.rate"], _rate, 100), "100x")
     yield Row("The same, until acknowledged: rate; median / p99", _shown(_acknowledged))
+    yield Row("The same for ten times the history, until visible", _shown(lambda own: _rate(own["sustained.rate"])))
     yield Row("The same through the batch route, until visible", _against_marquez(["batch.rate"], _rate))
     yield Row("Ingest of lineage never seen before, until visible", _against_marquez(["new.rate"], _rate, 25), "25x")
     yield from _latency(f"Backward trace of 10 hops, {history} runs a job", f"trace.{history}", 10)

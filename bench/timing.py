@@ -20,6 +20,7 @@ from bench.warehouse import Column, Warehouse, around
 BATCH_RUNS = 100
 _WARM_UP_QUERIES = 3_000
 _WARM_UP_SECONDS = 1.5
+_WARM_SECONDS_A_PASS = 1.5
 _IDLE_PERCENT = 20
 _MOST_SETTLING_CHECKS = 40
 
@@ -110,25 +111,26 @@ def hub_walks(system: System, warehouse: Warehouse) -> list[Question]:
     ]
 
 
-async def latency(system: System, questions: list[Question], passes: int) -> Figures:
-    """Checks every answer, then times one cold pass and some warm ones."""
+async def latency(system: System, questions: list[Question], passes: int, *, cold: bool = True) -> Figures:
+    """Checks every answer, then times a cold pass and some warm ones."""
     system.before_reading()
     await _pass(system, questions)
     await warm_up(system, questions, passes / 2)
-    system.empty_caches()
-    let_settle()
-    cold = await _pass(system, questions)
-    await warm_up(system, questions, 1)
-    random = Random(0)
-    warm = [each for _ in range(passes) for each in await _pass(system, random.sample(questions, len(questions)))]
-    return {
-        "cold_median": median(cold),
-        "cold_p95": percentile(cold, 0.95),
-        "warm_median": median(warm),
-        "warm_p95": percentile(warm, 0.95),
-        "starts": len(questions),
-        "answer_edges": median(len(question.expected) for question in questions),
-    }
+    figures: Figures = {"starts": len(questions), "answer_edges": median(len(each.expected) for each in questions)}
+    if cold:
+        system.empty_caches()
+        let_settle()
+        figures |= _spread("cold", await _pass(system, questions))
+        await warm_up(system, questions, 1)
+    # A shared machine changes speed from second to second, so fast passes go on until they have spanned several.
+    random, warm, until = Random(0), [], perf_counter() + _WARM_SECONDS_A_PASS * passes
+    while len(warm) < passes * len(questions) or perf_counter() < until:
+        warm += await _pass(system, random.sample(questions, len(questions)))
+    return figures | _spread("warm", warm)
+
+
+def _spread(state: str, seconds: list[float]) -> Figures:
+    return {f"{state}_median": median(seconds), f"{state}_p95": percentile(seconds, 0.95)}
 
 
 async def _pass(system: System, questions: list[Question]) -> list[float]:

@@ -13,6 +13,7 @@ from bench.warehouse import Warehouse
 CLIENTS = (4, 16, 64)
 _STARTS = 40
 _WINDOW_RUNS = 24
+_SUSTAINED = 10
 
 
 async def measure(system: System, sizes: Sizes, parts: Collection[str], figures: Figures) -> None:
@@ -45,6 +46,9 @@ async def measure(system: System, sizes: Sizes, parts: Collection[str], figures:
     if "ingest" in parts:
         await _new_lineage(system, sizes, figures)
         if isinstance(system, Ours):
+            runs = list(history.rounds(warehouse.jobs, sizes.history * _SUSTAINED))
+            figures |= named("sustained", await ingest(system, runs, int(figures["repeated.clients"])))
+            say(f"  sustained: {figures['sustained.rate']:,.0f} events/s")
             figures |= named("batch", await ingest_batches(system, list(history.rounds(warehouse.jobs, sizes.history))))
             say(f"  batches: {figures['batch.rate']:,.0f} events/s")
 
@@ -74,13 +78,15 @@ async def _trace(system: System, warehouse: Warehouse, runs: int, sizes: Sizes, 
     if runs == 1:  # Otherwise the shortest history would be timed on the coldest JVM, and growth would look flatter.
         system.before_reading()
         await warm_up(system, questions, sizes.passes * 2)
-    found = await latency(system, questions, sizes.passes)
+    # The steps between serve the chart alone. A restart there would leave the next timed step a server that is cold.
+    at_an_end = runs in (1, sizes.history)
+    found = await latency(system, questions, sizes.passes if at_an_end else 1, cold=at_an_end)
     figures |= named(f"trace.{runs}", found)
-    say(f"  trace: {found['warm_median'] * 1000:.1f} ms warm, {found['cold_median'] * 1000:.1f} ms cold")
-    if isinstance(system, Ours) and runs in (1, sizes.history):
+    say(f"  trace: {found['warm_median'] * 1000:.1f} ms warm")
+    if isinstance(system, Ours) and at_an_end:
         window = {"start": hour_of(0), "end": hour_of(_WINDOW_RUNS)}
         questions = traces(system, warehouse, starts, min(runs, _WINDOW_RUNS) - 1, window=window)
-        figures |= named(f"window.{runs}", await latency(system, questions, sizes.passes))
+        figures |= named(f"window.{runs}", await latency(system, questions, sizes.passes, cold=False))
         say(f"  trace in a window: {figures[f'window.{runs}.warm_median'] * 1000:.1f} ms warm")
 
 

@@ -10,6 +10,7 @@ from graph_lineage.model.memo import Memo
 Decoded = TypeVar("Decoded")
 DocumentCache = Memo[tuple[str, object], Any]
 
+_ENTRY_BYTES = 400
 _BYTES_IN_MEMORY_PER_BYTE = 12
 
 
@@ -21,12 +22,14 @@ class Documents:
         self._run = run
         self._held: dict[tuple[str, object], Any] = {}
         self.at_hand: dict[str, bytes] = {}
-        """Contents that need no read: fetched ahead, or about to be written."""
+        """Contents that need no read: those about to be written."""
 
-    def fetch_ahead(self, ids: Iterable[str], decode: Callable[[bytes], object]) -> None:
-        """Fetch those that are not cached, in one read, and decode none until it is asked for."""
-        missing = {each for each in ids if each not in self.at_hand and self._cache.get((each, decode)) is None}
-        self.at_hand.update((each, unpack(packed)) for each, packed in self._run("read/documents", ids=list(missing)))
+    def fetch_ahead(self, ids: Iterable[str]) -> None:
+        """Cache these in one read, and decode none until this query or a later one asks for it."""
+        missing = {each for each in ids if self._cache.get((each, bytes)) is None}
+        for document_id, packed in self._run("read/documents", ids=list(missing)):
+            content = unpack(packed)
+            self._cache.put((document_id, bytes), content, _ENTRY_BYTES + len(content))
 
     def one(self, document_id: str, decode: Callable[[bytes], Decoded]) -> Decoded:
         found: Decoded | None = self._held.get((document_id, decode))
@@ -46,7 +49,8 @@ class Documents:
             else:
                 found[document_id] = decoded
         if missing:
-            contents = {each: self.at_hand[each] for each in missing if each in self.at_hand}
+            known = ((each, self.at_hand.get(each) or self._cache.get((each, bytes))) for each in missing)
+            contents = {each: content for each, content in known if content}
             for _ in until_visible():
                 rows = self._run("read/documents", ids=list(missing - contents.keys()))
                 contents.update((document_id, unpack(packed)) for document_id, packed in rows)
@@ -54,7 +58,6 @@ class Documents:
                     break
             for document_id, content in contents.items():
                 found[document_id] = self._held[document_id, decode] = decode(content)
-                self._cache.put(
-                    (document_id, decode), found[document_id], 400 + _BYTES_IN_MEMORY_PER_BYTE * len(content)
-                )
+                weight = _ENTRY_BYTES + _BYTES_IN_MEMORY_PER_BYTE * len(content)
+                self._cache.put((document_id, decode), found[document_id], weight)
         return found

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from graph_lineage.graph.reader import Snapshot
 from graph_lineage.graph.timing import mappings_in_force
 from graph_lineage.lineage.exploring import Reach
-from graph_lineage.lineage.flow_index import decode_flow_index
 from graph_lineage.lineage.walker import Direction
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import When
@@ -30,7 +29,8 @@ def look_ahead(snapshot: Snapshot, start: DatasetView, reach: Reach, when: When,
     in_force = mappings_in_force(snapshot, views, when)
     if fields:
         lineages = {each.mapping.lineage for found in in_force.values() for each in found.fields}
-        snapshot.documents.fetch_ahead(lineages - {""}, decode_flow_index)
+        schemas = {each for view in views for each in view.schema_ids[:1]}
+        snapshot.documents.fetch_ahead((lineages | schemas) - {""})
     start.derived["looked ahead"] = (reach.direction, when, fields)
 
 
