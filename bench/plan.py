@@ -16,7 +16,7 @@ class Sizes:
     seed: int = 1
     history: int = 100
     compared_width: int = 2
-    new_datasets: int = 440
+    new_datasets: int = 880
     passes: int = 5
     repeats: int = 5_000
     datasets: int = 5_000

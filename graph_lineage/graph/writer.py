@@ -25,6 +25,8 @@ class Writer:
         self._journal_id = journal_id
         self._memory = WriterMemory()
         self._joined = False
+        self.overlaps = engine.remote
+        """Whether a write leaves time for its `meanwhile`."""
 
     def checkpoint(self) -> Checkpoint:
         """How much of the journal the graph holds. Prepares a graph that is new or was emptied."""

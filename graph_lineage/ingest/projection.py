@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from time import monotonic
 
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.writer import Writer
@@ -19,6 +20,9 @@ _log = logging.getLogger(__name__)
 
 _MOST_EVENTS = 1000
 _MOST_BYTES = 6_000_000
+_READ_AT_ONCE = 50
+_GRAPH_IDLE_SECONDS = 0.04
+"""After translating for this long, write what there is. The rest is translated while Neo4j works."""
 _LONGEST_REASON = 500
 
 _Translated = tuple[Entry, EventFacts | None]
@@ -46,8 +50,10 @@ class Projection:
 
     def advance(self) -> int:
         """Project the next batch, and say how many events it held."""
+        due = monotonic() + _GRAPH_IDLE_SECONDS
         for _ in self._translate_ahead(self.position):
-            pass
+            if self._writer.overlaps and monotonic() > due:
+                break
         batch, self._ahead = self._ahead, []
         if batch:
             try:
@@ -61,10 +67,14 @@ class Projection:
         """Adds to the next batch, an event at each step. It can be left at any step, and begun again."""
         ahead = self._ahead
         room = _MOST_BYTES - sum(len(entry.body) for entry, _ in ahead)
-        if room > 0:
-            for entry in self._journal.read(ahead[-1][0].position if ahead else after, _MOST_EVENTS - len(ahead), room):
+        while room > 0 and (most := min(_READ_AT_ONCE, _MOST_EVENTS - len(ahead))):
+            entries = self._journal.read(ahead[-1][0].position if ahead else after, most, room)
+            for entry in entries:
                 ahead.append((entry, self._translate(entry)))
+                room -= len(entry.body)
                 yield
+            if len(entries) < most:
+                return
 
     def retry(self, entry: Entry) -> None:
         """Project an event that was set aside. If it fails again, it stays so, with the new reason."""

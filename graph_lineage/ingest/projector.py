@@ -18,7 +18,7 @@ _IDLE_CHECK_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _STOP_SECONDS = 30.0
 _SILENT_SECONDS = 60
-_GATHER_SECONDS = 0.1
+_GATHER_SECONDS = 0.07
 """A large batch costs far less for each event, so batches begin this far apart unless a query is waiting."""
 
 
@@ -37,6 +37,7 @@ class Projector:
         self._stopping = threading.Event()
         self._turn = threading.Lock()
         self._located = self._away = False
+        self._wanted_position = 0
         self._answered_at = time.monotonic()
         self._high_water = HighWater(journal.path.with_name("projected"), journal.last_position)
         self.position = self._high_water.position
@@ -77,8 +78,9 @@ class Projector:
         """Whether the graph held the journal up to `position` in time. Gives up at once if the graph is down."""
         if self._located and self.position >= position:
             return True
-        self._wanted.set()
         with self._progress:
+            self._wanted_position = max(self._wanted_position, position)
+            self._wanted.set()
             self._progress.wait_for(lambda: self.trouble or (self._located and self.position >= position), seconds)
         return self._located and self.position >= position
 
@@ -110,10 +112,10 @@ class Projector:
                 self._advance()
             self._answered_at = time.monotonic()
             self._announce(None)
-            behind = self._journal.last_position - self.position
-            if behind <= 0:
+            if self.position >= self._journal.last_position:
                 self._arrived.wait(_IDLE_CHECK_SECONDS)
-            self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
+            if self.position >= self._wanted_position:
+                self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
 
     def _locate(self) -> None:
         was_away, self._away = self._away, True
