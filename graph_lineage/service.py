@@ -140,13 +140,10 @@ class Service:
         return self.projector.wait_for(self.journal.last_position, seconds)
 
     def snapshot(self, *, unhurried: bool = False, light: bool = False) -> Snapshot:
-        """For one query, once it can see the events acknowledged before it, or has waited long enough.
-
-        A `light` one raises `TooHeavy` when it proves large, if there is a `spare` process to take it.
-        """
+        """For one query, once it can see the events acknowledged before it, or has waited long enough."""
         fresh = self.catch_up(self.settings.read_wait)
         timeout = None if unhurried else self.settings.query_timeout
-        snapshot = self.reader.snapshot(timeout, light=light and self.spare is not None)
+        snapshot = self.reader.snapshot(timeout, light=light)
         snapshot.stale = not fresh
         return snapshot
 

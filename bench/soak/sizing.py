@@ -25,16 +25,20 @@ def run_events(table, hour):
     yield ol.write(job, output, columns, keys=[(left, COLUMNS[0])], at=hour + 0.1, **shared)
 
 
+def cpu_seconds(process):
+    return sum(sum(it.cpu_times()[:2]) for it in (process, *process.children(recursive=True)))
+
+
 def measure(server, neo4j, events):
     """CPU seconds for these events, and the bytes on disk once both processes have closed their files."""
     with neo4j, server:
         server.send(ol.define("warm", fields=COLUMNS))
         processes = {"server": psutil.Process(server.process.pid), "neo4j": psutil.Process(neo4j.pid)}
-        before = {name: sum(it.cpu_times()[:2]) for name, it in processes.items()}
+        before = {name: cpu_seconds(it) for name, it in processes.items()}
         for start in range(0, len(events), 500):
             server.post(f"{WEBHOOK}/batch", events[start : start + 500]).raise_for_status()
         eventually(lambda: not server.status()["pendingEvents"], "the projection")
-        costs = {f"{name}_cpu_seconds": sum(it.cpu_times()[:2]) - before[name] for name, it in processes.items()}
+        costs = {f"{name}_cpu_seconds": cpu_seconds(it) - before[name] for name, it in processes.items()}
         server.stop()
     store = (neo4j.data_dir / "data" / "databases" / "neo4j").rglob("*")
     sizes = {"journal_bytes": server.data_dir.glob("journal.sqlite*"), "neo4j_bytes": store}

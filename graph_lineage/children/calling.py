@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from graph_lineage.model.errors import LineageError, Unavailable
 
+_log = logging.getLogger(__name__)
+
 
 class Failed(NamedTuple):
     code: str | None
@@ -45,7 +47,10 @@ class Child:
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
+            unasked = process.poll()
             end(process)
+            if unasked is not None:
+                _log.warning("the process that %s has ended", self._purpose, extra={"status": unasked})
 
     def _exchange(self, request: object) -> Any:
         process = self._process
@@ -57,6 +62,9 @@ class Child:
             while isinstance(reply := pickle.load(process.stdout), logging.LogRecord):
                 logging.getLogger(reply.name).handle(reply)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            if process:  # Its pipes close a moment before its status can be read.
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
             self.stop()
             raise Unavailable(f"the process that {self._purpose} has ended, and will be started again") from error
         if not isinstance(reply, Failed):

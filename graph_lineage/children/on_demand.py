@@ -1,13 +1,13 @@
 """A child that runs only while there is work for it, so that its memory goes back to the system."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import Any
 
 from graph_lineage.children.calling import Child
-from graph_lineage.model.errors import TimedOut, Unavailable
 
 IDLE_SECONDS = 300.0
+_TURN_SECONDS = 0.5
 
 
 class OnDemand:
@@ -17,29 +17,27 @@ class OnDemand:
         self._timer: threading.Timer | None = None
         self._closed = False
 
-    @contextmanager
-    def turn(self, seconds: float) -> Iterator[Child]:
-        """The running child, for one caller at a time, who waits this long for it."""
-        if not self._turn.acquire(timeout=max(0, min(seconds, threading.TIMEOUT_MAX))):
-            raise TimedOut("the query ran past its time limit, waiting for other large queries")
+    def call_if_free(self, method: str, *arguments: object, longest: float) -> Any:
+        """None if another caller has the child. One that has not answered in `longest` seconds is ended."""
+        if self._closed or not self._turn.acquire(timeout=_TURN_SECONDS):
+            return None
         try:
-            if self._closed:
-                raise Unavailable("the server is stopping")
+            self._wind_timer(longest, self._child.stop)
             if not self._child.running:
                 self._child.start(*self._arguments)
-            yield self._child
+            return self._child.call(method, *arguments)
         finally:
-            self._wind_timer()
+            self._wind_timer(self._idle_seconds, self._stop_if_idle)
             self._turn.release()
 
     def close(self) -> None:
         self._closed = True
         self._child.stop()
 
-    def _wind_timer(self) -> None:
+    def _wind_timer(self, seconds: float, action: Callable[[], None]) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = threading.Timer(self._idle_seconds, self._stop_if_idle)
+        self._timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), action)
         self._timer.daemon = True
         self._timer.start()
 

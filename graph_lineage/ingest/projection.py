@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from time import monotonic
 
 from graph_lineage.graph.meta import Checkpoint
@@ -57,11 +58,16 @@ class Projection:
         batch, self._ahead = self._ahead, []
         if batch:
             try:
-                self._write(batch, self._translate_ahead(batch[-1][0].position))
+                self._write(batch, self._meanwhile(batch[-1][0].position))
             except BaseException:
                 self._ahead = []
                 raise
         return len(batch)
+
+    def _meanwhile(self, after: int) -> Iterator[None]:
+        # A fault here is not the fault of the batch being written, and the next `advance` will meet it itself.
+        with suppress(Exception):
+            yield from self._translate_ahead(after)
 
     def _translate_ahead(self, after: int) -> Iterator[None]:
         """Adds to the next batch, an event at each step. It can be left at any step, and begun again."""

@@ -6,13 +6,14 @@ from typing import Any
 import msgspec
 import orjson
 
+from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import Document, EventFacts
 from graph_lineage.model.names import digest_of
 from graph_lineage.model.time import parse_instant, stamp
 from graph_lineage.openlineage import operations, wire
 from graph_lineage.openlineage.lenient import members
 from graph_lineage.openlineage.shapes import Shapes
-from graph_lineage.openlineage.translation import Occasion, Translator, run_rank
+from graph_lineage.openlineage.translation import Occasion, Shape, Translator, run_rank
 
 _NULL = msgspec.Raw(b"null")
 
@@ -64,15 +65,19 @@ class Repeats:
         key = digest_of(msgspec.json.encode(said))
         if shape := self._shapes.get(key):
             facts = self._translator.facts_of(shape, occasion)
-            facts.recall = partial(self._recall, body)
+            facts.recall = partial(self._recall, body, shape)
             return facts
         shape = self._translator.shape_of(wire.read_event(orjson.loads(body)))
         if shape.certain:
             self._shapes.add(key, shape)
         return self._translator.facts_of(shape, occasion)
 
-    def _recall(self, body: bytes) -> list[Document]:
-        return self._translator.translate(orjson.loads(body)).documents
+    def _recall(self, body: bytes, shape: Shape) -> list[Document]:
+        documents = self._translator.translate(orjson.loads(body)).documents
+        if {each.id for each in shape.documents} - {each.id for each in documents}:
+            self._shapes = Shapes()
+            raise Unavailable("SQL that gave lineage before no longer does, so its events are being translated again")
+        return documents
 
 
 def _take_own_facets(datasets: list[_Dataset]) -> list[Any]:

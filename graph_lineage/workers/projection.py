@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from graph_lineage.children.serving import serve
-from graph_lineage.journal.store import Journal
+from graph_lineage.journal.store import open_existing
 from graph_lineage.service import open_engine, open_projection
 from graph_lineage.settings import Settings
 
@@ -11,7 +11,7 @@ from graph_lineage.settings import Settings
 class _Worker:
     def __init__(self, settings: Settings) -> None:
         self._opened = ExitStack()
-        opening = open_projection(settings, Journal(settings.data_dir), open_engine(settings))
+        opening = open_projection(settings, open_existing(settings.data_dir), open_engine(settings))
         self._projection = self._opened.enter_context(opening)
         self.retry = self._projection.retry
 

@@ -134,3 +134,18 @@ def test_12_reads_cost_no_more_after_months_of_runs(server, reads_of, neo4j_if_u
     assert {key: (short[key], long[key]) for key in long if long[key] > short[key] * 1.5 + 10} == {}
     if neo4j_if_used:
         assert neo4j_if_used.cypher("MATCH ()-[r:FLOWS_TO]->() RETURN count(r) AS edges") == [{"edges": 4}]
+
+
+@pytest.mark.parametrize("engine", ["neo4j"])
+@pytest.mark.parametrize(("start", "direction"), [("t10", "BACKWARD"), ("t0", "FORWARD")])
+def test_a_cold_trace_of_ten_hops_takes_three_reads_and_spares_the_next_one_any(server, reads_of, start, direction):
+    server.send(write(f"job{n}", f"t{n + 1}", {"x": f"t{n}.x", "y": f"t{n}.y"}, fields=["x", "y"]) for n in range(10))
+
+    def question(server):
+        assert len(ask.reached(server, f"{start}.x", direction, depth=3)) == 3
+        assert len(ask.reached(server, f"{start}.y", direction)) == 10
+
+    _, reads = reads_of(server, question)
+    besides = ("freshness", "changes", "meta", "jobs", "list_sources")
+    fetches = [name for name, *_ in reads if name.removeprefix("read/") not in besides]
+    assert fetches == ["read/datasets", "read/upstream" if start == "t10" else "read/downstream", "read/documents"]

@@ -87,6 +87,25 @@ def test_a_batch_reports_each_failure_and_keeps_the_rest(server):
     assert server.post(BATCH, []).json()["summary"]["received"] == 0
 
 
+def test_a_batch_is_read_as_leniently_as_one_event(embedded_server):
+    ways = {
+        "half a pair \ud800": (JSON, lambda text: text.encode()),
+        "latin \xe9": ({"Content-Type": "application/json; charset=latin-1"}, lambda text: unescaped(text, "latin-1")),
+        "wide \xe9": (JSON, lambda text: unescaped(text, "utf-16")),
+        "not a number": (JSON, lambda text: text.replace('"producer"', '"size": NaN, "producer"').encode()),
+        "too large a number": (JSON, lambda text: text.replace('"producer"', '"size": 1e999, "producer"').encode()),
+    }
+
+    def unescaped(text, encoding):
+        return json.dumps(json.loads(text), ensure_ascii=False).encode(encoding)
+
+    for way, (headers, encode) in ways.items():
+        answer = embedded_server.http.post(BATCH, content=encode(json.dumps([copy_into(way)])), headers=headers)
+        assert answer.json().get("status") == "success", (way, answer.text)
+    expected = {f"{way}.x".replace("\ud800", "\ufffd") for way in ways}
+    assert ask.reached(embedded_server, "source.x", "FORWARD") == expected
+
+
 def test_times_are_read_in_every_spelling(server):
     spellings = {
         "2026-03-02T10:00:00Z": "2026-03-02T10:00:00Z",

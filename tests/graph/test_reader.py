@@ -1,9 +1,13 @@
 """The reader's cache, while another server writes."""
 
+import gc
+import weakref
+
 import pytest
 
 from graph_lineage.graph import meta
 from graph_lineage.model.errors import NewerFormat
+from graph_lineage.model.names import DatasetName
 from tests.support import events as ol
 from tests.support.questions import dataset, job, reached
 
@@ -49,3 +53,19 @@ def test_a_newer_graph_is_refused_by_name(make_server, neo4j_database):
     neo4j_database.cypher("MATCH (meta:LineageMeta) SET meta.format = 99")
     with pytest.raises(NewerFormat, match="graph has format version 99"):
         make_server()
+
+
+def test_a_dataset_that_changed_is_freed_without_a_collection_once_no_query_holds_it(server):
+    server.send(ol.define("orders", fields=["total"], at=1))
+    running = server.service.snapshot()
+    view = running.dataset(DatasetName("db", "orders"))
+    field, freed = view.field("total"), weakref.ref(view)
+    gc.disable()
+    try:
+        server.send(ol.define("orders", fields=["net"], at=2))
+        assert dataset(server, "orders", "fields { name }") == {"fields": [{"name": "net"}]}
+        assert view.field("total") is field
+        del running, view, field
+        assert freed() is None
+    finally:
+        gc.enable()

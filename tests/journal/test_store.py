@@ -6,6 +6,7 @@ import pytest
 
 from graph_lineage.journal.committer import Committer
 from graph_lineage.journal.store import FILE_NAME, Journal, NewEvent
+from graph_lineage.journal.upkeep import delete_events, delete_unused_bases
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from tests.support import events as ol
 
@@ -65,3 +66,17 @@ def test_closing_the_committer_finishes_what_was_submitted_and_refuses_more(tmp_
         assert journal.count_after(0) == 20
         with pytest.raises(Unavailable):
             committer.submit([wide_run(21)])
+
+
+def test_an_event_packed_ahead_is_packed_again_if_its_base_was_replaced(tmp_path):
+    """`prune` deletes the bases that no event uses, but for the newest."""
+    with closing(Journal(tmp_path)) as journal:
+        journal.append([wide_run(0, "old"), wide_run(1, "old")])
+        early, late = (journal.packed_ahead(wide_run(number, "old")) for number in (2, 4))
+        assert early.packed and late.packed
+        journal.append([early, wide_run(3, "new")])
+        delete_events(journal, [1, 2, 3])
+        delete_unused_bases(journal)
+        journal.append([late])
+    with closing(Journal(tmp_path)) as journal:
+        assert [entry.body for entry in journal.entries()] == [wide_run(3, "new").body, late.body]

@@ -21,12 +21,12 @@ class Answering(Protocol):
 
 
 class Context:
-    def __init__(self, service: Answering, request: Mapping[str, Any]) -> None:
+    def __init__(self, service: Answering, request: Mapping[str, Any], *, light: bool = False) -> None:
         self.service = service
         self.request = request
         """The ASGI scope."""
-        self.movable = False
-        """Whether another process could answer it."""
+        self.light = light
+        """Whether to give up with `TooHeavy`, for another process to answer, should it prove large."""
         self._snapshot: Snapshot | None = None
 
     @property
@@ -38,7 +38,7 @@ class Context:
     def snapshot(self) -> Snapshot:
         """Taken on first use, so that `status` answers while the graph is away or behind."""
         if self._snapshot is None:
-            self._snapshot = self.service.snapshot(light=self.movable)
+            self._snapshot = self.service.snapshot(light=self.light)
         return self._snapshot
 
     @property

@@ -91,7 +91,7 @@ def execute(query: str, variables: dict[str, Any], operation_name: str | None, c
     errors = []
     selected = execution.select(root_type, [operation.selection_set], {})
     asks_status = any(nodes[0].name.value == "status" for nodes in selected.values())
-    context.movable = root_type is _CORE.query_type and not asks_status
+    context.light &= root_type is _CORE.query_type and not asks_status
     for key, nodes in selected.items():
         assert data is not None
         name = nodes[0].name.value
