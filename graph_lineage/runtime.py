@@ -5,13 +5,14 @@ import sys
 import time
 from collections.abc import Callable
 
+_SWITCH_SECONDS = 0.0001
+"""A busy thread hands the interpreter this soon to one that talks to a producer, or to Neo4j."""
 _SECONDS_BETWEEN = {2: 600.0, 0: 3.0}
 """By generation, oldest first."""
 
 
 def tune_interpreter() -> None:
-    # A busy query or projection thread hands the interpreter back to the webhook this soon.
-    sys.setswitchinterval(0.0001)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     # A collection stops every thread: young ones are kept short, and full ones rare.
     gc.collect()
     gc.freeze()
@@ -20,7 +21,7 @@ def tune_interpreter() -> None:
 
 def collect_between_calls() -> Callable[[], None]:
     """Gives the collection to run after each call. One in its midst would only go through objects about to die."""
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
     gc.disable()
     last = dict.fromkeys(_SECONDS_BETWEEN, time.monotonic())

@@ -16,6 +16,7 @@ from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, Snapshot
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
+from graph_lineage.ingest.familiar import Familiar
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
@@ -56,6 +57,7 @@ class Service:
         self.naming = Naming(settings.namespace_map)
         self.metrics = Metrics()
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
+        self.familiar = Familiar(self.intake)
         self.draining = False
         self.spare: OnDemand | None = None
         """The process for large queries."""

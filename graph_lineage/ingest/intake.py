@@ -1,5 +1,6 @@
 """Checks what arrives, and makes it ready for the journal."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,11 +19,12 @@ class Intake:
     max_event_bytes: int
     max_json_depth: int
 
-    def check(self, document: Any) -> NewEvent:
+    def check(self, document: Any, checked: Mapping[str, Any] | None = None) -> NewEvent:
+        """`checked` holds members that passed before, to be stored in place of the document's own."""
         event = read_event(document)
         if len(event.inputs) * len(event.outputs) > MOST_DATASET_PAIRS:
             raise TooLarge(f"the event's inputs times its outputs are over the limit of {MOST_DATASET_PAIRS:,} edges")
-        body = canonical(document, self.max_json_depth)
+        body = canonical({**document, **checked} if checked else document, self.max_json_depth)
         if len(body) > self.max_event_bytes:
             raise TooLarge(f"the event is over the limit of {size_text(self.max_event_bytes)}")
         # A job's START and COMPLETE differ more from each other than each does from its like in the run before.

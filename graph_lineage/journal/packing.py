@@ -24,12 +24,23 @@ class Packer:
     """Compresses against a base: an earlier event. Safe to share between threads."""
 
     def __init__(self, base: bytes) -> None:
-        self.bytes_in_memory = 2 * len(base) + _CONTEXT_BYTES
+        self.bytes_in_memory = 2 * len(base) + 3 * _CONTEXT_BYTES
+        self._idle: list[zstandard.ZstdCompressor] = []
+        self._used = False
         self._dictionary = _dictionary(base)
         self._dictionary.precompute_compress(level=LEVEL)
 
     def pack(self, body: bytes) -> bytes:
-        return zstandard.ZstdCompressor(level=LEVEL, dict_data=self._dictionary).compress(body)
+        try:
+            compressor = self._idle.pop()
+        except IndexError:
+            compressor = zstandard.ZstdCompressor(level=LEVEL, dict_data=self._dictionary)
+        packed = compressor.compress(body)
+        # Making a context takes three times as long as using it. But most bases are dropped after one use.
+        if self._used and not self._idle and compressor.memory_size() <= 3 * _CONTEXT_BYTES:
+            self._idle.append(compressor)
+        self._used = True
+        return packed
 
 
 class Unpacker:

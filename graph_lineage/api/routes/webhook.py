@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from graph_lineage.api.http import header, json_response, read_body, service_of
 from graph_lineage.model.errors import BadInput
-from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip, parse_json, split_array
+from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip, split_array
 
 Checked = TypeVar("Checked")
 
@@ -19,9 +19,7 @@ _LARGEST_ON_THE_LOOP = 200_000
 _LARGEST_GZIP_ON_THE_LOOP = 200
 
 
-async def _checked(
-    request: Request, limit: int, parse: Callable[[bytes, str], Any], check: Callable[[Any], Checked]
-) -> Checked:
+async def _checked(request: Request, limit: int, check: Callable[[bytes, str], Checked]) -> Checked:
     encoding = header(request, b"content-encoding").strip().lower()
     if encoding not in ("", "identity", "gzip", "x-gzip"):
         raise BadInput(f"Content-Encoding {encoding[:40]!r} is not supported; use gzip or none")
@@ -30,7 +28,7 @@ async def _checked(
     zipped = body.startswith(GZIP_MAGIC)
 
     def decode() -> Checked:
-        return check(parse(gunzip(body, limit) if zipped else body, charset))
+        return check(gunzip(body, limit) if zipped else body, charset)
 
     is_small = len(body) <= (_LARGEST_GZIP_ON_THE_LOOP if zipped else _LARGEST_ON_THE_LOOP)
     return decode() if is_small else await run_in_threadpool(decode)
@@ -38,15 +36,16 @@ async def _checked(
 
 async def receive_event(request: Request) -> Response:
     service = service_of(request)
-    event = await _checked(request, service.settings.max_event_bytes, parse_json, service.intake.check)
+    event = await _checked(request, service.settings.max_event_bytes, service.familiar.check)
     await request.app.state.gathering.accept(event)
     return Response(status_code=201)
 
 
 async def receive_batch(request: Request) -> Response:
     service = service_of(request)
-    limit = service.settings.max_batch_bytes
-    accepted, refused = await _checked(request, limit, split_array, service.intake.check_batch)
+    accepted, refused = await _checked(
+        request, service.settings.max_batch_bytes, lambda *text: service.intake.check_batch(split_array(*text))
+    )
     await asyncio.wrap_future(service.accept(accepted))
     return json_response(
         {
