@@ -66,9 +66,9 @@ class Session:
             await scale.load("usual", sizes.datasets, sizes.runs)
             if self.parts & {"usual", "large"}:
                 await scale.probe("usual")
-                await scale.hub()
         if "forward" in self.parts:
             with self._part(engine, "forward") as scale.figures:
+                await scale.hub()
                 await forward.measure(scale)
         if "large" in self.parts:
             with self._part(engine, "large") as scale.figures:

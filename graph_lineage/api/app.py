@@ -9,6 +9,7 @@ from starlette.types import Receive, Scope, Send
 from graph_lineage.api import routes
 from graph_lineage.api.discovery import gather
 from graph_lineage.api.gathering import Gathering
+from graph_lineage.api.graphql.heavy import Dispatcher
 from graph_lineage.api.http import error_response, json_response
 from graph_lineage.api.routes import graphql, webhook
 from graph_lineage.model.errors import LineageError
@@ -41,6 +42,7 @@ def create_app(service: Service) -> Starlette:
     )
     app.state.service = service
     app.state.gathering = Gathering(service)
+    app.state.dispatcher = Dispatcher(service)
     return app
 
 

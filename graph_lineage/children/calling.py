@@ -29,7 +29,8 @@ class Child:
 
     @property
     def running(self) -> bool:
-        return self._process is not None and self._process.poll() is None
+        process = self._process
+        return process is not None and process.poll() is None
 
     def start(self, *arguments: object) -> None:
         """The arguments go through a pipe, where a password does not show."""

@@ -17,6 +17,10 @@ class OnDemand:
         self._timer: threading.Timer | None = None
         self._closed = False
 
+    @property
+    def running(self) -> bool:
+        return self._child.running
+
     def call_if_free(self, method: str, *arguments: object, longest: float) -> Any:
         """None if another caller has the child. One that has not answered in `longest` seconds is ended."""
         if self._closed or not self._turn.acquire(timeout=_TURN_SECONDS):

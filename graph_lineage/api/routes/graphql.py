@@ -4,9 +4,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.graphql.heavy import answer_where_it_fits
+from graph_lineage.api.graphql.heavy import Dispatcher
 from graph_lineage.api.graphql.requests import refusal
-from graph_lineage.api.http import in_query_thread, read_body, service_of
+from graph_lineage.api.http import in_query_thread, read_body
 from graph_lineage.model.errors import TooLarge
 
 _LARGEST_REQUEST = 2**20
@@ -17,8 +17,8 @@ async def graphql(request: Request) -> Response:
         body = await read_body(request, _LARGEST_REQUEST)
     except TooLarge as error:
         return Response(refusal(error), 413, media_type="application/json")
-    service = service_of(request)
-    status, content = await in_query_thread(request, lambda: answer_where_it_fits(body, service, request.scope))
+    dispatcher: Dispatcher = request.app.state.dispatcher
+    status, content = await in_query_thread(request, lambda: dispatcher.answer(body, request.scope))
     return Response(content, status, media_type="application/json")
 
 
