@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bench.client import Reply, ask, ask_blocking, send_steadily
 from bench.parts.scale import Scale
 from bench.systems import single_events
-from bench.timing import Question, named, percentile, say
+from bench.timing import Question, let_settle, named, percentile, say
 
 EVENTS_A_SECOND = 100
 
@@ -25,9 +25,10 @@ async def measure(scale: Scale) -> None:
         cold = await ask(ours.address, questions[-1].request)
         questions[-1].check(cold)
         figures["forward.cold"] = cold.seconds
-        for question in questions[:-1]:
-            await ask(ours.address, question.request)
         for place, question in enumerate(questions):
+            # The four do not fit in the cache together, so each is asked just before it is timed.
+            await ask(ours.address, question.request)
+            let_settle()
             reply = await ask(ours.address, question.request)
             question.check(reply)
             figures |= named(f"forward.{place}", {"fields": len(question.expected), "seconds": reply.seconds})
