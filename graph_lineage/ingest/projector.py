@@ -103,7 +103,7 @@ class Projector:
         while not self._stopping.is_set():
             self._arrived.clear()
             self._wanted.clear()
-            began = time.monotonic()
+            began, before = time.monotonic(), self.position
             with self._turn:
                 idle = self.position >= self._journal.last_position
                 if not self._located or (idle and time.monotonic() - checked_at >= _IDLE_CHECK_SECONDS):
@@ -114,7 +114,7 @@ class Projector:
             self._announce(None)
             if self.position >= self._journal.last_position:
                 self._arrived.wait(_IDLE_CHECK_SECONDS)
-            if self.position >= self._wanted_position:
+            if not before < self.position < self._wanted_position:
                 self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
 
     def _locate(self) -> None:
