@@ -29,7 +29,8 @@ def children(server, worker):
 
 def has_ended(process):
     with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
+        # Its main thread shows as dead before the others are, and until then its parent sees it running.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     return True
 
 
