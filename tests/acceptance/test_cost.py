@@ -1,14 +1,17 @@
 """What a question costs the graph, counted in statements, rows and database hits rather than timed."""
 
+import time
 from collections import Counter
 from fnmatch import fnmatch
 
 import pytest
 
 from graph_lineage.graph import statements
+from graph_lineage.graph.lease import LEASE_SECONDS
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.events import define, write
+from tests.support.servers import wait_until
 
 STATEMENTS = sorted(
     path.relative_to(statements.FOLDER).with_suffix("").as_posix()
@@ -51,6 +54,9 @@ def reads_of(make_server):
         server.stop()
         server, reads = make_server(data_dir=server.settings.data_dir), []
         server.settle()
+        # A reader evicts a change on seeing it, and once more a moment later. Neither may fall among the counted reads.
+        reader = server.service.reader
+        wait_until(lambda: reader.snapshot() and reader.generation >= 2, "the second eviction")
         read = server.service.engine.read
 
         def recording(statement, parameters, *more):
@@ -143,6 +149,7 @@ def test_a_cold_trace_of_ten_hops_takes_three_reads_and_spares_the_next_one_any(
 
     def question(server):
         assert len(ask.reached(server, f"{start}.x", direction, depth=3)) == 3
+        time.sleep(2 * LEASE_SECONDS)  # so that the next one has to check its cache
         assert len(ask.reached(server, f"{start}.y", direction)) == 10
 
     _, reads = reads_of(server, question)
