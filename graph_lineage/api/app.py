@@ -12,7 +12,7 @@ from graph_lineage.api.gathering import Gathering
 from graph_lineage.api.graphql.heavy import Dispatcher
 from graph_lineage.api.http import error_response, json_response
 from graph_lineage.api.routes import graphql, webhook
-from graph_lineage.model.errors import LineageError
+from graph_lineage.model.errors import UNEXPECTED, LineageError
 from graph_lineage.service import Service
 
 _REFUSALS = (LineageError, HTTPException, ClientDisconnect)
@@ -31,6 +31,9 @@ class _App(Starlette):
             response = await endpoint(request)
         except _REFUSALS as error:
             response = await _refuse(request, error)
+        except Exception as error:
+            await (await _admit_fault(request, error))(scope, receive, send)
+            raise
         await response(scope, receive, send)
 
 
@@ -38,7 +41,7 @@ def create_app(service: Service) -> Starlette:
     """Without the door, which `serve` puts around it."""
     app = _App(
         routes=[route for table in gather(routes, "routes") for route in table],
-        exception_handlers=dict.fromkeys(_REFUSALS, _refuse),
+        exception_handlers={**dict.fromkeys(_REFUSALS, _refuse), Exception: _admit_fault},
     )
     app.state.service = service
     app.state.gathering = Gathering(service)
@@ -52,3 +55,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return json_response({"error": error.detail}, error.status_code, dict(error.headers or {}))
     return json_response({"error": "the request was cut short"}, 400)
+
+
+async def _admit_fault(request: Request, error: Exception) -> Response:
+    """Sent from inside the door, so that a browser may read it. The error goes on up, to be logged."""
+    return json_response({"error": UNEXPECTED}, 500)

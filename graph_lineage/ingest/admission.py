@@ -8,7 +8,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
@@ -30,8 +29,8 @@ class CountingIntake(Intake):
 
     metrics: Metrics
 
-    def check_batch(self, documents: Any) -> tuple[list[NewEvent], dict[int, str]]:
-        accepted, refused = super().check_batch(documents)
+    def check_batch(self, body: bytes, charset: str) -> tuple[list[NewEvent], dict[int, str]]:
+        accepted, refused = super().check_batch(body, charset)
         self.metrics.refused(400, len(refused))
         return accepted, refused
 

@@ -7,7 +7,8 @@ from typing import Any
 from graph_lineage.journal.store import NewEvent
 from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.names import identity
-from graph_lineage.openlineage.decoding import canonical, parse_item, size_text
+from graph_lineage.openlineage.decoding import canonical, parse_json, size_text
+from graph_lineage.openlineage.splitting import split_array
 from graph_lineage.openlineage.wire import read_event
 
 MOST_EVENTS_IN_A_BATCH = 100_000
@@ -25,22 +26,25 @@ class Intake:
         if len(event.inputs) * len(event.outputs) > MOST_DATASET_PAIRS:
             raise TooLarge(f"the event's inputs times its outputs are over the limit of {MOST_DATASET_PAIRS:,} edges")
         body = canonical({**document, **checked} if checked else document, self.max_json_depth)
-        if len(body) > self.max_event_bytes:
-            raise TooLarge(f"the event is over the limit of {size_text(self.max_event_bytes)}")
+        self._check_size(len(body))
         # A job's START and COMPLETE differ more from each other than each does from its like in the run before.
         kind = event.eventType if isinstance(event.eventType, str) else ""
         return NewEvent(body, bytes.fromhex(identity(event.subject.namespace, event.subject.name, kind)))
 
-    def check_batch(self, documents: Any) -> tuple[list[NewEvent], dict[int, str]]:
+    def check_batch(self, body: bytes, charset: str) -> tuple[list[NewEvent], dict[int, str]]:
         """The good events, and by index the reason for each bad one."""
-        if not isinstance(documents, list):
-            raise BadInput("a batch must be a JSON array of events")
-        if len(documents) > MOST_EVENTS_IN_A_BATCH:
+        items = split_array(body, charset, MOST_EVENTS_IN_A_BATCH + 1)
+        if len(items) > MOST_EVENTS_IN_A_BATCH:
             raise TooLarge(f"the batch is over the limit of {MOST_EVENTS_IN_A_BATCH:,} events")
         accepted, refused = [], {}
-        for index, document in enumerate(documents):
+        for index, item in enumerate(items):
             try:
-                accepted.append(self.check(parse_item(document)))
+                self._check_size(len(item))
+                accepted.append(self.check(parse_json(bytes(item))))
             except BadInput as error:
                 refused[index] = str(error)
         return accepted, refused
+
+    def _check_size(self, size: int) -> None:
+        if size > self.max_event_bytes:
+            raise TooLarge(f"the event is over the limit of {size_text(self.max_event_bytes)}")

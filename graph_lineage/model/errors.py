@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from graph_lineage.model.secrets import redact_text
 
+UNEXPECTED = "unexpected error; the server's log has the details"
+
 
 class LineageError(Exception):
     """The message is one line that names the cause, and is safe to show."""

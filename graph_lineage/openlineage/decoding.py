@@ -4,9 +4,10 @@ import codecs
 import json
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import msgspec
 import orjson
 
 from graph_lineage.model.errors import BadInput, TooLarge
@@ -15,7 +16,6 @@ GZIP_MAGIC = b"\x1f\x8b"
 DEEPEST_NESTING = 250
 _SERIALISER_NESTING = 255
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_unparsed_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def size_text(size: int) -> str:
@@ -55,39 +55,37 @@ def parse_json(body: bytes, charset: str = "") -> Any:
         return _parse_leniently(body, charset)
 
 
-def split_array(body: bytes, charset: str = "") -> Any:
-    """Like `parse_json`, but the items of a well-formed array are left for `parse_item`.
-
-    Parsed all at once, they would take ten times the body's memory, and hold up every other thread meanwhile.
-    """
-    try:
-        if not body.isascii():
-            body.decode()  # Another encoding has to be read as a whole.
-        return _unparsed_items(body)
-    except (UnicodeError, msgspec.DecodeError, RecursionError):
-        return parse_json(body, charset)
-
-
-def parse_item(item: Any) -> Any:
-    return parse_json(bytes(item)) if isinstance(item, msgspec.Raw) else item
-
-
 def _parse_leniently(body: bytes, charset: str) -> Any:
     """Byte-order marks, other encodings, NaN, raw control characters and lone surrogates."""
+    text = decode_text(body, charset)
+    with syntax_errors_named():
+        value = json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
+        return orjson.loads(whole_text(json.dumps(value, ensure_ascii=False)))
+
+
+def decode_text(body: bytes, charset: str) -> str:
+    """`charset` is believed only of a body that is not valid Unicode."""
     encoding: str = json.detect_encoding(body)
     try:
-        if charset and encoding == "utf-8":
-            encoding = codecs.lookup(charset).name
-        text = body.decode(encoding, "surrogatepass")
+        try:
+            text = body.decode(encoding, "surrogatepass")
+        except UnicodeError:
+            if not charset or encoding != "utf-8":
+                raise
+            text = body.decode(encoding := codecs.lookup(charset).name, "surrogatepass")
     except LookupError:
         raise BadInput(f"the body's charset {charset[:40]!r} is unknown") from None
     except UnicodeError as error:
         raise BadInput(f"the body is not valid {encoding} text, at byte {getattr(error, 'start', 0)}") from None
-    if not text.strip():
+    if not text or text.isspace():
         raise BadInput("invalid JSON: the body is empty")
+    return text
+
+
+@contextmanager
+def syntax_errors_named() -> Iterator[None]:
     try:
-        value = json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
-        return orjson.loads(whole_text(json.dumps(value, ensure_ascii=False)))
+        yield
     except json.JSONDecodeError as error:
         raise BadInput(f"invalid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:

@@ -24,7 +24,7 @@ from graph_lineage.api.door.scopes import Forbidden, Scope, require
 from graph_lineage.api.graphql.context import Context, Root
 from graph_lineage.api.graphql.executor import Execution
 from graph_lineage.api.graphql.schema import schema
-from graph_lineage.model.errors import BadInput, LineageError, NotFound
+from graph_lineage.model.errors import UNEXPECTED, BadInput, LineageError, NotFound
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage.decoding import parse_json
 
@@ -133,4 +133,4 @@ def _shown(error: Exception) -> dict[str, Any]:
         suggestions = {"suggestions": error.suggestions} if isinstance(error, NotFound) else {}
         return {"message": redact_text(str(error)), "extensions": {"code": error.code, **suggestions}}
     _log.error("a query failed unexpectedly", exc_info=error)
-    return {"message": "unexpected error; the server's log has the details", "extensions": {"code": "INTERNAL"}}
+    return {"message": UNEXPECTED, "extensions": {"code": "INTERNAL"}}

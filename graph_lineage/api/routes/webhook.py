@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from graph_lineage.api.http import header, json_response, read_body, service_of
 from graph_lineage.model.errors import BadInput
-from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip, split_array
+from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip
 
 Checked = TypeVar("Checked")
 
@@ -43,9 +43,7 @@ async def receive_event(request: Request) -> Response:
 
 async def receive_batch(request: Request) -> Response:
     service = service_of(request)
-    accepted, refused = await _checked(
-        request, service.settings.max_batch_bytes, lambda *text: service.intake.check_batch(split_array(*text))
-    )
+    accepted, refused = await _checked(request, service.settings.max_batch_bytes, service.intake.check_batch)
     await asyncio.wrap_future(service.accept(accepted))
     return json_response(
         {
