@@ -11,7 +11,7 @@ SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _CHUNK = 1 << 20
 _BLANK = re.compile(r"[\s\ufeff\x1a\x1e]*")  # also the marks of files joined by `cat`, and of RFC 7464
-_STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}\n]')
+_STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}\n]|,(?=\s*\{)')
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 _OPENING = re.compile(r"\n[\[{]")
 
@@ -41,6 +41,14 @@ def _refuse_constant(name: str) -> None:
 _DECODER = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=str)
 
 
+def _close(opened: list[str], bracket: str) -> bool:
+    """Closes the innermost of its kind, with any left open inside it. False if there was none."""
+    while opened:
+        if opened.pop() == bracket:
+            return True
+    return False
+
+
 class _Reader:
     def __init__(self, source: TextIO) -> None:
         self._source = source
@@ -58,7 +66,7 @@ class _Reader:
                 array_line = self._line
                 self._move_to(self._at + 1)
             else:
-                yield self._record()
+                yield self._record(in_array=bool(array_line))
         if array_line:
             yield Record(array_line, problem="the array that starts here is never closed: is the file cut short?")
 
@@ -69,13 +77,13 @@ class _Reader:
             if self._at < len(self._text) or not self._read_more():
                 return self._text[self._at : self._at + 1]
 
-    def _record(self) -> Record:
+    def _record(self, *, in_array: bool) -> Record:
         line = self._line
         try:
             end = self._end_of_value()
         except json.JSONDecodeError as error:
             # An event cut short runs into the next line, which is not at fault.
-            end = self._end_of_broken_value()
+            end = self._end_of_broken_value(in_array)
             near = " ".join(self._text[max(self._at, error.pos - 15) : min(end, error.pos + 15)].split())
             problem = f"not JSON: {error.msg.removesuffix(' at').removesuffix(' starting')} near {near!r}"
             if error.pos >= end:
@@ -83,9 +91,9 @@ class _Reader:
             elif lines := self._text.count("\n", self._at, error.pos):
                 problem += f" on line {line + lines}"
         except _NotANumber as error:
-            end, problem = self._end_of_broken_value(), f"not JSON: {error}"
+            end, problem = self._end_of_broken_value(in_array), f"not JSON: {error}"
         except RecursionError:
-            end, problem = self._end_of_broken_value(), "the JSON is nested too deeply"
+            end, problem = self._end_of_broken_value(in_array), "the JSON is nested too deeply"
         else:
             problem = ""
         value = self._text[self._at : end]
@@ -102,16 +110,26 @@ class _Reader:
                 if error.pos < len(self._text) or not self._read_more():
                     raise
 
-    def _end_of_broken_value(self) -> int:
-        """Where its brackets close, or else the next line that opens a value at the margin."""
-        depth = 0
+    def _end_of_broken_value(self, in_array: bool) -> int:
+        """Where its brackets close or plainly should have, or else the next line that opens a value at the margin."""
+        opened: list[str] = []
         for token in _STRUCTURE.finditer(self._text, self._at):
             mark = token[0]
-            depth += (mark in ("{", "[")) - (mark in ("}", "]"))
-            if mark == "\n" and (depth <= 0 or _OPENING.match(self._text, token.start())):
-                return token.start()
-            if mark == "}" and depth == 0 and self._text.startswith(("]", ",{", ", {"), token.end()):
-                return token.end()
+            if mark in ("{", "["):
+                opened.append(mark)
+            elif mark == "\n":
+                if not opened or _OPENING.match(self._text, token.start()):
+                    return token.start()
+            elif mark == "}" and opened:
+                if _close(opened, "{") and not opened and self._text.startswith(("]", ",{", ", {"), token.end()):
+                    return token.end()
+            elif mark == "]" and opened:
+                if not _close(opened, "[") and in_array:
+                    return token.start()
+            elif mark == "," and opened[-1:] == ["{"]:  # No object holds `,{`, so this one lacks its brace.
+                opened.pop()
+                if in_array and not opened:
+                    return token.start()
         return len(self._text)
 
     def _read_more(self) -> bool:

@@ -45,11 +45,19 @@ def find_files(paths: Iterable[str | Path], suffixes: tuple[str, ...]) -> list[s
 
 
 def _walk(top: str, suffixes: tuple[str, ...]) -> Iterator[str]:
-    for folder, folders, names in os.walk(top):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    """Also gives each folder that cannot be listed, for whoever opens it to report."""
+    failures: list[OSError] = []
+    visited = set()
+    for folder, folders, names in os.walk(top, onerror=failures.append, followlinks=True):
+        if (real := os.path.realpath(folder)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in names:
             if not name.startswith(".") and name.lower().removesuffix(".gz").endswith(suffixes):
                 yield os.path.join(folder, name)
+    yield from (failure.filename for failure in failures)
 
 
 def read_text(path: str | Path) -> str:

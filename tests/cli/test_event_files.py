@@ -1,6 +1,9 @@
 import codecs
 import gzip
 import json
+import os
+import re
+import textwrap
 
 import pytest
 
@@ -108,3 +111,36 @@ def test_a_folder_stands_for_its_event_files(tmp_path):
     assert find_files([tmp_path], SUFFIXES) == [str(tmp_path / "a/c.NDJSON.gz"), str(tmp_path / "b.json")]
     with pytest.raises(BadInput, match=r"holds no file that ends in \.csv"):
         find_files([tmp_path], (".csv",))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("place", range(3))
+def test_a_missing_bracket_in_an_array_costs_only_its_event(read, indent, place):
+    events = [{"n": n, "inputs": [{"a": {}}, {"b": [1]}], "job": {"c": 1}} for n in range(3)]
+    texts = [textwrap.indent(json.dumps(event, indent=indent), " ") for event in events]
+    line_end = "\n" if indent else ""
+    for bracket in re.finditer(r"[\]}]", whole := texts[place]):
+        texts[place] = whole[: bracket.start()] + whole[bracket.end() :]
+        found = [it for _, it in read(f"[{line_end}" + f",{line_end}".join(texts) + f"{line_end}]")]
+        assert found.pop(place).startswith("not JSON"), texts[place]
+        assert found == events[:place] + events[place + 1 :], texts[place]
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for folder in ("events", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "elsewhere/a.json").touch()
+    for link, target in [("events/linked", "elsewhere"), ("events/twice", "elsewhere"), ("elsewhere/loop", "events")]:
+        (tmp_path / link).symlink_to(tmp_path / target)
+    assert find_files([tmp_path / "events"], SUFFIXES) == [str(tmp_path / "events/linked/a.json")]
+
+
+def test_a_folder_that_cannot_be_listed_is_reported(tmp_path, monkeypatch):
+    """Too long a path, since permissions would not stop root."""
+    monkeypatch.chdir(tmp_path)
+    for _ in range(17):
+        os.mkdir("x" * 250)
+        os.chdir("x" * 250)
+    [folder] = find_files([tmp_path], SUFFIXES)
+    with pytest.raises(BadInput, match=r"cannot read .*too long"):
+        read_text(folder)
