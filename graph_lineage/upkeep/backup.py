@@ -1,11 +1,9 @@
 """A backup is one SQLite file: the journal, with the data folder's other files in a table. The graph is not in it."""
 
-import os
 import shutil
 import sqlite3
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,20 +15,21 @@ from graph_lineage.journal.upkeep import copy_journal
 from graph_lineage.model.errors import BadInput, LineageError, NewerFormat
 from graph_lineage.service import lock_data_folder
 from graph_lineage.settings import Settings
+from graph_lineage.upkeep.drafts import publish, staging
 
 
 def back_up(data_dir: Path, target: Path, companions: Sequence[str]) -> int:
     """Says how many events the backup holds. The target appears whole, or not at all."""
     if target.exists():
         raise BadInput(f"{target} exists already: name a new file")
-    with closing(open_existing(data_dir)) as journal, _staging(target) as draft:
+    with closing(open_existing(data_dir)) as journal, staging(target) as draft:
         copy_journal(journal, draft)
         with closing(sqlite3.connect(draft)) as copy, copy:
             copy.execute("CREATE TABLE backed_up_files (name TEXT PRIMARY KEY, content BLOB NOT NULL)")
             files = [(name, (data_dir / name).read_bytes()) for name in companions if (data_dir / name).exists()]
             copy.executemany("INSERT INTO backed_up_files VALUES (?, ?)", files)
             [(events,)] = copy.execute("SELECT count(*) FROM events")
-        _publish(draft, target)
+        publish(draft, target)
     return int(events)
 
 
@@ -40,7 +39,7 @@ def restore(source: Path, data_dir: Path, companions: Sequence[str]) -> int:
     with lock_data_folder(Settings(data_dir=data_dir)):
         if target.exists():
             raise BadInput(f"{data_dir} holds a journal already: move that folder away, or name another --data-dir")
-        with _staging(target) as draft:
+        with staging(target) as draft:
             shutil.copyfile(source, draft)
             try:
                 files, events = _unpack(draft), _count_intact(draft.parent)
@@ -52,11 +51,11 @@ def restore(source: Path, data_dir: Path, companions: Sequence[str]) -> int:
             for name in companions:
                 if name in files and not (data_dir / name).exists():
                     (draft.parent / name).write_bytes(files[name])
-                    _publish(draft.parent / name, data_dir / name)
+                    publish(draft.parent / name, data_dir / name)
             delete_files(data_dir)
             for leftover in data_dir.glob(f"{FILE_NAME}-*"):  # SQLite would apply another journal's log to this one
                 leftover.unlink()
-            _publish(draft, target)
+            publish(draft, target)
     return events
 
 
@@ -79,26 +78,3 @@ def _count_intact(folder: Path) -> int:
                 raise BadInput(f"event {entry.position} does not match its digest")
             count += 1
     return count
-
-
-@contextmanager
-def _staging(target: Path) -> Iterator[Path]:
-    """A private place on the target's own disk, from which a rename is atomic."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".graph-lineage-", dir=target.parent) as folder:
-            yield Path(folder, FILE_NAME)
-    except (OSError, sqlite3.Error) as error:
-        raise LineageError(f"cannot write {target}: {getattr(error, 'strerror', None) or error}") from error
-
-
-def _publish(draft: Path, target: Path) -> None:
-    draft.chmod(0o600)
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
-    draft.replace(target)
-    if os.name == "posix":
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

@@ -1,6 +1,8 @@
 """`graph-lineage export-events`."""
 
-from contextlib import closing
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,18 +12,41 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.settings_options import data_dir_option
 from graph_lineage.cli.terminal import printable
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
-from graph_lineage.journal.store import open_existing
+from graph_lineage.journal.store import FILE_NAME, open_existing
 from graph_lineage.model.errors import BadInput
+from graph_lineage.upkeep.drafts import publish, staging
 
 
 @click.command()
 @data_dir_option
-@option("--output", type=click.File("wb", atomic=True), default="-", help="File to write; - is standard output.")
-def command(data_dir: Path, output: BinaryIO) -> None:
+@option(
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    default="-",
+    help="File to write; - is standard output.",
+)
+def command(data_dir: Path, output: Path) -> None:
     """Write every event in the journal, one a line. The server may be running."""
-    with closing(open_existing(data_dir)) as journal:
+    if output.resolve() == (data_dir / FILE_NAME).resolve():
+        raise BadInput(f"{output} is the journal itself: name another file")
+    with closing(open_existing(data_dir)) as journal, _writing(output) as file:
         for entry in journal.entries():
             try:
-                output.write(event_in(entry.body, NO_LIMITS) + b"\n")
+                file.write(event_in(entry.body, NO_LIMITS) + b"\n")
             except BadInput as error:
                 click.echo(f"Left out, as it is not an event: {printable(str(error))}", err=True)
+
+
+@contextmanager
+def _writing(output: Path) -> Iterator[BinaryIO]:
+    """Half an export would read like a whole one, so a file is replaced only at the end."""
+    if str(output) == "-":
+        yield sys.stdout.buffer
+    elif output.exists() and not output.is_file():
+        with output.open("wb") as pipe:
+            yield pipe
+    else:
+        with staging(target := output.resolve()) as draft:
+            with draft.open("wb") as file:
+                yield file
+            publish(draft, target)
