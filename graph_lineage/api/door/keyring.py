@@ -4,6 +4,7 @@ import hmac
 import logging
 import os
 import re
+import time
 from collections.abc import Mapping
 
 from graph_lineage.api.door.key_file import KeyFile, digest
@@ -11,6 +12,7 @@ from graph_lineage.api.door.scopes import Scope
 from graph_lineage.model.errors import BadInput, LineageError
 
 SHORTEST_KEY = 16
+RETRY_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
 
@@ -23,17 +25,22 @@ class Keyring:
         self._given = [(hashed, [scope]) for scope, text in given.items() for hashed in _digests(scope, text)]
         self._locked = bool(self._given)
         self._stamp = self._current_stamp()
+        self._retry_at: float | None = None
         self._load()
 
     def is_locked(self) -> bool:
         """Whether a key is needed. One stat for each request makes a new or revoked key count at once."""
-        if (stamp := self._current_stamp()) != self._stamp:
-            self._stamp = stamp
+        stamp = self._current_stamp()
+        changed = stamp != self._stamp
+        if changed or (self._retry_at is not None and time.monotonic() >= self._retry_at):
+            self._stamp, self._retry_at = stamp, None
             try:
                 self._load()
             except LineageError as error:
                 self._locked, self._accepted = True, self._given
-                _log.error("%s; until then its keys are refused", error)
+                self._retry_at = time.monotonic() + RETRY_SECONDS  # The fault may be the disk's, and pass.
+                if changed:
+                    _log.error("%s; until then its keys are refused", error)
         return self._locked
 
     def scopes_of(self, key: bytes) -> set[Scope]:
