@@ -14,6 +14,9 @@ from graph_lineage.model.errors import BadInput, TooLarge
 
 GZIP_MAGIC = b"\x1f\x8b"
 DEEPEST_NESTING = 250
+MOST_GZIP_MEMBERS = 10_000
+_GZIP_SLICE = 1 << 16
+_NOT_PADDING = re.compile(rb"[^\0]")
 _SERIALISER_NESTING = 255
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -25,22 +28,24 @@ def size_text(size: int) -> str:
 def gunzip(body: bytes, limit: int) -> bytes:
     """Stops at the limit, so that a small body cannot fill memory."""
     parts: list[bytes] = []
-    room = limit + 1
-    while body:
+    room, at = limit + 1, 0
+    for _ in range(MOST_GZIP_MEMBERS):
         member = zlib.decompressobj(wbits=31)
-        try:
-            parts.append(member.decompress(body, room))
-        except zlib.error as error:
-            raise BadInput(f"the body is not valid gzip: {error}") from None
-        room -= len(parts[-1])
-        if room <= 0:
-            raise TooLarge(f"the body is over the limit of {size_text(limit)} after decompression")
-        if not member.eof:
-            raise BadInput("the body is not valid gzip: it is cut short")
-        if len(parts) > 10_000:
-            raise BadInput("the body is not valid gzip: it has more than 10,000 members")
-        body = member.unused_data.lstrip(b"\0")
-    return b"".join(parts)
+        while not member.eof:
+            # In slices, since zlib copies whatever follows a member.
+            if not (compressed := body[at : at + _GZIP_SLICE]):
+                raise BadInput("the body is not valid gzip: it is cut short")
+            try:
+                parts.append(member.decompress(compressed, room))
+            except zlib.error as error:
+                raise BadInput(f"the body is not valid gzip: {error}") from None
+            room, at = room - len(parts[-1]), at + len(compressed) - len(member.unused_data)
+            if room <= 0:
+                raise TooLarge(f"the body is over the limit of {size_text(limit)} after decompression")
+        if not (following := _NOT_PADDING.search(body, at)):
+            return b"".join(parts)
+        at = following.start()
+    raise BadInput(f"the body is not valid gzip: it has more than {MOST_GZIP_MEMBERS:,} members")
 
 
 def whole_text(text: str) -> str:
