@@ -119,7 +119,7 @@ def serving(folder: Path, environment: dict[str, str]) -> Iterator[tuple[Remote,
         command = [sys.executable, "-m", "graph_lineage", "serve", *flags]
         process = subprocess.Popen(command, env=clean | environment, stdout=log, stderr=log)
     try:
-        with Remote(f"http://127.0.0.1:{port}", timeout=600) as remote:
+        with Remote(f"http://127.0.0.1:{port}") as remote:
             settle(remote, psutil.Process(process.pid))
             yield remote, psutil.Process(process.pid)
     finally:

@@ -37,6 +37,8 @@ STOPPING = "the server is stopping"
 DEMO_JOURNAL = "demo"
 """The id of the demo's journal, by which a graph that holds the demo is known."""
 _QUERY_THREADS = 8
+_QUERY_CHILDREN = 2
+"""A download holds one for as long as its client takes."""
 _LIGHT_CACHE_BYTES = 60_000_000
 
 
@@ -59,8 +61,8 @@ class Service:
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
         self.familiar = Familiar(self.intake)
         self.draining = False
-        self.spare: OnDemand | None = None
-        """The process for large queries."""
+        self.spares: list[OnDemand] = []
+        """The processes for large queries."""
 
     def __enter__(self) -> Self:
         settings = self.settings
@@ -90,9 +92,9 @@ class Service:
             cache_bytes = _LIGHT_CACHE_BYTES if self._apart else CACHE_BYTES
             self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
             self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
-            if self._apart:
+            for _ in range(_QUERY_CHILDREN if self._apart else 0):
                 child = Child("graph_lineage.workers.queries", "answers large queries")
-                self.spare = opened.enter_context(closing(OnDemand(child, settings)))
+                self.spares.append(opened.enter_context(closing(OnDemand(child, settings))))
             self._add_gauges()
             self._opened = opened.pop_all()
         return self

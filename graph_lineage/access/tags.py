@@ -16,7 +16,7 @@ from graph_lineage.model.lineage import is_masking
 from graph_lineage.model.tags import PROPERTY, TAG, Tag
 from graph_lineage.model.time import At, instant_of
 
-ANNOTATED = "USER"
+_ANNOTATED = "USER"
 """The source of a tag that a person put on a field."""
 
 
@@ -29,19 +29,19 @@ def own_tags(snapshot: Snapshot, view: DatasetView, instant: int) -> dict[FieldV
     held: dict[DatasetView, dict[FieldView, list[Tag]]] = snapshot.held.setdefault(("own tags", instant), {})
     if view not in held:
         held[view] = {}
-        for tag in (*snapshot.describer.tags(view, instant), *_annotated(view, instant)):
+        for tag in (*snapshot.describer.tags(view, instant), *annotated_tags(view, instant)):
             if tag.field:
                 held[view].setdefault(view.field(tag.field), []).append(tag)
     return held[view]
 
 
-def _annotated(view: DatasetView, instant: int) -> Iterable[Tag]:
+def annotated_tags(view: DatasetView, instant: int) -> Iterable[Tag]:
     tags = set()
     for place, (stamped, _) in view.record.notes.items():
         spelling, kind, key = orjson.loads(place)
         field = view.field(spelling)
         if kind == TAG and (kind, key) in view.notes[field.key] and instant_of(stamped) <= instant:
-            tags.add(Tag(key, "", ANNOTATED, field.name))
+            tags.add(Tag(key, "", _ANNOTATED, field.name))
     return sorted(tags)
 
 

@@ -8,8 +8,8 @@ from starlette.types import Receive, Scope, Send
 
 from graph_lineage.api import routes
 from graph_lineage.api.discovery import gather
+from graph_lineage.api.dispatch import Dispatcher
 from graph_lineage.api.gathering import Gathering
-from graph_lineage.api.graphql.heavy import Dispatcher
 from graph_lineage.api.http import error_response, json_response
 from graph_lineage.api.routes import graphql, webhook
 from graph_lineage.model.errors import UNEXPECTED, LineageError

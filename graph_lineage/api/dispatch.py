@@ -1,19 +1,37 @@
-"""Starts a query again in another process once it proves large, so that the webhook keeps its interpreter."""
+"""Starts a read again in another process once it proves large, so that the webhook keeps its interpreter."""
 
-from collections.abc import Mapping
+import pickle
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from time import monotonic
+from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.door.scopes import HELD_SCOPES
 from graph_lineage.api.graphql.context import Context
-from graph_lineage.api.graphql.requests import answer_request, refusal
+from graph_lineage.children.calling import Child
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import digest_of
 from graph_lineage.service import Service
 
+Result = TypeVar("Result")
+Work = Callable[[Context], Result]
+"""A module's function, or a `partial` of one, since it may be sent to a child. So may its result."""
+
 _GRACE_SECONDS = 30.0
 _REMEMBERED_REQUESTS = 1_000
+_PASSED_ON = ("type", "query_string", "path_params", BOUNDS, HELD_SCOPES)
+
+
+class Large(NamedTuple):
+    """What a child is told of a request. The server has waited for the events before it, and knows if they came."""
+
+    work: Work[Any]
+    request: dict[str, Any]
+    seconds: float | None
+    stale: bool
 
 
 class Dispatcher:
@@ -22,29 +40,69 @@ class Dispatcher:
         # Dashboards repeat their requests, which need not prove large each time.
         self._large: Memo[bytes, bool] = Memo(_REMEMBERED_REQUESTS)
 
-    def answer(self, body: bytes, request: Mapping[str, object]) -> tuple[int, bytes]:
-        return self._answer_lightly(body, request) or answer_request(body, Context(self._service, request))
+    def answer(self, work: Work[Result], request: Mapping[str, Any]) -> Result:
+        if self._service.spares:
+            tried = self._try_lightly(work, work, request)
+            if not isinstance(tried, Large):
+                return tried
+            with self._child_for(tried) as child:
+                if child:
+                    answer: Result = child.call("answer", tried)
+                    return answer
+        return work(Context(self._service, request))
 
-    def _answer_lightly(self, body: bytes, request: Mapping[str, object]) -> tuple[int, bytes] | None:
-        """None if there is no child, or it is busy."""
-        service, spare = self._service, self._service.spare
-        if spare is None:
-            return None
-        if spare.running and self._large.get(digest_of(body)):
-            stale, seconds = not service.catch_up(service.settings.read_wait), service.settings.query_timeout
-        else:
-            context = Context(service, request, light=True)
-            try:
-                return answer_request(body, context)
-            except TooHeavy:
-                stale, seconds = context.stale, (context.snapshot.deadline or 0) - monotonic()
-            del context
-            self._large.put(digest_of(body), True)
-        passed_on = {name: request[name] for name in (BOUNDS, HELD_SCOPES) if name in request}
+    def stream(self, work: Work[Iterator[Result]], request: Mapping[str, Any]) -> Generator[Result]:
+        """With no time limit. Close it, since it may hold a child."""
+        if self._service.spares:
+            tried = self._try_lightly(work, partial(_whole, work), request, unhurried=True)
+            if not isinstance(tried, Large):
+                yield from tried
+                return
+            with self._child_for(tried) as child:
+                if child:
+                    child.call("begin", tried)
+                    yield from iter(partial(child.call, "next_piece"), None)
+                    return
+        yield from work(Context(self._service, request, unhurried=True))
+
+    def _try_lightly(
+        self, work: Work[Any], attempt: Work[Result], request: Mapping[str, Any], *, unhurried: bool = False
+    ) -> Result | Large:
+        service = self._service
+        if any(spare.running for spare in service.spares) and self._large.get(_key(work, request)):
+            stale = not service.catch_up(service.settings.read_wait)
+            return Large(work, _passed_on(request), None if unhurried else service.settings.query_timeout, stale)
+        context = Context(service, request, light=True, unhurried=unhurried)
         try:
-            answer: tuple[int, bytes] | None = spare.call_if_free(
-                "answer", body, passed_on, seconds, stale, longest=seconds + _GRACE_SECONDS
-            )
-        except Exception as error:
-            return 200, refusal(error)
-        return answer
+            return attempt(context)
+        except TooHeavy:
+            self._large.put(_key(work, request), True)
+            deadline = context.snapshot.deadline
+            return Large(work, _passed_on(request), deadline and deadline - monotonic(), context.stale)
+
+    @contextmanager
+    def _child_for(self, large: Large) -> Iterator[Child | None]:
+        """None if all are busy."""
+        for spare in self._service.spares:
+            with spare.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as child:
+                if child:
+                    yield child
+                    return
+        yield None
+
+
+def _whole(work: Work[Iterator[Result]], context: Context) -> list[Result]:
+    """Once a piece is sent, it is too late to start again."""
+    pieces = []
+    for piece in work(context):
+        context.check_time()
+        pieces.append(piece)
+    return pieces
+
+
+def _passed_on(request: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: request[name] for name in _PASSED_ON if name in request}
+
+
+def _key(work: Work[Any], request: Mapping[str, Any]) -> bytes:
+    return digest_of(pickle.dumps((work, request.get("query_string"), request.get("path_params"))))

@@ -8,13 +8,15 @@ import orjson
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.api.dispatch import Dispatcher, Work
 from graph_lineage.model.errors import LineageError, TooLarge
 from graph_lineage.openlineage.decoding import size_text
 from graph_lineage.service import Service
 
 Result = TypeVar("Result")
 
+CDAP_STALE_HEADER = "X-Lineage-Stale"
+CDAP_TRUNCATED_HEADER = "X-Lineage-Truncated"
 _STATUS = {"BAD_INPUT": 400, "FORBIDDEN": 403, "NOT_FOUND": 404, "TOO_LARGE": 413, "UNAVAILABLE": 503, "TIMEOUT": 504}
 
 
@@ -28,8 +30,13 @@ async def in_query_thread(request: Request, work: Callable[[], Result]) -> Resul
     return await asyncio.get_running_loop().run_in_executor(service_of(request).query_threads, work)
 
 
-async def read_graph(request: Request, question: Callable[[Snapshot], Result]) -> Result:
-    return await in_query_thread(request, lambda: question(service_of(request).snapshot()))
+def dispatcher_of(request: Request) -> Dispatcher:
+    dispatcher: Dispatcher = request.app.state.dispatcher
+    return dispatcher
+
+
+async def read_graph(request: Request, work: Work[Result]) -> Result:
+    return await in_query_thread(request, lambda: dispatcher_of(request).answer(work, request.scope))
 
 
 def header(request: Request, name: bytes) -> str:

@@ -72,7 +72,9 @@ class Child:
             return reply
         if reply.code is None:
             raise RuntimeError(reply.message)
-        raise (Unavailable if reply.code == Unavailable.code else LineageError)(reply.message)
+        refusal = (Unavailable if reply.code == Unavailable.code else LineageError)(reply.message)
+        refusal.code = reply.code
+        raise refusal
 
 
 def start_module(module: str, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:

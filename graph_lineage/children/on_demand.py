@@ -1,13 +1,13 @@
 """A child that runs only while there is work for it, so that its memory goes back to the system."""
 
 import threading
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from graph_lineage.children.calling import Child
 
 IDLE_SECONDS = 300.0
-_TURN_SECONDS = 0.5
+_TURN_SECONDS = 0.25
 
 
 class OnDemand:
@@ -21,15 +21,17 @@ class OnDemand:
     def running(self) -> bool:
         return self._child.running
 
-    def call_if_free(self, method: str, *arguments: object, longest: float) -> Any:
-        """None if another caller has the child. One that has not answered in `longest` seconds is ended."""
+    @contextmanager
+    def borrowed(self, longest: float | None) -> Iterator[Child | None]:
+        """None if another caller has the child. It is ended if it is not given back in `longest` seconds."""
         if self._closed or not self._turn.acquire(timeout=_TURN_SECONDS):
-            return None
+            yield None
+            return
         try:
             self._wind_timer(longest, self._child.stop)
             if not self._child.running:
                 self._child.start(*self._arguments)
-            return self._child.call(method, *arguments)
+            yield self._child
         finally:
             self._wind_timer(self._idle_seconds, self._stop_if_idle)
             self._turn.release()
@@ -38,16 +40,15 @@ class OnDemand:
         self._closed = True
         self._child.stop()
 
-    def _wind_timer(self, seconds: float, action: Callable[[], None]) -> None:
+    def _wind_timer(self, seconds: float | None, action: Callable[[], None]) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), action)
-        self._timer.daemon = True
-        self._timer.start()
+        if seconds is not None:
+            self._timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), action)
+            self._timer.daemon = True
+            self._timer.start()
 
     def _stop_if_idle(self) -> None:
-        if self._turn.acquire(blocking=False):
-            try:
+        with self._turn:
+            if self._timer is threading.current_thread():  # Otherwise it has been borrowed since.
                 self._child.stop()
-            finally:
-                self._turn.release()

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
+import click
 import httpx
 
 from graph_lineage import __version__
@@ -15,6 +16,7 @@ from graph_lineage.cli.options import Command, option
 from graph_lineage.cli.terminal import printable
 from graph_lineage.model.errors import BadInput, LineageError, NotFound, TimedOut, TooLarge, Unavailable
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.staleness import STALE_HEADER, STALE_MESSAGE
 
 DEFAULT_URL = "http://127.0.0.1:5000"
 BATCH_EVENTS = 500
@@ -22,6 +24,9 @@ BATCH_BYTES = 4 << 20
 RETRY_PAUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
 
 _BATCH_ROUTE = "/api/v1/lineage/batch"
+_FOR_A_QUESTION = httpx.Timeout(120, connect=10, read=None)
+"""The server limits a query's time itself, and an export has no limit."""
+_FOR_EVENTS = httpx.Timeout(120, connect=10)
 _LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 _BY_CODE = {kind.code: kind for kind in (BadInput, TooLarge, Unavailable, TimedOut)}
 _BY_STATUS = {400: BadInput, 413: TooLarge, 422: BadInput, 429: Unavailable, 502: Unavailable, 503: Unavailable}
@@ -50,7 +55,8 @@ class Delivery:
 
 
 class Remote:
-    def __init__(self, url: str = DEFAULT_URL, api_key: str | None = None, *, timeout: float = 120) -> None:
+    def __init__(self, url: str = DEFAULT_URL, api_key: str | None = None) -> None:
+        self._stale = False
         address = _address(url)
         self.url = printable(str(address.copy_with(userinfo=b"")).rstrip("/"))
         headers = {"User-Agent": f"graph-lineage/{__version__}"}
@@ -61,15 +67,17 @@ class Remote:
         self._client = httpx.Client(
             base_url=address,
             headers=headers,
-            timeout=httpx.Timeout(timeout, connect=10),
+            timeout=_FOR_A_QUESTION,
             trust_env=address.scheme == "https" or address.host not in _LOOPBACK,  # a proxy cannot reach our loopback
         )
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
         self._client.close()
+        if self._stale and failure is None:
+            click.echo(STALE_MESSAGE, err=True)
 
     def graphql(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """The `data` of the answer. A GraphQL error is raised as the error that its code names."""
@@ -78,6 +86,7 @@ class Remote:
             raise _graphql_error(errors[0])
         if not isinstance(data := answer.get("data"), dict):
             raise self._stranger()
+        self._stale |= bool((answer.get("extensions") or {}).get("stale"))
         return data
 
     def find_dataset(self, name: str, namespace: str | None = None) -> DatasetName:
@@ -122,6 +131,7 @@ class Remote:
         given = {name: value for name, value in (params or {}).items() if value is not None}
         with self._reaching(), self._client.stream("GET", path, params=given) as response:
             self._check(response)
+            self._stale |= STALE_HEADER in response.headers
             yield from response.iter_bytes()
 
     def _similar_datasets(self, name: str) -> list[str]:
@@ -154,7 +164,7 @@ class Remote:
 
     def _offer(self, batch: dict[int, bytes], rejected: list[Rejected]) -> dict[int, bytes]:
         """One attempt. Adds final failures to `rejected`, and returns the events that are worth another."""
-        answer = self.post(_BATCH_ROUTE, b"[" + b",".join(batch.values()) + b"]")
+        answer = self.post(_BATCH_ROUTE, b"[" + b",".join(batch.values()) + b"]", _FOR_EVENTS)
         if "summary" not in answer:
             raise self._stranger()
         positions, again = list(batch), {}
@@ -174,10 +184,12 @@ class Remote:
         middle = len(events) // 2
         return self._send_batch(dict(events[:middle])) + self._send_batch(dict(events[middle:]))
 
-    def post(self, path: str, body: bytes) -> dict[str, Any]:
+    def post(self, path: str, body: bytes, timeout: httpx.Timeout = _FOR_A_QUESTION) -> dict[str, Any]:
         """Sends JSON, and gives the object that comes back."""
         with self._reaching():
-            response = self._client.post(path, content=body, headers={"Content-Type": "application/json"})
+            response = self._client.post(
+                path, content=body, headers={"Content-Type": "application/json"}, timeout=timeout
+            )
             self._check(response)
         if not (answer := _json_object(response)):
             raise self._stranger()

@@ -73,6 +73,22 @@ def list_runs(snapshot: Snapshot, wanted: RunFilter, first: int, after: str | No
     return Page(runs, write_cursor(runs[-1].started, runs[-1].key) if runs and len(rows) > first else None)
 
 
+def dataset_runs(
+    snapshot: Snapshot, views: Iterable[DatasetView], window: Window, first: int
+) -> dict[DatasetView, list[RunRecord]]:
+    """By dataset, the newest runs that listed it, of those that started within the window."""
+    by_id = {view.id: view for view in views}
+    questions = [{"id": view.id, "names": list(view.members)} for view in by_id.values()]
+    # Keys first: a run of a thousand datasets has a long record, which must not come once for each.
+    rows = snapshot.read("read/dataset_runs", rows=questions, after=window.start, before=window.end, first=first)
+    runs = runs_by_key(snapshot, (key for _, key in rows))
+    found: dict[DatasetView, list[RunRecord]] = {view: [] for view in by_id.values()}
+    for dataset_id, key in rows:
+        if run := runs[key]:
+            found[by_id[dataset_id]].append(run)
+    return found
+
+
 def latest_runs(snapshot: Snapshot, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[RunRecord]]:
     """By job, its newest runs."""
     held: dict[str, list[RunRecord]] = snapshot.held.setdefault(("job runs", first), {})

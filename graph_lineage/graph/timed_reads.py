@@ -37,6 +37,6 @@ class TimedReads:
     def read(self, statement: str, /, **parameters: Any) -> Rows:
         if has_nothing_to_do(parameters):
             return []
-        if self._heavy_at and len(parameters.get("ids", ())) > LIGHT_IDS:
+        if self._heavy_at and len(parameters.get("ids") or parameters.get("rows") or ()) > LIGHT_IDS:
             raise TooHeavy
         return self._engine.read(statement, parameters, self.time_left())

@@ -10,6 +10,7 @@ from graph_lineage.lineage.traces import DatasetTrace, FieldTrace, dataset_step
 from graph_lineage.lineage.walker import Direction, Walker
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.staleness import STALE_MESSAGE
 from graph_lineage.model.time import ALL_TIME, NOW, When, format_instant, instant_of
 
 _MOST_NAMED = 5
@@ -25,7 +26,7 @@ class Notice(NamedTuple):
     message: str
 
 
-STALE = Notice("STALE", "Some events acknowledged before this query are not in the graph yet.")
+STALE = Notice("STALE", STALE_MESSAGE)
 
 
 def field_notices(snapshot: Snapshot, trace: FieldTrace) -> Iterator[Notice]:

@@ -1,10 +1,11 @@
-"""The child that answers the GraphQL queries which proved large."""
+"""The child that answers the queries and exports which proved large."""
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
+from graph_lineage.api.dispatch import Large
 from graph_lineage.api.graphql.context import Context
-from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.children.serving import serve
 from graph_lineage.graph.reader import Reader, Snapshot
 from graph_lineage.openlineage.naming import Naming
@@ -19,17 +20,23 @@ class _Worker:
         self.settings = settings
         self.naming = Naming(settings.namespace_map)
         self._reader = Reader(open_engine(settings), settings.role_prefix)
-        self._seconds, self._stale = 0.0, False
+        self._pieces: Iterator[object] = iter(())
 
-    def snapshot(self, *, light: bool = False) -> Snapshot:
+    def snapshot(self, *, unhurried: bool = False, light: bool = False) -> Snapshot:
         snapshot = self._reader.snapshot(self._seconds)
         snapshot.stale = self._stale
         return snapshot
 
-    def answer(self, body: bytes, request: dict[str, Any], seconds: float, stale: bool) -> tuple[int, bytes]:
-        """The server has already waited for the events before this query, and knows whether they came."""
-        self._seconds, self._stale = seconds, stale
-        return answer_request(body, Context(self, request))
+    def answer(self, large: Large) -> Any:
+        self._seconds, self._stale, self._pieces = large.seconds, large.stale, iter(())
+        return large.work(Context(self, large.request))
+
+    def begin(self, large: Large) -> None:
+        self._pieces = self.answer(large)
+
+    def next_piece(self) -> object:
+        """None after the last."""
+        return next(self._pieces, None)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ STATEMENTS = sorted(
 # Lists and searches are about a whole label, and administration is about the whole graph.
 # Browser's saved queries start from a name, which is too long to index.
 MAY_SCAN = ["read/list_*", "read/search_*", "read/runs_by_run_id", "write/delete_unused_roles", "admin/*", "browser/*"]
+ON_A_TIMER = ("read/checkpoint", "read/freshness", "read/meta")
 MUST_NOT_SCAN = ["read/list_job_runs", "read/list_dataset_runs"]
 
 
@@ -61,7 +62,7 @@ def reads_of(make_server):
 
         def recording(statement, parameters, *more):
             rows = read(statement, parameters, *more)
-            if parameters.get("ids", True) and parameters.get("rows", True) and statement != "read/checkpoint":
+            if parameters.get("ids", True) and parameters.get("rows", True) and statement not in ON_A_TIMER:
                 reads.append((statement, dict(parameters), len(rows)))
             return rows
 
@@ -153,6 +154,17 @@ def test_a_cold_trace_of_ten_hops_takes_three_reads_and_spares_the_next_one_any(
         assert len(ask.reached(server, f"{start}.y", direction)) == 10
 
     _, reads = reads_of(server, question)
-    besides = ("freshness", "changes", "meta", "jobs", "list_sources")
+    besides = ("changes", "jobs", "list_sources")
     fetches = [name for name, *_ in reads if name.removeprefix("read/") not in besides]
     assert fetches == ["read/datasets", "read/upstream" if start == "t10" else "read/downstream", "read/documents"]
+
+
+def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
+    server.send(ol.run_event("fan_out", inputs=["hub"], outputs=[f"t{number}" for number in range(50)]))
+
+    def question(server):
+        answer = server.http.get("/v3/namespaces/db/datasets/hub/lineage?start=0&end=now").json()
+        assert len(answer["relations"]) == 51
+
+    _, reads = reads_of(server, question)
+    assert 0 < len(reads) <= 15, [name for name, *_ in reads]

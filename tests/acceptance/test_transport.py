@@ -10,10 +10,11 @@ from openlineage.client import event_v2 as client_events
 from openlineage.client.facet_v2 import column_lineage_dataset, schema_dataset
 from openlineage.client.transport.http import HttpCompression, HttpConfig, HttpTransport
 
+from graph_lineage.model.errors import UNEXPECTED
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.events import define, write
-from tests.support.servers import WEBHOOK
+from tests.support.servers import WEBHOOK, wait_until
 
 BATCH = f"{WEBHOOK}/batch"
 JSON = {"Content-Type": "application/json"}
@@ -199,5 +200,25 @@ def test_what_was_acknowledged_survives_a_kill(serve_process, engine_environment
     server.start()
     server.settle()
     assert len(ask.reached(server, "source.x", "FORWARD")) == 20
-    assert [server.http.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
+    assert server.http.get("/healthz").status_code == 200
+    wait_until(lambda: server.http.get("/readyz").status_code == 200, "the server to be ready")
     assert f"{server.url}/graphql" in server.output
+
+
+def test_gzip_members_are_read_up_to_their_limit(embedded_server):
+    event = gzip.compress(encoded(copy_into("padded")) + b" " * 200_000, compresslevel=0) + b"\0\0"
+    blank = gzip.compress(b" ")
+    assert embedded_server.http.post(WEBHOOK, content=event + blank * 9_999, headers=GZIP).status_code == 201
+    refused = embedded_server.http.post(WEBHOOK, content=event + blank * 1_000_000, headers=GZIP)
+    assert refused.status_code == 400 and "10,000 members" in refused.text
+
+
+def test_a_fault_of_ours_is_answered_in_json_on_every_route(embedded_server, monkeypatch):
+    for part in ("familiar", "naming"):
+        monkeypatch.delattr(embedded_server.service, part)
+    closing = {"Connection": "close"}
+    answers = [
+        embedded_server.post(WEBHOOK, copy_into("a"), **closing),
+        embedded_server.http.get("/v3/namespaces/db/datasets/a/fields", headers=closing),
+    ]
+    assert [(it.status_code, it.json()) for it in answers] == [(500, {"error": UNEXPECTED})] * 2

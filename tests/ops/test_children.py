@@ -1,22 +1,30 @@
-"""The child processes of a server on Neo4j: one writes the graph, and one answers large queries."""
+"""The child processes of a server on Neo4j: one writes the graph, and others answer large queries."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, suppress
+from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
 
+from graph_lineage.api.app import create_app
+from graph_lineage.api.dispatch import Large
+from graph_lineage.api.graphql.inputs import FieldRef
+from graph_lineage.api.graphql.requests import answer_request
+from graph_lineage.api.http import error_response
 from graph_lineage.children.calling import Child
 from graph_lineage.children.on_demand import OnDemand
 from graph_lineage.graph.timed_reads import LIGHT_IDS
 from graph_lineage.ingest.unreadable import envelope
 from graph_lineage.journal.store import Journal
-from graph_lineage.model.errors import Unavailable
+from graph_lineage.model.errors import LineageError, Unavailable
+from graph_lineage.service import Service
 from graph_lineage.settings import Settings
 from tests.ops.helpers import assert_equals_a_clean_replay, log_of
 from tests.support import events as ol
 from tests.support import questions as ask
-from tests.support.servers import PATIENCE, wait_until
+from tests.support.servers import PATIENCE, has_ended, wait_until
 
 READERS = [f"t{number}" for number in range(LIGHT_IDS + 300)]
 IMPACT = 'datasetLineage(dataset: {namespace: "db", name: "hub"}, direction: FORWARD) { nodes { dataset { name } } }'
@@ -25,13 +33,6 @@ IMPACT = 'datasetLineage(dataset: {namespace: "db", name: "hub"}, direction: FOR
 def children(server, worker):
     running = (child for child in psutil.Process(server.process.pid).children() if not has_ended(child))
     return [child for child in running if f"graph_lineage.workers.{worker}" in child.cmdline()]
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        # Its main thread shows as dead before the others are, and until then its parent sees it running.
-        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
-    return True
 
 
 def impact(server, beside=""):
@@ -87,27 +88,88 @@ def test_a_large_query_moves_to_a_process_that_sees_every_write(serve_process, n
     assert has_ended(second)
 
 
-def test_a_large_query_does_not_wait_for_another(serve_process, neo4j_database):
+def test_a_large_query_waits_for_no_other(serve_process, neo4j_database):
     server = serve_process(env=neo4j_database.environment)
     server.send(ol.run_event("fan_out", inputs=["hub"], outputs=READERS))
     impact(server)
-    [child] = children(server, "queries")
-    child.suspend()
+    stalled, asked = [], []
     with ThreadPoolExecutor() as threads:
-        both = [threads.submit(impact, server) for _ in range(2)]
         try:
-            assert next(as_completed(both, PATIENCE)).result() == set(READERS)
+            # Beside one stalled child a second starts, and beside two the server answers.
+            for running in (1, 2):
+                stalled = children(server, "queries")
+                assert len(stalled) == running
+                for child in stalled:
+                    child.suspend()
+                fresh = [threads.submit(impact, server) for _ in range(2)]
+                assert next(as_completed(fresh, PATIENCE)).result() == set(READERS)
+                asked += fresh
         finally:
-            child.resume()
-    assert [each.result() for each in both] == [set(READERS)] * 2
+            for child in stalled:
+                child.resume()
+    assert [each.result() for each in asked] == [set(READERS)] * 4
 
 
-def test_a_child_on_demand_is_ended_when_it_stalls_and_when_it_idles(neo4j_database):
-    child = Child("graph_lineage.workers.queries", "answers")
-    question = ("answer", b'{"query": "{ __typename }"}', {}, 1, False)
-    with closing(OnDemand(child, Settings(**neo4j_database.settings), idle_seconds=0.1)) as spare:
-        with pytest.raises(Unavailable, match="the process that answers has ended"):
-            spare.call_if_free(*question, longest=0.05)
-        assert spare.call_if_free(*question, longest=PATIENCE) == (200, b'{"data":{"__typename":"Query"}}')
+def test_large_exports_and_rest_answers_come_from_a_child_unchanged(serve_process, neo4j_database, start_server):
+    server = serve_process(env=neo4j_database.environment)
+    server.send(ol.run_event("fan_out", inputs=["hub"], outputs=READERS))
+    childless = start_server(**neo4j_database.settings)
+    for path in (
+        "/api/v1/export/impact?namespace=db&dataset=hub&format=json",
+        "/api/v1/lineage?nodeId=dataset:db:hub",
+        "/v3/namespaces/db/datasets/hub/lineage?start=0&end=4000000000",
+    ):
+        answer = server.http.get(path)
+        assert (answer.status_code, answer.json()) == (200, childless.http.get(path).json()), path
+        assert READERS[-1] in answer.text
+        [child] = children(server, "queries")
+        child.kill()
+        wait_until(partial(has_ended, child), "it to end")
+
+
+def test_an_abandoned_export_gives_its_child_back(neo4j_database, tmp_path):
+    with Service(Settings(data_dir=tmp_path, **neo4j_database.settings), apart=True) as service:
+        service.ingest([ol.run_event("fan_out", inputs=["hub"], outputs=READERS)])
+        service.catch_up(None)
+        scope = {"type": "http", "method": "GET", "path": "/api/v1/export/impact", "headers": []}
+        scope["query_string"] = b"namespace=db&dataset=hub"
+
+        async def receive():
+            await asyncio.Future()
+
+        async def hang_up(message):
+            if message.get("body"):
+                raise ConnectionResetError
+
+        with pytest.raises(ConnectionResetError) as still_referenced:
+            asyncio.run(create_app(service)(scope, receive, hang_up))
+        assert service.spares[0].running
+        with service.spares[0].borrowed(None) as child:
+            assert child, still_referenced
+
+
+def test_a_child_on_demand_answers_and_is_ended_when_it_stalls_and_when_it_idles(neo4j_database):
+    child, settings = Child("graph_lineage.workers.queries", "answers"), Settings(**neo4j_database.settings)
+    question = Large(partial(answer_request, b'{"query": "{ __typename }"}'), {}, PATIENCE, False)
+    with closing(OnDemand(child, settings)) as spare:
+        with spare.borrowed(PATIENCE) as borrowed:
+            assert borrowed.call("answer", question) == (200, b'{"data":{"__typename":"Query"}}')
+            [process] = (it for it in psutil.Process().children() if "graph_lineage.workers.queries" in it.cmdline())
+        process.suspend()
+        with pytest.raises(Unavailable, match="the process that answers has ended"), spare.borrowed(0.05) as borrowed:
+            borrowed.call("answer", question)
+    with closing(OnDemand(child, settings, idle_seconds=0.1)) as spare:
+        with spare.borrowed(None):
+            assert child.running
         wait_until(lambda: not child.running, "the idle child to end")
-    assert spare.call_if_free(*question, longest=PATIENCE) is None
+    with spare.borrowed(PATIENCE) as borrowed:
+        assert borrowed is None
+
+
+def test_a_childs_refusal_keeps_its_code(neo4j_database, tmp_path):
+    settings = Settings(data_dir=tmp_path, **neo4j_database.settings)
+    with Service(settings, apart=True) as service, service.spares[0].borrowed(None) as child:
+        missing = FieldRef(namespace="db", dataset="missing", field="x")
+        with pytest.raises(LineageError, match="missing") as refusal:
+            child.call("answer", Large(missing.require, {}, None, False))
+        assert error_response(refusal.value).status_code == 404

@@ -8,8 +8,11 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
+from dataclasses import replace
 
 import httpx
+import psutil
 import uvicorn
 from click.testing import CliRunner
 
@@ -17,6 +20,7 @@ from graph_lineage.api.app import create_app
 from graph_lineage.cli.main import main
 from graph_lineage.local_neo4j import free_port
 from graph_lineage.service import Service
+from graph_lineage.settings import Settings
 
 WEBHOOK = "/api/v1/lineage"
 PATIENCE = 120
@@ -30,6 +34,13 @@ def wait_until(condition, what, seconds=PATIENCE):
         assert time.monotonic() < deadline, f"waited {seconds} s in vain for {what}"
         time.sleep(0.005)
     return result
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        # Its main thread shows as dead before the others are, and until then its parent sees it running.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+    return True
 
 
 class Client:
@@ -80,7 +91,8 @@ class ThreadedServer(Client):
     """The real application in this process, so that a test can also reach its `service`."""
 
     def __init__(self, settings):
-        self.settings = settings
+        # However slow the machine, a query must see what was sent before it, unless the test chose another wait.
+        self.settings = replace(settings, read_wait=PATIENCE) if settings.read_wait == Settings.read_wait else settings
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         super().__init__(f"http://127.0.0.1:{self._listener.getsockname()[1]}")
@@ -140,7 +152,7 @@ class ServerProcess(Client):
         self.port, self.data_dir, self.log_file = free_port(), folder / "data", folder / "serve.log"
         super().__init__(f"http://127.0.0.1:{self.port}")
         self._flags = ["--port", str(self.port), "--data-dir", str(self.data_dir), *map(str, flags)]
-        self._env = env or {}
+        self._env = {"GRAPH_LINEAGE_READ_WAIT": str(PATIENCE), **(env or {})}
         self.process = None
 
     def __enter__(self):

@@ -87,14 +87,12 @@ def _relations(question: Question, *, rolled_up: bool) -> Iterator[_Relation]:
 
 
 def _activities(question: Question, views: list[DatasetView]) -> Iterable[_Activity]:
-    for view in views:
-        for run in question.accesses(view):
-            yield _Activity(run.job, run, tuple(run.inputs), tuple(run.outputs))
+    touching = set(question.accesses(views))
     # Lineage may name a dataset that no run lists, and a definition has no run.
     for stored, runs in question.runs(question.writes(views, Direction.BOTH, fields=False)).items():
         mapping = stored.mapping
         if mapping.defined:
             yield _Activity(mapping.job, None, mapping.inputs, (mapping.output,))
-        yield from (
-            _Activity(run.job, run, tuple(sorted({*run.inputs, *mapping.inputs})), (*run.outputs,)) for run in runs
-        )
+        yield from (_Activity(run.job, run, mapping.inputs, ()) for run in runs)
+        touching.update(runs)
+    yield from (_Activity(run.job, run, tuple(run.inputs), tuple(run.outputs)) for run in touching)

@@ -17,6 +17,8 @@ from graph_lineage.model.operation_slices import dropped
 SIDES = {Direction.BACKWARD: "incoming", Direction.FORWARD: "outgoing"}
 _Pairs = dict[tuple[str, str], None]
 
+_LARGEST_LONG = 2**63 - 1
+
 
 def field_names(question: Question) -> list[Any]:
     traced = _traced(question)
@@ -58,8 +60,8 @@ def dataset_summary(question: Question) -> Json:
     sides, traced = question.sides(), list(_traced(question))
     answer: Json = {
         "direction": SIDES[sides[0]].upper() if len(sides) == 1 else "BOTH",
-        "start-ts": question.start * 1000,
-        "end-ts": question.end * 1000,
+        "start-ts": min(question.start * 1000, _LARGEST_LONG),
+        "end-ts": min(question.end * 1000, _LARGEST_LONG),
         "entityId": dataset_id(question.name),
         "fields": [field.name for field in dict.fromkeys([*traced, *_schema(question)])],
         "incoming": [],

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 import orjson
 from starlette.datastructures import QueryParams
 
-from graph_lineage.access.tags import ANNOTATED, own_tags
+from graph_lineage.access.tags import annotated_tags
 from graph_lineage.access.tags import properties as properties_of
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.inputs import FieldRef
 from graph_lineage.api.graphql.roots.annotations import Mutation
 from graph_lineage.model.dataset import FieldView
-from graph_lineage.model.errors import BadInput
+from graph_lineage.model.errors import BadInput, Unavailable
 from graph_lineage.model.time import FOREVER
+from graph_lineage.openlineage.decoding import parse_json
 
 _SCOPES = ("SYSTEM", "USER")
 
@@ -56,10 +57,7 @@ def read_metadata(context: Context, target: Target, query: QueryParams) -> Any:
 
 
 def add_metadata(context: Context, target: Target, body: bytes) -> None:
-    try:
-        given = orjson.loads(body)
-    except orjson.JSONDecodeError as error:
-        raise BadInput(f"the body is not JSON: {error}") from None
+    given = parse_json(body)
     if target.part == "tags":
         if not isinstance(given, list) or not all(isinstance(tag, str) for tag in given):
             raise BadInput('the body must be a list of tags, like ["pii"]')
@@ -72,6 +70,8 @@ def add_metadata(context: Context, target: Target, body: bytes) -> None:
 
 def remove_metadata(context: Context, target: Target) -> None:
     noted = _in_scope(context, target.field.require(context), "USER")
+    if context.stale:
+        raise Unavailable("the graph is behind, and may not show all that there is to delete: try again")
     tags, properties = ([name for name in names if target.name in ("", name)] for names in noted)
     Mutation(context=context).annotate_field(
         target.field,
@@ -82,8 +82,9 @@ def remove_metadata(context: Context, target: Target) -> None:
 
 def _in_scope(context: Context, field: FieldView, scope: str) -> tuple[list[str], dict[str, str]]:
     """CDAP's tags have no values, so a producer's tag with a value other than `true` is a property too."""
-    own = own_tags(context.snapshot, field.dataset, FOREVER).get(field, [])
-    tags = [tag for tag in own if (tag.source == ANNOTATED) == (scope == "USER")]
+    view = field.dataset
+    stated = annotated_tags(view, FOREVER) if scope == "USER" else context.snapshot.describer.tags(view, FOREVER)
+    tags = [tag for tag in stated if tag.field and view.field(tag.field) is field]
     values = (
         properties_of(field) if scope == "USER" else {it.key: it.value for it in tags if it.value not in ("", "true")}
     )

@@ -73,7 +73,7 @@ def run_properties(question: Question) -> list[Json]:
     for view in question.datasets:
         writes = question.writes([view], Direction.BOTH, fields=False)
         runs, sets = question.runs(writes), operation_sets(question.snapshot, writes)
-        ours: dict[RunRecord, set[str]] = {run: set() for run in question.accesses(view)}
+        ours: dict[RunRecord, set[str]] = {run: set() for run in question.accesses([view])}
         for stored in writes:
             ends = (*sets[stored].reads, *sets[stored].writes) if stored in sets else ()
             for run in runs[stored]:

@@ -8,7 +8,7 @@ from starlette.datastructures import QueryParams
 
 from graph_lineage.api.cdap.times import parse_range
 from graph_lineage.graph.paging import LARGEST_PAGE
-from graph_lineage.graph.read_runs import RunFilter, list_runs, mapping_runs, newest_first
+from graph_lineage.graph.read_runs import dataset_runs, mapping_runs, newest_first
 from graph_lineage.graph.reader import Snapshot
 from graph_lineage.lineage import steps
 from graph_lineage.lineage.walker import Direction, Hop, Walker
@@ -119,11 +119,11 @@ class Question:
         recent = {stored: self._started(found[stored.id]) for stored in mappings}
         return recent | self.runs(it for it in mappings if not recent[it] and len(found[it.id]) == _FIRST_LOOK)
 
-    def accesses(self, view: DatasetView) -> list[RunRecord]:
-        """The runs that listed a dataset as an input or an output, and did not fail."""
-        page = list_runs(self.snapshot, RunFilter(dataset=view, window=self.window), LARGEST_PAGE)
-        self.truncated |= page.next is not None
-        return self._started(run for run in page.items if not run.failed)
+    def accesses(self, views: Iterable[DatasetView]) -> list[RunRecord]:
+        """The runs that listed one of these as an input or an output, and did not fail."""
+        found = dataset_runs(self.snapshot, views, self.window, LARGEST_PAGE + 1).values()
+        self.truncated |= any(len(runs) > LARGEST_PAGE for runs in found)
+        return newest_first({run for runs in found for run in newest_first(runs)[:LARGEST_PAGE] if not run.failed})
 
     def _started(self, runs: Iterable[RunRecord]) -> list[RunRecord]:
         return newest_first(run for run in runs if run.started >= self.window.start)

@@ -12,7 +12,9 @@ from graph_lineage.api.door.keyring import Keyring
 from graph_lineage.api.door.origins import OriginGuard, is_loopback, normal_origin
 from graph_lineage.api.door.scopes import HEALTH_CHECKS, HELD_SCOPES, Forbidden, Scope, needed_scope, require
 from graph_lineage.api.door.settings import DoorSettings
+from graph_lineage.api.http import CDAP_STALE_HEADER, CDAP_TRUNCATED_HEADER
 from graph_lineage.model.errors import BadInput
+from graph_lineage.model.staleness import STALE_HEADER
 
 _CODES = {401: "UNAUTHENTICATED", 403: Forbidden.code, 415: BadInput.code}
 _BROWSER_HEADERS = ((b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"SAMEORIGIN"))
@@ -57,7 +59,13 @@ class Door:
             allow_origins=self._origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["Content-Disposition", "Retry-After"],
+            expose_headers=[
+                "Content-Disposition",
+                "Retry-After",
+                STALE_HEADER,
+                CDAP_STALE_HEADER,
+                CDAP_TRUNCATED_HEADER,
+            ],
         )
 
     def _objection(self, scope: asgi.Scope, method: str, needed: Scope | None) -> tuple[int, str] | None:

@@ -1,4 +1,4 @@
-"""What one GraphQL request works with."""
+"""What one request works with."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -17,16 +17,19 @@ class Answering(Protocol):
     settings: Settings
     naming: Naming
 
-    def snapshot(self, *, light: bool = False) -> Snapshot: ...
+    def snapshot(self, *, unhurried: bool = False, light: bool = False) -> Snapshot: ...
 
 
 class Context:
-    def __init__(self, service: Answering, request: Mapping[str, Any], *, light: bool = False) -> None:
+    def __init__(
+        self, service: Answering, request: Mapping[str, Any], *, light: bool = False, unhurried: bool = False
+    ) -> None:
         self.service = service
         self.request = request
         """The ASGI scope."""
         self.light = light
         """Whether to give up with `TooHeavy`, for another process to answer, should it prove large."""
+        self._unhurried = unhurried
         self._snapshot: Snapshot | None = None
 
     @property
@@ -38,7 +41,7 @@ class Context:
     def snapshot(self) -> Snapshot:
         """Taken on first use, so that `status` answers while the graph is away or behind."""
         if self._snapshot is None:
-            self._snapshot = self.service.snapshot(light=self.light)
+            self._snapshot = self.service.snapshot(unhurried=self._unhurried, light=self.light)
         return self._snapshot
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,10 +11,12 @@ from starlette.responses import Response
 from starlette.routing import Match, Route
 from starlette.types import Scope
 
-from graph_lineage.api.http import error_response, json_response, read_graph, service_of
+from graph_lineage.api.graphql.context import Context
+from graph_lineage.api.http import error_response, json_response, read_graph
 from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.reader import Snapshot
 from graph_lineage.model.errors import BadInput, LineageError
+from graph_lineage.model.staleness import STALE_HEADER
 from graph_lineage.openlineage.naming import Naming
 
 _LARGEST_NUMBER = 2**31 - 1
@@ -22,15 +25,19 @@ _LARGEST_NUMBER = 2**31 - 1
 @dataclass(frozen=True)
 class Asked:
     request: Request
-    snapshot: Snapshot
+    context: Context
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.context.snapshot
 
     @property
     def naming(self) -> Naming:
-        return service_of(self.request).naming
+        return self.context.service.naming
 
     @property
     def most_nodes(self) -> int:
-        return service_of(self.request).settings.max_answer_fields
+        return self.context.service.settings.max_answer_fields
 
     def part(self, name: str) -> str:
         return unquote(self.request.path_params.get(name, ""))
@@ -66,12 +73,8 @@ class ReadRoute(Route):
 
     def __init__(self, path: str, view: Callable[[Asked], Any]) -> None:
         async def endpoint(request: Request) -> Response:
-            def answer(snapshot: Snapshot) -> Response:
-                headers = {"X-Graph-Lineage-Stale": "true"} if snapshot.stale else None
-                return json_response(view(Asked(request, snapshot)), headers=headers)
-
             try:
-                return await read_graph(request, answer)
+                return await read_graph(request, partial(_answer, view))
             except LineageError as error:
                 return _refusal(error)
 
@@ -80,6 +83,11 @@ class ReadRoute(Route):
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         raw: bytes | None = scope.get("raw_path")
         return super().matches({**scope, "path": raw.decode(errors="replace").removesuffix("/")} if raw else scope)
+
+
+def _answer(view: Callable[[Asked], Any], context: Context) -> Response:
+    headers = {STALE_HEADER: "true"} if context.snapshot.stale else None
+    return json_response(view(Asked(Request(dict(context.request)), context)), headers=headers)
 
 
 def _refusal(error: LineageError) -> Response:

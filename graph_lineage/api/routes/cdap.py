@@ -1,9 +1,11 @@
 """CDAP's routes. The raw path is split before it is decoded, so a name may hold a slash or be `lineage`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -14,8 +16,16 @@ from graph_lineage.api.cdap.question import Question
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.inputs import FieldRef
 from graph_lineage.api.graphql.roots.annotations import LARGEST_ANNOTATION
-from graph_lineage.api.http import in_query_thread, json_response, read_body, read_graph, service_of
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.api.http import (
+    CDAP_STALE_HEADER,
+    CDAP_TRUNCATED_HEADER,
+    in_query_thread,
+    json_response,
+    read_body,
+    read_graph,
+    service_of,
+)
+from graph_lineage.model.names import DatasetName
 
 _PREFIX = "/v3/namespaces/"
 _COLLECTIONS = ("datasets", "endpoints", "streams")
@@ -62,15 +72,21 @@ def _view(collection: str, rest: list[str]) -> tuple[Callable[[Question], Any], 
 async def _lineage(request: Request, namespace: str, name: str, collection: str, rest: list[str]) -> Response:
     view, field = _view(collection, rest)
     _allow(request, "GET")
+    dataset = service_of(request).naming.dataset(namespace, name)
+    return await read_graph(request, partial(_answer, view, dataset, field, timed=rest[0] == "lineage"))
 
-    def answer(snapshot: Snapshot) -> Response:
-        dataset = service_of(request).naming.dataset(namespace, name)
-        question = Question(snapshot, dataset, field, request.query_params, timed=rest[0] == "lineage")
-        content = view(question)
-        marks = {"X-Lineage-Truncated": question.truncated, "X-Lineage-Stale": snapshot.stale}
-        return json_response(content, headers={header: "true" for header, marked in marks.items() if marked})
 
-    return await read_graph(request, answer)
+def _answer(
+    view: Callable[[Question], Any], dataset: DatasetName, field: str, context: Context, *, timed: bool
+) -> Response:
+    question = Question(context.snapshot, dataset, field, QueryParams(context.request["query_string"]), timed=timed)
+    content = view(question)
+    return _marked(content, stale=context.stale, truncated=question.truncated)
+
+
+def _marked(content: Any, *, stale: bool, truncated: bool = False) -> Response:
+    marks = {CDAP_TRUNCATED_HEADER: truncated, CDAP_STALE_HEADER: stale}
+    return json_response(content, headers={header: "true" for header, marked in marks.items() if marked})
 
 
 def _metadata_target(namespace: str, dataset: str, rest: list[str]) -> metadata.Target | None:
@@ -93,7 +109,7 @@ async def _metadata(request: Request, target: metadata.Target) -> Response:
         await in_query_thread(request, lambda: metadata.remove_metadata(context, target))
     else:
         found = await in_query_thread(request, lambda: metadata.read_metadata(context, target, request.query_params))
-        return json_response(found)
+        return _marked(found, stale=context.stale)
     return Response()
 
 

@@ -1,24 +1,29 @@
 """Exports. They stream, and have neither the size limit nor the time limit of a GraphQL answer."""
 
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.access.impact import Impact, impact_of
+from graph_lineage.access.impact import impact_of
 from graph_lineage.access.matrix import Matrix
+from graph_lineage.api.dispatch import Work
 from graph_lineage.api.export import impact, matrix
-from graph_lineage.api.http import in_query_thread, service_of
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.api.graphql.context import Context
+from graph_lineage.api.http import dispatcher_of, in_query_thread
+from graph_lineage.api.streaming import WorkedOutResponse
 from graph_lineage.lineage.finding import require_dataset, require_field
 from graph_lineage.lineage.notices import STALE
 from graph_lineage.model.errors import BadInput, NotFound
+from graph_lineage.model.staleness import STALE_HEADER
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window, parse_instant
 
 _CHUNK_CHARACTERS = 1 << 16
+_STALE = b"stale"
 _FILES = {
     "table": ("text/plain", "txt"),
     "json": ("application/json", "json"),
@@ -57,26 +62,29 @@ class _ImpactQuestion(_MatrixQuestion):
 
 
 Question = TypeVar("Question", bound=_MatrixQuestion)
-Answer = TypeVar("Answer")
 
 
 async def export_impact(request: Request) -> Response:
     asked = _question(request, _ImpactQuestion)
-    name, when = service_of(request).naming.dataset(asked.namespace, asked.dataset), asked.when
-
-    def answer(snapshot: Snapshot) -> Impact:
-        start = require_field(snapshot, name, asked.field) if asked.field else require_dataset(snapshot, name)
-        found = impact_of(snapshot, start, when, depth=asked.depth, indirect=asked.indirect)
-        found.notices += [STALE] * snapshot.stale
-        return found
-
-    return await _streamed(request, "impact", answer, impact.FORMATS, asked.format)
+    return await _streamed(request, "impact", partial(_impact, asked, asked.when), impact.FORMATS, asked.format)
 
 
 async def export_matrix(request: Request) -> Response:
     asked = _question(request, _MatrixQuestion)
-    name = service_of(request).naming.dataset(asked.namespace, asked.dataset)
-    return await _streamed(request, "matrix", lambda it: Matrix(it, name, asked.at), matrix.FORMATS, asked.format)
+    return await _streamed(request, "matrix", partial(_matrix, asked), matrix.FORMATS, asked.format)
+
+
+def _impact(asked: _ImpactQuestion, when: When, context: Context) -> Iterator[str]:
+    snapshot, name = context.snapshot, context.service.naming.dataset(asked.namespace, asked.dataset)
+    start = require_field(snapshot, name, asked.field) if asked.field else require_dataset(snapshot, name)
+    found = impact_of(snapshot, start, when, depth=asked.depth, indirect=asked.indirect)
+    found.notices += [STALE] * snapshot.stale
+    return impact.FORMATS[asked.format](found)
+
+
+def _matrix(asked: _MatrixQuestion, context: Context) -> Iterator[str]:
+    name = context.service.naming.dataset(asked.namespace, asked.dataset)
+    return matrix.FORMATS[asked.format](Matrix(context.snapshot, name, asked.at))
 
 
 def _question(request: Request, kind: type[Question]) -> Question:
@@ -88,30 +96,27 @@ def _question(request: Request, kind: type[Question]) -> Question:
 
 
 async def _streamed(
-    request: Request,
-    name: str,
-    answer: Callable[[Snapshot], Answer],
-    formats: Mapping[str, Callable[[Answer], Iterator[str]]],
-    form: str,
+    request: Request, name: str, text: Work[Iterator[str]], formats: Collection[str], form: str
 ) -> Response:
     if form not in formats:
         raise BadInput(f"format must be one of {', '.join(formats)}")
-    snapshot = await in_query_thread(request, lambda: service_of(request).snapshot(unhurried=True))
+    chunks = dispatcher_of(request).stream(partial(_chunks, text), request.scope)
+    # Worked out before the first byte is sent, so that a failure still gets its status.
+    stale = await in_query_thread(request, lambda: next(chunks) == _STALE)
+    media_type, suffix = _FILES[form]
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"'}
+    return WorkedOutResponse(request, chunks, headers | ({STALE_HEADER: "true"} if stale else {}), media_type)
+
+
+def _chunks(text: Work[Iterator[str]], context: Context) -> Iterator[bytes]:
+    """The first says only whether the answer is stale."""
     try:
-        # Worked out before the first byte is sent, so that a failure still gets its status.
-        pieces = formats[form](await in_query_thread(request, lambda: answer(snapshot)))
+        pieces = text(context)
     except NotFound as error:
         hint = f"; did you mean: {', '.join(error.suggestions)}" if error.suggestions else ""
         raise NotFound(f"{error}{hint}") from error
-
-    async def chunks() -> AsyncIterator[bytes]:
-        while chunk := await in_query_thread(request, lambda: _next_chunk(pieces)):
-            yield chunk
-
-    media_type, suffix = _FILES[form]
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"'}
-    stale = {"X-Graph-Lineage-Stale": "true"} if snapshot.stale else {}
-    return StreamingResponse(chunks(), media_type=media_type, headers=headers | stale)
+    yield _STALE if context.stale else b""
+    yield from iter(partial(_next_chunk, pieces), b"")
 
 
 def _next_chunk(pieces: Iterator[str]) -> bytes:

@@ -1,12 +1,13 @@
 """GraphQL over HTTP."""
 
+from functools import partial
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.graphql.heavy import Dispatcher
-from graph_lineage.api.graphql.requests import refusal
-from graph_lineage.api.http import in_query_thread, read_body
+from graph_lineage.api.graphql.requests import answer_request, refusal
+from graph_lineage.api.http import read_body, read_graph
 from graph_lineage.model.errors import TooLarge
 
 _LARGEST_REQUEST = 2**20
@@ -17,8 +18,10 @@ async def graphql(request: Request) -> Response:
         body = await read_body(request, _LARGEST_REQUEST)
     except TooLarge as error:
         return Response(refusal(error), 413, media_type="application/json")
-    dispatcher: Dispatcher = request.app.state.dispatcher
-    status, content = await in_query_thread(request, lambda: dispatcher.answer(body, request.scope))
+    try:
+        status, content = await read_graph(request, partial(answer_request, body))
+    except Exception as error:  # Of the child that was to answer.
+        status, content = 200, refusal(error)
     return Response(content, status, media_type="application/json")
 
 

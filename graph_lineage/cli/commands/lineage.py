@@ -88,7 +88,8 @@ def command(
     for line in tree.draw(answer, direction.upper()):
         click.echo(line)
     for notice in answer["notices"]:
-        if notice["code"] != "TRUNCATED":  # its advice names GraphQL's arguments, where ours names flags
+        # The first advises GraphQL's arguments, where we name flags. `Remote` has said the second.
+        if notice["code"] not in ("TRUNCATED", "STALE"):
             click.echo(printable(notice["message"]), err=True)
     if answer["truncated"]:
         click.echo(_CUTS[answer["truncated"]], err=True)

@@ -206,3 +206,25 @@ def test_column_tags_and_properties_are_annotations(server):
         "tags": [{"name": "level", "scope": "SYSTEM"}],
         "properties": [{"name": "level", "value": "high", "scope": "SYSTEM"}],
     }
+
+
+def test_a_period_may_be_open_ended(cdap):
+    answer = get(cdap, "datasets/b/lineage/allfieldlineage", "db", f"start=0&end={2**63 - 1}")
+    assert (answer["end-ts"], answer["fields"]) == (2**63 - 1, ["k", "x"])
+
+
+def test_a_tags_scope_goes_by_who_stated_it_and_not_by_its_source(embedded_server):
+    embedded_server.send(define("b", fields=["x"], tags=[tag("level", "high", "x") | {"source": "USER"}]))
+    tags = "/v3/namespaces/db/datasets/b/field/x/metadata/tags"
+    assert embedded_server.http.post(tags, content='["pii"]'.encode("utf-8-sig")).status_code == 200
+    assert [embedded_server.http.get(f"{tags}?scope={it}").json() for it in ("system", "user")] == [["level"], ["pii"]]
+
+
+def test_a_delete_is_not_acknowledged_by_a_graph_that_is_behind(start_server):
+    server = start_server(read_wait=0)
+    server.send(define("b", fields=["x"]))
+    server.service.projector.stop()
+    tags = "/v3/namespaces/db/datasets/b/field/x/metadata/tags"
+    assert server.post(tags, ["pii"]).status_code == 200
+    assert server.http.get(tags).headers["X-Lineage-Stale"] == "true"
+    assert [server.http.delete(path).status_code for path in (tags, f"{tags}/pii")] == [503, 503]

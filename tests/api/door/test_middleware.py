@@ -1,14 +1,17 @@
 import hashlib
+import resource
 
 import pytest
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from graph_lineage.api.door.key_file import KeyFile
+from graph_lineage.api.door.keyring import Keyring
 from graph_lineage.api.door.middleware import Door
 from graph_lineage.api.door.scopes import Scope
 from graph_lineage.api.door.settings import DoorSettings
 from graph_lineage.model.errors import BadInput, LineageError, NewerFormat
+from tests.support.servers import wait_until
 
 WEBHOOK = "/api/v1/lineage"
 
@@ -76,6 +79,19 @@ def test_a_damaged_or_lost_key_file_does_not_open_the_door(visit, keys, damage):
     assert [status(client), status(client, key)] == [401, 401]
 
 
+def test_a_key_file_is_read_again_after_a_passing_fault(keys):
+    door = Keyring(keys, {})
+    _, key = keys.create([Scope.INGEST])
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+    try:
+        door.is_locked()
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert not door.scopes_of(key.encode())
+    wait_until(lambda: door.is_locked() and door.scopes_of(key.encode()), "the key to count", 30)
+
+
 def test_a_server_does_not_start_on_a_key_file_that_it_cannot_read(visit, keys):
     keys.path.write_text("")
     with pytest.raises(LineageError, match="not a file of keys"):
@@ -132,6 +148,7 @@ def test_a_listed_origin_may_read_answers_and_refusals(visit, keys):
     answers += [client.options("/graphql", headers=origin | asking), client.post("/graphql", headers=origin)]
     assert [it.status_code for it in answers] == [200, 200, 401]
     assert {it.headers["access-control-allow-origin"] for it in answers} == {"https://grafana.example"}
+    assert "X-Graph-Lineage-Stale" in answers[0].headers["access-control-expose-headers"]
     assert "access-control-allow-origin" not in client.get("/", headers={"Origin": "https://other.example"}).headers
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from graph_lineage.model.staleness import STALE_MESSAGE
 from graph_lineage.settings import Settings
 from tests.support.events import dataset, define, facet, run_event, write
 from tests.support.servers import ThreadedServer
@@ -66,6 +67,16 @@ def test_audit_does_not_pass_on_a_graph_that_is_behind(start_server):
     server.service.ingest([define("u")])
     result = server.cli("audit")
     assert result.exit_code == 1 and "incomplete" in result.stderr and "No exposures" not in result.stdout
+
+
+def test_commands_say_once_that_the_graph_is_behind(start_server):
+    server = start_server(read_wait=0)
+    server.send(define("t", fields=["x"]))
+    commands = [["who-sees", "t", "x"], ["lineage", "t", "x"], ["matrix", "--namespace", "db"], ["sources"]]
+    assert [server.cli(*command).stderr.count(STALE_MESSAGE) for command in commands] == [0] * 4
+    server.service.projector.stop()
+    server.service.ingest([define("u")])
+    assert [server.cli(*command).stderr.count(STALE_MESSAGE) for command in commands] == [1] * 4
 
 
 def test_matrix(shop):
