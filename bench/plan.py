@@ -26,6 +26,7 @@ class Sizes:
     probe_runs: int = 2_000
     load_seconds: int = 3_600
     warm_up_seconds: int = 180
+    settle_seconds: int = 8
 
     def compared(self) -> History:
         """The history that Marquez is also given: one domain, without the wide tables that would slow it most."""
@@ -47,6 +48,7 @@ SIZE_HELP = {
     "large_runs": "Runs at the large size.",
     "probe_runs": "Runs sent to time ingest at each of the two sizes.",
     "warm_up_seconds": "How long Neo4j takes another warehouse's events before anything is timed.",
+    "settle_seconds": "How long to wait for idle cores before each timed part.",
     "load_seconds": "Stop loading a size after this long. The table states what was loaded.",
 }
 

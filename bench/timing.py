@@ -22,17 +22,17 @@ _WARM_UP_QUERIES = 3_000
 _WARM_UP_SECONDS = 1.5
 _WARM_SECONDS_A_PASS = 1.5
 _IDLE_PERCENT = 20
-_MOST_SETTLING_CHECKS = 40
+_CHECKS_A_SECOND = 5
 
 
 def say(message: str) -> None:
     print(strftime("%H:%M:%S"), message, file=sys.stderr, flush=True)
 
 
-def let_settle() -> None:
+def let_settle(most_seconds: int) -> None:
     """Waits for background work, such as a JVM's compiler, that would share the cores with what is timed next."""
-    for _ in range(_MOST_SETTLING_CHECKS):
-        if psutil.cpu_percent(interval=0.2) < _IDLE_PERCENT:
+    for _ in range(most_seconds * _CHECKS_A_SECOND):
+        if psutil.cpu_percent(interval=1 / _CHECKS_A_SECOND) < _IDLE_PERCENT:
             return
 
 
@@ -111,7 +111,9 @@ def hub_walks(system: System, warehouse: Warehouse) -> list[Question]:
     ]
 
 
-async def latency(system: System, questions: list[Question], passes: int, *, cold: bool = True) -> Figures:
+async def latency(
+    system: System, questions: list[Question], passes: int, settle_seconds: int, *, cold: bool = True
+) -> Figures:
     """Checks every answer, then times a cold pass and some warm ones."""
     system.before_reading()
     await _pass(system, questions)
@@ -119,7 +121,7 @@ async def latency(system: System, questions: list[Question], passes: int, *, col
     figures: Figures = {"starts": len(questions), "answer_edges": median(len(each.expected) for each in questions)}
     if cold:
         system.empty_caches()
-        let_settle()
+        let_settle(settle_seconds)
         figures |= _spread("cold", await _pass(system, questions))
         await warm_up(system, questions, 1)
     # A shared machine changes speed from second to second, so fast passes go on until they have spanned several.

@@ -27,7 +27,7 @@ async def measure(system: System, sizes: Sizes, parts: Collection[str], figures:
         await _warm_neo4j_up(system, sizes)
     stored = 0
     for step, (runs, clients) in enumerate(_steps(sizes.history)):
-        let_settle()
+        let_settle(sizes.settle_seconds)
         rates = await ingest(system, list(history.rounds(warehouse.jobs, runs - stored)), clients)
         stored = runs
         say(f"  {runs} runs a job stored; {rates['rate']:,.0f} events/s from {clients} clients")
@@ -38,7 +38,9 @@ async def measure(system: System, sizes: Sizes, parts: Collection[str], figures:
             await _trace(system, warehouse, runs, sizes, figures)
 
     if "hub" in parts:
-        figures |= named("hub", await latency(system, hub_walks(system, warehouse), sizes.passes * 2))
+        figures |= named(
+            "hub", await latency(system, hub_walks(system, warehouse), sizes.passes * 2, sizes.settle_seconds)
+        )
         say(f"  hub: {figures['hub.warm_median'] * 1000:.1f} ms")
     if weighed:
         system.before_reading()
@@ -80,13 +82,15 @@ async def _trace(system: System, warehouse: Warehouse, runs: int, sizes: Sizes, 
         await warm_up(system, questions, sizes.passes * 2)
     # The steps between serve the chart alone. A restart there would leave the next timed step a server that is cold.
     at_an_end = runs in (1, sizes.history)
-    found = await latency(system, questions, sizes.passes if at_an_end else 1, cold=at_an_end)
+    found = await latency(system, questions, sizes.passes if at_an_end else 1, sizes.settle_seconds, cold=at_an_end)
     figures |= named(f"trace.{runs}", found)
     say(f"  trace: {found['warm_median'] * 1000:.1f} ms warm")
     if isinstance(system, Ours) and at_an_end:
         window = {"start": hour_of(0), "end": hour_of(_WINDOW_RUNS)}
         questions = traces(system, warehouse, starts, min(runs, _WINDOW_RUNS) - 1, window=window)
-        figures |= named(f"window.{runs}", await latency(system, questions, sizes.passes, cold=False))
+        figures |= named(
+            f"window.{runs}", await latency(system, questions, sizes.passes, sizes.settle_seconds, cold=False)
+        )
         say(f"  trace in a window: {figures[f'window.{runs}.warm_median'] * 1000:.1f} ms warm")
 
 
@@ -95,6 +99,6 @@ async def _new_lineage(system: System, sizes: Sizes, figures: Figures) -> None:
     runs = list(History(warehouse).rounds(warehouse.grow(sizes.new_datasets)))
     clients, third = int(figures["repeated.clients"]), len(runs) // 3
     await ingest(system, runs[:third], clients)
-    let_settle()
+    let_settle(sizes.settle_seconds)
     figures |= named("new", await ingest(system, runs[third:], clients))
     say(f"  new lineage: {figures['new.rate']:,.0f} events/s")

@@ -28,7 +28,7 @@ async def measure(scale: Scale) -> None:
         for place, question in enumerate(questions):
             # The four do not fit in the cache together, so each is asked just before it is timed.
             await ask(ours.address, question.request)
-            let_settle()
+            let_settle(scale.sizes.settle_seconds)
             reply = await ask(ours.address, question.request)
             question.check(reply)
             figures |= named(f"forward.{place}", {"fields": len(question.expected), "seconds": reply.seconds})

@@ -62,7 +62,7 @@ class Scale:
         )
         self.figures |= named(f"{size}.repeated", repeated) | named(f"{size}.new", new)
         questions = traces(self.ours, self.warehouse, self.warehouse.deepest_columns(_STARTS), await self.level())
-        trace = await latency(self.ours, questions, self.sizes.passes)
+        trace = await latency(self.ours, questions, self.sizes.passes, self.sizes.settle_seconds)
         self.figures |= named(f"{size}.trace", trace)
         say(
             f"  {size}: {repeated['rate']:,.0f} repeated and {new['rate']:,.0f} new events/s, "
@@ -71,7 +71,9 @@ class Scale:
 
     async def hub(self) -> None:
         await self.level()
-        self.figures |= named("usual.hub", await latency(self.ours, hub_walks(self.ours, self.warehouse), 1))
+        self.figures |= named(
+            "usual.hub", await latency(self.ours, hub_walks(self.ours, self.warehouse), 1, self.sizes.settle_seconds)
+        )
 
     async def flood(self) -> None:
         runs = self.repeats(self.sizes.probe_runs * 3)

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 TOY = "--history 5 --passes 1 --new-datasets 1 --repeats 20 --datasets 60 --runs 200 --large-datasets 120"
-TOY += " --large-runs 400 --probe-runs 20"
+TOY += " --large-runs 400 --probe-runs 20 --settle-seconds 1"
 
 
 def bench(*arguments):

@@ -74,7 +74,7 @@ def test_a_group_loses_nothing_through_a_rebalance_and_a_kill(broker, serve_proc
     first.kill()
     emit(broker, topic, range(600, 800))
     eventually(lambda: broker.committed(group, topic) == 800, "the survivor to take over")
-    assert metrics(second)["kafka_partitions"] == 4
+    eventually(lambda: metrics(second)["kafka_partitions"] == 4, "the survivor to hold every partition")
 
     first.start()  # it may hold events whose offsets it committed, and which it had not projected yet
     for server in (first, second):

@@ -9,6 +9,7 @@ from graph_lineage.model.lineage import IDENTITY, Authority, Flow, Lineage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.sql import limits
 from graph_lineage.sql.inference import SqlInference
+from tests.support.servers import has_ended, wait_until
 
 A, T = DatasetName("db", "a"), DatasetName("db", "t")
 COPY = {T: Lineage((Flow(A, "x", "x", (IDENTITY,)),), ("x",), authority=Authority.INFERRED)}
@@ -26,7 +27,7 @@ def workers(parent=None):
 
 @pytest.fixture(scope="module")
 def inference():
-    with closing(SqlInference()) as shared:
+    with closing(SqlInference(cpu_seconds=60, wall_seconds=120)) as shared:
         yield shared
 
 
@@ -99,6 +100,7 @@ def test_the_server_never_imports_the_parser_and_its_worker_ends_with_it():
 import sys
 from graph_lineage.model.names import DatasetName as D
 from graph_lineage.sql.inference import SqlInference
+from tests.support.servers import has_ended, wait_until
 inference = SqlInference()
 print(len(inference.infer("select x from a", None, {D("", "a"): ()}, {D("", "t"): ()})), "sqlglot" in sys.modules)
 input()
@@ -108,5 +110,4 @@ input()
         assert server.stdout.readline() == "1 False\n"
         (worker,) = workers(server.pid)
         server.kill()
-    _, alive = psutil.wait_procs([worker], timeout=20)
-    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    wait_until(lambda: has_ended(worker), "the worker to end")

@@ -1,5 +1,5 @@
 import { EXAMPLES } from "../src/graphiql/examples";
-import { copied, daysAgo, expect, saved, test, url } from "./support/fixtures";
+import { copied, daysAgo, executeQuery, expect, saved, test, url } from "./support/fixtures";
 import { graphql } from "./support/server";
 import { REVENUE } from "./support/views";
 
@@ -46,7 +46,7 @@ test("each of GraphiQL's examples finds something in the demo", async ({ page })
     const response = page.waitForResponse(
       (it) => !it.request().postData()?.includes("__schema") && it.url().endsWith("/graphql"),
     );
-    await page.getByRole("button", { name: /Execute query/ }).click();
+    await executeQuery(page);
     const { data, errors } = await (await response).json();
     expect(errors).toBeUndefined();
     expect(JSON.stringify(data)).toContain("[{");

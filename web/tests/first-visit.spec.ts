@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { expect, expectAccessible, row, test } from "./support/fixtures";
+import { expect, expectAccessible, idle, row, test } from "./support/fixtures";
 
 test("a new server shows how to send the first event, and asks for a key once it has one", async ({
   page,
@@ -32,7 +32,10 @@ test("a new server shows how to send the first event, and asks for a key once it
     await page.getByRole("button", { name: "Add tag" }).click();
     if (attempt === "taken") break;
     await expect(dialog).toContainText("not allowed");
+    const askedAgain = page.waitForRequest((it) => it.headers().authorization === `Bearer ${admin}`);
     await enter(admin);
+    await askedAgain;
+    await idle(page);
   }
   await expect(page.getByRole("button", { name: "Remove the tag checked" })).toBeVisible();
 

@@ -52,6 +52,7 @@ test("a trace starts two hops out, says so, and grows card by card", async ({ pa
 
 test("hovering lights a column's whole path, and clicking moves the trace to it", async ({ page }) => {
   await page.goto(url({ ...DIRECT, depth: "3" }));
+  await idle(page);
   await row(page, "dwh.core.order_lines", "amount").hover();
   await expect(page.locator('.link-edge[data-light="lit"]')).toHaveCount(3);
   await expect(row(page, REVENUE.dataset, "net_revenue")).toHaveAttribute("data-light", "lit");

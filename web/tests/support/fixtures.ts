@@ -55,8 +55,16 @@ export function line(page: Page, name: string | RegExp): Locator {
   return page.getByLabel("Lineage graph").getByRole("img", { name });
 }
 
-/** Clicks where the line itself is on top: the middle of its box may be empty, or under another line. */
+/** The canvas may be fitted again between aiming and clicking, so this tries until the line is the one chosen. */
 export async function clickLine(page: Page, name: string | RegExp) {
+  await expect(async () => {
+    await aimAndClick(page, name);
+    await expect(line(page, name).locator(".link-edge")).toHaveAttribute("data-selected", "true", { timeout: 5_000 });
+  }).toPass({ timeout: 60_000 });
+}
+
+/** Clicks where the line itself is on top: the middle of its box may be empty, or under another line. */
+async function aimAndClick(page: Page, name: string | RegExp) {
   await expect(page.locator(".canvas")).toHaveAttribute("data-placed", "true");
   const spot = await line(page, name)
     .locator(".link-reach")
@@ -68,6 +76,13 @@ export async function clickLine(page: Page, name: string | RegExp) {
     );
   if (!spot) throw new Error(`The line ${name} cannot be reached with the pointer`);
   await page.mouse.click(spot.x, spot.y);
+}
+
+/** GraphiQL shows its button before its editors have loaded, and until then ignores it. */
+export async function executeQuery(page: Page) {
+  await expect(page.locator(".graphiql-query-editor .CodeMirror")).toBeVisible();
+  await expect(page.locator(".result-window .CodeMirror")).toBeVisible();
+  await page.getByRole("button", { name: /Execute query/ }).click();
 }
 
 export async function choose(page: Page, menu: string, item: string) {

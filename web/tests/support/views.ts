@@ -1,7 +1,7 @@
 /** Places in the demo, and a tour of every view for the accessibility test and the screenshots. */
 
 import { expect, type Page } from "@playwright/test";
-import { card, choose, clickLine, daysAgo, url } from "./fixtures";
+import { card, choose, clickLine, daysAgo, executeQuery, url } from "./fixtures";
 
 const WAREHOUSE = "postgres://warehouse:5432";
 export const REVENUE = { namespace: WAREHOUSE, dataset: "dwh.reports.board_kpis", field: "net_revenue" };
@@ -50,7 +50,7 @@ export const TOUR: [name: string, address: string, step?: Step][] = [
     "graphiql",
     "/graphiql",
     async (page) => {
-      await page.getByRole("button", { name: /Execute query/ }).click();
+      await executeQuery(page);
       await expect(page.getByRole("region", { name: "Result Window" })).toContainText("fieldLineage");
     },
   ],
