@@ -1,6 +1,7 @@
 """The two systems under test behind one interface: how to ask each a question, and how to read its answer."""
 
 import asyncio
+import csv
 import subprocess
 from collections.abc import Iterable
 from time import monotonic
@@ -97,6 +98,17 @@ class Ours:
 
     def forward(self, namespace: str, start: Column) -> bytes:
         return self._trace(namespace, start, direction="FORWARD", indirect=True, limit=100_000)
+
+    def impact_export(self, namespace: str, start: Column) -> bytes:
+        asked = {"namespace": namespace, "dataset": start.table, "field": start.name, "format": "csv"}
+        return self.address.get("/api/v1/export/impact?" + urlencode(asked))
+
+    def exported(self, reply: Reply) -> set[Column]:
+        if reply.status != 200:
+            raise BenchError(f"an export was answered with {reply.status}: {reply.body[:300]!r}")
+        return {
+            Column(row["dataset"], row["field"]) for row in csv.DictReader(reply.body.decode("utf-8-sig").splitlines())
+        }
 
     def field_edges(self, reply: Reply) -> set[Edge]:
         lineage = _data(reply)["fieldLineage"]

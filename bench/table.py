@@ -131,6 +131,8 @@ def _rows(history: int) -> Iterator[Row]:
     yield Row("Forward traces: fields reached, and time", _forward, "50,000 fields, complete and linear")
     cell = _slowdown("acknowledgement.idle_p99", "acknowledgement.busy_p99", _time, 3)
     yield Row("Acknowledgement p99, idle → during the largest of them", cell, "at most 3x")
+    cell = _slowdown("acknowledgement.idle_p99", "acknowledgement.export_p99", _time, 3)
+    yield Row("The same, during its export as CSV", cell, "at most 3x")
     yield Row("Server memory at the large size: peak; as runs repeat; in a flood", _memory, "under 500 MB, flat")
     yield Row("A repeated identical run", _repeated_run, "no new edge, under 2 kB for 20 kB")
 

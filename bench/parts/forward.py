@@ -1,11 +1,10 @@
 """Forward traces from each hub's key, and what the largest of them does to the webhook."""
 
 import asyncio
-from collections.abc import Iterator
 
 from bench.client import Reply, ask, ask_blocking, send_steadily
 from bench.parts.scale import Scale
-from bench.systems import single_events
+from bench.systems import Ours, single_events
 from bench.timing import Question, let_settle, named, percentile, say
 
 EVENTS_A_SECOND = 100
@@ -34,29 +33,38 @@ async def measure(scale: Scale) -> None:
             figures |= named(f"forward.{place}", {"fields": len(question.expected), "seconds": reply.seconds})
             say(f"  forward: {len(question.expected):,} fields in {reply.seconds:.2f} s")
     figures["forward.memory"] = max(resident)
-    await _acknowledgements(scale, questions[-1])
+    largest = questions[-1]
+    export = largest._replace(request=ours.impact_export(warehouse.namespace, largest.about), read=ours.exported)
+    export.check(await asyncio.to_thread(ask_blocking, ours.address, export.request))
+    await ask(ours.address, largest.request)
+    await _acknowledgements(scale, {"busy": largest, "export": export})
 
 
-async def _acknowledgements(scale: Scale, largest: Question) -> None:
-    ours = scale.ours
+async def _acknowledgements(scale: Scale, loads: dict[str, Question]) -> None:
+    idle = scale.figures["acknowledgement.idle_p99"] = await _p99(scale.ours, _events(scale))
+    for name, question in loads.items():
+        busy = scale.figures[f"acknowledgement.{name}_p99"] = await _p99_beside(scale, question)
+        say(f"  acknowledgement p99: {idle * 1000:.1f} ms idle, {busy * 1000:.1f} ms {name}")
+
+
+def _events(scale: Scale) -> list[bytes]:
+    runs = scale.repeats(scale.sizes.probe_runs // 4)
+    return [request for run in single_events(scale.ours, runs) for request in run]
+
+
+async def _p99(ours: Ours, requests: list[bytes]) -> float:
+    return percentile((await send_steadily(ours.address, iter(requests), EVENTS_A_SECOND)).acknowledgements, 0.99)
+
+
+async def _p99_beside(scale: Scale, question: Question) -> float:
     replies: list[Reply] = []
+    timing = asyncio.create_task(_p99(scale.ours, _events(scale)))
 
-    async def p99(requests: Iterator[bytes]) -> float:
-        return percentile((await send_steadily(ours.address, requests, EVENTS_A_SECOND)).acknowledgements, 0.99)
+    def keep_asking() -> None:
+        while not timing.done():
+            replies.append(ask_blocking(scale.ours.address, question.request))
 
-    def prepare() -> Iterator[bytes]:
-        return iter(
-            [request for run in single_events(ours, scale.repeats(scale.sizes.probe_runs // 4)) for request in run]
-        )
-
-    def keep_tracing() -> None:
-        while not busy.done():
-            replies.append(ask_blocking(ours.address, largest.request))
-
-    idle = await p99(prepare())
-    busy = asyncio.create_task(p99(prepare()))
-    await asyncio.gather(busy, asyncio.to_thread(keep_tracing))
+    await asyncio.gather(timing, asyncio.to_thread(keep_asking))
     for reply in replies:  # Read only now: parsing them earlier would have stalled the client's own clock.
-        largest.read(reply)
-    scale.figures |= {"acknowledgement.idle_p99": idle, "acknowledgement.busy_p99": busy.result()}
-    say(f"  acknowledgement p99: {idle * 1000:.1f} ms idle, {busy.result() * 1000:.1f} ms during the trace")
+        question.read(reply)
+    return timing.result()
