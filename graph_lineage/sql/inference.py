@@ -4,12 +4,12 @@ import logging
 import re
 import subprocess
 import threading
-from collections import OrderedDict
 from collections.abc import Mapping
 from contextlib import suppress
 
 from graph_lineage.children.calling import end, start_module
 from graph_lineage.model.lineage import Lineage
+from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.sql import limits
 from graph_lineage.sql.wire import Answer, Question, Schemas, decode_answer, encode_question
@@ -28,8 +28,7 @@ class SqlInference:
         self._wall_seconds = wall_seconds
         self._worker: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
-        self._cache: OrderedDict[str, tuple[Mapping[DatasetName, Lineage], int]] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache: Memo[str, Mapping[DatasetName, Lineage]] = Memo(limits.CACHE_BYTES)
 
     def infer(self, sql: str, dialect: str | None, inputs: Schemas, outputs: Schemas) -> Mapping[DatasetName, Lineage]:
         """Lineage for each of `outputs` that the SQL is seen to fill from columns. Never raises."""
@@ -41,9 +40,8 @@ class SqlInference:
         question = encode_question(Question(sql, dialect, inputs, outputs))
         key = content_id(question)
         with self._lock:
-            if key in self._cache:
-                self._cache.move_to_end(key)
-                return self._cache[key][0]
+            if (known := self._cache.get(key)) is not None:
+                return known
             try:
                 answer, size = self._ask(question) if _MAY_MOVE_COLUMNS.search(sql) else (Answer({}), 0)
             except (OSError, RuntimeError, ValueError) as error:
@@ -53,7 +51,7 @@ class SqlInference:
                 return {}
             if answer.problem:
                 _report(outputs, answer.problem)
-            self._remember(key, answer.lineage, size + _ENTRY_BYTES)
+            self._cache.put(key, answer.lineage, size + _ENTRY_BYTES)
             return answer.lineage
 
     def close(self) -> None:
@@ -93,12 +91,6 @@ class SqlInference:
         worker, self._worker = self._worker, None
         if worker:
             end(worker)
-
-    def _remember(self, key: str, lineage: Mapping[DatasetName, Lineage], size: int) -> None:
-        self._cache[key] = lineage, size
-        self._cached_bytes += size
-        while self._cached_bytes > limits.CACHE_BYTES and len(self._cache) > 1:
-            self._cached_bytes -= self._cache.popitem(last=False)[1][1]
 
 
 def _report(outputs: Schemas, problem: str) -> None:
