@@ -74,6 +74,7 @@ class Service:
             projection: Projection | ProjectionProcess
             if self._apart:
                 projection = opened.enter_context(closing(ProjectionProcess(settings, self._count_commit)))
+                self.metrics.watch_child("writer", projection.child)
             else:
                 projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
             self.projector = Projector(self.journal, projection, self.metrics, self._keep_out_of_the_demo)
@@ -92,8 +93,9 @@ class Service:
             cache_bytes = _LIGHT_CACHE_BYTES if self._apart else CACHE_BYTES
             self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
             self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
-            for _ in range(_QUERY_CHILDREN if self._apart else 0):
+            for number in range(_QUERY_CHILDREN if self._apart else 0):
                 child = Child("graph_lineage.workers.queries", "answers large queries")
+                self.metrics.watch_child(f"queries{number + 1}", child)
                 self.spares.append(opened.enter_context(closing(OnDemand(child, settings))))
             self._add_gauges()
             self._opened = opened.pop_all()

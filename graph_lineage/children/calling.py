@@ -32,6 +32,12 @@ class Child:
         process = self._process
         return process is not None and process.poll() is None
 
+    @property
+    def pid(self) -> int:
+        """0 while there is none."""
+        process = self._process
+        return process.pid if process else 0
+
     def start(self, *arguments: object) -> None:
         """The arguments go through a pipe, where a password does not show."""
         self.stop()

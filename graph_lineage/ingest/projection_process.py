@@ -11,18 +11,18 @@ class ProjectionProcess:
 
     def __init__(self, settings: object, on_write: Callable[[], None]) -> None:
         self._settings, self._on_write = settings, on_write
-        self._child = Child("graph_lineage.workers.projection", "writes the graph")
+        self.child = Child("graph_lineage.workers.projection", "writes the graph")
         self.position = 0
 
     def find_position(self) -> None:
-        if not self._child.running:
-            self._child.start(self._settings)
-        self.position = self._child.call("find_position")
+        if not self.child.running:
+            self.child.start(self._settings)
+        self.position = self.child.call("find_position")
 
     def advance(self) -> int:
         count = -1
         try:
-            count, self.position = self._child.call("advance")
+            count, self.position = self.child.call("advance")
         finally:
             if count:
                 self._on_write()
@@ -30,9 +30,9 @@ class ProjectionProcess:
 
     def retry(self, entry: Entry) -> None:
         try:
-            self._child.call("retry", entry)
+            self.child.call("retry", entry)
         finally:
             self._on_write()
 
     def close(self) -> None:
-        self._child.stop()
+        self.child.stop()

@@ -21,7 +21,7 @@ from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.service import Service
 from graph_lineage.settings import Settings
-from tests.ops.helpers import assert_equals_a_clean_replay, log_of
+from tests.ops.helpers import assert_equals_a_clean_replay, log_of, metrics
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.servers import PATIENCE, has_ended, wait_until
@@ -76,6 +76,8 @@ def test_a_large_query_moves_to_a_process_that_sees_every_write(serve_process, n
     assert not children(server, "queries")
     assert impact(server) == set(READERS)
     [first] = children(server, "queries")
+    resident = {name for name, value in metrics(server).items() if name.endswith("_resident_memory_bytes") and value}
+    assert resident == {f"{who}process_resident_memory_bytes" for who in ("", "writer_", "queries1_")}
 
     server.send(ol.run_event("late", inputs=["hub"], outputs=["late"]))
     assert impact(server) == {*READERS, "late"}
