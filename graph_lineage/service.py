@@ -38,7 +38,6 @@ DEMO_JOURNAL = "demo"
 """The id of the demo's journal, by which a graph that holds the demo is known."""
 _QUERY_THREADS = 8
 _QUERY_CHILDREN = 2
-"""A download holds one for as long as its client takes."""
 _LIGHT_CACHE_BYTES = 60_000_000
 
 

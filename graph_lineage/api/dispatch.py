@@ -11,6 +11,7 @@ from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.door.scopes import HELD_SCOPES
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.children.calling import Child
+from graph_lineage.children.on_demand import OnDemand
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import digest_of
@@ -45,7 +46,7 @@ class Dispatcher:
             tried = self._try_lightly(work, work, request)
             if not isinstance(tried, Large):
                 return tried
-            with self._child_for(tried) as child:
+            with _child_for(tried, self._service.spares) as child:
                 if child:
                     answer: Result = child.call("answer", tried)
                     return answer
@@ -58,7 +59,8 @@ class Dispatcher:
             if not isinstance(tried, Large):
                 yield from tried
                 return
-            with self._child_for(tried) as child:
+            # A download may stall for any time, so the first child is kept for queries.
+            with _child_for(tried, self._service.spares[1:]) as child:
                 if child:
                     child.call("begin", tried)
                     yield from iter(partial(child.call, "next_piece"), None)
@@ -80,15 +82,16 @@ class Dispatcher:
             deadline = context.snapshot.deadline
             return Large(work, _passed_on(request), deadline and deadline - monotonic(), context.stale)
 
-    @contextmanager
-    def _child_for(self, large: Large) -> Iterator[Child | None]:
-        """None if all are busy."""
-        for spare in self._service.spares:
-            with spare.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as child:
-                if child:
-                    yield child
-                    return
-        yield None
+
+@contextmanager
+def _child_for(large: Large, spares: list[OnDemand]) -> Iterator[Child | None]:
+    """None if all are busy."""
+    for spare in spares:
+        with spare.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as child:
+            if child:
+                yield child
+                return
+    yield None
 
 
 def _whole(work: Work[Iterator[Result]], context: Context) -> list[Result]:

@@ -28,8 +28,9 @@ class OnDemand:
             yield None
             return
         try:
+            was_running = self._child.running
             self._wind_timer(longest, self._child.stop)
-            if not self._child.running:
+            if not was_running:
                 self._child.start(*self._arguments)
             yield self._child
         finally:

@@ -145,8 +145,8 @@ def test_an_abandoned_export_gives_its_child_back(neo4j_database, tmp_path):
 
         with pytest.raises(ConnectionResetError) as still_referenced:
             asyncio.run(create_app(service)(scope, receive, hang_up))
-        assert service.spares[0].running
-        with service.spares[0].borrowed(None) as child:
+        assert [spare.running for spare in service.spares] == [False, True]
+        with service.spares[1].borrowed(None) as child:
             assert child, still_referenced
 
 
@@ -156,8 +156,7 @@ def test_a_child_on_demand_answers_and_is_ended_when_it_stalls_and_when_it_idles
     with closing(OnDemand(child, settings)) as spare:
         with spare.borrowed(PATIENCE) as borrowed:
             assert borrowed.call("answer", question) == (200, b'{"data":{"__typename":"Query"}}')
-            [process] = (it for it in psutil.Process().children() if "graph_lineage.workers.queries" in it.cmdline())
-        process.suspend()
+        psutil.Process(child.pid).suspend()
         with pytest.raises(Unavailable, match="the process that answers has ended"), spare.borrowed(0.05) as borrowed:
             borrowed.call("answer", question)
     with closing(OnDemand(child, settings, idle_seconds=0.1)) as spare:
