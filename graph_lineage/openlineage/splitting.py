@@ -15,7 +15,8 @@ MOST_COMMAS_AT_ONCE = 2_000_000
 """The fast splitter cannot stop early, and takes 56 bytes for an item that may be as short as `1,`."""
 
 _split_at_once = msgspec.json.Decoder(list[msgspec.Raw]).decode
-_skip_value = json.JSONDecoder(strict=False).raw_decode
+_skip_value = json.JSONDecoder(strict=False, object_pairs_hook=lambda _: None).raw_decode
+"""The hook drops each object once it is read, and lets other threads run."""
 _NEXT_MARK = re.compile(r"[ \t\r\n]*(.?)[ \t\r\n]*", re.DOTALL)
 
 

@@ -57,6 +57,17 @@ def test_too_many_items_are_refused_without_holding_them(opening):
         tracemalloc.stop()
 
 
+@pytest.mark.parametrize("opening", [b"[", BOM + b"["])
+def test_too_large_an_event_is_refused_without_building_it(opening):
+    body = opening + b"[" + b'{"name":"a"},' * 200_000 + b"{}]]"
+    tracemalloc.start()
+    try:
+        assert Intake(1000, 10).check_batch(body, "") == ([], {0: "the event is over the limit of 1000 bytes"})
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(body)
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_batch_may_reach_its_limit():
     _, refused = Intake(1000, 10).check_batch(json.dumps([0] * MOST_EVENTS_IN_A_BATCH).encode(), "")
     assert len(refused) == MOST_EVENTS_IN_A_BATCH
