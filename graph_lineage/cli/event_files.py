@@ -120,8 +120,9 @@ class _Reader:
             elif mark == "\n":
                 if not opened or _OPENING.match(self._text, token.start()):
                     return token.start()
-            elif mark == "}" and opened:
-                if _close(opened, "{") and not opened and self._text.startswith(("]", ",{", ", {"), token.end()):
+            elif mark == "}":
+                _close(opened, "{")
+                if not opened and self._text.startswith(("]", ",{", ", {"), token.end()):
                     return token.end()
             elif mark == "]" and opened:
                 if not _close(opened, "[") and in_array:

@@ -24,8 +24,8 @@ BATCH_BYTES = 4 << 20
 RETRY_PAUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
 
 _BATCH_ROUTE = "/api/v1/lineage/batch"
-_FOR_A_QUESTION = httpx.Timeout(120, connect=10, read=None)
-"""The server limits a query's time itself, and an export has no limit."""
+_FOR_A_QUESTION = httpx.Timeout(120, connect=10, read=900)
+"""A large export is worked out before its first byte comes."""
 _FOR_EVENTS = httpx.Timeout(120, connect=10)
 _LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 _BY_CODE = {kind.code: kind for kind in (BadInput, TooLarge, Unavailable, TimedOut)}

@@ -54,3 +54,7 @@ def test_an_export_replaces_a_file_only_once_it_is_whole(embedded_server, tmp_pa
     assert failed.returncode == 1 and f"cannot write {output}" in failed.stderr
     assert output.read_text() == whole
     assert "the journal itself" in server.cli(*export, server.settings.data_dir / FILE_NAME).stderr
+
+    with output.open("a") as appended:
+        subprocess.run([*command[:-1], "/dev/stdout"], stdout=appended, check=True)
+    assert output.read_text() == whole * 2

@@ -126,6 +126,17 @@ def test_a_missing_bracket_in_an_array_costs_only_its_event(read, indent, place)
         assert found == events[:place] + events[place + 1 :], texts[place]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_missing_opening_bracket_costs_no_other_event(read, indent):
+    events = [{"n": n, "inputs": [{"a": {}}, {"b": [1]}], "job": {"c": 1}} for n in range(3)]
+    first, whole, last = (textwrap.indent(json.dumps(event, indent=indent), " ") for event in events)
+    for bracket in re.finditer(r"[\[{]", whole):
+        texts = [first, whole[: bracket.start()] + whole[bracket.end() :], last]
+        found = [it for _, it in read("[" + (",\n" if indent else ",").join(texts) + "]")]
+        assert events[0] in found and events[2] in found, texts[1]
+        assert any(str(it).startswith("not JSON") for it in found)
+
+
 def test_linked_folders_are_read_once(tmp_path):
     for folder in ("events", "elsewhere"):
         (tmp_path / folder).mkdir()

@@ -1,5 +1,6 @@
 """`graph-lineage export-events`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -40,7 +41,7 @@ def command(data_dir: Path, output: Path) -> None:
 @contextmanager
 def _writing(output: Path) -> Iterator[BinaryIO]:
     """Half an export would read like a whole one, so a file is replaced only at the end."""
-    if str(output) == "-":
+    if str(output) == "-" or (output.exists() and os.path.samestat(output.stat(), os.fstat(1))):
         yield sys.stdout.buffer
     elif output.exists() and not output.is_file():
         with output.open("wb") as pipe:
