@@ -100,7 +100,6 @@ def test_the_server_never_imports_the_parser_and_its_worker_ends_with_it():
 import sys
 from graph_lineage.model.names import DatasetName as D
 from graph_lineage.sql.inference import SqlInference
-from tests.support.servers import has_ended, wait_until
 inference = SqlInference()
 print(len(inference.infer("select x from a", None, {D("", "a"): ()}, {D("", "t"): ()})), "sqlglot" in sys.modules)
 input()

@@ -69,9 +69,9 @@ def add_metadata(context: Context, target: Target, body: bytes) -> None:
 
 
 def remove_metadata(context: Context, target: Target) -> None:
-    noted = _in_scope(context, target.field.require(context), "USER")
-    if context.stale:
+    if context.snapshot.stale:
         raise Unavailable("the graph is behind, and may not show all that there is to delete: try again")
+    noted = _in_scope(context, target.field.require(context), "USER")
     tags, properties = ([name for name in names if target.name in ("", name)] for names in noted)
     Mutation(context=context).annotate_field(
         target.field,
