@@ -69,6 +69,8 @@ class Service:
             opened.enter_context(lock_data_folder(settings))
             self.journal = opened.enter_context(closing(Journal(settings.data_dir)))
             self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
+            cache_bytes = _LIGHT_CACHE_BYTES if self._apart else CACHE_BYTES
+            self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
             self._prepare_graph()
             projection: Projection | ProjectionProcess
             if self._apart:
@@ -89,8 +91,6 @@ class Service:
                 max_backlog=settings.max_backlog,
                 min_free_bytes=settings.min_free_bytes,
             )
-            cache_bytes = _LIGHT_CACHE_BYTES if self._apart else CACHE_BYTES
-            self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
             self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
             for number in range(_QUERY_CHILDREN if self._apart else 0):
                 child = Child("graph_lineage.workers.queries", "answers large queries")
@@ -110,6 +110,9 @@ class Service:
         # The webhook must open while Neo4j is away. The projector says so, and prepares the graph when it is back.
         with suppress(Unavailable):
             meta.prepare(self.engine)
+            if self._apart:
+                # A reader's first look is followed by an eviction. Taken now, that falls before the first query.
+                self.reader.snapshot()
 
     def _count_commit(self) -> None:
         self.engine.commits += 1

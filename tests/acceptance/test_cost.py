@@ -8,6 +8,8 @@ import pytest
 
 from graph_lineage.graph import statements
 from graph_lineage.graph.lease import LEASE_SECONDS
+from graph_lineage.model.names import DatasetName
+from graph_lineage.service import Service
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.events import define, write
@@ -168,3 +170,14 @@ def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
 
     _, reads = reads_of(server, question)
     assert 0 < len(reads) <= 15, [name for name, *_ in reads]
+
+
+def test_what_the_first_query_after_a_start_loads_stays_cached(start_server, neo4j_database):
+    server = start_server(**neo4j_database.settings)
+    server.send(write("load", "b", {"x": "a.x"}))
+    server.stop()
+    with Service(server.settings, apart=True) as service:
+        time.sleep(2 * LEASE_SECONDS)
+        first = service.snapshot().dataset(DatasetName("db", "b"))
+        time.sleep(2 * LEASE_SECONDS)
+        assert first and service.snapshot().dataset(DatasetName("db", "b")) is first
