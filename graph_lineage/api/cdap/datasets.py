@@ -87,7 +87,7 @@ def _relations(question: Question, *, rolled_up: bool) -> Iterator[_Relation]:
 
 
 def _activities(question: Question, views: list[DatasetView]) -> Iterable[_Activity]:
-    touching = set(question.accesses(views))
+    touching = question.accesses(views)
     # Lineage may name a dataset that no run lists, and a definition has no run.
     for stored, runs in question.runs(question.writes(views, Direction.BOTH, fields=False)).items():
         mapping = stored.mapping

@@ -119,11 +119,11 @@ class Question:
         recent = {stored: self._started(found[stored.id]) for stored in mappings}
         return recent | self.runs(it for it in mappings if not recent[it] and len(found[it.id]) == _FIRST_LOOK)
 
-    def accesses(self, views: Iterable[DatasetView]) -> list[RunRecord]:
+    def accesses(self, views: Iterable[DatasetView]) -> set[RunRecord]:
         """The runs that listed one of these as an input or an output, and did not fail."""
         found = dataset_runs(self.snapshot, views, self.window, LARGEST_PAGE + 1).values()
         self.truncated |= any(len(runs) > LARGEST_PAGE for runs in found)
-        return newest_first({run for runs in found for run in newest_first(runs)[:LARGEST_PAGE] if not run.failed})
+        return {run for runs in found for run in runs[:LARGEST_PAGE] if not run.failed}
 
     def _started(self, runs: Iterable[RunRecord]) -> list[RunRecord]:
         return newest_first(run for run in runs if run.started >= self.window.start)
