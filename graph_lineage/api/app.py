@@ -9,11 +9,11 @@ from starlette.types import Receive, Scope, Send
 from graph_lineage.api import routes
 from graph_lineage.api.discovery import gather
 from graph_lineage.api.dispatch import Dispatcher
-from graph_lineage.api.gathering import Gathering
+from graph_lineage.api.event_batcher import EventBatcher
 from graph_lineage.api.http import error_response, json_response
 from graph_lineage.api.routes import graphql, webhook
 from graph_lineage.model.errors import UNEXPECTED, LineageError
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
 
 _REFUSALS = (LineageError, HTTPException, ClientDisconnect)
 _BUSIEST = {route.path: route.endpoint for route in (*webhook.routes, *graphql.routes)}
@@ -44,7 +44,7 @@ def create_app(service: Service) -> Starlette:
         exception_handlers={**dict.fromkeys(_REFUSALS, _refuse), Exception: _admit_fault},
     )
     app.state.service = service
-    app.state.gathering = Gathering(service)
+    app.state.batcher = EventBatcher(service)
     app.state.dispatcher = Dispatcher(service)
     return app
 

@@ -7,15 +7,15 @@ from functools import partial
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
+from graph_lineage.api.auth.scopes import HELD_SCOPES
 from graph_lineage.api.bounds import BOUNDS
-from graph_lineage.api.door.scopes import HELD_SCOPES
 from graph_lineage.api.graphql.context import Context
-from graph_lineage.children.calling import Child
-from graph_lineage.children.on_demand import OnDemand
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import digest_of
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
+from graph_lineage.workers.on_demand import OnDemand
+from graph_lineage.workers.process import Child
 
 Result = TypeVar("Result")
 Work = Callable[[Context], Result]
@@ -42,11 +42,11 @@ class Dispatcher:
         self._large: Memo[bytes, bool] = Memo(_REMEMBERED_REQUESTS)
 
     def answer(self, work: Work[Result], request: Mapping[str, Any]) -> Result:
-        if self._service.spares:
+        if self._service.query_workers:
             tried = self._try_lightly(work, work, request)
             if not isinstance(tried, Large):
                 return tried
-            with _child_for(tried, self._service.spares) as child:
+            with _child_for(tried, self._service.query_workers) as child:
                 if child:
                     answer: Result = child.call("answer", tried)
                     return answer
@@ -54,40 +54,40 @@ class Dispatcher:
 
     def stream(self, work: Work[Iterator[Result]], request: Mapping[str, Any]) -> Generator[Result]:
         """With no time limit. Close it, since it may hold a child."""
-        if self._service.spares:
-            tried = self._try_lightly(work, partial(_whole, work), request, unhurried=True)
+        if self._service.query_workers:
+            tried = self._try_lightly(work, partial(_whole, work), request, no_timeout=True)
             if not isinstance(tried, Large):
                 yield from tried
                 return
             # A download may stall for any time, so the first child is kept for queries.
-            with _child_for(tried, self._service.spares[1:]) as child:
+            with _child_for(tried, self._service.query_workers[1:]) as child:
                 if child:
                     child.call("begin", tried)
                     yield from iter(partial(child.call, "next_piece"), None)
                     return
-        yield from work(Context(self._service, request, unhurried=True))
+        yield from work(Context(self._service, request, no_timeout=True))
 
     def _try_lightly(
-        self, work: Work[Any], attempt: Work[Result], request: Mapping[str, Any], *, unhurried: bool = False
+        self, work: Work[Any], attempt: Work[Result], request: Mapping[str, Any], *, no_timeout: bool = False
     ) -> Result | Large:
         service = self._service
-        if any(spare.running for spare in service.spares) and self._large.get(_key(work, request)):
+        if any(worker.running for worker in service.query_workers) and self._large.get(_key(work, request)):
             stale = not service.catch_up(service.settings.read_wait)
-            return Large(work, _passed_on(request), None if unhurried else service.settings.query_timeout, stale)
-        context = Context(service, request, light=True, unhurried=unhurried)
+            return Large(work, _passed_on(request), None if no_timeout else service.settings.query_timeout, stale)
+        context = Context(service, request, light=True, no_timeout=no_timeout)
         try:
             return attempt(context)
         except TooHeavy:
             self._large.put(_key(work, request), True)
-            deadline = context.snapshot.deadline
+            deadline = context.session.deadline
             return Large(work, _passed_on(request), deadline and deadline - monotonic(), context.stale)
 
 
 @contextmanager
-def _child_for(large: Large, spares: list[OnDemand]) -> Iterator[Child | None]:
+def _child_for(large: Large, workers: list[OnDemand]) -> Iterator[Child | None]:
     """None if all are busy."""
-    for spare in spares:
-        with spare.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as child:
+    for worker in workers:
+        with worker.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as child:
             if child:
                 yield child
                 return

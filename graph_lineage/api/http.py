@@ -11,7 +11,7 @@ from starlette.responses import Response
 from graph_lineage.api.dispatch import Dispatcher, Work
 from graph_lineage.model.errors import LineageError, TooLarge
 from graph_lineage.openlineage.decoding import size_text
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
 
 Result = TypeVar("Result")
 

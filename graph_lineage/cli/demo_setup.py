@@ -10,10 +10,10 @@ from pathlib import Path
 from graph_lineage.demo import demo_events
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine
-from graph_lineage.graph.upkeep import checkpoints
+from graph_lineage.graph.maintenance import checkpoints
 from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import LineageError
-from graph_lineage.service import DEMO_JOURNAL, Service, open_engine
+from graph_lineage.server.service import DEMO_JOURNAL, Service, open_engine
 from graph_lineage.settings import Settings
 
 

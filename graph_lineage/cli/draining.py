@@ -10,8 +10,8 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 
-from graph_lineage.api.traffic import Traffic
-from graph_lineage.service import Service
+from graph_lineage.api.metrics_middleware import MetricsMiddleware
+from graph_lineage.server.service import Service
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class DrainingServer(uvicorn.Server):
     def __init__(
         self, app: ASGIApp, service: Service, drain_seconds: float, on_drain: Callable[[], None] | None, **tls: Any
     ) -> None:
-        self._traffic = Traffic(app, service)
+        self._traffic = MetricsMiddleware(app, service)
         self._service, self._drain_seconds, self._on_drain = service, drain_seconds, on_drain
         self._close_at = 0.0
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "proxy_headers": False}

@@ -11,14 +11,14 @@ from graph_lineage.cli.options import Command, option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import counted, printable
 from graph_lineage.cli.times import time
+from graph_lineage.importers.wrangler.events import run_event
+from graph_lineage.importers.wrangler.history import History, Source
+from graph_lineage.importers.wrangler.labels import CustomLabels, read_declarations
+from graph_lineage.importers.wrangler.plan import Plan
+from graph_lineage.importers.wrangler.recipes import located
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.names import JobName
 from graph_lineage.model.operations import INDIRECT_SUBTYPES, Kind, Operation, OperationSet, Port
-from graph_lineage.wrangler.events import run_event
-from graph_lineage.wrangler.history import History, Source
-from graph_lineage.wrangler.labels import CustomLabels, read_declarations
-from graph_lineage.wrangler.plan import Plan
-from graph_lineage.wrangler.recipes import located
 
 _WIDEST_MARGIN = 90
 

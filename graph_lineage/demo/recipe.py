@@ -9,10 +9,10 @@ from graph_lineage.demo import sources, wire
 from graph_lineage.demo.tables import Table, columns
 from graph_lineage.demo.wire import Json
 from graph_lineage.facets import FieldOperations
+from graph_lineage.importers.wrangler.export import read_export
+from graph_lineage.importers.wrangler.pipelines import plan_pipeline
 from graph_lineage.model.names import JobName
 from graph_lineage.model.operations import Endpoint, Operation
-from graph_lineage.wrangler.export import read_export
-from graph_lineage.wrangler.pipelines import plan_pipeline
 
 NIGHTS = 7
 JOB = JobName("cdap", "wholesale.DataPipelineWorkflow")

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from graph_lineage.graph.documents import Documents
-from graph_lineage.graph.engine import Run
+from graph_lineage.graph.engine import Execute
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import TooLarge
 from graph_lineage.model.facts import STORED_FACET
@@ -25,7 +25,7 @@ MOST_FACET_BYTES = 256 * 2**20
 class Describer:
     """Each `load_*` fetches for many datasets at once what the methods after it would fetch for one."""
 
-    def __init__(self, documents: Documents, run: Run, role_prefix: str) -> None:
+    def __init__(self, documents: Documents, run: Execute, role_prefix: str) -> None:
         self._documents = documents
         self._run = run
         self._role_prefix = role_prefix

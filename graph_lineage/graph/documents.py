@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from graph_lineage.graph.engine import Run, until_visible
+from graph_lineage.graph.engine import Execute, until_visible
 from graph_lineage.graph.packing import unpack
 from graph_lineage.model.memo import Memo
 
@@ -17,7 +17,7 @@ _BYTES_IN_MEMORY_PER_BYTE = 12
 class Documents:
     """Holds on to what it has loaded, so one query or write never fetches a document twice."""
 
-    def __init__(self, cache: DocumentCache, run: Run) -> None:
+    def __init__(self, cache: DocumentCache, run: Execute) -> None:
         self._cache = cache
         self._run = run
         self._held: dict[tuple[str, object], Any] = {}

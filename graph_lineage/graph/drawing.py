@@ -7,7 +7,7 @@ joins flat rows in bulk, and cannot create from a list of nodes.
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from graph_lineage.graph.engine import Run
+from graph_lineage.graph.engine import Execute
 from graph_lineage.graph.packing import pack
 from graph_lineage.model.mappings import Application, StoredMapping
 from graph_lineage.model.runs import RunRecord
@@ -53,7 +53,7 @@ def edge_rows(drawn: Mapping[StoredMapping, Edges]) -> list[dict[str, Any]]:
     ]
 
 
-def create_runs(run: Run, runs: list[NewRun], *, grouped: bool) -> None:
+def create_runs(run: Execute, runs: list[NewRun], *, grouped: bool) -> None:
     if grouped:
         run("write/create_grouped_runs", rows=_run_groups(runs))
         return
@@ -64,7 +64,7 @@ def create_runs(run: Run, runs: list[NewRun], *, grouped: bool) -> None:
     run("write/create_applications", rows=applied)
 
 
-def create_flows(run: Run, drawn: Mapping[StoredMapping, Edges], *, grouped: bool) -> None:
+def create_flows(run: Execute, drawn: Mapping[StoredMapping, Edges], *, grouped: bool) -> None:
     if not grouped:
         run("write/create_flows", rows=edge_rows(drawn))
         return

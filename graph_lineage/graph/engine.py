@@ -10,7 +10,7 @@ from graph_lineage.model.errors import Unavailable
 Rows = Sequence[Sequence[Any]]
 
 
-class Run(Protocol):
+class Execute(Protocol):
     def __call__(self, statement: str, /, **parameters: Any) -> Rows: ...
 
 
@@ -26,7 +26,7 @@ class Engine(Protocol):
     def read(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
         """Raises `Unavailable` when the engine is out of reach, and `TimedOut` after `timeout` seconds."""
 
-    def transaction(self, meanwhile: Iterable[object] = ()) -> AbstractContextManager[Run]:
+    def transaction(self, meanwhile: Iterable[object] = ()) -> AbstractContextManager[Execute]:
         """Commits when the block ends. An engine that has to wait for that takes steps of `meanwhile`."""
 
     def close(self) -> None: ...

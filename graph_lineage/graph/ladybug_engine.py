@@ -11,7 +11,7 @@ from typing import Any
 import ladybug
 
 from graph_lineage.graph import statements
-from graph_lineage.graph.engine import Rows, Run, has_nothing_to_do
+from graph_lineage.graph.engine import Execute, Rows, has_nothing_to_do
 from graph_lineage.model.errors import LineageError, TimedOut, Unavailable
 
 FILE_NAME = "graph.lbdb"
@@ -64,7 +64,7 @@ class LadybugEngine:
             self._turn.release()
 
     @contextmanager
-    def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Run]:
+    def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Execute]:
         with self._turn:
             self._connection.set_query_timeout(0)
             self._execute("BEGIN TRANSACTION", {})

@@ -6,7 +6,7 @@ first marks the graph as shared and waits the lease out, and from then on every 
 
 import time
 
-from graph_lineage.graph.engine import Engine, Run
+from graph_lineage.graph.engine import Engine, Execute
 
 LEASE_SECONDS = 0.25
 _SHARED = "shared"
@@ -20,5 +20,5 @@ def join_writers(engine: Engine, journal_id: str) -> None:
         time.sleep(LEASE_SECONDS)
 
 
-def has_joined(run: Run, journal_id: str) -> bool:
+def has_joined(run: Execute, journal_id: str) -> bool:
     return run("read/freshness")[0][3] in (journal_id, _SHARED)

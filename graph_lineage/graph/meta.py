@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from graph_lineage.graph.engine import Engine, Rows, Run
+from graph_lineage.graph.engine import Engine, Execute, Rows
 from graph_lineage.model.errors import NewerFormat, Unavailable
 
 FORMAT_VERSION = 1
@@ -61,11 +61,11 @@ def prepare(engine: Engine) -> None:
         checked(run("read/meta"))
 
 
-def lock(run: Run) -> Meta:
+def lock(run: Execute) -> Meta:
     return require(checked(run("write/lock")))
 
 
-def finish(run: Run, meta: Meta, datasets: Iterable[str], jobs: Iterable[str], readers: Iterable[str]) -> str:
+def finish(run: Execute, meta: Meta, datasets: Iterable[str], jobs: Iterable[str], readers: Iterable[str]) -> str:
     """Tell every server's cache what this write changed, and give the write's token."""
     token = new_token()
     changed = {"datasets": list(datasets), "jobs": list(jobs), "readers": list(readers)}

@@ -9,7 +9,7 @@ import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from graph_lineage.graph import statements
-from graph_lineage.graph.engine import Rows, Run, has_nothing_to_do
+from graph_lineage.graph.engine import Execute, Rows, has_nothing_to_do
 from graph_lineage.graph.pipeline import Pipeline
 from graph_lineage.model.errors import BadInput, TimedOut, TooLarge, Unavailable
 from graph_lineage.model.secrets import redact_text
@@ -80,7 +80,7 @@ class Neo4jEngine:
             return _rows(session.run(neo4j.Query(statements.load(statement), timeout=timeout), dict(parameters)))
 
     @contextmanager
-    def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Run]:
+    def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Execute]:
         with (
             self._session() as session,
             session.begin_transaction() as transaction,

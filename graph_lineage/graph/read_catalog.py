@@ -5,30 +5,30 @@ from collections.abc import Iterable, Iterator, Mapping
 from graph_lineage.graph.engine import Rows
 from graph_lineage.graph.packing import unpack
 from graph_lineage.graph.paging import LARGEST_PAGE, Page, check_page_size, read_cursor, write_cursor
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.names import DatasetName, role_id
 from graph_lineage.model.records import JobRecord, SourceRecord
 
 
-def list_namespaces(snapshot: Snapshot) -> list[str]:
-    return sorted({row[0] for row in snapshot.read("read/list_namespaces")})
+def list_namespaces(session: ReadSession) -> list[str]:
+    return sorted({row[0] for row in session.read("read/list_namespaces")})
 
 
-def _names_after(snapshot: Snapshot, statement: str, namespace: str, name: str, after: list[str], first: int) -> Rows:
+def _names_after(session: ReadSession, statement: str, namespace: str, name: str, after: list[str], first: int) -> Rows:
     cursor = {"afterNamespace": after[0], "afterName": after[1]}
-    return snapshot.read(statement, namespace=namespace, name=name, first=first, **cursor)
+    return session.read(statement, namespace=namespace, name=name, first=first, **cursor)
 
 
 def list_datasets(
-    snapshot: Snapshot, namespace: str, name: str, first: int, after: str | None = None
+    session: ReadSession, namespace: str, name: str, first: int, after: str | None = None
 ) -> Page[DatasetView]:
     """An empty `namespace` or `name` matches all. A dataset with several names is listed once."""
     position = read_cursor(after, "", "")
     found: list[tuple[DatasetName, DatasetView]] = []
     while len(found) <= check_page_size(first):
-        rows = _names_after(snapshot, "read/list_datasets", namespace, name, position, first + 1)
-        views = snapshot.datasets(row[0] for row in rows)
+        rows = _names_after(session, "read/list_datasets", namespace, name, position, first + 1)
+        views = session.datasets(row[0] for row in rows)
         for dataset_id, *position in rows:
             view = views[dataset_id]
             matching = (
@@ -44,48 +44,48 @@ def list_datasets(
     return Page([view for _, view in found[:first]], write_cursor(*found[first - 1][0]) if more else None)
 
 
-def every_dataset(snapshot: Snapshot, namespace: str = "") -> Iterator[DatasetView]:
-    page = list_datasets(snapshot, namespace, "", LARGEST_PAGE)
+def every_dataset(session: ReadSession, namespace: str = "") -> Iterator[DatasetView]:
+    page = list_datasets(session, namespace, "", LARGEST_PAGE)
     yield from page.items
     while page.next:
-        page = list_datasets(snapshot, namespace, "", LARGEST_PAGE, page.next)
+        page = list_datasets(session, namespace, "", LARGEST_PAGE, page.next)
         yield from page.items
 
 
-def list_jobs(snapshot: Snapshot, namespace: str, first: int, after: str | None = None) -> Page[JobRecord]:
+def list_jobs(session: ReadSession, namespace: str, first: int, after: str | None = None) -> Page[JobRecord]:
     rows = _names_after(
-        snapshot, "read/list_jobs", namespace, "", read_cursor(after, "", ""), check_page_size(first) + 1
+        session, "read/list_jobs", namespace, "", read_cursor(after, "", ""), check_page_size(first) + 1
     )
-    jobs = snapshot.jobs(row[0] for row in rows[:first])
+    jobs = session.jobs(row[0] for row in rows[:first])
     more = 0 < first < len(rows)
     return Page([jobs[row[0]] for row in rows[:first]], write_cursor(*rows[first - 1][1:]) if more else None)
 
 
-def sources_by_namespace(snapshot: Snapshot) -> Mapping[str, list[SourceRecord]]:
+def sources_by_namespace(session: ReadSession) -> Mapping[str, list[SourceRecord]]:
     """Where a namespace has sources that were attached by name, those that facets merely mention are left out."""
-    if "sources" not in snapshot.held:
-        records = [SourceRecord.decode(unpack(row[0])) for row in snapshot.read("read/list_sources")]
+    if "sources" not in session.held:
+        records = [SourceRecord.decode(unpack(row[0])) for row in session.read("read/list_sources")]
         declared = {record.namespace for record in records if record.states}
         grouped: dict[str, list[SourceRecord]] = {}
         for record in sorted(records, key=lambda record: (record.namespace, record.name)):
             if record.states or record.namespace not in declared:
                 grouped.setdefault(record.namespace, []).append(record)
-        snapshot.held["sources"] = grouped
-    sources: Mapping[str, list[SourceRecord]] = snapshot.held["sources"]
+        session.held["sources"] = grouped
+    sources: Mapping[str, list[SourceRecord]] = session.held["sources"]
     return sources
 
 
-def list_roles(snapshot: Snapshot, instant: int) -> dict[str, bool]:
+def list_roles(session: ReadSession, instant: int) -> dict[str, bool]:
     """Every role that ever held a grant, with whether it holds one at the instant."""
-    return {name: bool(holds) for name, holds in sorted(map(tuple, snapshot.read("read/list_roles", instant=instant)))}
+    return {name: bool(holds) for name, holds in sorted(map(tuple, session.read("read/list_roles", instant=instant)))}
 
 
-def role_datasets(snapshot: Snapshot, roles: Iterable[str]) -> Mapping[str, list[DatasetView]]:
+def role_datasets(session: ReadSession, roles: Iterable[str]) -> Mapping[str, list[DatasetView]]:
     """By role, the datasets on which it holds or held a grant."""
-    held: dict[str, list[DatasetView]] = snapshot.held.setdefault("role datasets", {})
+    held: dict[str, list[DatasetView]] = session.held.setdefault("role datasets", {})
     missing = {role for role in roles if role not in held}
-    rows = snapshot.read("read/role_datasets", ids=[role_id(role) for role in missing])
-    views = snapshot.datasets(each for _, ids in rows for each in ids)
+    rows = session.read("read/role_datasets", ids=[role_id(role) for role in missing])
+    views = session.datasets(each for _, ids in rows for each in ids)
     held.update((role, []) for role in missing)
     held.update((role, sorted({views[each] for each in ids}, key=lambda view: view.name)) for role, ids in rows)
     return held

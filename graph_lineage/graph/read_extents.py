@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import FOREVER
 
@@ -16,7 +16,7 @@ class Span(NamedTuple):
     before: int
 
 
-def run_extents(snapshot: Snapshot, spans: Iterable[Span], stated: int) -> dict[Span, tuple[int, int]]:
+def run_extents(session: ReadSession, spans: Iterable[Span], stated: int) -> dict[Span, tuple[int, int]]:
     """The earliest start and the latest end of each span's runs. A span with no run is left out."""
     extents: dict[Span, tuple[int, int]] = {}
     unsettled: list[Span] = []
@@ -31,6 +31,6 @@ def run_extents(snapshot: Snapshot, spans: Iterable[Span], stated: int) -> dict[
         {"number": number, "id": span.mapping.id, "after": span.after, "before": span.before}
         for number, span in enumerate(unsettled)
     ]
-    for number, start, end in snapshot.read("read/run_extents", rows=rows, stated=stated, forever=FOREVER):
+    for number, start, end in session.read("read/run_extents", rows=rows, stated=stated, forever=FOREVER):
         extents[unsettled[number]] = (start, end)
     return extents

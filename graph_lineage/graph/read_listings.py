@@ -4,53 +4,53 @@ from collections.abc import Collection
 
 from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.read_runs import RunFilter, list_runs
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.records import JobRecord
 from graph_lineage.model.runs import RunRecord
 
 
-def dataset_ids(snapshot: Snapshot, namespace: str) -> list[str]:
+def dataset_ids(session: ReadSession, namespace: str) -> list[str]:
     """By name. A dataset with several names in the namespace is listed once."""
-    rows = snapshot.read("read/list_dataset_ids", namespace=namespace)
-    joined = snapshot.datasets(dataset_id for dataset_id, _, links in rows if links)
+    rows = session.read("read/list_dataset_ids", namespace=namespace)
+    joined = session.datasets(dataset_id for dataset_id, _, links in rows if links)
     return list(dict.fromkeys(joined[dataset_id].id if links else dataset_id for dataset_id, _, links in rows))
 
 
-def job_ids(snapshot: Snapshot, namespace: str) -> list[str]:
-    return [row[0] for row in snapshot.read("read/list_job_ids", namespace=namespace)]
+def job_ids(session: ReadSession, namespace: str) -> list[str]:
+    return [row[0] for row in session.read("read/list_job_ids", namespace=namespace)]
 
 
-def datasets_named_like(snapshot: Snapshot, text: str, namespace: str, first: int) -> list[DatasetView]:
-    rows = snapshot.read("read/search_datasets_by_name", text=text.casefold(), namespace=namespace, first=first)
-    views = snapshot.datasets(row[0] for row in rows)
+def datasets_named_like(session: ReadSession, text: str, namespace: str, first: int) -> list[DatasetView]:
+    rows = session.read("read/search_datasets_by_name", text=text.casefold(), namespace=namespace, first=first)
+    views = session.datasets(row[0] for row in rows)
     return list(dict.fromkeys(views[row[0]] for row in rows))
 
 
-def jobs_named_like(snapshot: Snapshot, text: str, namespace: str, first: int) -> list[JobRecord]:
-    rows = snapshot.read("read/search_jobs_by_name", text=text.casefold(), namespace=namespace, first=first)
-    jobs = snapshot.jobs(row[0] for row in rows)
+def jobs_named_like(session: ReadSession, text: str, namespace: str, first: int) -> list[JobRecord]:
+    rows = session.read("read/search_jobs_by_name", text=text.casefold(), namespace=namespace, first=first)
+    jobs = session.jobs(row[0] for row in rows)
     return [jobs[row[0]] for row in rows]
 
 
-def run_count(snapshot: Snapshot, job_id: str) -> int:
-    return sum(row[0] for row in snapshot.read("read/job_run_count", job=job_id))
+def run_count(session: ReadSession, job_id: str) -> int:
+    return sum(row[0] for row in session.read("read/job_run_count", job=job_id))
 
 
-def runs_from(snapshot: Snapshot, job_id: str, offset: int, limit: int) -> list[RunRecord]:
+def runs_from(session: ReadSession, job_id: str, offset: int, limit: int) -> list[RunRecord]:
     """Newest first."""
     wanted, cursor = RunFilter(job=job_id), None
     while offset:
-        skipped = list_runs(snapshot, wanted, min(offset, LARGEST_PAGE), cursor)
+        skipped = list_runs(session, wanted, min(offset, LARGEST_PAGE), cursor)
         if not skipped.next:
             return []
         offset, cursor = offset - len(skipped.items), skipped.next
-    return list_runs(snapshot, wanted, limit, cursor).items
+    return list_runs(session, wanted, limit, cursor).items
 
 
-def jobs_ever_near(snapshot: Snapshot, views: Collection[DatasetView]) -> set[str]:
+def jobs_ever_near(session: ReadSession, views: Collection[DatasetView]) -> set[str]:
     """Ids of the jobs that at some time read or wrote one of these, or were declared to."""
-    rows = snapshot.read("read/dataset_jobs", ids=[member for view in views for member in view.members])
-    written = {*views, *(output for fed in snapshot.readers(views).values() for output in fed)}
+    rows = session.read("read/dataset_jobs", ids=[member for view in views for member in view.members])
+    written = {*views, *(output for fed in session.readers(views).values() for output in fed)}
     declared = {each.mapping.job for view in written for each in view.record.mappings.values() if each.mapping.defined}
     return {*(row[0] for row in rows), *declared} - {""}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from graph_lineage.graph.engine import Rows
 from graph_lineage.graph.packing import unpack
 from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import run_key_prefix
@@ -28,9 +28,9 @@ def newest_first(runs: Iterable[RunRecord]) -> list[RunRecord]:
     return sorted(runs, key=lambda run: (run.started, run.key), reverse=True)
 
 
-def _decoded(snapshot: Snapshot, rows: Rows) -> list[RunRecord]:
+def _decoded(session: ReadSession, rows: Rows) -> list[RunRecord]:
     """Each row ends with a run's key and record."""
-    held: dict[str, RunRecord | None] = snapshot.held.setdefault("runs", {})
+    held: dict[str, RunRecord | None] = session.held.setdefault("runs", {})
     runs = []
     for *_, key, packed in rows:
         run = held[key] = held.get(key) or RunRecord.decode(unpack(packed))
@@ -38,25 +38,25 @@ def _decoded(snapshot: Snapshot, rows: Rows) -> list[RunRecord]:
     return runs
 
 
-def runs_by_key(snapshot: Snapshot, keys: Iterable[str]) -> Mapping[str, RunRecord | None]:
-    held: dict[str, RunRecord | None] = snapshot.held.setdefault("runs", {})
+def runs_by_key(session: ReadSession, keys: Iterable[str]) -> Mapping[str, RunRecord | None]:
+    held: dict[str, RunRecord | None] = session.held.setdefault("runs", {})
     missing = {key: None for key in keys if key not in held}
     held.update(missing)
-    _decoded(snapshot, snapshot.read("read/runs", ids=list(missing)))
+    _decoded(session, session.read("read/runs", ids=list(missing)))
     return held
 
 
-def runs_with_id(snapshot: Snapshot, run_id: str) -> list[RunRecord]:
+def runs_with_id(session: ReadSession, run_id: str) -> list[RunRecord]:
     """One for each job that used this run id."""
-    return newest_first(_decoded(snapshot, snapshot.read("read/runs_by_run_id", prefix=run_key_prefix(run_id))))
+    return newest_first(_decoded(session, session.read("read/runs_by_run_id", prefix=run_key_prefix(run_id))))
 
 
-def list_runs(snapshot: Snapshot, wanted: RunFilter, first: int, after: str | None = None) -> Page[RunRecord]:
+def list_runs(session: ReadSession, wanted: RunFilter, first: int, after: str | None = None) -> Page[RunRecord]:
     cursor_time, cursor_id = read_cursor(after, FOREVER, "")
     if wanted.window.start == wanted.window.end:
         return Page([])
     statement = "read/list_dataset_runs" if wanted.dataset else "read/list_job_runs" if wanted.job else "read/list_runs"
-    rows = snapshot.read(
+    rows = session.read(
         statement,
         **({"ids": list(wanted.dataset.members)} if wanted.dataset else {}),
         job=wanted.job,
@@ -69,19 +69,19 @@ def list_runs(snapshot: Snapshot, wanted: RunFilter, first: int, after: str | No
         cursorId=cursor_id,
         first=check_page_size(first) + 1,
     )
-    runs = _decoded(snapshot, rows[:first])
+    runs = _decoded(session, rows[:first])
     return Page(runs, write_cursor(runs[-1].started, runs[-1].key) if runs and len(rows) > first else None)
 
 
 def dataset_runs(
-    snapshot: Snapshot, views: Iterable[DatasetView], window: Window, first: int
+    session: ReadSession, views: Iterable[DatasetView], window: Window, first: int
 ) -> dict[DatasetView, list[RunRecord]]:
     """By dataset, the newest runs that listed it, of those that started within the window."""
     by_id = {view.id: view for view in views}
     questions = [{"id": view.id, "names": list(view.members)} for view in by_id.values()]
     # Keys first: a run of a thousand datasets has a long record, which must not come once for each.
-    rows = snapshot.read("read/dataset_runs", rows=questions, after=window.start, before=window.end, first=first)
-    runs = runs_by_key(snapshot, (key for _, key in rows))
+    rows = session.read("read/dataset_runs", rows=questions, after=window.start, before=window.end, first=first)
+    runs = runs_by_key(session, (key for _, key in rows))
     found: dict[DatasetView, list[RunRecord]] = {view: [] for view in by_id.values()}
     for dataset_id, key in rows:
         if run := runs[key]:
@@ -89,22 +89,22 @@ def dataset_runs(
     return found
 
 
-def latest_runs(snapshot: Snapshot, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[RunRecord]]:
+def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[RunRecord]]:
     """By job, its newest runs."""
-    held: dict[str, list[RunRecord]] = snapshot.held.setdefault(("job runs", first), {})
+    held: dict[str, list[RunRecord]] = session.held.setdefault(("job runs", first), {})
     missing: dict[str, list[RunRecord]] = {job: [] for job in job_ids if job not in held}
-    rows = snapshot.read("read/job_runs", rows=[{"id": job} for job in missing], first=check_page_size(first))
-    for run in _decoded(snapshot, rows):
+    rows = session.read("read/job_runs", rows=[{"id": job} for job in missing], first=check_page_size(first))
+    for run in _decoded(session, rows):
         missing[run.job].append(run)
     held.update(missing)
     return held
 
 
 def mapping_runs(
-    snapshot: Snapshot, mappings: Iterable[StoredMapping], when: When, first: int
+    session: ReadSession, mappings: Iterable[StoredMapping], when: When, first: int
 ) -> Mapping[str, list[RunRecord]]:
     """By mapping, the last runs that applied it: within a window, or up to an instant."""
-    held: dict[str, list[RunRecord]] = snapshot.held.setdefault(("mapping runs", when, first), {})
+    held: dict[str, list[RunRecord]] = session.held.setdefault(("mapping runs", when, first), {})
     missing = {each.id: each for each in mappings if each.id not in held}
     window = Window(DAWN, when.instant + 1) if isinstance(when, At) else when
     questions = [
@@ -119,12 +119,12 @@ def mapping_runs(
         for each in missing.values()
         if not each.mapping.defined
     ]
-    rows = snapshot.read("read/mapping_runs", rows=questions, first=check_page_size(first))
+    rows = session.read("read/mapping_runs", rows=questions, first=check_page_size(first))
     held.update((mapping_id, []) for mapping_id in missing)
-    for row, run in zip(rows, _decoded(snapshot, rows), strict=True):
+    for row, run in zip(rows, _decoded(session, rows), strict=True):
         held[row[0]].append(run)
     return held
 
 
-def has_failed_write(snapshot: Snapshot, view: DatasetView) -> bool:
-    return bool(snapshot.read("read/failed_writes", ids=list(view.members)))
+def has_failed_write(session: ReadSession, view: DatasetView) -> bool:
+    return bool(session.read("read/failed_writes", ids=list(view.members)))

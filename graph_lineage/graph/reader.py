@@ -54,29 +54,29 @@ class Reader:
         self._seen = meta.Meta(0, "")
         self._look_again_at: float | None = None
 
-    def snapshot(self, timeout: float | None = None, *, light: bool = False) -> "Snapshot":
+    def session(self, timeout: float | None = None, *, light: bool = False) -> "ReadSession":
         """For one query. It sees every write that was committed before this call."""
-        snapshot = Snapshot(self, TimedReads(self.engine, timeout, light=light))
+        session = ReadSession(self, TimedReads(self.engine, timeout, light=light))
         commits, now = self.engine.commits, time.monotonic()
         leased_at, lease_ends = self._lease
         if commits == leased_at and now < lease_ends:
-            return snapshot
-        rows = snapshot.read("read/freshness")
+            return session
+        rows = session.read("read/freshness")
         latest = meta.require(meta.checked([row[:3] for row in rows]))
         seen, due = self._seen, self._look_again_at
         if latest != seen or (due is not None and now >= due):
-            self._catch_up(snapshot, seen, latest)
+            self._catch_up(session, seen, latest)
         if rows[0][3] == self._journal_id:
             self._lease = (commits, now + LEASE_SECONDS)
-        return snapshot
+        return session
 
-    def _catch_up(self, snapshot: "Snapshot", seen: meta.Meta, latest: meta.Meta) -> None:
+    def _catch_up(self, session: "ReadSession", seen: meta.Meta, latest: meta.Meta) -> None:
         # Neo4j makes a commit visible record by record, so the last change seen is evicted once more, a little later.
         versions = range(seen.version, latest.version + 1)
         slots = (
             [meta.change_slot(each) for each in versions] if seen.token and len(versions) <= meta.CHANGE_SLOTS else []
         )
-        changes = {row[0]: row[1:] for row in snapshot.read("read/changes", ids=slots)}
+        changes = {row[0]: row[1:] for row in session.read("read/changes", ids=slots)}
         unbroken = bool(slots) and changes.keys() == set(versions) and changes[seen.version][0] == seen.token
         with self.lock:
             self.generation += 1
@@ -106,12 +106,12 @@ class _Expected(dict[str, Held]):
         return self[key]
 
 
-class Snapshot:
+class ReadSession:
     """One query's reading of the graph, for one thread. It holds what it loads, so objects keep their identity."""
 
     def __init__(self, reader: Reader, reads: TimedReads) -> None:
         self._reader = reader
-        # Not methods: a snapshot that its own parts pointed back to would stay in memory until the next collection.
+        # Not methods: a session that its own parts pointed back to would stay in memory until the next collection.
         self.read, self.time_left, self.deadline = reads.read, reads.time_left, reads.deadline
         self.documents = Documents(reader.documents, self.read)
         self.describer = Describer(self.documents, self.read, reader.role_prefix)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.force import Answers, InForce, in_force, probed_instant, probes_for
 from graph_lineage.model.time import NOW, When, Window
@@ -10,7 +10,7 @@ from graph_lineage.model.time import NOW, When, Window
 _TIMES_REMEMBERED = 4
 
 
-def mappings_in_force(snapshot: Snapshot, views: Iterable[DatasetView], when: When) -> dict[DatasetView, InForce]:
+def mappings_in_force(session: ReadSession, views: Iterable[DatasetView], when: When) -> dict[DatasetView, InForce]:
     if when == NOW:
         return {view: view.current for view in views}
     found: dict[DatasetView, InForce] = {}
@@ -21,7 +21,7 @@ def mappings_in_force(snapshot: Snapshot, views: Iterable[DatasetView], when: Wh
         else:
             unsettled.append(view)
     if unsettled:
-        answers = _probe(snapshot, unsettled, when)
+        answers = _probe(session, unsettled, when)
         for view in unsettled:
             found[view] = in_force(view.record, when, answers)
             recent = list(view.derived.get("in force", {}).items())[1 - _TIMES_REMEMBERED :]
@@ -29,7 +29,7 @@ def mappings_in_force(snapshot: Snapshot, views: Iterable[DatasetView], when: Wh
     return found
 
 
-def _probe(snapshot: Snapshot, views: list[DatasetView], when: When) -> Answers:
+def _probe(session: ReadSession, views: list[DatasetView], when: When) -> Answers:
     probes = [probes_for(view.record, when) for view in views]
     instant = probed_instant(when)
     last = [
@@ -44,6 +44,6 @@ def _probe(snapshot: Snapshot, views: list[DatasetView], when: When) -> Answers:
         if isinstance(when, Window)
     ]
     return Answers(
-        {row[0]: row[1] for row in snapshot.read("read/last_applied", rows=last)},
-        frozenset(row[0] for row in snapshot.read("read/overlapping", rows=overlapping)),
+        {row[0]: row[1] for row in session.read("read/last_applied", rows=last)},
+        frozenset(row[0] for row in session.read("read/overlapping", rows=overlapping)),
     )

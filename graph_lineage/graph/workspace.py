@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, Protocol, TypeVar
 
 from graph_lineage.graph.documents import DocumentCache, Documents
-from graph_lineage.graph.engine import Run
+from graph_lineage.graph.engine import Execute
 from graph_lineage.graph.packing import pack, unpack
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.memo import Memo
@@ -33,7 +33,9 @@ class WriterMemory:
 
 
 class Records(Generic[Record]):
-    def __init__(self, run: Run, statement: str, decode: Callable[[bytes], Record], memory: Memo[str, Record]) -> None:
+    def __init__(
+        self, run: Execute, statement: str, decode: Callable[[bytes], Record], memory: Memo[str, Record]
+    ) -> None:
         self._run = run
         self._statement = statement
         self._decode = decode
@@ -87,7 +89,7 @@ def decode_outline(content: bytes) -> LineageOutline:
 
 
 class Workspace:
-    def __init__(self, run: Run, memory: WriterMemory, *, grouped: bool) -> None:
+    def __init__(self, run: Execute, memory: WriterMemory, *, grouped: bool) -> None:
         self.run = run
         self.grouped = grouped
         """Whether the engine takes the grouped statements of `drawing`."""

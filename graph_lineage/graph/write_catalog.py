@@ -65,14 +65,14 @@ class CatalogChanges:
         record = self._space.datasets.to_change(dataset_id, partial(DatasetRecord, delta.namespace, delta.name))
         joined = [each for each in delta.aliases if each not in record.aliases]
         self._new_aliases.extend({"one": dataset_id, "other": each} for each in joined if dataset_id < each)
-        fields_differ = bool(delta.twins or delta.flat) or not delta.fields.keys() <= record.fields.keys()
+        fields_differ = bool(delta.case_collisions or delta.flat) or not delta.fields.keys() <= record.fields.keys()
         fields_differ = fields_differ or len({each.casefold() for each in record.fields}) < len(record.fields)
-        before, twins = record.catalog().names if fields_differ else {}, record.twins
+        before, case_collisions = record.catalog().names if fields_differ else {}, record.case_collisions
         restated = _only_restates(record, delta)
         record.merge(delta)
         if fields_differ:
             self._note_fields(dataset_id, before, record.catalog().names)
-        if before and record.twins != twins:
+        if before and record.case_collisions != case_collisions:
             self.split.add(dataset_id)
         if delta.notes:
             self._search_changed.add(dataset_id)

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from graph_lineage.graph.describing import Describer
-from graph_lineage.graph.engine import Run
+from graph_lineage.graph.engine import Execute
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.names import field_id, role_id
 from graph_lineage.model.time import FOREVER
 from graph_lineage.model.visibility import Visibility
 
 
-def write_grants(run: Run, views: Iterable[DatasetView], describer: Describer) -> None:
+def write_grants(run: Execute, views: Iterable[DatasetView], describer: Describer) -> None:
     governed = [view for view in views if view.record.governed]
     if not governed:
         return

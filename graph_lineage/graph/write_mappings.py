@@ -150,7 +150,7 @@ class MappingChanges:
     def _field_id(self, dataset_id: str, spelling: str) -> str:
         known = self._field_ids.get((dataset_id, spelling))
         if known is None:
-            key = field_key(spelling, self._space.datasets[dataset_id].twins)
+            key = field_key(spelling, self._space.datasets[dataset_id].case_collisions)
             known = self._field_ids[dataset_id, spelling] = field_id(dataset_id, key)
         return known
 

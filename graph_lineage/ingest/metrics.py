@@ -5,7 +5,7 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 
-from graph_lineage.children.calling import Child
+from graph_lineage.workers.process import Child
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _REASONS = {400: "invalid", 401: "unauthorized", 403: "unauthorized", 413: "too_large", 503: "unavailable"}

@@ -9,8 +9,8 @@ from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.unreadable import event_in
+from graph_lineage.journal.maintenance import unlist_set_aside
 from graph_lineage.journal.store import Entry, Journal
-from graph_lineage.journal.upkeep import unlist_set_aside
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.secrets import redact_text

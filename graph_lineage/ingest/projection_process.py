@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from graph_lineage.children.calling import Child
 from graph_lineage.journal.store import Entry
+from graph_lineage.workers.process import Child
 
 
 class ProjectionProcess:
@@ -11,7 +11,7 @@ class ProjectionProcess:
 
     def __init__(self, settings: object, on_write: Callable[[], None]) -> None:
         self._settings, self._on_write = settings, on_write
-        self.child = Child("graph_lineage.workers.projection", "writes the graph")
+        self.child = Child("graph_lineage.server.projection_worker", "writes the graph")
         self.position = 0
 
     def find_position(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import orjson
 
 from graph_lineage.model.facts import DatasetFacts, EventFacts
-from graph_lineage.model.fields import Sighting, widened
+from graph_lineage.model.fields import SeenRange, widened
 from graph_lineage.model.mappings import Effect
 from graph_lineage.model.merging import DEFINED, claim, union
 from graph_lineage.model.names import DatasetName
@@ -28,7 +28,7 @@ class _Folding:
     def __init__(self) -> None:
         self._records: dict[str, DatasetRecord] = {}
         # Repeated runs name the same lists of fields, so each list is spread over its fields only once.
-        self._sightings: dict[tuple[DatasetRecord, tuple[str, ...]], Sighting] = {}
+        self._sightings: dict[tuple[DatasetRecord, tuple[str, ...]], SeenRange] = {}
         # They also share their facts, so each is described once, with all its stamps.
         self._statements: dict[tuple[int, bool, bool], tuple[DatasetFacts, list[int]]] = {}
 
@@ -83,7 +83,7 @@ class _Folding:
             record.truncations.extend(map(instant_of, stamps))
         if schema := facts.schema:
             self._see(record, schema.paths, span, weight)
-            record.twins = union(record.twins, schema.twins)
+            record.case_collisions = union(record.case_collisions, schema.case_collisions)
             record.flat = union(record.flat, schema.flat)
             if not facts.partial_schema and not unwritten:
                 (record.schemas if defined else record.run_schemas).setdefault(schema.document.id, []).extend(stamps)

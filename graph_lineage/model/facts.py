@@ -31,7 +31,7 @@ class SchemaFact(NamedTuple):
     document: Document
     paths: tuple[str, ...]
     top_level: tuple[str, ...]
-    twins: tuple[str, ...]
+    case_collisions: tuple[str, ...]
     flat: tuple[str, ...]
 
 

@@ -7,34 +7,36 @@ from sys import intern
 
 from graph_lineage.model.schema import prefixes
 
-Sighting = tuple[int, int, int]
+SeenRange = tuple[int, int, int]
 """When a spelling was first and last seen, and the weight of the last schema that listed it (0 for none)."""
 
 
-def widened(one: Sighting, other: Sighting) -> Sighting:
+def widened(one: SeenRange, other: SeenRange) -> SeenRange:
     return min(one[0], other[0]), max(one[1], other[1]), max(one[2], other[2])
 
 
-def field_key(spelling: str, twins: Collection[str]) -> str:
+def field_key(spelling: str, case_collisions: Collection[str]) -> str:
     """Its name with the case folded, or its exact name where a schema lists two spellings."""
     folded = spelling.casefold()
-    return spelling if folded in twins else folded
+    return spelling if folded in case_collisions else folded
 
 
 class FieldCatalog:
-    def __init__(self, sightings: Mapping[str, Sighting], twins: Collection[str], flat: Collection[str]) -> None:
+    def __init__(
+        self, sightings: Mapping[str, SeenRange], case_collisions: Collection[str], flat: Collection[str]
+    ) -> None:
         self._sightings = sightings
-        self._twins = frozenset(twins)
+        self._case_collisions = frozenset(case_collisions)
         self._flat = frozenset(flat)
         self.names: dict[str, str] = {}
         """The spelling to show, by key."""
         for spelling in sightings:
-            key = intern(field_key(spelling, self._twins))
+            key = intern(field_key(spelling, self._case_collisions))
             rival = self.names.get(key)
             self.names[key] = spelling if rival is None else max(spelling, rival, key=self._preference)
 
     def key(self, spelling: str) -> str:
-        return field_key(spelling, self._twins)
+        return field_key(spelling, self._case_collisions)
 
     def _preference(self, spelling: str) -> tuple[int, int, str]:
         first, _, listed = self._sightings[spelling]

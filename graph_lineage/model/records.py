@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from graph_lineage.model.fields import FieldCatalog, Sighting, widened
+from graph_lineage.model.fields import FieldCatalog, SeenRange, widened
 from graph_lineage.model.mappings import Mapping, Runs, StoredMapping
 from graph_lineage.model.merging import Claims, Timeline, merge_claims, merge_timeline, union
 from graph_lineage.model.names import identity
@@ -29,8 +29,8 @@ class DatasetRecord:
     aliases: list[str] = field(default_factory=list)
     preferred: bool = False
     ignores_case: bool = False
-    fields: dict[str, Sighting] = field(default_factory=dict)
-    twins: list[str] = field(default_factory=list)
+    fields: dict[str, SeenRange] = field(default_factory=dict)
+    case_collisions: list[str] = field(default_factory=list)
     flat: list[str] = field(default_factory=list)
     facets: Claims = field(default_factory=dict)
     notes: Claims = field(default_factory=dict)
@@ -49,10 +49,10 @@ class DatasetRecord:
     mappings: dict[str, StoredMapping] = field(default_factory=dict)
 
     def catalog(self) -> FieldCatalog:
-        return FieldCatalog(self.fields, self.twins, self.flat)
+        return FieldCatalog(self.fields, self.case_collisions, self.flat)
 
-    def see_fields(self, spellings: tuple[str, ...], sighting: Sighting) -> None:
-        merged: dict[Sighting | None, Sighting] = {None: sighting}
+    def see_fields(self, spellings: tuple[str, ...], sighting: SeenRange) -> None:
+        merged: dict[SeenRange | None, SeenRange] = {None: sighting}
         for spelling in spellings:
             known = self.fields.get(spelling)
             if known not in merged:
@@ -65,7 +65,7 @@ class DatasetRecord:
         self.last_seen = max(self.last_seen, other.last_seen)
         self.last_defined = max(self.last_defined, other.last_defined)
         self.aliases = union(self.aliases, other.aliases)
-        self.twins = union(self.twins, other.twins)
+        self.case_collisions = union(self.case_collisions, other.case_collisions)
         self.flat = union(self.flat, other.flat)
         self.preferred |= other.preferred
         self.ignores_case |= other.ignores_case
@@ -87,7 +87,7 @@ class DatasetRecord:
             merge_timeline(self.definitions.setdefault(job, {}), timeline)
         self.mappings.update(other.mappings)
 
-    def _fields_by_sighting(self) -> dict[Sighting, list[str]]:
+    def _fields_by_sighting(self) -> dict[SeenRange, list[str]]:
         groups = defaultdict(list)
         for spelling, sighting in self.fields.items():
             groups[sighting].append(spelling)
@@ -104,7 +104,7 @@ class DatasetRecord:
     @classmethod
     def decode(cls, content: bytes) -> "DatasetRecord":
         parts = orjson.loads(content)
-        fields: dict[str, Sighting] = {}
+        fields: dict[str, SeenRange] = {}
         for sighting, names in parts.get("fields", ()):
             fields.update(dict.fromkeys(map(intern, names), tuple(sighting)))
         mappings = {}

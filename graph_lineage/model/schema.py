@@ -34,7 +34,7 @@ class Schema:
         return tuple(column.path for column in self.columns if not column.parent)
 
     @property
-    def twins(self) -> tuple[str, ...]:
+    def case_collisions(self) -> tuple[str, ...]:
         """Names, folded, that this schema lists in more than one letter case."""
         counts = Counter(column.path.casefold() for column in self.columns)
         return tuple(name for name, count in counts.items() if count > 1)

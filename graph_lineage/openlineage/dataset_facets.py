@@ -29,7 +29,9 @@ def read_schema(facet: Any) -> SchemaFact | None:
     if not columns and not is_deleted(facet):
         return None
     schema = Schema(tuple(columns.values()))
-    return SchemaFact(Document.of(schema.encode()), tuple(columns), schema.top_level, schema.twins, schema.flat)
+    return SchemaFact(
+        Document.of(schema.encode()), tuple(columns), schema.top_level, schema.case_collisions, schema.flat
+    )
 
 
 def _columns(fields: Any, parent: str, stem: str) -> Iterator[Column]:

@@ -7,12 +7,12 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 
-from graph_lineage.children.calling import end, start_module
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.sql import limits
 from graph_lineage.sql.wire import Answer, Question, Schemas, decode_answer, encode_question
+from graph_lineage.workers.process import end, start_module
 
 log = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""What runs in the child processes of a server on Neo4j."""
+"""Calls to an object in a child process, which has an interpreter of its own and never outlives the server."""

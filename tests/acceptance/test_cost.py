@@ -9,7 +9,7 @@ import pytest
 from graph_lineage.graph import statements
 from graph_lineage.graph.lease import LEASE_SECONDS
 from graph_lineage.model.names import DatasetName
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.events import define, write
@@ -59,7 +59,7 @@ def reads_of(make_server):
         server.settle()
         # A reader evicts a change on seeing it, and once more a moment later. Neither may fall among the counted reads.
         reader = server.service.reader
-        wait_until(lambda: reader.snapshot() and reader.generation >= 2, "the second eviction")
+        wait_until(lambda: reader.session() and reader.generation >= 2, "the second eviction")
         read = server.service.engine.read
 
         def recording(statement, parameters, *more):
@@ -176,8 +176,8 @@ def test_what_the_first_query_after_a_start_loads_stays_cached(start_server, neo
     server = start_server(**neo4j_database.settings)
     server.send(write("load", "b", {"x": "a.x"}))
     server.stop()
-    with Service(server.settings, apart=True) as service:
+    with Service(server.settings, multiprocess=True) as service:
         time.sleep(2 * LEASE_SECONDS)
-        first = service.snapshot().dataset(DatasetName("db", "b"))
+        first = service.session().dataset(DatasetName("db", "b"))
         time.sleep(2 * LEASE_SECONDS)
-        assert first and service.snapshot().dataset(DatasetName("db", "b")) is first
+        assert first and service.session().dataset(DatasetName("db", "b")) is first

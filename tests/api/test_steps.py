@@ -66,7 +66,7 @@ def test_operations_join_the_graph_and_are_sliced_by_field(server):
 
 def test_a_repeated_set_is_stored_once(embedded_server):
     embedded_server.send(load(f"r{n}", 1500 + n, employee_steps(hr_path=f"/in/{n}")) for n in range(20))
-    snapshot = embedded_server.service.snapshot()
+    snapshot = embedded_server.service.session()
     assert len(snapshot.dataset(DatasetName("ns", "Employee")).record.mappings) == 1
     content = read_operations(employee_steps(), "ns", DatasetName).content
     assert snapshot.documents.one(content_id(content), bytes) == content

@@ -57,7 +57,7 @@ def test_a_newer_graph_is_refused_by_name(make_server, neo4j_database):
 
 def test_a_dataset_that_changed_is_freed_without_a_collection_once_no_query_holds_it(server):
     server.send(ol.define("orders", fields=["total"], at=1))
-    running = server.service.snapshot()
+    running = server.service.session()
     view = running.dataset(DatasetName("db", "orders"))
     field, freed = view.field("total"), weakref.ref(view)
     gc.disable()

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from graph_lineage.journal.committer import Committer
+from graph_lineage.journal.maintenance import delete_events, delete_unused_bases
 from graph_lineage.journal.store import FILE_NAME, Journal, NewEvent
-from graph_lineage.journal.upkeep import delete_events, delete_unused_bases
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from tests.support import events as ol
 

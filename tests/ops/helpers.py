@@ -1,4 +1,4 @@
-"""What the tests of faults and upkeep share."""
+"""What the tests of faults and maintenance share."""
 
 import json
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from graph_lineage.journal.upkeep import list_set_aside
+from graph_lineage.journal.maintenance import list_set_aside
 from tests.ops.helpers import assert_equals_a_clean_replay, readiness, storage_of
 from tests.ops.mutations import mutate
 from tests.support import events as ol

@@ -3,9 +3,9 @@
 import json
 from itertools import pairwise
 
-from graph_lineage.wrangler.history import histories
-from graph_lineage.wrangler.labels import read_declarations
-from graph_lineage.wrangler.recipes import plan_recipes
+from graph_lineage.importers.wrangler.history import histories
+from graph_lineage.importers.wrangler.labels import read_declarations
+from graph_lineage.importers.wrangler.recipes import plan_recipes
 
 
 def words(columns):

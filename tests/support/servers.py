@@ -19,7 +19,7 @@ from click.testing import CliRunner
 from graph_lineage.api.app import create_app
 from graph_lineage.cli.main import main
 from graph_lineage.local_neo4j import free_port
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 
 WEBHOOK = "/api/v1/lineage"

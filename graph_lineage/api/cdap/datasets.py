@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from graph_lineage.api.cdap.entities import Json, Program, dataset_id, dataset_key
 from graph_lineage.api.cdap.question import Question
-from graph_lineage.lineage.walker import Direction
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.runs import Detail, RunRecord
+from graph_lineage.services.lineage.walker import Direction
 
 _DEFAULT_LEVELS = 10
 _COLLAPSIBLE = ("access", "run", "component")
@@ -62,22 +62,22 @@ def dataset_lineage(question: Question) -> Json:
 
 def _relations(question: Question, *, rolled_up: bool) -> Iterator[_Relation]:
     """As in CDAP, a level goes from datasets to the runs that touched them, and on to all that those touched."""
-    snapshot, frontier, levels = question.snapshot, question.datasets, question.levels(_DEFAULT_LEVELS)
+    session, frontier, levels = question.session, question.datasets, question.levels(_DEFAULT_LEVELS)
     seen, done = set(frontier), set[_Activity]()
     programs: dict[str, Program] = {}
     while frontier and levels:
         activities = set(_activities(question, frontier)) - done
         done |= activities
-        views = snapshot.datasets(each for it in activities for each in (*it.inputs, *it.outputs))
-        snapshot.jobs(it.job for it in activities if it.job)
+        views = session.datasets(each for it in activities for each in (*it.inputs, *it.outputs))
+        session.jobs(it.job for it in activities if it.job)
         reached: set[DatasetView] = set()
         for job, run, inputs, outputs in activities:
-            snapshot.time_left()
+            session.time_left()
             run_id = run.run_id if run else ""
             if rolled_up and run:
                 job, run_id = run.detail(Detail.ROOT) or run.detail(Detail.PARENT) or (job, run_id)
             if job and job not in programs:
-                programs[job] = Program.of_job(snapshot, job)
+                programs[job] = Program.of_job(session, job)
             program = programs[job] if job else Program.defining(views[outputs[0]].name)
             for access, ids in (("read", inputs), ("write", outputs)):
                 reached.update(views[each] for each in ids)

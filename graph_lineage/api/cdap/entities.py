@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from graph_lineage.api.graphql.facets import facet_text
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.merging import claimed
 from graph_lineage.model.names import DatasetName
 
@@ -26,15 +26,15 @@ class Program(NamedTuple):
     type: str = "Workflow"
 
     @classmethod
-    def of_job(cls, snapshot: Snapshot, job_id: str) -> "Program":
+    def of_job(cls, session: ReadSession, job_id: str) -> "Program":
         """`hr.load` is the program `load` of the application `hr`. With no dot, the application is the parent job."""
-        job = snapshot.jobs([job_id])[job_id]
+        job = session.jobs([job_id])[job_id]
         application, _, name = job.name.partition(".")
         if not (application and name):
             parent_id = claimed(job.links, "parent")
-            parent = snapshot.jobs([parent_id]).get(parent_id) if parent_id else None
+            parent = session.jobs([parent_id]).get(parent_id) if parent_id else None
             application, name = (parent or job).name, job.name
-        integration = facet_text(snapshot, job.facets, "jobType", "integration") or ""
+        integration = facet_text(session, job.facets, "jobType", "integration") or ""
         return cls(job.namespace, application, name, "Spark" if integration.upper() == "SPARK" else "Workflow")
 
     @classmethod

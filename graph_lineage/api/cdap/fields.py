@@ -6,13 +6,13 @@ from typing import Any
 from graph_lineage.api.cdap.entities import Json, dataset_id
 from graph_lineage.api.cdap.question import MICROSECONDS, Question
 from graph_lineage.graph.read_runs import newest_first
-from graph_lineage.lineage.nesting import shown
-from graph_lineage.lineage.steps import lineages, operation_sets
-from graph_lineage.lineage.walker import Direction, Hop
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.operation_slices import dropped
+from graph_lineage.services.lineage.nesting import shown
+from graph_lineage.services.lineage.steps import lineages, operation_sets
+from graph_lineage.services.lineage.walker import Direction, Hop
 
 SIDES = {Direction.BACKWARD: "incoming", Direction.FORWARD: "outgoing"}
 _Pairs = dict[tuple[str, str], None]
@@ -109,20 +109,20 @@ def _by_datasets(
 
 def _as_reported(question: Question, hops: list[Hop]) -> list[Hop]:
     """Sources in the order in which the job's steps read them."""
-    sets = operation_sets(question.snapshot, {hop.mapping for hop in hops})
+    sets = operation_sets(question.session, {hop.mapping for hop in hops})
     order = {(stored, read.dataset): at for stored in sets for at, read in enumerate(sets[stored].reads)}
     return sorted(hops, key=lambda hop: order.get((hop.mapping, hop.flow.dataset), 0))
 
 
 def _schema(question: Question) -> list[FieldView]:
-    return [view.field(key) for view in question.datasets for key in question.snapshot.describer.columns(view)]
+    return [view.field(key) for view in question.datasets for key in question.session.describer.columns(view)]
 
 
 def _written(
     question: Question, view: DatasetView, writes: list[StoredMapping]
 ) -> dict[FieldView, list[StoredMapping]]:
     written: dict[FieldView, list[StoredMapping]] = {}
-    for stored, lineage in lineages(question.snapshot, writes).items():
+    for stored, lineage in lineages(question.session, writes).items():
         for name in lineage.targets:
             written.setdefault(view.field(name), []).append(stored)
     return written
@@ -134,15 +134,15 @@ def _traced(question: Question) -> dict[FieldView, None]:
     for view in question.datasets:
         writes, reads = (question.writes([view], side) for side in SIDES)
         found.update(_written(question, view, writes))
-        for lineage in lineages(question.snapshot, reads).values():
+        for lineage in lineages(question.session, reads).values():
             found.update(view.field(flow.field) for flow in lineage.flows if flow.dataset.id in view.members)
-        for operations in operation_sets(question.snapshot, reads).values():
+        for operations in operation_sets(question.session, reads).values():
             ours = (read for read in operations.reads if read.dataset.id in view.members)
             found.update(view.field(name) for read in ours for name in read.outputs)
         # A rename or a key of the whole write reaches fields that no flow names.
         if any(stored.mapping.renamed_from or stored.mapping.schema for stored in (*writes, *reads)):
             old_ids = [stored.mapping.renamed_from for stored in writes if stored.mapping.renamed_from]
-            named = [view, *map(question.snapshot.datasets(old_ids).__getitem__, old_ids)]
+            named = [view, *map(question.session.datasets(old_ids).__getitem__, old_ids)]
             known = {view.field(name) for each in named for name in each.catalog.names.values()}
             found.update(hop.near for side in SIDES for hop in question.hops(known, side))
     in_schema = [field for field in _schema(question) if field in found]
@@ -153,7 +153,7 @@ def _dropped(question: Question) -> list[FieldView]:
     found = {
         view.field(name)
         for view in question.datasets
-        for operations in set(operation_sets(question.snapshot, question.writes([view], Direction.FORWARD)).values())
+        for operations in set(operation_sets(question.session, question.writes([view], Direction.FORWARD)).values())
         for dataset, name in dropped(operations)
         if dataset.id in view.members
     }

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 import orjson
 from starlette.datastructures import QueryParams
 
-from graph_lineage.access.tags import annotated_tags
-from graph_lineage.access.tags import properties as properties_of
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.inputs import FieldRef
 from graph_lineage.api.graphql.roots.annotations import Mutation
@@ -14,6 +12,8 @@ from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.errors import BadInput, Unavailable
 from graph_lineage.model.time import FOREVER
 from graph_lineage.openlineage.decoding import parse_json
+from graph_lineage.services.access.tags import annotated_tags
+from graph_lineage.services.access.tags import properties as properties_of
 
 _SCOPES = ("SYSTEM", "USER")
 
@@ -69,7 +69,7 @@ def add_metadata(context: Context, target: Target, body: bytes) -> None:
 
 
 def remove_metadata(context: Context, target: Target) -> None:
-    if context.snapshot.stale:
+    if context.session.stale:
         raise Unavailable("the graph is behind, and may not show all that there is to delete: try again")
     noted = _in_scope(context, target.field.require(context), "USER")
     tags, properties = ([name for name in names if target.name in ("", name)] for names in noted)
@@ -83,7 +83,7 @@ def remove_metadata(context: Context, target: Target) -> None:
 def _in_scope(context: Context, field: FieldView, scope: str) -> tuple[list[str], dict[str, str]]:
     """CDAP's tags have no values, so a producer's tag with a value other than `true` is a property too."""
     view = field.dataset
-    stated = annotated_tags(view, FOREVER) if scope == "USER" else context.snapshot.describer.tags(view, FOREVER)
+    stated = annotated_tags(view, FOREVER) if scope == "USER" else context.session.describer.tags(view, FOREVER)
     tags = [tag for tag in stated if tag.field and view.field(tag.field) is field]
     values = (
         properties_of(field) if scope == "USER" else {it.key: it.value for it in tags if it.value not in ("", "true")}

@@ -7,11 +7,11 @@ from graph_lineage.api.cdap.entities import Json, Program
 from graph_lineage.api.cdap.fields import SIDES
 from graph_lineage.api.cdap.question import MICROSECONDS, Question
 from graph_lineage.graph.read_runs import newest_first
-from graph_lineage.lineage.steps import Passage, operation_sets
-from graph_lineage.lineage.walker import Direction
 from graph_lineage.model.operations import Kind, Operation, Port
 from graph_lineage.model.runs import RunRecord
 from graph_lineage.openlineage.operations import FACET, endpoint_properties
+from graph_lineage.services.lineage.steps import Passage, operation_sets
+from graph_lineage.services.lineage.walker import Direction
 
 _Properties = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 """Of each READ and WRITE that has any, by its name. They belong to a run, not to the stored set."""
@@ -24,7 +24,7 @@ def operation_details(question: Question) -> Json:
         for passage, run, properties in _uses(question, question.passages(question.fields, side)):
             _, programs = sets.setdefault((passage.reported or passage.slice.operations, properties), (passage, {}))
             if run:
-                programs.setdefault(Program.of_job(question.snapshot, run.job), run.started // MICROSECONDS)
+                programs.setdefault(Program.of_job(question.session, run.job), run.started // MICROSECONDS)
         answer[SIDES[side]] = [
             {
                 "programs": [{"program": it.id, "lastExecutedTimeInSeconds": last} for it, last in programs.items()],
@@ -72,7 +72,7 @@ def run_properties(question: Question) -> list[Json]:
     answer = []
     for view in question.datasets:
         writes = question.writes([view], Direction.BOTH, fields=False)
-        runs, sets = question.runs(writes), operation_sets(question.snapshot, writes)
+        runs, sets = question.runs(writes), operation_sets(question.session, writes)
         ours: dict[RunRecord, set[str]] = {run: set() for run in question.accesses([view])}
         for stored in writes:
             ends = (*sets[stored].reads, *sets[stored].writes) if stored in sets else ()
@@ -85,14 +85,14 @@ def run_properties(question: Question) -> list[Json]:
 
 
 def _properties(question: Question, runs: list[RunRecord]) -> dict[RunRecord, _Properties]:
-    describer = question.snapshot.describer
+    describer = question.session.describer
     describer.load_facets((run.facets for run in runs), FACET)
     by_content: dict[str, _Properties] = {}
     answer = {}
     for run in runs:
         content = run.facets[FACET][1] if FACET in run.facets else ""
         if content not in by_content:
-            question.snapshot.time_left()
+            question.session.time_left()
             by_content[content] = tuple(sorted(endpoint_properties(describer.facet(run.facets, FACET)).items()))
         answer[run] = by_content[content]
     return answer

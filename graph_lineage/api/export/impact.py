@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from graph_lineage.access.impact import Impact, Node, dataset_of
 from graph_lineage.api.export.diagrams import Arrow, Box, as_dot, as_mermaid
 from graph_lineage.api.export.tables import Row, as_csv, as_json_array, as_table
 from graph_lineage.api.graphql.facets import owners
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.records import JobRecord
 from graph_lineage.model.text import printable
+from graph_lineage.services.access.impact import Impact, Node, dataset_of
 
 _COLUMNS = ("depth", "namespace", "dataset", "field", "jobs", "owners", "roles")
 
@@ -29,7 +29,7 @@ def _nodes(impact: Impact) -> Iterator[dict[str, Any]]:
             "dataset": view.name.name,
             "field": node.name if isinstance(node, FieldView) else None,
             "jobs": [_job_name(job) for job in jobs],
-            "owners": sorted({name for facets in owned for name in owners(impact.snapshot, facets)}),
+            "owners": sorted({name for facets in owned for name in owners(impact.session, facets)}),
             "roles": impact.roles(node),
         }
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from graph_lineage.access.matrix import Matrix
 from graph_lineage.api.export.tables import Row, as_csv, as_json_array, as_table
+from graph_lineage.services.access.matrix import Matrix
 
 
 def _header(matrix: Matrix) -> list[str]:

@@ -5,9 +5,9 @@ from typing import Any, Protocol
 
 import strawberry
 
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.openlineage.naming import Naming
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 
 
@@ -17,20 +17,20 @@ class Answering(Protocol):
     settings: Settings
     naming: Naming
 
-    def snapshot(self, *, unhurried: bool = False, light: bool = False) -> Snapshot: ...
+    def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession: ...
 
 
 class Context:
     def __init__(
-        self, service: Answering, request: Mapping[str, Any], *, light: bool = False, unhurried: bool = False
+        self, service: Answering, request: Mapping[str, Any], *, light: bool = False, no_timeout: bool = False
     ) -> None:
         self.service = service
         self.request = request
         """The ASGI scope."""
         self.light = light
         """Whether to give up with `TooHeavy`, for another process to answer, should it prove large."""
-        self._unhurried = unhurried
-        self._snapshot: Snapshot | None = None
+        self._no_timeout = no_timeout
+        self._session: ReadSession | None = None
 
     @property
     def server(self) -> Service:
@@ -38,23 +38,23 @@ class Context:
         return self.service
 
     @property
-    def snapshot(self) -> Snapshot:
+    def session(self) -> ReadSession:
         """Taken on first use, so that `status` answers while the graph is away or behind."""
-        if self._snapshot is None:
-            self._snapshot = self.service.snapshot(unhurried=self._unhurried, light=self.light)
-        return self._snapshot
+        if self._session is None:
+            self._session = self.service.session(no_timeout=self._no_timeout, light=self.light)
+        return self._session
 
     @property
     def stale(self) -> bool:
-        return self._snapshot is not None and self._snapshot.stale
+        return self._session is not None and self._session.stale
 
     def check_time(self) -> None:
-        if self._snapshot is not None:
-            self._snapshot.time_left()
+        if self._session is not None:
+            self._session.time_left()
 
     def refresh(self) -> None:
         """After a mutation, so that what follows sees it."""
-        self._snapshot = None
+        self._session = None
 
 
 @strawberry.type

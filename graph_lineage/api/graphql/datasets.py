@@ -9,52 +9,52 @@ from typing import Annotated
 import strawberry
 from strawberry.scalars import JSON
 
-from graph_lineage.access import sources
-from graph_lineage.access.tags import inherited_tags, own_tags, properties
-from graph_lineage.access.visibility import access, load_visibility, visibility
 from graph_lineage.api.graphql.facets import facet_text, owners
 from graph_lineage.api.graphql.inputs import AtArgument, FirstArgument, WindowArgument, instant, span
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.read_catalog import list_datasets
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.merging import claimed
 from graph_lineage.model.records import SourceRecord
 from graph_lineage.model.time import FOREVER, to_datetime
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.access import sources
+from graph_lineage.services.access.tags import inherited_tags, own_tags, properties
+from graph_lineage.services.access.visibility import access, load_visibility, visibility
 
 
 def _facets_named(name: str | None) -> Callable[[list[Dataset]], None]:
-    return lambda each: each[0].snapshot.describer.load_facets(
+    return lambda each: each[0].session.describer.load_facets(
         {it.view: it.view.record.facets for it in each}.values(), name
     )
 
 
 def _load_schemas(each: list[Dataset], at: datetime | None = None) -> None:
-    each[0].snapshot.describer.load_schemas((it.view for it in each), instant(at))
+    each[0].session.describer.load_schemas((it.view for it in each), instant(at))
 
 
 def _load_dataset_tags(each: list[Dataset], **_: object) -> None:
-    each[0].snapshot.describer.load_tags(it.view for it in each)
+    each[0].session.describer.load_tags(it.view for it in each)
 
 
 def _load_grants(each: list[Dataset], **_: object) -> None:
-    each[0].snapshot.describer.load_grants(it.view for it in each)
+    each[0].session.describer.load_grants(it.view for it in each)
 
 
 def _load_columns(each: list[Field]) -> None:
-    each[0].snapshot.describer.load_columns(it.view for it in each)
+    each[0].session.describer.load_columns(it.view for it in each)
 
 
 def _load_field_tags(each: list[Field], at: datetime | None = None, inherited: bool = False) -> None:
-    each[0].snapshot.describer.load_tags(it.view.dataset for it in each)
+    each[0].session.describer.load_tags(it.view.dataset for it in each)
     if inherited:
-        inherited_tags(each[0].snapshot, (it.view for it in each), instant(at))
+        inherited_tags(each[0].session, (it.view for it in each), instant(at))
 
 
 def _load_visibility(each: list[Field], at: datetime | None = None, **_: object) -> None:
-    load_visibility(each[0].snapshot, (it.view.dataset for it in each), instant(at))
+    load_visibility(each[0].session, (it.view.dataset for it in each), instant(at))
 
 
 @strawberry.type(description="One of a dataset's names.")
@@ -65,7 +65,7 @@ class DatasetName:
 
 @strawberry.type(description="A table, view, file or topic. Names that symlinks join are one dataset.")
 class Dataset:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     view: strawberry.Private[DatasetView]
 
     @resolver()
@@ -86,17 +86,17 @@ class Dataset:
     @resolver(_facets_named("datasetType"))
     def type(self) -> str | None:
         """TABLE, VIEW or whatever else its producer calls it."""
-        return facet_text(self.snapshot, self.view.record.facets, "datasetType", "datasetType")
+        return facet_text(self.session, self.view.record.facets, "datasetType", "datasetType")
 
     @resolver(_facets_named("documentation"))
     def description(self) -> str | None:
         """From its documentation facet."""
-        return facet_text(self.snapshot, self.view.record.facets, "documentation", "description")
+        return facet_text(self.session, self.view.record.facets, "documentation", "description")
 
     @resolver(_facets_named("ownership"))
     def owners(self) -> list[str]:
         """From its ownership facet."""
-        return owners(self.snapshot, self.view.record.facets)
+        return owners(self.session, self.view.record.facets)
 
     @resolver()
     def aliases(self) -> list[DatasetName]:
@@ -106,8 +106,8 @@ class Dataset:
     @resolver()
     def source(self) -> Source | None:
         """The source that shares its namespace."""
-        record = sources.source_of(self.snapshot, self.view, FOREVER)
-        return Source(snapshot=self.snapshot, record=record, instant=FOREVER) if record else None
+        record = sources.source_of(self.session, self.view, FOREVER)
+        return Source(session=self.session, record=record, instant=FOREVER) if record else None
 
     @resolver()
     def dropped(self) -> bool:
@@ -123,28 +123,28 @@ class Dataset:
     def fields(self, at: AtArgument = None) -> list[Field]:
         """Its schema's fields in their order, nested ones too. With no schema, those that lineage and tags name."""
         return [
-            Field(snapshot=self.snapshot, view=each) for each in self.snapshot.describer.fields(self.view, instant(at))
+            Field(session=self.session, view=each) for each in self.session.describer.fields(self.view, instant(at))
         ]
 
     @resolver(_load_schemas)
     def field_count(self) -> int:
         """How many `fields` it has now."""
-        return len(self.snapshot.describer.columns(self.view) or self.view.catalog.names)
+        return len(self.session.describer.columns(self.view) or self.view.catalog.names)
 
     @resolver(_load_dataset_tags)
     def tags(self, at: AtArgument = None) -> list[Tag]:
         """The tags on the dataset as a whole. Role tags show as `grants`."""
-        return [Tag.of(each) for each in self.snapshot.describer.tags(self.view, instant(at)) if not each.field]
+        return [Tag.of(each) for each in self.session.describer.tags(self.view, instant(at)) if not each.field]
 
     @resolver(_load_grants)
     def grants(self, at: AtArgument = None) -> list[Grant]:
         """What each role may do with it."""
-        return [Grant(dataset=self, grant=each) for each in self.snapshot.describer.grants(self.view, instant(at))]
+        return [Grant(dataset=self, grant=each) for each in self.session.describer.grants(self.view, instant(at))]
 
     @resolver(_load_grants)
     def grant_history(self, window: WindowArgument = None) -> list[Grant]:
         """Every grant that held at some time in the window, oldest first. A change ends one and starts the next."""
-        asked, history = span(window), self.snapshot.describer.grant_history(self.view)
+        asked, history = span(window), self.session.describer.grant_history(self.view)
         return [
             Grant(dataset=self, grant=it) for it in history if max(it.since, asked.start) < min(it.until, asked.end)
         ]
@@ -152,12 +152,12 @@ class Dataset:
     @resolver(_facets_named(None))
     def facets(self) -> JSON:
         """The latest of each facet, as it was sent but for its secrets."""
-        return JSON(self.snapshot.describer.facets(self.view.record.facets))
+        return JSON(self.session.describer.facets(self.view.record.facets))
 
 
 @strawberry.type(description="A column, or a nested part of one.")
 class Field:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     view: strawberry.Private[FieldView]
 
     @resolver()
@@ -173,17 +173,17 @@ class Field:
     @resolver()
     def dataset(self) -> Dataset:
         """The dataset that it belongs to."""
-        return Dataset(snapshot=self.snapshot, view=self.view.dataset)
+        return Dataset(session=self.session, view=self.view.dataset)
 
     @resolver(_load_columns)
     def type(self) -> str | None:
         """From the last schema that gave it one."""
-        return self.snapshot.describer.column(self.view).type or None
+        return self.session.describer.column(self.view).type or None
 
     @resolver(_load_columns)
     def description(self) -> str | None:
         """From the last schema that gave it one."""
-        return self.snapshot.describer.column(self.view).description or None
+        return self.session.describer.column(self.view).description or None
 
     @resolver()
     def first_seen(self) -> datetime:
@@ -202,10 +202,10 @@ class Field:
         inherited: Annotated[bool, strawberry.argument(description="Also the tags that flow into it.")] = False,
     ) -> list[Tag]:
         """Its tags, from producers and from people. Role tags show as `visibility` and `access`."""
-        snapshot, view = self.snapshot, self.view
-        own = own_tags(snapshot, view.dataset, instant(at)).get(view, ())
-        received = inherited_tags(snapshot, [view], instant(at))[view] if inherited else ()
-        return [*map(Tag.of, own), *(Tag.of(tag, Field(snapshot=snapshot, view=origin)) for tag, origin in received)]
+        session, view = self.session, self.view
+        own = own_tags(session, view.dataset, instant(at)).get(view, ())
+        received = inherited_tags(session, [view], instant(at))[view] if inherited else ()
+        return [*map(Tag.of, own), *(Tag.of(tag, Field(session=session, view=origin)) for tag, origin in received)]
 
     @resolver()
     def properties(self) -> JSON:
@@ -219,12 +219,12 @@ class Field:
         at: AtArgument = None,
     ) -> Visibility:
         """What someone who holds all these roles can read of it."""
-        return visibility(self.snapshot, self.view, roles, instant(at))
+        return visibility(self.session, self.view, roles, instant(at))
 
     @resolver(_load_visibility)
     def access(self, at: AtArgument = None) -> list[FieldAccess]:
         """Every role that can read it whole, in part or masked."""
-        return [FieldAccess(**each._asdict()) for each in access(self.snapshot, self.view, instant(at))]
+        return [FieldAccess(**each._asdict()) for each in access(self.session, self.view, instant(at))]
 
 
 @strawberry.type(description="A label on a dataset or a field.")
@@ -289,7 +289,7 @@ class Grant:
 
 @strawberry.type(description="A database or a store that holds datasets.")
 class Source:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     record: strawberry.Private[SourceRecord]
     instant: strawberry.Private[int]
 
@@ -321,8 +321,8 @@ class Source:
     @resolver()
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
         """The datasets in its namespace, by name. `Query.datasets` pages through them all."""
-        views = list_datasets(self.snapshot, self.record.namespace, "", first).items
-        return [Dataset(snapshot=self.snapshot, view=each) for each in views if each.record.first_seen <= self.instant]
+        views = list_datasets(self.session, self.record.namespace, "", first).items
+        return [Dataset(session=self.session, view=each) for each in views if each.record.first_seen <= self.instant]
 
 
 @strawberry.type(description="A page of datasets.")

@@ -11,12 +11,12 @@ from graph_lineage.api.graphql.jobs import Job, Run
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.api.graphql.steps import Operation
 from graph_lineage.graph.read_runs import mapping_runs
-from graph_lineage.graph.reader import Snapshot
-from graph_lineage.lineage import traces
-from graph_lineage.lineage.edges import Edge
-from graph_lineage.lineage.steps import edge_steps, operation_sets
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When
+from graph_lineage.services.lineage import traces
+from graph_lineage.services.lineage.edges import Edge
+from graph_lineage.services.lineage.steps import edge_steps, operation_sets
 
 
 @strawberry.type(description="How a source bears on a target, in OpenLineage's words.")
@@ -30,11 +30,11 @@ class Transformation:
 
 
 def _load_jobs(each: "list[FieldEdge] | list[DatasetEdge]") -> None:
-    each[0].snapshot.jobs(it.edge.job for it in each if it.edge.job)
+    each[0].session.jobs(it.edge.job for it in each if it.edge.job)
 
 
 class _Applied(Protocol):
-    snapshot: Snapshot
+    session: ReadSession
     when: When
 
     @property
@@ -43,22 +43,20 @@ class _Applied(Protocol):
 
 def load_runs(each: Sequence[_Applied], first: int = 10) -> None:
     for when in {it.when for it in each}:
-        mapping_runs(
-            each[0].snapshot, (stored for it in each if it.when == when for stored in it.mappings), when, first
-        )
+        mapping_runs(each[0].session, (stored for it in each if it.when == when for stored in it.mappings), when, first)
 
 
-def runs_of(snapshot: Snapshot, mappings: list[StoredMapping], when: When, first: int) -> list[Run]:
-    found = mapping_runs(snapshot, mappings, when, first)
+def runs_of(session: ReadSession, mappings: list[StoredMapping], when: When, first: int) -> list[Run]:
+    found = mapping_runs(session, mappings, when, first)
     records = sorted(
         {run for each in mappings for run in found[each.id]}, key=lambda run: (run.ended, run.key), reverse=True
     )
-    return [Run(snapshot=snapshot, record=record) for record in records[:first]]
+    return [Run(session=session, record=record) for record in records[:first]]
 
 
 @strawberry.type(description="One source field bearing on one target field, through one job or definition.")
 class FieldEdge:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     edge: strawberry.Private[Edge]
     when: strawberry.Private[When]
 
@@ -69,12 +67,12 @@ class FieldEdge:
     @resolver()
     def source(self) -> Field:
         """Where the data comes from."""
-        return Field(snapshot=self.snapshot, view=self.edge.source)
+        return Field(session=self.session, view=self.edge.source)
 
     @resolver()
     def target(self) -> Field:
         """Where it goes."""
-        return Field(snapshot=self.snapshot, view=self.edge.target)
+        return Field(session=self.session, view=self.edge.target)
 
     @resolver()
     def source_id(self) -> strawberry.ID:
@@ -122,22 +120,22 @@ class FieldEdge:
     @resolver(_load_jobs)
     def job(self) -> Job | None:
         """The job that ran or declared it. Null for a dataset's own definition."""
-        return Job.of(self.snapshot, self.edge.job)
+        return Job.of(self.session, self.edge.job)
 
     @resolver(load_runs)
     def runs(self, first: FirstArgument = 10) -> list[Run]:
         """The runs that stated it, within the query's window or up to its instant, newest first."""
-        return runs_of(self.snapshot, self.mappings, self.when, first)
+        return runs_of(self.session, self.mappings, self.when, first)
 
-    @resolver(lambda each: operation_sets(each[0].snapshot, {stored for it in each for stored in it.mappings}))
+    @resolver(lambda each: operation_sets(each[0].session, {stored for it in each for stored in it.mappings}))
     def operations(self) -> list[Operation]:
         """The steps from source to target in its latest write. For plain column lineage, its transformation."""
-        return [Operation(snapshot=self.snapshot, step=step) for step in edge_steps(self.snapshot, self.edge)]
+        return [Operation(session=self.session, step=step) for step in edge_steps(self.session, self.edge)]
 
 
 @strawberry.type(description="One dataset feeding another, through one job or definition.")
 class DatasetEdge:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     edge: strawberry.Private[traces.DatasetEdge]
     mappings: strawberry.Private[list[StoredMapping]]
     when: strawberry.Private[When]
@@ -145,12 +143,12 @@ class DatasetEdge:
     @resolver()
     def source(self) -> Dataset:
         """The dataset that is read."""
-        return Dataset(snapshot=self.snapshot, view=self.edge.source)
+        return Dataset(session=self.session, view=self.edge.source)
 
     @resolver()
     def target(self) -> Dataset:
         """The dataset that is written."""
-        return Dataset(snapshot=self.snapshot, view=self.edge.target)
+        return Dataset(session=self.session, view=self.edge.target)
 
     @resolver()
     def source_id(self) -> strawberry.ID:
@@ -165,9 +163,9 @@ class DatasetEdge:
     @resolver(_load_jobs)
     def job(self) -> Job | None:
         """The job that ran or declared it. Null for a dataset's own definition."""
-        return Job.of(self.snapshot, self.edge.job)
+        return Job.of(self.session, self.edge.job)
 
     @resolver(load_runs)
     def runs(self, first: FirstArgument = 10) -> list[Run]:
         """The runs that stated it, within the query's window or up to its instant, newest first."""
-        return runs_of(self.snapshot, self.mappings, self.when, first)
+        return runs_of(self.session, self.mappings, self.when, first)

@@ -7,14 +7,14 @@ import strawberry
 
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.resolving import described
-from graph_lineage.lineage.exploring import Reach, Truncation
-from graph_lineage.lineage.finding import require_dataset, require_field
-from graph_lineage.lineage.walker import Direction
 from graph_lineage.model import time
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.runs import RunState
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.lineage.lookup import require_dataset, require_field
+from graph_lineage.services.lineage.traversal import Reach, Truncation
+from graph_lineage.services.lineage.walker import Direction
 
 strawberry.enum(Direction, description="Which way to follow edges. BOTH is ancestors and descendants, never siblings.")
 strawberry.enum(Truncation, description="What cut an answer short: the depth, the limit of nodes, or the time limit.")
@@ -31,7 +31,7 @@ class DatasetRef:
     name: str = described("The name within that namespace.")
 
     def require(self, context: Context) -> DatasetView:
-        return require_dataset(context.snapshot, context.service.naming.dataset(self.namespace, self.name))
+        return require_dataset(context.session, context.service.naming.dataset(self.namespace, self.name))
 
 
 @strawberry.input(description="A field of a dataset.")
@@ -41,7 +41,7 @@ class FieldRef:
     field: str = described("The field's name in any letter case, or the path of a nested field.")
 
     def require(self, context: Context) -> FieldView:
-        return require_field(context.snapshot, context.service.naming.dataset(self.namespace, self.dataset), self.field)
+        return require_field(context.session, context.service.naming.dataset(self.namespace, self.dataset), self.field)
 
 
 @strawberry.input(description="A job.")

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import strawberry
 
-from graph_lineage.access.sources import dataset_trace_notices, field_trace_notices
 from graph_lineage.api.graphql.datasets import Dataset, Field
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
-from graph_lineage.graph.reader import Snapshot
-from graph_lineage.lineage import notices
-from graph_lineage.lineage.exploring import Truncation
-from graph_lineage.lineage.traces import DatasetTrace, FieldTrace
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.services.access.sources import dataset_trace_notices, field_trace_notices
+from graph_lineage.services.lineage import notices
+from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
+from graph_lineage.services.lineage.traversal import Truncation
 
 
 @strawberry.type(description="Why an answer is empty or partial.")
@@ -22,8 +22,8 @@ class Notice:
     message: str = described("For people.")
 
 
-def notices_of(snapshot: Snapshot, found: Iterable[notices.Notice]) -> list[Notice]:
-    return [Notice(code=code, message=message) for code, message in (*found, *[notices.STALE] * snapshot.stale)]
+def notices_of(session: ReadSession, found: Iterable[notices.Notice]) -> list[Notice]:
+    return [Notice(code=code, message=message) for code, message in (*found, *[notices.STALE] * session.stale)]
 
 
 @strawberry.type(description="A field that a trace reached.")
@@ -35,27 +35,27 @@ class FieldNode:
 
 @strawberry.type(description="Where a field comes from, or where it goes.")
 class FieldLineage:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     trace: strawberry.Private[FieldTrace]
 
     @resolver()
     def start(self) -> Field:
         """The field that was asked about."""
-        return Field(snapshot=self.snapshot, view=self.trace.start)
+        return Field(session=self.session, view=self.trace.start)
 
     @resolver()
     def nodes(self) -> list[FieldNode]:
         """Each field once, nearest first, beginning with the start."""
-        snapshot, explored = self.snapshot, self.trace.explored
+        session, explored = self.session, self.trace.explored
         return [
-            FieldNode(field=Field(snapshot=snapshot, view=view), depth=depth, has_more=view in explored.has_more)
+            FieldNode(field=Field(session=session, view=view), depth=depth, has_more=view in explored.has_more)
             for view, depth in explored.depths.items()
         ]
 
     @resolver()
     def edges(self) -> list[FieldEdge]:
         """The edges followed, each between two of the nodes."""
-        return [FieldEdge(snapshot=self.snapshot, edge=edge, when=self.trace.when) for edge in self.trace.edges]
+        return [FieldEdge(session=self.session, edge=edge, when=self.trace.when) for edge in self.trace.edges]
 
     @resolver()
     def truncated(self) -> Truncation | None:
@@ -65,7 +65,7 @@ class FieldLineage:
     @resolver()
     def notices(self) -> list[Notice]:
         """Why the answer is empty or partial."""
-        return notices_of(self.snapshot, field_trace_notices(self.snapshot, self.trace))
+        return notices_of(self.session, field_trace_notices(self.session, self.trace))
 
 
 @strawberry.type(description="A dataset that a trace reached.")
@@ -77,20 +77,20 @@ class DatasetNode:
 
 @strawberry.type(description="Where a dataset comes from, or where it goes.")
 class DatasetLineage:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     trace: strawberry.Private[DatasetTrace]
 
     @resolver()
     def start(self) -> Dataset:
         """The dataset that was asked about."""
-        return Dataset(snapshot=self.snapshot, view=self.trace.start)
+        return Dataset(session=self.session, view=self.trace.start)
 
     @resolver()
     def nodes(self) -> list[DatasetNode]:
         """Each dataset once, nearest first, beginning with the start."""
-        snapshot, explored = self.snapshot, self.trace.explored
+        session, explored = self.session, self.trace.explored
         return [
-            DatasetNode(dataset=Dataset(snapshot=snapshot, view=view), depth=depth, has_more=view in explored.has_more)
+            DatasetNode(dataset=Dataset(session=session, view=view), depth=depth, has_more=view in explored.has_more)
             for view, depth in explored.depths.items()
         ]
 
@@ -98,7 +98,7 @@ class DatasetLineage:
     def edges(self) -> list[DatasetEdge]:
         """The edges followed, each between two of the nodes."""
         return [
-            DatasetEdge(snapshot=self.snapshot, edge=edge, mappings=mappings, when=self.trace.when)
+            DatasetEdge(session=self.session, edge=edge, mappings=mappings, when=self.trace.when)
             for edge, mappings in self.trace.edges.items()
         ]
 
@@ -110,4 +110,4 @@ class DatasetLineage:
     @resolver()
     def notices(self) -> list[Notice]:
         """Why the answer is empty or partial."""
-        return notices_of(self.snapshot, dataset_trace_notices(self.snapshot, self.trace))
+        return notices_of(self.session, dataset_trace_notices(self.session, self.trace))

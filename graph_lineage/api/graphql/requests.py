@@ -19,8 +19,8 @@ from graphql import (
     validate,
 )
 
+from graph_lineage.api.auth.scopes import Forbidden, Scope, require
 from graph_lineage.api.bounds import Bounds, bounds_of, check_cost, fragments_of, parse_bounded
-from graph_lineage.api.door.scopes import Forbidden, Scope, require
 from graph_lineage.api.graphql.context import Context, Root
 from graph_lineage.api.graphql.executor import Execution
 from graph_lineage.api.graphql.schema import schema

@@ -4,19 +4,19 @@ import strawberry
 
 from graph_lineage.api.graphql.datasets import Dataset
 from graph_lineage.api.graphql.resolving import resolver
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import operations
 
 strawberry.enum(operations.Kind, name="OperationType", description="Whether a step reads, transforms or writes.")
 
 
 def _load_datasets(each: "list[Operation]") -> None:
-    each[0].snapshot.datasets(it.step.dataset.id for it in each if it.step.endpoint)
+    each[0].session.datasets(it.step.dataset.id for it in each if it.step.endpoint)
 
 
 @strawberry.type(description="One step inside a job. Each of its outputs depends on each of its inputs.")
 class Operation:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     step: strawberry.Private[operations.Operation]
 
     @resolver()
@@ -62,8 +62,8 @@ class Operation:
     @resolver(_load_datasets)
     def dataset(self) -> Dataset | None:
         """What a READ reads or a WRITE writes."""
-        view = self.snapshot.dataset(self.step.dataset) if self.step.endpoint else None
-        return Dataset(snapshot=self.snapshot, view=view) if view else None
+        view = self.session.dataset(self.step.dataset) if self.step.endpoint else None
+        return Dataset(session=self.session, view=view) if view else None
 
     @resolver()
     def subtype(self) -> str | None:

@@ -14,7 +14,7 @@ from starlette.types import Scope
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.http import error_response, json_response, read_graph
 from graph_lineage.graph.paging import LARGEST_PAGE
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.errors import BadInput, LineageError
 from graph_lineage.model.staleness import STALE_HEADER
 from graph_lineage.openlineage.naming import Naming
@@ -28,8 +28,8 @@ class Asked:
     context: Context
 
     @property
-    def snapshot(self) -> Snapshot:
-        return self.context.snapshot
+    def session(self) -> ReadSession:
+        return self.context.session
 
     @property
     def naming(self) -> Naming:
@@ -86,7 +86,7 @@ class ReadRoute(Route):
 
 
 def _answer(view: Callable[[Asked], Any], context: Context) -> Response:
-    headers = {STALE_HEADER: "true"} if context.snapshot.stale else None
+    headers = {STALE_HEADER: "true"} if context.session.stale else None
     return json_response(view(Asked(Request(dict(context.request)), context)), headers=headers)
 
 

@@ -7,7 +7,7 @@ from graph_lineage.api.marquez.shapes import STATES, Shape, dataset_shapes, job_
 from graph_lineage.graph import read_listings
 from graph_lineage.graph.read_catalog import list_namespaces
 from graph_lineage.graph.read_runs import latest_runs, runs_with_id
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import BadInput, NotFound
 from graph_lineage.model.records import JobRecord
@@ -17,11 +17,11 @@ _LATEST_RUNS = 10
 
 
 def namespaces(asked: Asked) -> Shape:
-    return {"namespaces": [namespace_shape(name) for name in list_namespaces(asked.snapshot)[asked.page()]]}
+    return {"namespaces": [namespace_shape(name) for name in list_namespaces(asked.session)[asked.page()]]}
 
 
 def namespace(asked: Asked) -> Shape:
-    given, known = asked.part("namespace"), list_namespaces(asked.snapshot)
+    given, known = asked.part("namespace"), list_namespaces(asked.session)
     for name in (asked.naming.job(given, "").namespace, asked.naming.namespace(given)):
         if name in known:
             return namespace_shape(name)
@@ -30,47 +30,47 @@ def namespace(asked: Asked) -> Shape:
 
 def datasets(asked: Asked) -> Shape:
     page = asked.page()
-    keys = read_listings.dataset_ids(asked.snapshot, asked.naming.namespace(asked.part("namespace")))
+    keys = read_listings.dataset_ids(asked.session, asked.naming.namespace(asked.part("namespace")))
     if not keys:
         namespace(asked)
-    views = asked.snapshot.datasets(keys[page])
-    return {"totalCount": len(keys), "datasets": _whole_datasets(asked.snapshot, [views[key] for key in keys[page]])}
+    views = asked.session.datasets(keys[page])
+    return {"totalCount": len(keys), "datasets": _whole_datasets(asked.session, [views[key] for key in keys[page]])}
 
 
 def dataset(asked: Asked) -> Shape:
-    view = asked.snapshot.dataset(asked.naming.dataset(asked.part("namespace"), asked.part("dataset")))
+    view = asked.session.dataset(asked.naming.dataset(asked.part("namespace"), asked.part("dataset")))
     if not view:
         namespace(asked)
         raise not_found("Dataset", asked.part("dataset"))
-    return _whole_datasets(asked.snapshot, [view])[0]
+    return _whole_datasets(asked.session, [view])[0]
 
 
 def jobs(asked: Asked) -> Shape:
     """Of one namespace or, where the path names none, of all."""
-    snapshot, page = asked.snapshot, asked.page()
+    session, page = asked.session, asked.page()
     states = asked.choices("lastRunStates", ("NEW", *STATES.values()))
-    keys = read_listings.job_ids(snapshot, asked.naming.job(asked.part("namespace"), "").namespace)
+    keys = read_listings.job_ids(session, asked.naming.job(asked.part("namespace"), "").namespace)
     if not keys and asked.part("namespace"):
         namespace(asked)
     if states:
-        latest = latest_runs(snapshot, keys)
+        latest = latest_runs(session, keys)
         keys = [key for key in keys if any(STATES[run.state] in states for run in latest[key])]
-    records = snapshot.jobs(keys[page])
-    return {"totalCount": len(keys), "jobs": _whole_jobs(snapshot, [records[key] for key in keys[page]])}
+    records = session.jobs(keys[page])
+    return {"totalCount": len(keys), "jobs": _whole_jobs(session, [records[key] for key in keys[page]])}
 
 
 def job(asked: Asked) -> Shape:
-    return _whole_jobs(asked.snapshot, [_require_job(asked)])[0]
+    return _whole_jobs(asked.session, [_require_job(asked)])[0]
 
 
 def job_runs(asked: Asked) -> Shape:
     page, key = asked.page(), key_of(_require_job(asked))
-    runs = read_listings.runs_from(asked.snapshot, key, page.start, page.stop - page.start)
-    return {"runs": run_shapes(asked.snapshot, runs), "totalCount": read_listings.run_count(asked.snapshot, key)}
+    runs = read_listings.runs_from(asked.session, key, page.start, page.stop - page.start)
+    return {"runs": run_shapes(asked.session, runs), "totalCount": read_listings.run_count(asked.session, key)}
 
 
 def run(asked: Asked) -> Shape:
-    return run_shapes(asked.snapshot, [_require_run(asked)])[0]
+    return run_shapes(asked.session, [_require_run(asked)])[0]
 
 
 def run_facets(asked: Asked) -> Shape:
@@ -78,8 +78,8 @@ def run_facets(asked: Asked) -> Shape:
     if not kinds:
         raise BadInput("query param type must be one of RUN, JOB")
     record = _require_run(asked)
-    owner = record if kinds[0] == "RUN" else asked.snapshot.jobs([record.job])[record.job]
-    return {"runId": record.run_id, "facets": asked.snapshot.describer.facets(owner.facets)}
+    owner = record if kinds[0] == "RUN" else asked.session.jobs([record.job])[record.job]
+    return {"runId": record.run_id, "facets": asked.session.describer.facets(owner.facets)}
 
 
 def versions(asked: Asked) -> Shape:
@@ -94,15 +94,15 @@ def _require_job(asked: Asked) -> JobRecord:
 
 
 def _require_run(asked: Asked) -> RunRecord:
-    if found := runs_with_id(asked.snapshot, asked.part("run")):
+    if found := runs_with_id(asked.session, asked.part("run")):
         return found[0]
     raise not_found("Run", asked.part("run"))
 
 
-def _whole_datasets(snapshot: Snapshot, views: list[DatasetView]) -> list[Shape]:
-    describer = snapshot.describer
+def _whole_datasets(session: ReadSession, views: list[DatasetView]) -> list[Shape]:
+    describer = session.describer
     describer.load_facets(view.record.facets for view in views)
-    sources = direct_sources(snapshot, views)
+    sources = direct_sources(session, views)
     return [
         {
             **shape,
@@ -111,19 +111,19 @@ def _whole_datasets(snapshot: Snapshot, views: list[DatasetView]) -> list[Shape]
             "facets": describer.facets(view.record.facets),
             "deleted": view.current.dropped,
         }
-        for view, shape in zip(views, dataset_shapes(snapshot, views), strict=True)
+        for view, shape in zip(views, dataset_shapes(session, views), strict=True)
     ]
 
 
-def _whole_jobs(snapshot: Snapshot, records: list[JobRecord]) -> list[Shape]:
+def _whole_jobs(session: ReadSession, records: list[JobRecord]) -> list[Shape]:
     return [
         {
             **shape,
             "latestRuns": runs,
-            "facets": snapshot.describer.facets(record.facets),
+            "facets": session.describer.facets(record.facets),
             "currentVersion": None,
             "labels": [],
             "tags": [],
         }
-        for record, (shape, runs) in zip(records, job_shapes(snapshot, records, _LATEST_RUNS), strict=True)
+        for record, (shape, runs) in zip(records, job_shapes(session, records, _LATEST_RUNS), strict=True)
     ]

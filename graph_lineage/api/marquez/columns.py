@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.nodes import node_id, require_node
 from graph_lineage.api.marquez.shapes import Shape, linked
-from graph_lineage.graph.reader import Snapshot
-from graph_lineage.lineage.edges import Edge, edges_of
-from graph_lineage.lineage.exploring import Reach, Truncation, explore
-from graph_lineage.lineage.nesting import shown
-from graph_lineage.lineage.walker import Direction, Hop, Walker
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import TimedOut, TooLarge
 from graph_lineage.model.time import NOW
+from graph_lineage.services.lineage.edges import Edge, edges_of
+from graph_lineage.services.lineage.nesting import shown
+from graph_lineage.services.lineage.traversal import Reach, Truncation, explore
+from graph_lineage.services.lineage.walker import Direction, Hop, Walker
 
 DEFAULT_DEPTH = 20
 
@@ -21,34 +21,34 @@ _Sources = dict[FieldView, dict[FieldView, Edge]]
 
 
 def column_lineage(asked: Asked) -> Shape:
-    snapshot = asked.snapshot
+    session = asked.session
     depth = asked.number("depth", DEFAULT_DEPTH)
     both = "TRUE" in asked.choices("withDownstream", ("TRUE", "FALSE"))
     node = require_node(asked, ("datasetField", "dataset", "job"))
     if isinstance(node, FieldView):
         starts = [node]
     else:
-        starts = _fields(snapshot, [node] if isinstance(node, DatasetView) else linked(snapshot, node, "outputs"))
+        starts = _fields(session, [node] if isinstance(node, DatasetView) else linked(session, node, "outputs"))
     # As in Marquez, a depth of 0 still gives the first hop.
     reach = Reach(Direction.BOTH if both else Direction.BACKWARD, max(depth, 1), asked.most_nodes)
-    sources = _trace(snapshot, starts, reach)
+    sources = _trace(session, starts, reach)
     targets: dict[FieldView, list[FieldView]] = {node: []} if isinstance(node, FieldView) else {}
     for target, feeding in sources.items():
         targets.setdefault(target, [])
         for source in feeding:
             targets.setdefault(source, []).append(target)
-    snapshot.describer.load_columns(targets)
+    session.describer.load_columns(targets)
     return {
         "graph": [
-            _node(snapshot, field, sources.get(field, {}), targets[field]) for field in sorted(targets, key=node_id)
+            _node(session, field, sources.get(field, {}), targets[field]) for field in sorted(targets, key=node_id)
         ]
     }
 
 
-def direct_sources(snapshot: Snapshot, views: Sequence[DatasetView]) -> dict[DatasetView, list[Shape]]:
+def direct_sources(session: ReadSession, views: Sequence[DatasetView]) -> dict[DatasetView, list[Shape]]:
     """For each dataset that has column lineage, one hop of it."""
-    fields = _fields(snapshot, views)
-    sources = _trace(snapshot, fields, Reach(depth=1))
+    fields = _fields(session, views)
+    sources = _trace(session, fields, Reach(depth=1))
     found: dict[DatasetView, list[Shape]] = {}
     for field in fields:
         if field in sources:
@@ -57,22 +57,22 @@ def direct_sources(snapshot: Snapshot, views: Sequence[DatasetView]) -> dict[Dat
     return found
 
 
-def _fields(snapshot: Snapshot, views: Sequence[DatasetView]) -> list[FieldView]:
-    snapshot.describer.load_schemas(views)
-    return [field for view in views for field in snapshot.describer.fields(view)]
+def _fields(session: ReadSession, views: Sequence[DatasetView]) -> list[FieldView]:
+    session.describer.load_schemas(views)
+    return [field for view in views for field in session.describer.fields(view)]
 
 
-def _trace(snapshot: Snapshot, starts: list[FieldView], reach: Reach) -> _Sources:
+def _trace(session: ReadSession, starts: list[FieldView], reach: Reach) -> _Sources:
     """One search from all the starts. Keys of a whole write are not followed: Marquez does not store them."""
     if not starts:
         return {}
-    walker = Walker(snapshot, NOW)
+    walker = Walker(session, NOW)
 
     def step(frontier: list[FieldView], direction: Direction) -> Iterator[Hop]:
         fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
         return (hop for hop in walker.step(fields, direction) if hop.flow.target)
 
-    explored = explore(starts[0], reach, step, snapshot.time_left, shown)
+    explored = explore(starts[0], reach, step, session.time_left, shown)
     # Marquez's answer has no place to say that it was cut, so a cut one is refused.
     if explored.truncated is Truncation.LIMIT:
         raise TooLarge(f"the lineage has more than {reach.limit} fields: ask for a smaller depth")
@@ -84,7 +84,7 @@ def _trace(snapshot: Snapshot, starts: list[FieldView], reach: Reach) -> _Source
     return sources
 
 
-def _node(snapshot: Snapshot, field: FieldView, sources: dict[FieldView, Edge], targets: list[FieldView]) -> Shape:
+def _node(session: ReadSession, field: FieldView, sources: dict[FieldView, Edge], targets: list[FieldView]) -> Shape:
     def edges(others: Iterable[FieldView]) -> list[Shape]:
         # In this route the node is the origin of its in-edges too.
         return [{"origin": node_id(field), "destination": other} for other in sorted(map(node_id, others))]
@@ -93,7 +93,7 @@ def _node(snapshot: Snapshot, field: FieldView, sources: dict[FieldView, Edge], 
     data = {
         **_names(field),
         "datasetVersion": None,
-        "fieldType": snapshot.describer.column(field).type,
+        "fieldType": session.describer.column(field).type,
         **_transformation(),
         "inputFields": inputs,
     }

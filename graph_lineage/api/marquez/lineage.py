@@ -7,64 +7,64 @@ from graph_lineage.api.marquez.columns import DEFAULT_DEPTH
 from graph_lineage.api.marquez.nodes import node_id, require_node
 from graph_lineage.api.marquez.shapes import Shape, dataset_shapes, job_shapes, linked, load_linked
 from graph_lineage.graph.read_listings import jobs_ever_near
-from graph_lineage.graph.reader import Snapshot
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import TooLarge
 from graph_lineage.model.records import JobRecord
 
 
 def lineage(asked: Asked) -> Shape:
-    snapshot = asked.snapshot
+    session = asked.session
     depth = asked.number("depth", DEFAULT_DEPTH)
     start = require_node(asked, ("dataset", "job"))
     views = {start} if isinstance(start, DatasetView) else set()
-    frontier = {start} if isinstance(start, JobRecord) else _first_job(snapshot, views)
+    frontier = {start} if isinstance(start, JobRecord) else _first_job(session, views)
     jobs = set(frontier)
     searched: set[DatasetView] = set()
     while frontier:
-        views |= _datasets_of(snapshot, frontier)
+        views |= _datasets_of(session, frontier)
         if len(views) + len(jobs) > asked.most_nodes:
             raise TooLarge(f"the lineage has more than {asked.most_nodes} nodes: ask for a smaller depth")
-        frontier = _jobs_using(snapshot, views - searched) - jobs if depth else set()
+        frontier = _jobs_using(session, views - searched) - jobs if depth else set()
         jobs |= frontier
         searched, depth = set(views), depth - 1
-    return {"graph": _nodes(snapshot, list(jobs), list(views))}
+    return {"graph": _nodes(session, list(jobs), list(views))}
 
 
-def _first_job(snapshot: Snapshot, start: set[DatasetView]) -> set[JobRecord]:
+def _first_job(session: ReadSession, start: set[DatasetView]) -> set[JobRecord]:
     """Marquez counts depth from one job: the dataset's newest writer, or else its newest reader."""
 
     def rank(job: JobRecord) -> tuple[bool, int, str]:
-        return not start.isdisjoint(linked(snapshot, job, "outputs")), job.first_seen, node_id(job)
+        return not start.isdisjoint(linked(session, job, "outputs")), job.first_seen, node_id(job)
 
-    return set(sorted(_jobs_using(snapshot, start), key=rank)[-1:])
+    return set(sorted(_jobs_using(session, start), key=rank)[-1:])
 
 
-def _jobs_using(snapshot: Snapshot, views: set[DatasetView]) -> set[JobRecord]:
-    keys = jobs_ever_near(snapshot, views)
-    records = snapshot.jobs(keys)
+def _jobs_using(session: ReadSession, views: set[DatasetView]) -> set[JobRecord]:
+    keys = jobs_ever_near(session, views)
+    records = session.jobs(keys)
     candidates = [records[key] for key in keys]
-    load_linked(snapshot, candidates)
-    return {job for job in candidates if not views.isdisjoint(_datasets_of(snapshot, [job]))}
+    load_linked(session, candidates)
+    return {job for job in candidates if not views.isdisjoint(_datasets_of(session, [job]))}
 
 
-def _datasets_of(snapshot: Snapshot, jobs: Iterable[JobRecord]) -> set[DatasetView]:
-    return {view for job in jobs for side in ("inputs", "outputs") for view in linked(snapshot, job, side)}
+def _datasets_of(session: ReadSession, jobs: Iterable[JobRecord]) -> set[DatasetView]:
+    return {view for job in jobs for side in ("inputs", "outputs") for view in linked(session, job, side)}
 
 
-def _nodes(snapshot: Snapshot, jobs: list[JobRecord], views: list[DatasetView]) -> list[Shape]:
+def _nodes(session: ReadSession, jobs: list[JobRecord], views: list[DatasetView]) -> list[Shape]:
     nodes: dict[str, Shape] = {}
 
     def add(name: str, kind: str, data: Shape) -> None:
         nodes[name] = {"id": name, "type": kind, "data": data, "inEdges": [], "outEdges": []}
 
-    for view, shape in zip(views, dataset_shapes(snapshot, views), strict=True):
+    for view, shape in zip(views, dataset_shapes(session, views), strict=True):
         add(node_id(view), "DATASET", shape)
     edges = []
-    for job, (shape, runs) in zip(jobs, job_shapes(snapshot, jobs, run_count=1), strict=True):
+    for job, (shape, runs) in zip(jobs, job_shapes(session, jobs, run_count=1), strict=True):
         add(node_id(job), "JOB", shape | {"currentRunUuid": runs[0]["id"] if runs else None})
-        edges += [(node_id(view), node_id(job)) for view in linked(snapshot, job, "inputs")]
-        edges += [(node_id(job), node_id(view)) for view in linked(snapshot, job, "outputs")]
+        edges += [(node_id(view), node_id(job)) for view in linked(session, job, "inputs")]
+        edges += [(node_id(job), node_id(view)) for view in linked(session, job, "outputs")]
     for origin, destination in sorted(edges):
         edge = {"origin": origin, "destination": destination}
         nodes[origin]["outEdges"].append(edge)

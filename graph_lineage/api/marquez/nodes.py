@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from graph_lineage.api.marquez.asking import Asked
-from graph_lineage.lineage.walker import inherited_field
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput, NotFound
 from graph_lineage.model.merging import claimed
 from graph_lineage.model.names import JobName
 from graph_lineage.model.records import JobRecord
+from graph_lineage.services.lineage.walker import inherited_field
 
 Node = DatasetView | FieldView | JobRecord
 
@@ -38,11 +38,11 @@ def find_job(asked: Asked, namespace: str, name: str) -> JobRecord | None:
     """By its own name, or by the one that Marquez gives it: its parent's name, a dot, and its own."""
     parts = name.split(".", _MOST_PARENT_PARTS)
     keys = {".".join(parts[:cut]): asked.naming.job(namespace, ".".join(parts[cut:])).id for cut in range(len(parts))}
-    jobs = asked.snapshot.jobs(keys.values())
+    jobs = asked.session.jobs(keys.values())
     for prefix, key in keys.items():
         if job := jobs.get(key):
             parent_id = claimed(job.links, "parent") or ""
-            parent = asked.snapshot.jobs([parent_id]).get(parent_id) if prefix else None
+            parent = asked.session.jobs([parent_id]).get(parent_id) if prefix else None
             if not prefix or (parent and f".{prefix}".endswith(f".{parent.name}")):
                 return job
     return None
@@ -61,7 +61,7 @@ def require_node(asked: Asked, kinds: tuple[str, ...]) -> Node:
     elif kind == "dataset":
         found = (view for view, _ in _datasets(asked, names, 2))
     else:
-        found = (inherited_field(asked.snapshot, view, field) for view, field in _datasets(asked, names, 3))
+        found = (inherited_field(asked.session, view, field) for view, field in _datasets(asked, names, 3))
     for node in found:
         if node:
             return node
@@ -78,7 +78,7 @@ def _datasets(asked: Asked, text: str, count: int) -> Iterator[tuple[DatasetView
     """Each stored dataset that the first two parts could name, with the last part."""
     readings = [(asked.naming.dataset(parts[0], parts[1]), parts[-1]) for parts in _splits(text, count)]
     spellings = {name: {name.id, name._replace(name=name.name.lower()).id} for name, _ in readings}
-    stored = asked.snapshot.datasets(key for keys in spellings.values() for key in keys)
+    stored = asked.session.datasets(key for keys in spellings.values() for key in keys)
     for name, last in readings:
-        if any(key in stored for key in spellings[name]) and (view := asked.snapshot.dataset(name)):
+        if any(key in stored for key in spellings[name]) and (view := asked.session.dataset(name)):
             yield view, last

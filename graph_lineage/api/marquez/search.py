@@ -23,7 +23,7 @@ class _Hit(NamedTuple):
 
 
 def search(asked: Asked) -> Shape:
-    snapshot, naming, text, namespace = asked.snapshot, asked.naming, asked.required("q"), asked.text("namespace")
+    session, naming, text, namespace = asked.session, asked.naming, asked.required("q"), asked.text("namespace")
     if len(text) > LONGEST_TEXT:
         raise BadInput(f"query param q is over the limit of {LONGEST_TEXT} characters")
     limit = asked.number("limit", 10, LARGEST_PAGE)
@@ -36,10 +36,10 @@ def search(asked: Asked) -> Shape:
 
     hits = []
     if "DATASET" in kinds:
-        for view in datasets_named_like(snapshot, text, naming.namespace(namespace), first):
+        for view in datasets_named_like(session, text, naming.namespace(namespace), first):
             hits.append(_Hit(view.name.name, view.name.namespace, "DATASET", node_id(view), view.record.last_seen))
     if "JOB" in kinds:
-        for job in jobs_named_like(snapshot, text, naming.job(namespace, "").namespace, first):
+        for job in jobs_named_like(session, text, naming.job(namespace, "").namespace, first):
             hits.append(_Hit(job.name, job.namespace, "JOB", node_id(job), job.last_seen))
     hits = sorted(hit for hit in hits if after < hit.updated < before)
     if by_time:

@@ -79,7 +79,7 @@ async def _lineage(request: Request, namespace: str, name: str, collection: str,
 def _answer(
     view: Callable[[Question], Any], dataset: DatasetName, field: str, context: Context, *, timed: bool
 ) -> Response:
-    question = Question(context.snapshot, dataset, field, QueryParams(context.request["query_string"]), timed=timed)
+    question = Question(context.session, dataset, field, QueryParams(context.request["query_string"]), timed=timed)
     content = view(question)
     return _marked(content, stale=context.stale, truncated=question.truncated)
 

@@ -9,18 +9,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.access.impact import impact_of
-from graph_lineage.access.matrix import Matrix
 from graph_lineage.api.dispatch import Work
 from graph_lineage.api.export import impact, matrix
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.http import dispatcher_of, in_query_thread
 from graph_lineage.api.streaming import WorkedOutResponse
-from graph_lineage.lineage.finding import require_dataset, require_field
-from graph_lineage.lineage.notices import STALE
 from graph_lineage.model.errors import BadInput, NotFound
 from graph_lineage.model.staleness import STALE_HEADER
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window, parse_instant
+from graph_lineage.services.access.impact import impact_of
+from graph_lineage.services.access.matrix import Matrix
+from graph_lineage.services.lineage.lookup import require_dataset, require_field
+from graph_lineage.services.lineage.notices import STALE
 
 _CHUNK_CHARACTERS = 1 << 16
 _STALE = b"stale"
@@ -75,16 +75,16 @@ async def export_matrix(request: Request) -> Response:
 
 
 def _impact(asked: _ImpactQuestion, when: When, context: Context) -> Iterator[str]:
-    snapshot, name = context.snapshot, context.service.naming.dataset(asked.namespace, asked.dataset)
-    start = require_field(snapshot, name, asked.field) if asked.field else require_dataset(snapshot, name)
-    found = impact_of(snapshot, start, when, depth=asked.depth, indirect=asked.indirect)
-    found.notices += [STALE] * snapshot.stale
+    session, name = context.session, context.service.naming.dataset(asked.namespace, asked.dataset)
+    start = require_field(session, name, asked.field) if asked.field else require_dataset(session, name)
+    found = impact_of(session, start, when, depth=asked.depth, indirect=asked.indirect)
+    found.notices += [STALE] * session.stale
     return impact.FORMATS[asked.format](found)
 
 
 def _matrix(asked: _MatrixQuestion, context: Context) -> Iterator[str]:
     name = context.service.naming.dataset(asked.namespace, asked.dataset)
-    return matrix.FORMATS[asked.format](Matrix(context.snapshot, name, asked.at))
+    return matrix.FORMATS[asked.format](Matrix(context.session, name, asked.at))
 
 
 def _question(request: Request, kind: type[Question]) -> Question:

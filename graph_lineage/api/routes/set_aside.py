@@ -8,8 +8,8 @@ from starlette.routing import Route
 
 from graph_lineage.api.http import json_response, service_of
 from graph_lineage.ingest.unreadable import as_received
+from graph_lineage.journal.maintenance import SetAside, list_set_aside, set_aside_entry, unlist_set_aside
 from graph_lineage.journal.store import Entry
-from graph_lineage.journal.upkeep import SetAside, list_set_aside, set_aside_entry, unlist_set_aside
 from graph_lineage.model.errors import BadInput, NotFound
 from graph_lineage.model.secrets import redact_json, redact_text
 from graph_lineage.model.time import format_instant

@@ -14,8 +14,8 @@ from graph_lineage.cli.settings_options import data_dir_option
 from graph_lineage.cli.terminal import printable
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.store import FILE_NAME, open_existing
+from graph_lineage.maintenance.drafts import publish, staging
 from graph_lineage.model.errors import BadInput
-from graph_lineage.upkeep.drafts import publish, staging
 
 
 @click.command()

@@ -6,11 +6,11 @@ from graph_lineage.cli.files import display_name, read_text
 from graph_lineage.cli.histories import Tree, as_json, echo_notes, history_options, read_labels, send
 from graph_lineage.cli.options import option
 from graph_lineage.cli.terminal import echo_json, printable
+from graph_lineage.importers.wrangler.export import read_export
+from graph_lineage.importers.wrangler.history import histories
+from graph_lineage.importers.wrangler.pipelines import plan_pipeline
+from graph_lineage.importers.wrangler.recipes import located
 from graph_lineage.model.names import JobName
-from graph_lineage.wrangler.export import read_export
-from graph_lineage.wrangler.history import histories
-from graph_lineage.wrangler.pipelines import plan_pipeline
-from graph_lineage.wrangler.recipes import located
 
 
 def _macros(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:

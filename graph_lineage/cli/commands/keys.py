@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from graph_lineage.api.door.key_file import KEY_FILE_NAME, KeyFile
-from graph_lineage.api.door.scopes import Scope
+from graph_lineage.api.auth.key_file import KEY_FILE_NAME, KeyFile
+from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.api.export.tables import as_json_array, as_table
-from graph_lineage.cli.door_options import keys_file_option
+from graph_lineage.cli.auth_options import keys_file_option
 from graph_lineage.cli.options import option
 from graph_lineage.cli.settings_options import data_dir_option
 

@@ -10,11 +10,11 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.settings_options import STORAGE, other_data_dirs_option, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.cli.times import time
+from graph_lineage.maintenance.prune import Pruning
+from graph_lineage.maintenance.site import open_site
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.time import format_instant, parse_instant, to_instant
 from graph_lineage.settings import Settings
-from graph_lineage.upkeep.prune import Pruning
-from graph_lineage.upkeep.site import open_site
 
 
 @click.command()

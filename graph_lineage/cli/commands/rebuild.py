@@ -11,10 +11,10 @@ from graph_lineage.cli.settings_options import STORAGE, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.graph import meta
 from graph_lineage.graph.lease import LEASE_SECONDS
-from graph_lineage.graph.upkeep import checkpoints
+from graph_lineage.graph.maintenance import checkpoints
 from graph_lineage.journal.store import Journal, open_existing
 from graph_lineage.model.errors import LineageError, Unavailable
-from graph_lineage.service import DEMO_JOURNAL, FolderInUse, Service, open_engine
+from graph_lineage.server.service import DEMO_JOURNAL, FolderInUse, Service, open_engine
 from graph_lineage.settings import Settings
 
 _STALLED_SECONDS = 300

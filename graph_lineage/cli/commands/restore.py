@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from graph_lineage.api.door.key_file import KEY_FILE_NAME
+from graph_lineage.api.auth.key_file import KEY_FILE_NAME
 from graph_lineage.cli.settings_options import data_dir_option
 from graph_lineage.cli.terminal import counted
-from graph_lineage.upkeep.backup import restore
+from graph_lineage.maintenance.backup import restore
 
 
 @click.command()

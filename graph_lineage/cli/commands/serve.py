@@ -10,10 +10,10 @@ import click
 
 from graph_lineage import __version__
 from graph_lineage.api.app import create_app
-from graph_lineage.api.door.middleware import Door
-from graph_lineage.api.door.settings import DoorSettings
+from graph_lineage.api.auth.middleware import AuthMiddleware
+from graph_lineage.api.auth.settings import AuthSettings
+from graph_lineage.cli.auth_options import auth_options
 from graph_lineage.cli.demo_setup import demo_service
-from graph_lineage.cli.door_options import door_options
 from graph_lineage.cli.draining import DrainingServer
 from graph_lineage.cli.kafka_options import kafka_options
 from graph_lineage.cli.logs import configure_logs
@@ -23,7 +23,7 @@ from graph_lineage.ingest.kafka import KafkaFeed
 from graph_lineage.ingest.kafka_settings import KafkaSettings
 from graph_lineage.model.errors import LineageError
 from graph_lineage.runtime import tune_interpreter
-from graph_lineage.service import Service
+from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ _LAST_PROJECTION_SECONDS = 5
 )
 @settings_options(*STORAGE, *LIMITS)
 @kafka_options
-@door_options
+@auth_options
 def command(
     host: str,
     port: int,
@@ -57,19 +57,19 @@ def command(
     drain_seconds: float,
     settings: Settings,
     kafka: KafkaSettings | None,
-    door: DoorSettings,
+    auth: AuthSettings,
 ) -> None:
     """Take OpenLineage events on a webhook, and answer over GraphQL."""
     if demo and kafka:
         raise click.UsageError("--demo keeps no events, so it must not take any from --kafka")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the server runs, so that a demo cleans up
-    guard, tls = Door(door, settings.data_dir, host), door.uvicorn_tls()
+    guard, tls = AuthMiddleware(auth, settings.data_dir, host), auth.uvicorn_tls()
     with ExitStack() as opened:
         listener = opened.enter_context(_listen(host, port))
         port = listener.getsockname()[1]
         instance = instance or f"{socket.gethostname()}:{port}"
         configure_logs(instance, log_format, log_level)
-        service = opened.enter_context(demo_service(settings) if demo else Service(settings, apart=True))
+        service = opened.enter_context(demo_service(settings) if demo else Service(settings, multiprocess=True))
         opened.callback(_finish_projecting, service)
         feed = kafka and opened.enter_context(
             KafkaFeed(kafka, instance, service.intake, service.accept, service.metrics)
@@ -78,7 +78,7 @@ def command(
         server = DrainingServer(app, service, drain_seconds, feed.leave if feed else None, **tls)
         about = {"version": __version__, "engine": service.engine.name, "journal": service.journal.id}
         _log.info("serving", extra=about)
-        address = f"{door.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+        address = f"{auth.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
         click.echo(f"Explorer  {address}/\nGraphQL   {address}/graphql  (try it at {address}/graphiql)")
         click.echo(f"Webhook   {address}/api/v1/lineage")
         tune_interpreter()

@@ -7,10 +7,10 @@ from tqdm import tqdm
 
 from graph_lineage.cli.settings_options import STORAGE, other_data_dirs_option, settings_options
 from graph_lineage.cli.terminal import counted, printable
+from graph_lineage.maintenance.site import open_site
+from graph_lineage.maintenance.verify import verify
 from graph_lineage.model.errors import LineageError
 from graph_lineage.settings import Settings
-from graph_lineage.upkeep.site import open_site
-from graph_lineage.upkeep.verify import verify
 
 
 @click.command()

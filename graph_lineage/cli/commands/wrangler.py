@@ -7,9 +7,9 @@ from graph_lineage.cli.files import STDIN, read_text
 from graph_lineage.cli.histories import Tree, as_json, echo_notes, history_options, read_labels, send
 from graph_lineage.cli.options import option
 from graph_lineage.cli.terminal import echo_json
+from graph_lineage.importers.wrangler.history import histories
+from graph_lineage.importers.wrangler.recipes import plan_recipes
 from graph_lineage.model.names import DatasetName, JobName
-from graph_lineage.wrangler.history import histories
-from graph_lineage.wrangler.recipes import plan_recipes
 
 
 def _columns(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:

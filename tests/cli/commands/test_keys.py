@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from click.testing import CliRunner
 
-from graph_lineage.api.door.key_file import KeyFile
-from graph_lineage.api.door.scopes import Scope
+from graph_lineage.api.auth.key_file import KeyFile
+from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.cli.main import main
 
 

@@ -46,7 +46,7 @@ class Mutation(Root):
                 raise BadInput("a note on this dataset is dated at the last possible time, so none can follow it")
             context.server.ingest([note_event(view.dataset.name, view.name, instant, added, removed, noted)])
             context.refresh()
-        return Field(snapshot=context.snapshot, view=field.require(context))
+        return Field(session=context.session, view=field.require(context))
 
 
 def _checked(added: list[str], removed: list[str], properties: object, role_prefix: str) -> dict[str, object]:

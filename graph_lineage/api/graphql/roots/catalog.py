@@ -4,7 +4,6 @@ from typing import Annotated
 
 import strawberry
 
-from graph_lineage.access.sources import sources_known_at
 from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Dataset, DatasetPage, Field, Source
@@ -13,10 +12,11 @@ from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.graph import read_catalog
 from graph_lineage.graph.read_runs import RunFilter, list_runs, runs_with_id
 from graph_lineage.graph.search import search
-from graph_lineage.lineage.finding import find_field
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.runs import RunState
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.services.access.sources import sources_known_at
+from graph_lineage.services.lineage.lookup import find_field
 
 SearchHit = Annotated[
     Dataset | Field | Job, strawberry.union("SearchHit", description="Something that a search found.")
@@ -32,26 +32,26 @@ class Query(Root):
         first: inputs.FirstArgument = 20,
     ) -> list[SearchHit]:
         """Datasets, fields and jobs, best match first. `orders.amount` finds a field by its dataset too."""
-        snapshot = self.context.snapshot
+        session = self.context.session
         return [
-            Dataset(snapshot=snapshot, view=hit)
+            Dataset(session=session, view=hit)
             if isinstance(hit, DatasetView)
-            else Field(snapshot=snapshot, view=hit)
+            else Field(session=session, view=hit)
             if isinstance(hit, FieldView)
-            else Job(snapshot=snapshot, record=hit)
-            for hit in search(snapshot, text, first)
+            else Job(session=session, record=hit)
+            for hit in search(session, text, first)
         ]
 
     @resolver()
     def namespaces(self) -> list[str]:
         """Every namespace that holds a dataset, a job or a source."""
-        return read_catalog.list_namespaces(self.context.snapshot)
+        return read_catalog.list_namespaces(self.context.session)
 
     @resolver()
     def dataset(self, namespace: inputs.NamespaceArgument, name: inputs.NameArgument) -> Dataset | None:
         """A dataset, by any of its names."""
-        view = self.context.snapshot.dataset(self.context.service.naming.dataset(namespace, name))
-        return Dataset(snapshot=self.context.snapshot, view=view) if view else None
+        view = self.context.session.dataset(self.context.service.naming.dataset(namespace, name))
+        return Dataset(session=self.context.session, view=view) if view else None
 
     @resolver()
     def datasets(
@@ -62,11 +62,11 @@ class Query(Root):
         after: inputs.AfterArgument = None,
     ) -> DatasetPage:
         """The datasets, dropped ones too. One with several names is listed once."""
-        snapshot = self.context.snapshot
+        session = self.context.session
         page = read_catalog.list_datasets(
-            snapshot, *self.context.service.naming.dataset(namespace or "", name or ""), first, after
+            session, *self.context.service.naming.dataset(namespace or "", name or ""), first, after
         )
-        return DatasetPage(items=[Dataset(snapshot=snapshot, view=each) for each in page.items], next=page.next)
+        return DatasetPage(items=[Dataset(session=session, view=each) for each in page.items], next=page.next)
 
     @resolver()
     def field(
@@ -76,13 +76,13 @@ class Query(Root):
         field: Annotated[str, strawberry.argument(description="The field's name or path, in any letter case.")],
     ) -> Field | None:
         """A field that any event has named, even if its schema has since left it out."""
-        view = find_field(self.context.snapshot, self.context.service.naming.dataset(namespace, dataset), field)
-        return Field(snapshot=self.context.snapshot, view=view) if view else None
+        view = find_field(self.context.session, self.context.service.naming.dataset(namespace, dataset), field)
+        return Field(session=self.context.session, view=view) if view else None
 
     @resolver()
     def job(self, namespace: inputs.NamespaceArgument, name: inputs.NameArgument) -> Job | None:
         """A job, by name."""
-        return Job.of(self.context.snapshot, self.context.service.naming.job(namespace, name).id)
+        return Job.of(self.context.session, self.context.service.naming.job(namespace, name).id)
 
     @resolver()
     def jobs(
@@ -92,15 +92,15 @@ class Query(Root):
         after: inputs.AfterArgument = None,
     ) -> JobPage:
         """The jobs, with those known only as a parent."""
-        snapshot = self.context.snapshot
-        page = read_catalog.list_jobs(snapshot, redact_text(namespace or ""), first, after)
-        return JobPage(items=[Job(snapshot=snapshot, record=each) for each in page.items], next=page.next)
+        session = self.context.session
+        page = read_catalog.list_jobs(session, redact_text(namespace or ""), first, after)
+        return JobPage(items=[Job(session=session, record=each) for each in page.items], next=page.next)
 
     @resolver()
     def run(self, id: Annotated[str, strawberry.argument(description="The producer's run id.")]) -> Run | None:
         """A run. If several jobs used the id, the one that started last."""
-        found = runs_with_id(self.context.snapshot, id)
-        return Run(snapshot=self.context.snapshot, record=found[0]) if found else None
+        found = runs_with_id(self.context.session, id)
+        return Run(session=self.context.session, record=found[0]) if found else None
 
     @resolver()
     def runs(
@@ -119,19 +119,19 @@ class Query(Root):
         after: inputs.AfterArgument = None,
     ) -> RunPage:
         """The runs that match every filter given, newest first."""
-        snapshot, naming = self.context.snapshot, self.context.service.naming
-        view = snapshot.dataset(naming.dataset(dataset.namespace, dataset.name)) if dataset else None
+        session, naming = self.context.session, self.context.service.naming
+        view = session.dataset(naming.dataset(dataset.namespace, dataset.name)) if dataset else None
         if dataset and not view:
             return RunPage(items=[], next=None)
         job_id = naming.job(job.namespace, job.name).id if job else ""
         wanted = RunFilter(
             job=job_id, dataset=view, role=role or "", subject=subject or "", state=state, window=inputs.span(window)
         )
-        page = list_runs(snapshot, wanted, first, after)
-        return RunPage(items=[Run(snapshot=snapshot, record=each) for each in page.items], next=page.next)
+        page = list_runs(session, wanted, first, after)
+        return RunPage(items=[Run(session=session, record=each) for each in page.items], next=page.next)
 
     @resolver()
     def sources(self, at: inputs.AtArgument = None) -> list[Source]:
         """The sources known by then, attached or not."""
-        snapshot, instant = self.context.snapshot, inputs.instant(at)
-        return [Source(snapshot=snapshot, record=each, instant=instant) for each in sources_known_at(snapshot, instant)]
+        session, instant = self.context.session, inputs.instant(at)
+        return [Source(session=session, record=each, instant=instant) for each in sources_known_at(session, instant)]

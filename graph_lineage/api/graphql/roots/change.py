@@ -9,14 +9,14 @@ from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
-from graph_lineage.graph.reader import Snapshot
-from graph_lineage.lineage.diff import diff_traces
-from graph_lineage.lineage.edges import Edge
-from graph_lineage.lineage.exploring import Reach, Truncation
-from graph_lineage.lineage.paths import field_paths
-from graph_lineage.lineage.traces import trace_field
-from graph_lineage.lineage.walker import Direction
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.time import NOW, When
+from graph_lineage.services.lineage.diff import diff_traces
+from graph_lineage.services.lineage.edges import Edge
+from graph_lineage.services.lineage.paths import field_paths
+from graph_lineage.services.lineage.traces import trace_field
+from graph_lineage.services.lineage.traversal import Reach, Truncation
+from graph_lineage.services.lineage.walker import Direction
 
 
 @strawberry.type(description="One way from a field to another.")
@@ -33,8 +33,8 @@ class LineageDiff:
     truncated: Truncation | None = described("Null only when neither side left anything out.")
 
 
-def _shown(snapshot: Snapshot, edges: Iterable[Edge], when: When) -> list[FieldEdge]:
-    return [FieldEdge(snapshot=snapshot, edge=edge, when=when) for edge in edges]
+def _shown(session: ReadSession, edges: Iterable[Edge], when: When) -> list[FieldEdge]:
+    return [FieldEdge(session=session, edge=edge, when=when) for edge in edges]
 
 
 @strawberry.type
@@ -50,10 +50,10 @@ class Query(Root):
         first: inputs.FirstArgument = 10,
     ) -> list[FieldPath]:
         """The ways from one field to another, shortest first. None visits a field twice."""
-        snapshot, when = self.context.snapshot, inputs.when(window, at)
+        session, when = self.context.session, inputs.when(window, at)
         ends = source.require(self.context), target.require(self.context)
-        paths = field_paths(snapshot, *ends, when, indirect=indirect, first=first)
-        return [FieldPath(edges=_shown(snapshot, path, when)) for path in paths]
+        paths = field_paths(session, *ends, when, indirect=indirect, first=first)
+        return [FieldPath(edges=_shown(session, path, when)) for path in paths]
 
     @resolver()
     def lineage_diff(
@@ -67,13 +67,13 @@ class Query(Root):
     ) -> LineageDiff:
         """The edges that a field's lineage gained, lost or changed between two instants or windows."""
         old, new = inputs.when(before.window, before.at), inputs.when(after.window, after.at) if after else NOW
-        snapshot, start = self.context.snapshot, field.require(self.context)
+        session, start = self.context.session, field.require(self.context)
         reach = Reach(direction, depth, self.context.service.settings.max_answer_fields)
-        diff = diff_traces(*(trace_field(snapshot, start, reach, when, indirect=indirect) for when in (old, new)))
+        diff = diff_traces(*(trace_field(session, start, reach, when, indirect=indirect) for when in (old, new)))
         return LineageDiff(
-            added=_shown(snapshot, diff.added, new),
-            removed=_shown(snapshot, diff.removed, old),
-            changed=_shown(snapshot, (became for _, became in diff.changed), new),
-            changed_from=_shown(snapshot, (was for was, _ in diff.changed), old),
+            added=_shown(session, diff.added, new),
+            removed=_shown(session, diff.removed, old),
+            changed=_shown(session, (became for _, became in diff.changed), new),
+            changed_from=_shown(session, (was for was, _ in diff.changed), old),
             truncated=diff.truncated,
         )

@@ -6,9 +6,6 @@ from typing import Annotated
 
 import strawberry
 
-from graph_lineage.access import exposures
-from graph_lineage.access.matrix import Matrix
-from graph_lineage.access.tags import tagged_fields
 from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Field, FieldPage
@@ -16,12 +13,15 @@ from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.lineage import Notice, notices_of
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.paging import check_page_size, read_cursor, write_cursor
-from graph_lineage.graph.reader import Snapshot
-from graph_lineage.lineage.notices import approximate
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.errors import TooLarge
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import At
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.access import exposures
+from graph_lineage.services.access.matrix import Matrix
+from graph_lineage.services.access.tags import tagged_fields
+from graph_lineage.services.lineage.notices import approximate
 
 strawberry.enum(
     exposures.ExposureKind,
@@ -32,7 +32,7 @@ strawberry.enum(
 
 @strawberry.type(description="A field that gives a role data which is masked or hidden from it elsewhere.")
 class Exposure:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     found: strawberry.Private[exposures.Exposure]
     at: strawberry.Private[At]
 
@@ -49,17 +49,17 @@ class Exposure:
     @resolver()
     def restricted(self) -> Field:
         """Masked or hidden for the role, which may select from its dataset."""
-        return Field(snapshot=self.snapshot, view=self.found.restricted)
+        return Field(session=self.session, view=self.found.restricted)
 
     @resolver()
     def exposed(self) -> Field:
         """Visible to the role."""
-        return Field(snapshot=self.snapshot, view=self.found.exposed)
+        return Field(session=self.session, view=self.found.exposed)
 
     @resolver()
     def path(self) -> list[FieldEdge]:
         """The shortest proof. For SAME_ORIGIN: from the origin to the restricted field, then to the exposed one."""
-        return [FieldEdge(snapshot=self.snapshot, edge=edge, when=self.at) for edge in self.found.path]
+        return [FieldEdge(session=self.session, edge=edge, when=self.at) for edge in self.found.path]
 
 
 @strawberry.type(description="A page of exposures.")
@@ -98,13 +98,13 @@ class Query(Root):
         """Where a role can read, downstream or through a sibling, data that is masked or hidden from it."""
         check_page_size(first)
         position = tuple(read_cursor(after, *[""] * 7))
-        snapshot, when = self.context.snapshot, At(inputs.instant(at))
-        search = exposures.ExposureSearch(snapshot, when, role, dataset.require(self.context) if dataset else None)
+        session, when = self.context.session, At(inputs.instant(at))
+        search = exposures.ExposureSearch(session, when, role, dataset.require(self.context) if dataset else None)
         found = list(islice(search.after(position), first + 1))
         return ExposurePage(
-            items=[Exposure(snapshot=snapshot, found=each, at=when) for each in found[:first]],
+            items=[Exposure(session=session, found=each, at=when) for each in found[:first]],
             next=write_cursor(*found[first - 1].position) if 0 < first < len(found) else None,
-            notices=notices_of(snapshot, approximate(snapshot, search.approximate)),
+            notices=notices_of(session, approximate(session, search.approximate)),
         )
 
     @resolver()
@@ -120,12 +120,12 @@ class Query(Root):
         """The fields that carry a tag. `tags(inherited: true)` on each says where it got it from."""
         check_page_size(first)
         namespace, dataset, name = read_cursor(after, "", "", "")
-        snapshot = self.context.snapshot
-        fields = tagged_fields(snapshot, key, value, inputs.instant(at), inherited=inherited)
+        session = self.context.session
+        fields = tagged_fields(session, key, value, inputs.instant(at), inherited=inherited)
         start = bisect_right(fields, (DatasetName(namespace, dataset), name), key=lambda field: field.sort_key)
         page = fields[start : start + first]
         return FieldPage(
-            items=[Field(snapshot=snapshot, view=field) for field in page],
+            items=[Field(session=session, view=field) for field in page],
             next=write_cursor(*page[-1].dataset.name, page[-1].name) if page and start + first < len(fields) else None,
         )
 
@@ -139,9 +139,9 @@ class Query(Root):
         at: inputs.AtArgument = None,
     ) -> AccessMatrix:
         """What each role can read of each field of a dataset or a namespace."""
-        snapshot, service = self.context.snapshot, self.context.service
-        matrix = Matrix(snapshot, service.naming.dataset(namespace, dataset or ""), inputs.instant(at))
+        session, service = self.context.session, self.context.service
+        matrix = Matrix(session, service.naming.dataset(namespace, dataset or ""), inputs.instant(at))
         if len(matrix) > service.settings.max_answer_fields:
             raise TooLarge(f"the matrix has {len(matrix):,} fields, too many for one answer; its export has no cap")
-        rows = [AccessRow(field=Field(snapshot=snapshot, view=view), visibility=cells) for view, cells in matrix.rows()]
+        rows = [AccessRow(field=Field(session=session, view=view), visibility=cells) for view, cells in matrix.rows()]
         return AccessMatrix(roles=matrix.roles, rows=rows)

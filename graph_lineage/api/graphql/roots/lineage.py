@@ -8,9 +8,9 @@ from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.lineage import DatasetLineage, FieldLineage
 from graph_lineage.api.graphql.resolving import resolver
-from graph_lineage.lineage.causal import trace_causally
-from graph_lineage.lineage.traces import trace_dataset, trace_field
-from graph_lineage.lineage.walker import Direction
+from graph_lineage.services.lineage.causal import trace_causally
+from graph_lineage.services.lineage.traces import trace_dataset, trace_field
+from graph_lineage.services.lineage.walker import Direction
 
 
 @strawberry.type
@@ -31,10 +31,10 @@ class Query(Root):
     ) -> FieldLineage:
         """Where a field comes from or goes: in a window, at an instant, or now. An unknown start is NOT_FOUND."""
         reach, when = inputs.reach(self.context, direction, depth, limit), inputs.when(window, at)
-        snapshot = self.context.snapshot
+        session = self.context.session
         follow = trace_causally if causal else trace_field
-        trace = follow(snapshot, field.require(self.context), reach, when, indirect=indirect)
-        return FieldLineage(snapshot=snapshot, trace=trace)
+        trace = follow(session, field.require(self.context), reach, when, indirect=indirect)
+        return FieldLineage(session=session, trace=trace)
 
     @resolver()
     def dataset_lineage(
@@ -48,7 +48,5 @@ class Query(Root):
     ) -> DatasetLineage:
         """Where a dataset comes from or goes: in a window, at an instant, or now. An unknown start is NOT_FOUND."""
         reach, when = inputs.reach(self.context, direction, depth, limit), inputs.when(window, at)
-        snapshot = self.context.snapshot
-        return DatasetLineage(
-            snapshot=snapshot, trace=trace_dataset(snapshot, dataset.require(self.context), reach, when)
-        )
+        session = self.context.session
+        return DatasetLineage(session=session, trace=trace_dataset(session, dataset.require(self.context), reach, when))

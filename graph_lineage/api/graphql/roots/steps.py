@@ -10,18 +10,18 @@ from graph_lineage.api.graphql.edges import load_runs, runs_of
 from graph_lineage.api.graphql.jobs import Job, Run
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.api.graphql.steps import Operation
-from graph_lineage.graph.reader import Snapshot
-from graph_lineage.lineage.finding import require_dataset
-from graph_lineage.lineage.steps import passages
-from graph_lineage.lineage.walker import Direction
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import operations
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When
+from graph_lineage.services.lineage.lookup import require_dataset
+from graph_lineage.services.lineage.steps import passages
+from graph_lineage.services.lineage.walker import Direction
 
 
 @strawberry.type(description="One way in which a field was made or used, with the runs that shared it.")
 class OperationSlice:
-    snapshot: strawberry.Private[Snapshot]
+    session: strawberry.Private[ReadSession]
     mappings: strawberry.Private[list[StoredMapping]]
     when: strawberry.Private[When]
     direction: Direction = described("BACKWARD if these steps made the field, FORWARD if they used it.")
@@ -31,12 +31,12 @@ class OperationSlice:
     def jobs(self) -> list[Job]:
         """The jobs that ran or declared these steps. None for a dataset's own definition."""
         ids = dict.fromkeys(stored.mapping.job for stored in self.mappings)
-        return [job for each in ids if (job := Job.of(self.snapshot, each))]
+        return [job for each in ids if (job := Job.of(self.session, each))]
 
     @resolver(load_runs)
     def runs(self, first: inputs.FirstArgument = 10) -> list[Run]:
         """The runs that took these steps, within the query's window or up to its instant, newest first."""
-        return runs_of(self.snapshot, self.mappings, self.when, first)
+        return runs_of(self.session, self.mappings, self.when, first)
 
 
 @strawberry.type
@@ -51,21 +51,21 @@ class Query(Root):
         indirect: inputs.IndirectArgument = True,
     ) -> list[OperationSlice]:
         """The steps inside the jobs that write or read a field, the latest first. An unknown field is NOT_FOUND."""
-        snapshot, when = self.context.snapshot, inputs.when(window, at)
-        view = require_dataset(snapshot, self.context.service.naming.dataset(field.namespace, field.dataset))
+        session, when = self.context.session, inputs.when(window, at)
+        view = require_dataset(session, self.context.service.naming.dataset(field.namespace, field.dataset))
         shared: dict[tuple[Direction, tuple[operations.Operation, ...]], list[StoredMapping]] = {}
-        for passage in passages(snapshot, view.asked_field(field.field), direction, when, indirect=indirect):
+        for passage in passages(session, view.asked_field(field.field), direction, when, indirect=indirect):
             shared.setdefault((passage.direction, passage.slice.trimmed()), []).append(passage.stored)
         if not shared:
             # Only now, because a field that is read and then dropped is known to the steps alone.
             field.require(self.context)
         return [
             OperationSlice(
-                snapshot=snapshot,
+                session=session,
                 mappings=mappings,
                 when=when,
                 direction=side,
-                operations=[Operation(snapshot=snapshot, step=step) for step in steps],
+                operations=[Operation(session=session, step=step) for step in steps],
             )
             for (side, steps), mappings in shared.items()
         ]

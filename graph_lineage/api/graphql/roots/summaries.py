@@ -5,8 +5,6 @@ from datetime import datetime
 
 import strawberry
 
-from graph_lineage.access.exposure_counts import exposures_by_role
-from graph_lineage.access.exposures import ExposureKind
 from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Field
@@ -14,8 +12,10 @@ from graph_lineage.api.graphql.jobs import Job
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.paging import check_page_size
 from graph_lineage.graph.read_failures import failures_by_job
-from graph_lineage.lineage.summaries import coverage, most_depended_on
 from graph_lineage.model.time import At, to_datetime
+from graph_lineage.services.access.exposure_counts import exposures_by_role
+from graph_lineage.services.access.exposures import ExposureKind
+from graph_lineage.services.lineage.summaries import coverage, most_depended_on
 
 
 @strawberry.type(description="How much of a namespace has column lineage now. Dropped datasets are left out.")
@@ -64,7 +64,7 @@ class Query(Root):
     @resolver()
     def lineage_coverage(self) -> list[NamespaceCoverage]:
         """For each namespace that holds a dataset, how much of it has column lineage."""
-        found = coverage(self.context.snapshot)
+        found = coverage(self.context.session)
         return [NamespaceCoverage(namespace=namespace, **asdict(counts)) for namespace, counts in found.items()]
 
     @resolver()
@@ -72,13 +72,13 @@ class Query(Root):
         self, namespace: inputs.NamespaceFilter = None, first: inputs.FirstArgument = 10
     ) -> list[FieldDependence]:
         """The fields from which the most others are computed, in one direct hop of the current lineage."""
-        snapshot = self.context.snapshot
+        session = self.context.session
         wanted = self.context.service.naming.dataset(namespace, "").namespace if namespace else ""
         return [
             FieldDependence(
-                field=Field(snapshot=snapshot, view=field), dependent_fields=fields, dependent_datasets=datasets
+                field=Field(session=session, view=field), dependent_fields=fields, dependent_datasets=datasets
             )
-            for field, fields, datasets in most_depended_on(snapshot, wanted, check_page_size(first))
+            for field, fields, datasets in most_depended_on(session, wanted, check_page_size(first))
         ]
 
     @resolver()
@@ -92,7 +92,7 @@ class Query(Root):
                 same_origin=count.kinds[ExposureKind.SAME_ORIGIN],
                 restricted_fields=len(count.restricted),
             )
-            for role, count in exposures_by_role(self.context.snapshot, At(inputs.instant(at))).items()
+            for role, count in exposures_by_role(self.context.session, At(inputs.instant(at))).items()
         ]
 
     @resolver()
@@ -100,12 +100,12 @@ class Query(Root):
         self, window: inputs.WindowArgument = None, first: inputs.FirstArgument = 100
     ) -> list[JobFailures]:
         """The jobs with failed or aborted runs among those that started in the window, most failures first."""
-        snapshot = self.context.snapshot
-        found = failures_by_job(snapshot, inputs.span(window))[: check_page_size(first)]
-        jobs = snapshot.jobs(each.job for each in found)
+        session = self.context.session
+        found = failures_by_job(session, inputs.span(window))[: check_page_size(first)]
+        jobs = session.jobs(each.job for each in found)
         return [
             JobFailures(
-                job=Job(snapshot=snapshot, record=jobs[each.job]),
+                job=Job(session=session, record=jobs[each.job]),
                 runs=each.runs,
                 failed=each.failed,
                 aborted=each.aborted,

@@ -1,0 +1,112 @@
+"""The file of API keys. It holds hashes, and is replaced whole so that a server never reads half of it."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel, Field, ValidationError
+
+from graph_lineage.api.auth.scopes import Scope
+from graph_lineage.model.errors import LineageError, NewerFormat, NotFound
+
+KEY_FILE_NAME = "keys.json"
+_FORMAT = 1
+
+
+def digest(key: bytes) -> str:
+    # A key is 256 random bits, so a slow password hash would add nothing but time to every request.
+    return hashlib.sha256(key).hexdigest()
+
+
+class Key(BaseModel):
+    id: str
+    name: str = ""
+    scopes: list[Scope] = Field(min_length=1)
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    created: datetime
+    revoked: datetime | None = None
+
+
+class _Header(BaseModel):
+    format: int
+
+
+class _Contents(_Header):
+    keys: list[Key]
+
+
+class KeyFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read(self) -> list[Key]:
+        """Every key ever made, the revoked ones too."""
+        try:
+            text = self.path.read_text(encoding="utf-8-sig")
+            if (found := _Header.model_validate_json(text).format) > _FORMAT:
+                raise NewerFormat(str(self.path), found, _FORMAT)
+            return _Contents.model_validate_json(text).keys
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise LineageError(f"cannot read {self.path}: {error.strerror}") from error
+        except (ValidationError, UnicodeDecodeError) as error:
+            raise LineageError(
+                f"{self.path} is not a file of keys: restore it, or remove it and make new keys"
+            ) from error
+
+    def create(self, scopes: Iterable[Scope], name: str = "") -> tuple[Key, str]:
+        """The record, and the key itself, which is kept nowhere."""
+        key_id = secrets.token_hex(4)
+        secret = f"gl_{key_id}_{secrets.token_hex(32)}"
+        key = Key(id=key_id, name=name, scopes=sorted(set(scopes)), sha256=digest(secret.encode()), created=_now())
+        with self._changing() as keys:
+            keys.append(key)
+        return key, secret
+
+    def revoke(self, id_or_key: str) -> Key:
+        with self._changing() as keys:
+            for key in keys:
+                if key.id == id_or_key or key.sha256 == digest(os.fsencode(id_or_key)):
+                    key.revoked = key.revoked or _now()
+                    return key
+            # What was typed may be a real key of another server, so it is not repeated.
+            raise NotFound(f"{self.path} has no such key: `graph-lineage keys list` shows the ids")
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[Key]]:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(f"{self.path}.lock", timeout=30):
+                keys = self.read()
+                yield keys
+                self._replace(_Contents(format=_FORMAT, keys=keys).model_dump_json(indent=2))
+        except OSError as error:
+            raise LineageError(f"cannot write {self.path}: {error.strerror or error}") from error
+
+    def _replace(self, text: str) -> None:
+        draft = self.path.with_name(self.path.name + ".new")
+        with open(draft, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(text + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        if os.name == "posix" and os.geteuid() == 0:
+            # Made with sudo or `docker exec`, the file must stay readable by the server's user.
+            owner = (self.path if self.path.exists() else self.path.parent).stat()
+            os.chown(draft, owner.st_uid, owner.st_gid)
+        draft.replace(self.path)
+        if os.name == "posix":
+            folder = os.open(self.path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)

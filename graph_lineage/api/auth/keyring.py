@@ -1,0 +1,75 @@
+"""The keys that a running server accepts: those of its settings, and those in the key file as it is now."""
+
+import hmac
+import logging
+import os
+import re
+import time
+from collections.abc import Mapping
+
+from graph_lineage.api.auth.key_file import KeyFile, digest
+from graph_lineage.api.auth.scopes import Scope
+from graph_lineage.model.errors import BadInput, LineageError
+
+SHORTEST_KEY = 16
+RETRY_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+class Keyring:
+    def __init__(self, file: KeyFile, given: Mapping[Scope, str]) -> None:
+        """`given` holds, for a scope, keys or `sha256:` hashes separated by commas."""
+        self._file = file
+        self._path = os.fspath(file.path)
+        self._given = [(hashed, [scope]) for scope, text in given.items() for hashed in _digests(scope, text)]
+        self._locked = bool(self._given)
+        self._stamp = self._current_stamp()
+        self._retry_at: float | None = None
+        self._load()
+
+    def is_locked(self) -> bool:
+        """Whether a key is needed. One stat for each request makes a new or revoked key count at once."""
+        stamp = self._current_stamp()
+        changed = stamp != self._stamp
+        if changed or (self._retry_at is not None and time.monotonic() >= self._retry_at):
+            self._stamp, self._retry_at = stamp, None
+            try:
+                self._load()
+            except LineageError as error:
+                self._locked, self._accepted = True, self._given
+                self._retry_at = time.monotonic() + RETRY_SECONDS  # The fault may be the disk's, and pass.
+                if changed:
+                    _log.error("%s; until then its keys are refused", error)
+        return self._locked
+
+    def scopes_of(self, key: bytes) -> set[Scope]:
+        presented = digest(key)
+        return {
+            scope for hashed, scopes in self._accepted if hmac.compare_digest(hashed, presented) for scope in scopes
+        }
+
+    def _load(self) -> None:
+        stored = self._file.read()
+        self._locked = self._locked or bool(stored)
+        self._accepted = self._given + [(key.sha256, key.scopes) for key in stored if key.revoked is None]
+
+    def _current_stamp(self) -> tuple[int | None, ...]:
+        try:
+            status = os.stat(self._path)
+        except OSError as error:
+            return (error.errno,)
+        return status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+
+def _digests(scope: Scope, text: str) -> list[str]:
+    setting = f"--{scope}-keys (GRAPH_LINEAGE_{scope.upper()}_KEYS)"
+    keys = text.replace(",", " ").split()
+    if text and not keys:
+        raise BadInput(f"{setting} is set but holds no key")
+    for key in keys:
+        if key.startswith("sha256:") and not re.fullmatch("sha256:[0-9a-fA-F]{64}", key):
+            raise BadInput(f"in {setting}, `sha256:` must be followed by 64 hex digits")
+        if len(key) < SHORTEST_KEY or not key.isascii():
+            raise BadInput(f"each key in {setting} must have at least {SHORTEST_KEY} characters, all ASCII")
+    return [key[7:].lower() if key.startswith("sha256:") else digest(key.encode()) for key in keys]

@@ -1,0 +1,45 @@
+"""The child that answers the queries and exports which proved large."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from graph_lineage.api.dispatch import Large
+from graph_lineage.api.graphql.context import Context
+from graph_lineage.graph.reader import Reader, ReadSession
+from graph_lineage.openlineage.naming import Naming
+from graph_lineage.server.service import open_engine
+from graph_lineage.settings import Settings
+from graph_lineage.workers.main_loop import serve
+
+_NICENESS = 10
+
+
+class _Worker:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.naming = Naming(settings.namespace_map)
+        self._reader = Reader(open_engine(settings), settings.role_prefix)
+        self._pieces: Iterator[object] = iter(())
+
+    def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession:
+        session = self._reader.session(self._seconds)
+        session.stale = self._stale
+        return session
+
+    def answer(self, large: Large) -> Any:
+        self._seconds, self._stale, self._pieces = large.seconds, large.stale, iter(())
+        return large.work(Context(self, large.request))
+
+    def begin(self, large: Large) -> None:
+        self._pieces = self.answer(large)
+
+    def next_piece(self) -> object:
+        """None after the last."""
+        return next(self._pieces, None)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    serve(_Worker)

@@ -1,0 +1,71 @@
+"""What `verify` and `prune` need of the graph: all of its content, and deleting runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import orjson
+
+from graph_lineage.graph import meta
+from graph_lineage.graph.engine import Engine, Execute
+from graph_lineage.graph.meta import Checkpoint
+from graph_lineage.graph.packing import unpack
+from graph_lineage.model.names import content_id
+
+_NODES_IN_A_PAGE = 20_000
+_ID_SPACE = 16**8
+
+
+class Item(NamedTuple):
+    """A node or a relationship, in a form that is the same on every engine."""
+
+    kind: str
+    start: str
+    end: str
+    """Empty for a node."""
+    digest: str
+    name: str
+
+
+@contextmanager
+def write_locked(engine: Engine) -> Iterator[Execute]:
+    """Holds the write lock, so that no server projects meanwhile. Every server's cache starts again afterwards."""
+    with engine.transaction() as run:
+        meta.lock(run)
+        yield run
+        run("admin/set_token", token=meta.new_token())
+
+
+def checkpoints(run: Execute) -> dict[str, Checkpoint]:
+    return {journal: Checkpoint(position, digest) for journal, position, digest in run("admin/checkpoints")}
+
+
+def contents(run: Execute) -> Iterator[Item]:
+    # Ids are hashes, so equal ranges of them hold about equally many nodes.
+    pages = 4 + sum(run("admin/count_nodes")[0]) // _NODES_IN_A_PAGE
+    bounds = ["", *(f"{page * _ID_SPACE // pages:08x}" for page in range(1, pages)), "\uffff"]
+    for low, high in pairwise(bounds):
+        for kind, node, properties in run("admin/nodes_between", low=low, high=high):
+            name = " ".join(filter(None, map(properties.get, ("namespace", "name", "runId"))))
+            yield Item(kind, node, "", _digest(properties), name)
+        for kind, start, end, properties in run("admin/relationships_between", low=low, high=high):
+            yield Item(kind, start, end, _digest(properties), "")
+
+
+def _digest(properties: Mapping[str, Any]) -> str:
+    # Ladybug lists absent properties as null, and its own under an underscore.
+    stated = {
+        name: content_id(unpack(bytes(value))) if isinstance(value, bytes | bytearray) else value
+        for name, value in properties.items()
+        if value is not None and value != [] and not name.startswith("_")
+    }
+    return content_id(orjson.dumps(stated, option=orjson.OPT_SORT_KEYS))
+
+
+def delete_runs(run: Execute, keys: Sequence[str]) -> None:
+    run("admin/delete_runs", ids=list(keys))
+
+
+def delete_documents(run: Execute, ids: Sequence[str]) -> None:
+    run("admin/delete_documents", ids=list(ids))

@@ -1,0 +1,1 @@
+"""Turn other tools' descriptions of lineage into ordinary events."""

@@ -1,0 +1,86 @@
+"""A graph and the journals that fill it, opened by a command."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+
+from graph_lineage.graph import maintenance, meta
+from graph_lineage.graph.engine import Engine, Execute
+from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
+from graph_lineage.journal.store import Entry, Journal, open_existing
+from graph_lineage.model.errors import LineageError, Unavailable
+from graph_lineage.model.facts import EventFacts
+from graph_lineage.openlineage.translation import Translator
+from graph_lineage.server.service import FolderInUse, lock_data_folder, open_engine, open_translator
+from graph_lineage.settings import Settings
+
+
+@dataclass(frozen=True)
+class Site:
+    settings: Settings
+    engine: Engine
+    journals: Sequence[Journal]
+    translator: Translator
+    scratch: Path
+    notes: sqlite3.Connection
+    """Room on disk for what would not fit in memory."""
+
+    def events(self) -> int:
+        return sum(journal.count_after(0) for journal in self.journals)
+
+    def facts(self, entry: Entry) -> EventFacts | None:
+        """None for an event that the server could not have projected either."""
+        try:
+            return self.translator.translate(orjson.loads(event_in(entry.body, NO_LIMITS)))
+        except Exception:
+            return None
+
+    def positions(self, run: Execute) -> list[int]:
+        """How much of each journal the graph holds. Refuses a graph that other journals have written to."""
+        held = maintenance.checkpoints(run)
+        if strangers := held.keys() - {journal.id for journal in self.journals}:
+            raise LineageError(
+                f"the graph also holds the events of journal {', '.join(sorted(strangers))}: name the data folder of "
+                "every server with --other-data-dir, or run `rebuild` if that journal is gone for good"
+            )
+        if not held and self.events():
+            graph = "this Neo4j" if self.settings.neo4j else "the embedded graph"
+            raise LineageError(f"{graph} holds none of the journal's events: give the same --neo4j as the server has")
+        positions = []
+        for journal in self.journals:
+            position, digest = held.get(journal.id, meta.Checkpoint())
+            if position and (journal.digest_at(position) or b"").hex() != digest:
+                raise LineageError(
+                    f"the graph holds events that {journal.path} does not: if the journal was restored, start its "
+                    "server, or run `rebuild`"
+                )
+            positions.append(position)
+        return positions
+
+
+@contextmanager
+def open_site(settings: Settings, other_folders: Sequence[Path] = ()) -> Iterator[Site]:
+    with ExitStack() as opened:
+        journals = [opened.enter_context(closing(open_existing(each))) for each in (settings.data_dir, *other_folders)]
+        if len({journal.id for journal in journals}) < len(journals):
+            raise LineageError("two of the data folders hold the same journal")
+        if not settings.neo4j:
+            try:
+                opened.enter_context(lock_data_folder(settings))
+            except FolderInUse as error:
+                raise LineageError(f"{error}: stop it first, or give --neo4j if its graph is there") from None
+        engine = opened.enter_context(closing(open_engine(settings)))
+        meta.prepare(engine)
+        translator = opened.enter_context(open_translator(settings))
+        scratch = Path(opened.enter_context(tempfile.TemporaryDirectory(prefix="graph-lineage-")))
+        notes = opened.enter_context(closing(sqlite3.connect(scratch / "notes.sqlite")))
+        notes.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")
+        try:
+            yield Site(settings, engine, journals, translator, scratch, notes)
+        except sqlite3.OperationalError as error:
+            raise Unavailable(f"cannot work in {scratch.parent}: {error}; TMPDIR names another folder") from error

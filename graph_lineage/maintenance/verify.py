@@ -1,0 +1,98 @@
+"""Compares the graph with a clean replay of its journals, node by node and relationship by relationship."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+from graph_lineage.graph import maintenance
+from graph_lineage.graph.engine import Engine, Execute
+from graph_lineage.graph.writer import Writer
+from graph_lineage.journal.maintenance import list_set_aside
+from graph_lineage.journal.store import Entry, Journal
+from graph_lineage.maintenance.site import Site
+from graph_lineage.server.service import open_engine
+
+_GRAPH, _REPLAY = 1, -1
+_EXAMPLES = 20
+_DIFFERENCES = """
+CREATE TABLE differences AS
+SELECT kind, start, end, max(surplus) > 0 AS in_graph, min(surplus) < 0 AS in_replay
+FROM (SELECT kind, start, end, sum(side) AS surplus FROM items GROUP BY start, end, kind, digest HAVING surplus != 0)
+GROUP BY start, end, kind
+"""
+
+
+class Difference(NamedTuple):
+    problem: str
+    """`missing` from the graph, `extra` in it, or `different`."""
+    kind: str
+    where: str
+
+
+class Verdict(NamedTuple):
+    events: int
+    pending: int
+    set_aside: int
+    items: int
+    differences: int
+    examples: list[Difference]
+
+
+def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Verdict:
+    site.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
+    with maintenance.write_locked(site.engine) as run:
+        held = list(zip(site.journals, site.positions(run), strict=True))
+        skipped = [{each.position for each in list_set_aside(journal)} for journal in site.journals]
+        items = _note(site, _GRAPH, run)
+    with closing(open_engine(dataclasses.replace(site.settings, data_dir=site.scratch, neo4j=None))) as clean:
+        events = sum(_replay(site, clean, *each, skip, progress) for each, skip in zip(held, skipped, strict=True))
+        with maintenance.write_locked(clean) as run:
+            _note(site, _REPLAY, run)
+    site.notes.execute(_DIFFERENCES)
+    [(differences,)] = site.notes.execute("SELECT count(*) FROM differences")
+    pending = sum(journal.count_after(position) for journal, position in held)
+    return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(site))
+
+
+def _note(site: Site, side: int, run: Execute) -> int:
+    rows = ((side, *item) for item in maintenance.contents(run))
+    return site.notes.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount
+
+
+def _replay(
+    site: Site, clean: Engine, journal: Journal, until: int, skipped: set[int], progress: Callable[[int], object]
+) -> int:
+    writer = Writer(clean, site.settings.role_prefix, journal.id)
+    clean.create_schema()
+    start = writer.checkpoint()
+    count = 0
+    for batch in _batches(journal, until):
+        events = [facts for entry in batch if entry.position not in skipped and (facts := site.facts(entry))]
+        writer.write(events, start, start)
+        count += len(events)
+        progress(len(batch))
+    return count
+
+
+def _batches(journal: Journal, until: int) -> Iterator[list[Entry]]:
+    position = 0
+    while batch := [entry for entry in journal.read(position, 5000, 32_000_000) if entry.position <= until]:
+        yield batch
+        position = batch[-1].position
+
+
+def _examples(site: Site) -> list[Difference]:
+    def name(node: str) -> str:
+        [(found,)] = site.notes.execute("SELECT max(name) FROM items WHERE start = ? AND end = ''", (node,))
+        return str(found or node)
+
+    rows = site.notes.execute("SELECT * FROM differences ORDER BY end != '', kind, start LIMIT ?", (_EXAMPLES,))
+    return [
+        Difference(
+            "different" if in_graph and in_replay else "extra" if in_graph else "missing",
+            kind,
+            " -> ".join(map(name, filter(None, (start, end)))),
+        )
+        for kind, start, end, in_graph, in_replay in rows.fetchall()
+    ]

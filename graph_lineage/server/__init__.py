@@ -1,0 +1,1 @@
+"""One running server: its journal, its graph, and the projector between them."""

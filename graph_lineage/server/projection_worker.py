@@ -1,0 +1,27 @@
+"""The child behind a `ProjectionProcess`."""
+
+from contextlib import ExitStack
+
+from graph_lineage.journal.store import open_existing
+from graph_lineage.server.service import open_engine, open_projection
+from graph_lineage.settings import Settings
+from graph_lineage.workers.main_loop import serve
+
+
+class _Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._opened = ExitStack()
+        opening = open_projection(settings, open_existing(settings.data_dir), open_engine(settings))
+        self._projection = self._opened.enter_context(opening)
+        self.retry = self._projection.retry
+
+    def find_position(self) -> int:
+        self._projection.find_position()
+        return self._projection.position
+
+    def advance(self) -> tuple[int, int]:
+        return self._projection.advance(), self._projection.position
+
+
+if __name__ == "__main__":
+    serve(_Worker)

@@ -1,0 +1,217 @@
+"""One running server's parts, put together: the journal, the graph, and the projector between them."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from typing import Any, Self
+
+import filelock
+
+from graph_lineage.graph import meta
+from graph_lineage.graph.engine import Engine
+from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
+from graph_lineage.graph.writer import Writer
+from graph_lineage.ingest.admission import Admission, CountingIntake
+from graph_lineage.ingest.familiar import Familiar
+from graph_lineage.ingest.intake import Intake
+from graph_lineage.ingest.metrics import Metrics
+from graph_lineage.ingest.projection import Projection
+from graph_lineage.ingest.projection_process import ProjectionProcess
+from graph_lineage.ingest.projector import Projector
+from graph_lineage.journal.committer import Committer
+from graph_lineage.journal.maintenance import first_received_after
+from graph_lineage.journal.store import Journal, NewEvent
+from graph_lineage.model.errors import LineageError, Unavailable
+from graph_lineage.openlineage.naming import Naming
+from graph_lineage.openlineage.translation import Translator
+from graph_lineage.settings import Settings
+from graph_lineage.sql.inference import SqlInference
+from graph_lineage.workers.on_demand import OnDemand
+from graph_lineage.workers.process import Child
+
+_log = logging.getLogger(__name__)
+
+STOPPING = "the server is stopping"
+DEMO_JOURNAL = "demo"
+"""The id of the demo's journal, by which a graph that holds the demo is known."""
+_QUERY_THREADS = 8
+_QUERY_CHILDREN = 2
+_LIGHT_CACHE_BYTES = 60_000_000
+
+
+class FolderInUse(LineageError):
+    code = "FOLDER_IN_USE"
+
+
+class Service:
+    """A context manager. With `wipe`, the graph is emptied first, and so filled again from the journal.
+
+    With `multiprocess`, child processes write to Neo4j and answer large queries. The embedded engine allows only one.
+    """
+
+    def __init__(self, settings: Settings, *, wipe: bool = False, multiprocess: bool = False) -> None:
+        self.settings = settings
+        self._wipe = wipe
+        self._multiprocess = multiprocess and bool(settings.neo4j)
+        self.naming = Naming(settings.namespace_map)
+        self.metrics = Metrics()
+        self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
+        self.familiar = Familiar(self.intake)
+        self.draining = False
+        self.query_workers: list[OnDemand] = []
+        """The processes for large queries."""
+
+    def __enter__(self) -> Self:
+        settings = self.settings
+        with ExitStack() as opened:
+            opened.enter_context(lock_data_folder(settings))
+            self.journal = opened.enter_context(closing(Journal(settings.data_dir)))
+            self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
+            cache_bytes = _LIGHT_CACHE_BYTES if self._multiprocess else CACHE_BYTES
+            self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
+            self._prepare_graph()
+            projection: Projection | ProjectionProcess
+            if self._multiprocess:
+                projection = opened.enter_context(closing(ProjectionProcess(settings, self._count_commit)))
+                self.metrics.watch_child("writer", projection.child)
+            else:
+                projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
+            self.projector = Projector(self.journal, projection, self.metrics, self._keep_out_of_the_demo)
+            if self._wipe:
+                self.projector.position = 0
+            self.projector.start()
+            opened.callback(self.projector.stop)
+            self._admission = Admission(
+                opened.enter_context(closing(Committer(self.journal, self.projector.notify))),
+                self.metrics,
+                settings.data_dir,
+                lambda: self.projector.never_projected,
+                max_backlog=settings.max_backlog,
+                min_free_bytes=settings.min_free_bytes,
+            )
+            self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
+            for number in range(_QUERY_CHILDREN if self._multiprocess else 0):
+                child = Child("graph_lineage.api.query_worker", "answers large queries")
+                self.metrics.watch_child(f"queries{number + 1}", child)
+                self.query_workers.append(opened.enter_context(closing(OnDemand(child, settings))))
+            self._add_gauges()
+            self._opened = opened.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    def _prepare_graph(self) -> None:
+        if self._wipe:
+            meta.wipe(self.engine)
+            return
+        # The webhook must open while Neo4j is away. The projector says so, and prepares the graph when it is back.
+        with suppress(Unavailable):
+            meta.prepare(self.engine)
+            if self._multiprocess:
+                # A reader's first look is followed by an eviction. Taken now, that falls before the first query.
+                self.reader.session()
+
+    def _count_commit(self) -> None:
+        self.engine.commits += 1
+
+    def _keep_out_of_the_demo(self) -> None:
+        shared = self.settings.neo4j and self.journal.id != DEMO_JOURNAL
+        if shared and self.engine.read("read/checkpoint", {"journal": DEMO_JOURNAL}):
+            raise Unavailable("this Neo4j holds the demo: stop the demo's server, or empty it with `rebuild`")
+
+    def _add_gauges(self) -> None:
+        watch = self.metrics.watch
+        watch("backlog_events", "Events on disk but not in the graph.", lambda: self.pending_events)
+        watch("backlog_age_seconds", "How long the oldest of them has waited.", self._backlog_age)
+        watch("set_aside_events", "Events that could not be projected.", self.journal.count_set_aside)
+        watch("accepting", "1 while events are accepted.", lambda: not self.ingest_problem)
+        watch("graph_ready", "1 while the graph answers and is not being refilled.", lambda: not self.query_problem)
+        watch("disk_free_bytes", "Room on the journal's disk.", self._admission.free_bytes)
+
+    def _backlog_age(self) -> float:
+        received = first_received_after(self.journal, self.projector.position)
+        return max(0.0, time.time() - received / 1e6) if received else 0.0
+
+    def accept(self, events: Sequence[NewEvent]) -> Future[None]:
+        """The future resolves once the events, which `intake` has checked, are on disk."""
+        return self._admission.accept(events)
+
+    def ingest(self, documents: Iterable[Any]) -> None:
+        """Check and store events, and return once they are on disk."""
+        self.accept([self.intake.check(document) for document in documents]).result()
+
+    def catch_up(self, seconds: float | None) -> bool:
+        """Whether the graph came to hold every event acknowledged so far."""
+        return self.projector.wait_for(self.journal.last_position, seconds)
+
+    def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession:
+        """For one query, once it can see the events acknowledged before it, or has waited long enough."""
+        fresh = self.catch_up(self.settings.read_wait)
+        timeout = None if no_timeout else self.settings.query_timeout
+        session = self.reader.session(timeout, light=light)
+        session.stale = not fresh
+        return session
+
+    @property
+    def pending_events(self) -> int:
+        return self.journal.count_after(self.projector.position)
+
+    @property
+    def ingest_problem(self) -> str | None:
+        return STOPPING if self.draining else self._admission.problem
+
+    @property
+    def query_problem(self) -> str | None:
+        return STOPPING if self.draining else self.projector.problem
+
+    @property
+    def problem(self) -> str | None:
+        return "; ".join(dict.fromkeys(filter(None, (self.ingest_problem, self.query_problem)))) or None
+
+
+def lock_data_folder(settings: Settings) -> AbstractContextManager[object]:
+    folder = settings.data_dir
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return filelock.FileLock(folder / "lock", thread_local=False).acquire(blocking=False)
+    except filelock.Timeout:
+        raise FolderInUse(f"another graph-lineage is using the data folder {folder.resolve()}") from None
+    except OSError as error:
+        raise LineageError(f"the data folder {folder} cannot be used: {error.strerror}") from error
+
+
+@contextmanager
+def open_translator(settings: Settings) -> Iterator[Translator]:
+    with closing(SqlInference()) as inference:
+        yield Translator(
+            Naming(settings.namespace_map), settings.role_prefix, inference.infer if settings.infer_sql else None
+        )
+
+
+@contextmanager
+def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Iterator[Projection]:
+    writer = Writer(engine, settings.role_prefix, journal.id)
+    intake = Intake(settings.max_event_bytes, settings.max_json_depth)
+    with open_translator(settings) as translator:
+        yield Projection(journal, translator, writer, intake)
+
+
+def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:
+    # Each driver takes a noticeable time and memory to import, so only the one in use is.
+    if settings.neo4j:
+        from graph_lineage.graph.neo4j_engine import Neo4jEngine
+
+        return Neo4jEngine(settings.neo4j, settings.neo4j_user, settings.neo4j_password, settings.neo4j_database)
+    from graph_lineage.graph.ladybug_engine import DamagedGraph, LadybugEngine, delete_files
+
+    if wipe:
+        delete_files(settings.data_dir)
+    try:
+        return LadybugEngine(settings.data_dir)
+    except DamagedGraph as error:
+        _log.warning("%s; it is being rebuilt from the journal", error)
+        delete_files(settings.data_dir)
+        return LadybugEngine(settings.data_dir)

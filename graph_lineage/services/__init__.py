@@ -1,0 +1,1 @@
+"""The questions that users ask, as typed functions over a read session."""

@@ -1,0 +1,49 @@
+"""Every role against every field, for a dataset or a namespace."""
+
+from collections.abc import Iterable, Iterator
+
+from graph_lineage.graph.read_catalog import every_dataset
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.graph.timing import mappings_in_force
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.errors import NotFound
+from graph_lineage.model.names import DatasetName
+from graph_lineage.model.time import At
+from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.access.visibility import is_knowable, load_visibility
+from graph_lineage.services.lineage.lookup import require_dataset
+
+
+class Matrix:
+    def __init__(self, session: ReadSession, name: DatasetName, instant: int) -> None:
+        """With an empty name, of every dataset that the namespace held at the instant."""
+        self._session, self._instant = session, instant
+        self._views = [require_dataset(session, name)] if name.name else self._held_in(name.namespace)
+        load_visibility(session, self._views, instant)
+        session.describer.load_schemas(self._views, instant)
+        self.roles = sorted({grant.role for view in self._views for grant in session.describer.grants(view, instant)})
+
+    def _held_in(self, namespace: str) -> list[DatasetView]:
+        views = list(every_dataset(self._session, namespace)) if namespace else []
+        if not views:
+            raise NotFound(f"no dataset is in namespace {namespace[:200]!r}")
+        in_force = mappings_in_force(self._session, views, At(self._instant))
+        return [view for view in views if view.record.first_seen <= self._instant and not in_force[view].dropped]
+
+    def __len__(self) -> int:
+        return sum(len(self._session.describer.fields(view, self._instant)) for view in self._views)
+
+    def rows(self) -> Iterator[tuple[FieldView, list[Visibility]]]:
+        """Each field, with a cell for each of `roles`."""
+        for view in self._views:
+            self._session.time_left()
+            yield from self._rows_of(view)
+
+    def _rows_of(self, view: DatasetView) -> Iterable[tuple[FieldView, list[Visibility]]]:
+        describer, instant = self._session.describer, self._instant
+        fields = describer.fields(view, instant)
+        if not is_knowable(self._session, view, instant):
+            return ((field, [Visibility.UNKNOWN] * len(self.roles)) for field in fields)
+        granted = {grant.role for grant in describer.grants(view, instant)}
+        sights = [describer.sight(view, [role], instant) if role in granted else None for role in self.roles]
+        return ((field, [it.of(field.key) if it else Visibility.HIDDEN for it in sights]) for field in fields)

@@ -1,0 +1,91 @@
+"""For each field, the roles that see it and those that it is kept from, as bits: one search then serves every role."""
+
+from collections.abc import Iterable
+
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.graph.timing import mappings_in_force
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.grants import Grant
+from graph_lineage.model.time import At
+from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.access.visibility import is_knowable, load_visibility
+
+
+class RoleMasks:
+    def __init__(self, session: ReadSession, roles: Iterable[str], instant: int) -> None:
+        self._session, self._instant = session, instant
+        self._bits = {role: 1 << place for place, role in enumerate(sorted(roles))}
+        self._readers: dict[DatasetView, list[Grant]] = {}
+        self._flat: dict[DatasetView, dict[str, int]] = {}
+
+    def names(self, mask: int) -> list[str]:
+        return [role for role, bit in self._bits.items() if mask & bit]
+
+    def load(self, views: Iterable[DatasetView]) -> None:
+        """Comes before any question about these datasets."""
+        session, instant = self._session, self._instant
+        missing = {view for view in views if view not in self._readers}
+        load_visibility(session, missing, instant)
+        in_force = mappings_in_force(session, missing, At(instant))
+        for view in missing:
+            session.time_left()
+            # A dataset that was renamed away keeps its grants, yet holds nothing to read.
+            readable = is_knowable(session, view, instant) and not in_force[view].dropped
+            grants = session.describer.grants(view, instant) if readable else []
+            self._readers[view] = [grant for grant in grants if grant.reads and grant.role in self._bits]
+            if self._readers[view] and not view.catalog.nested:
+                self._flat[view] = self._visible_by_key(view)
+
+    def _visible_by_key(self, view: DatasetView) -> dict[str, int]:
+        """With no nesting a field's own tag decides, which is many times quicker than asking about each role."""
+        by_path: dict[str, int] = {}
+        masks: dict[str, int] = {}
+        for grant in self._readers[view]:
+            bit = self._bits[grant.role]
+            for path in grant.visible:
+                by_path[path] = by_path.get(path, 0) | bit
+        for path, mask in by_path.items():
+            key = view.catalog.key(path)
+            masks[key] = masks.get(key, 0) | mask
+        for grant in self._readers[view]:
+            for key in map(view.catalog.key, (*grant.masked, *grant.hidden)):
+                masks[key] = masks.get(key, 0) & ~self._bits[grant.role]
+        return masks
+
+    def _seeing(self, field: FieldView, *wanted: Visibility) -> int:
+        sight, view = self._session.describer.sight, field.dataset
+        return sum(
+            self._bits[grant.role]
+            for grant in self._readers[view]
+            if sight(view, [grant.role], self._instant).of(field.key) in wanted
+        )
+
+    def visible(self, field: FieldView) -> int:
+        flat = self._flat.get(field.dataset)
+        if flat is not None and field.key in field.dataset.catalog.names:
+            return flat.get(field.key, 0)
+        return self._seeing(field, Visibility.VISIBLE)
+
+    def restricted(self, view: DatasetView) -> dict[FieldView, int]:
+        """Its fields that are masked or hidden for a role that may select from it."""
+        if not self._readers[view]:
+            return {}
+        fields = self._session.describer.fields(view, self._instant)
+        if (flat := self._flat.get(view)) is None:
+            masks = (self._seeing(field, Visibility.MASKED, Visibility.HIDDEN) for field in fields)
+        else:
+            readers = sum(self._bits[grant.role] for grant in self._readers[view])
+            masks = (readers & ~flat.get(field.key, 0) for field in fields)
+        return {field: mask for field, mask in zip(fields, masks, strict=True) if mask}
+
+    def readable_parts(self, field: FieldView) -> list[tuple[FieldView, int]]:
+        """The field with the roles that see it whole, and its outermost parts that other roles see."""
+        view = field.dataset
+        if not self._readers[view]:
+            return []
+        masks = {field.key: self.visible(field)}
+        parts = [(field, masks[field.key])]
+        for key in view.catalog.descendants(field.key):  # a parent sorts before its children
+            masks[key] = self.visible(view.field(key))
+            parts.append((view.field(key), masks[key] & ~masks.get(view.catalog.ancestors(key)[0], 0)))
+        return [part for part in parts if part[1]]

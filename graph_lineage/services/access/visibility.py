@@ -1,0 +1,43 @@
+"""Who sees a field, at any instant."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.visibility import Visibility
+
+
+class Access(NamedTuple):
+    role: str
+    visibility: Visibility
+    row_filtered: bool
+
+
+def load_visibility(session: ReadSession, views: Iterable[DatasetView], instant: int) -> None:
+    governed = {view for view in views if view.record.governed}
+    session.describer.load_grants(governed, instant)
+    session.describer.load_facets((view.record.facets for view in governed), "datasetType")
+
+
+def is_knowable(session: ReadSession, view: DatasetView, instant: int) -> bool:
+    return session.describer.is_governed(view, instant) and not session.describer.is_table_function(view)
+
+
+def visibility(session: ReadSession, field: FieldView, roles: Iterable[str], instant: int) -> Visibility:
+    """For someone who holds all these roles."""
+    if not is_knowable(session, field.dataset, instant):
+        return Visibility.UNKNOWN
+    return session.describer.sight(field.dataset, roles, instant).of(field.key)
+
+
+def access(session: ReadSession, field: FieldView, instant: int) -> list[Access]:
+    """Every role that can read the field whole, in part or masked."""
+    if not is_knowable(session, field.dataset, instant):
+        return []
+    describer = session.describer
+    seen = (
+        Access(grant.role, describer.sight(field.dataset, [grant.role], instant).of(field.key), grant.row_filtered)
+        for grant in describer.grants(field.dataset, instant)
+    )
+    return [each for each in seen if each.visibility is not Visibility.HIDDEN]

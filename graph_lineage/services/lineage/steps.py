@@ -1,0 +1,108 @@
+"""The steps inside the jobs that write or read a field."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.graph.timing import mappings_in_force
+from graph_lineage.model import operation_slices
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.lineage import Lineage
+from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.operation_json import decode_operations
+from graph_lineage.model.operation_slices import Slice, Wanted
+from graph_lineage.model.operations import Operation, OperationSet
+from graph_lineage.model.time import When
+from graph_lineage.services.lineage.edges import Edge
+from graph_lineage.services.lineage.flow_index import decode_flow_index
+from graph_lineage.services.lineage.nesting import relatives
+from graph_lineage.services.lineage.stated_steps import stated_slice, stated_step
+from graph_lineage.services.lineage.walker import Direction, Hop, Walker
+
+
+class Passage(NamedTuple):
+    """How one write used a field."""
+
+    direction: Direction
+    stored: StoredMapping
+    slice: Slice
+    reported: OperationSet | None
+    """The whole set, unless the steps were made up from plain column lineage."""
+
+
+def lineages(session: ReadSession, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, Lineage]:
+    stating = [each for each in mappings if each.mapping.lineage]
+    indexes = session.documents.many({each.mapping.lineage for each in stating}, decode_flow_index)
+    return {each: indexes[each.mapping.lineage].lineage for each in stating}
+
+
+def operation_sets(session: ReadSession, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, OperationSet]:
+    """Of those mappings that came from a `fieldOperations` facet."""
+    ids = {each: lineage.operations for each, lineage in lineages(session, mappings).items() if lineage.operations}
+    sets = session.documents.many(set(ids.values()), decode_operations)
+    return {each: sets[document] for each, document in ids.items()}
+
+
+def writes_at(
+    session: ReadSession, views: Iterable[DatasetView], direction: Direction, when: When, *, fields: bool = True
+) -> list[StoredMapping]:
+    """Backward, the writes into these datasets. Forward, the writes that read them."""
+    views = list(views)
+    if direction is Direction.BOTH:
+        sides = (Direction.BACKWARD, Direction.FORWARD)
+        return list(dict.fromkeys(it for side in sides for it in writes_at(session, views, side, when, fields=fields)))
+    backward = direction is Direction.BACKWARD
+    outputs = views if backward else [output for fed in session.readers(views).values() for output in fed]
+    members = {member for view in views for member in view.members}
+    return [
+        each
+        for found in mappings_in_force(session, outputs, when).values()
+        for each in (found.fields if fields else found.inputs)
+        if backward or not members.isdisjoint(each.mapping.inputs)
+    ]
+
+
+def passages(
+    session: ReadSession, field: FieldView, direction: Direction, when: When, *, indirect: bool = True
+) -> Iterator[Passage]:
+    """One hop from a field. It includes writes that generate or drop the field, which have no edge."""
+    for side in (Direction.BACKWARD, Direction.FORWARD) if direction is Direction.BOTH else (direction,):
+        mappings = writes_at(session, [field.dataset], side, when)
+        sets = operation_sets(session, mappings)
+        hops: dict[StoredMapping, list[Hop]] = {}
+        for hop in Walker(session, when, indirect=indirect).step([field], side):
+            hops.setdefault(hop.mapping, []).append(hop)
+        cut = operation_slices.backward if side is Direction.BACKWARD else operation_slices.forward
+        for stored in sorted(mappings, key=lambda each: (-each.runs.last_ended, each.id)):
+            session.time_left()
+            if stored in sets and (piece := cut(sets[stored], _family(field), indirect=indirect)).operations:
+                yield Passage(side, stored, piece, sets[stored])
+            elif stored in hops:
+                yield Passage(side, stored, stated_slice(hops[stored], side), None)
+
+
+def _family(field: FieldView) -> Wanted:
+    view, (parents, children) = field.dataset, relatives(field)
+    family = {each.key for each in (field, *parents, *children)}
+    return lambda dataset, name: bool(name) and dataset.id in view.members and view.catalog.key(name) in family
+
+
+def edge_steps(session: ReadSession, edge: Edge) -> tuple[Operation, ...]:
+    """From the source's READ to the target's WRITE, as the latest of the edge's writes went."""
+    latest = max(edge.mappings, key=lambda each: (each.runs.last_ended, each.id))
+    flows = [hop.flow for hop in edge.hops if hop.mapping is latest]
+    if operations := operation_sets(session, [latest]).get(latest):
+        sources = {(flow.dataset, flow.field) for flow in flows}
+        targets = {flow.target for flow in flows}
+        traced = _family(edge.target) if "" in targets else None
+        piece = operation_slices.between(
+            operations,
+            lambda dataset, name: (dataset, name) in sources,
+            lambda dataset, name: (
+                dataset.id == latest.mapping.output and (name in targets or bool(traced and traced(dataset, name)))
+            ),
+            indirect=any(step.type == "INDIRECT" for flow in flows for step in flow.transformations),
+        )
+        if piece.operations:
+            return piece.trimmed()
+    return (stated_step(edge),)
