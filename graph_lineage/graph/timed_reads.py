@@ -10,8 +10,8 @@ LIGHT_CPU_SECONDS = 0.15
 LIGHT_IDS = 2_000
 
 
-class TooHeavy(BaseException):
-    """A query that was to be light is not. Not an Exception, so that no handler makes an answer of it."""
+class TooHeavy(Exception):
+    """A light query passed its budget of processor time or ids. The server then runs it in a worker process."""
 
 
 class TimedReads:

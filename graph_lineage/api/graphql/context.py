@@ -6,9 +6,21 @@ from typing import Any, Protocol
 import strawberry
 
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.graph.timed_reads import TooHeavy
+from graph_lineage.model.errors import TimedOut, TooLarge, Unavailable
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
+
+MOST_VALUES = 10_000_000
+
+
+class TooManyValues(TooLarge):
+    pass
+
+
+FATAL_ERRORS = (TimedOut, Unavailable, TooManyValues, TooHeavy)
+"""Those of the request as a whole, not of the field that happened to meet them."""
 
 
 class Answering(Protocol):
@@ -29,6 +41,8 @@ class Context:
         """The ASGI scope."""
         self.light = light
         """Whether to give up with `TooHeavy`, for another process to answer, should it prove large."""
+        self.values = 0
+        """How many the answer holds so far."""
         self._no_timeout = no_timeout
         self._session: ReadSession | None = None
 
@@ -51,6 +65,13 @@ class Context:
     def check_time(self) -> None:
         if self._session is not None:
             self._session.time_left()
+
+    def count_values(self, more: int) -> None:
+        self.values += more
+        if self.values > MOST_VALUES:
+            raise TooManyValues(
+                f"the answer would hold more than {MOST_VALUES:,} values; ask for less, or use an export"
+            )
 
     def refresh(self) -> None:
         """After a mutation, so that what follows sees it."""

@@ -1,152 +1,109 @@
-"""Executes a query a level at a time.
+"""Strawberry's executor, with an early stop at a request's limits and a fast path for the lists of a lineage answer."""
 
-The standard executor walks object by object, and spends tens of microseconds on each value. Here each field is
-resolved for all the objects of a level in one loop, which also gives it the chance to load for them in one batch.
-An error makes its whole top-level field null.
-"""
-
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
 
-import orjson
-import strawberry
 from graphql import (
-    FieldNode,
-    FragmentDefinitionNode,
-    FragmentSpreadNode,
-    GraphQLBoolean,
-    GraphQLEnumType,
-    GraphQLField,
-    GraphQLIncludeDirective,
+    GraphQLError,
     GraphQLList,
     GraphQLNonNull,
     GraphQLObjectType,
     GraphQLOutputType,
-    GraphQLScalarType,
-    GraphQLSkipDirective,
-    InlineFragmentNode,
-    SelectionSetNode,
+    GraphQLResolveInfo,
     get_argument_values,
-    get_directive_values,
+    is_leaf_type,
 )
-from strawberry.types.arguments import convert_arguments
-from strawberry.types.field import StrawberryField
+from graphql.execution.collect_fields import FieldDetailsList
+from graphql.pyutils import Path
+from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
-from graph_lineage.api.graphql.resolving import LOAD
-from graph_lineage.model.errors import TooLarge
+from graph_lineage.api.graphql.context import FATAL_ERRORS
+from graph_lineage.api.graphql.resolving import LOAD, declaration, python_arguments
 
-MOST_VALUES = 10_000_000
-_ITEMS_AT_ONCE = 2000
-_ALREADY_JSON = frozenset({"String", "ID", "Int", "Float", GraphQLBoolean.name, "JSON"})
-
-Selected = dict[str, list[FieldNode]]
+# Without the fast path, the benchmark's "Backward trace of 10 hops" takes 5.5 times the processor time (10.5 ms for
+# 1.9), and a "Forward trace" of 50,000 fields 7.5 times (11.4 s for 1.5).
+FAST_LISTS = frozenset((kind, field) for kind in ("FieldLineage", "DatasetLineage") for field in ("nodes", "edges"))
 
 
-class Execution:
-    def __init__(
-        self,
-        schema: strawberry.Schema,
-        fragments: Mapping[str, FragmentDefinitionNode],
-        variables: Any,
-        check_time: Callable[[], None],
+class _NeedsStandardExecution(Exception):
+    """The selection holds more than plain resolvers of plain objects."""
+
+
+class Executor(StrawberryGraphQLCoreExecutionContext):
+    def handle_field_error(
+        self, raw_error: Exception, return_type: GraphQLOutputType, field_details_list: FieldDetailsList, path: Path
     ) -> None:
-        self._schema = schema
-        self._core = schema._schema
-        self._fragments = fragments
-        self._variables = variables
-        self._check_time = check_time
-        self._values_left = MOST_VALUES
+        """A fatal error nulls its whole top-level field, since every value that is left would repeat it."""
+        cause = raw_error.original_error if isinstance(raw_error, GraphQLError) else raw_error
+        if path.prev and isinstance(cause, FATAL_ERRORS) and not isinstance(return_type, GraphQLNonNull):
+            return_type = GraphQLNonNull(return_type)
+        super().handle_field_error(raw_error, return_type, field_details_list, path)
 
-    def select(self, kind: GraphQLObjectType, selections: Iterable[SelectionSetNode], into: Selected) -> Selected:
-        for selection in chain.from_iterable(each.selections for each in selections):
-            assert isinstance(selection, FieldNode | FragmentSpreadNode | InlineFragmentNode)
-            if selection.directives and not self._is_included(selection):
-                continue
-            if isinstance(selection, FieldNode):
-                into.setdefault((selection.alias or selection.name).value, []).append(selection)
-                continue
-            fragment = self._fragments[selection.name.value] if isinstance(selection, FragmentSpreadNode) else selection
-            condition = fragment.type_condition and self._core.get_type(fragment.type_condition.name.value)
-            if condition in (None, kind) or kind in getattr(condition, "types", ()):
-                self.select(kind, [fragment.selection_set], into)
-        return into
+    def complete_list_value(
+        self, return_type: Any, field_details_list: FieldDetailsList, info: GraphQLResolveInfo[Any], *rest: Any
+    ) -> Any:
+        # `BatchLoading` is one middleware. Any other must see every field.
+        is_watched = self.middleware_manager and len(self.middleware_manager.middlewares) > 1
+        if (info.parent_type.name, info.field_name) in FAST_LISTS and not is_watched:
+            counted = self.context_value.values
+            try:
+                _path, items, _position = rest
+                return self._complete_all(return_type.of_type, field_details_list, items)
+            except FATAL_ERRORS:
+                raise
+            except Exception:
+                self.context_value.values = counted  # Standard execution starts over, and reports any error.
+        return super().complete_list_value(return_type, field_details_list, info, *rest)
 
-    def _is_included(self, node: FieldNode | FragmentSpreadNode | InlineFragmentNode) -> bool:
-        skip = get_directive_values(GraphQLSkipDirective, node, self._variables)
-        include = get_directive_values(GraphQLIncludeDirective, node, self._variables)
-        return not (skip and skip["if"]) and (include is None or bool(include["if"]))
-
-    def field(self, kind: GraphQLObjectType, nodes: list[FieldNode], parents: Sequence[Any]) -> Sequence[Any]:
-        """One field's finished value for each parent."""
-        name = nodes[0].name.value
-        if name == "__typename":
-            return [kind.name] * len(parents)
-        definition = kind.fields[name]
-        return self._complete(definition.type, nodes, self._resolve(definition, nodes[0], parents))
-
-    def _resolve(self, definition: GraphQLField, node: FieldNode, parents: Sequence[Any]) -> list[Any]:
-        declared: StrawberryField = definition.extensions["strawberry-definition"]
-        if declared.base_resolver is None:
-            return list(map(attrgetter(declared.python_name), parents))
-        arguments = {}
-        if definition.args:
-            given = get_argument_values(definition, node, self._variables)
-            scalars = self._schema.schema_converter.scalar_registry
-            arguments = convert_arguments(given, declared.arguments, scalars, self._schema.config)
-        if load := declared.metadata.get(LOAD):
-            load(parents, **arguments)
-        resolve: Any = declared.base_resolver.wrapped_func
-        return [resolve(parent, **arguments) for parent in parents] if arguments else list(map(resolve, parents))
-
-    def _complete(self, kind: GraphQLOutputType, nodes: list[FieldNode], values: list[Any]) -> Sequence[Any]:
-        nullable: Any = kind.of_type if isinstance(kind, GraphQLNonNull) else kind
+    def _complete_all(self, kind: Any, details: FieldDetailsList, values: list[Any]) -> list[Any]:
+        """The fast path: finishes all the values of one field in one loop."""
         present = [value for value in values if value is not None]
-        if len(present) == len(values):
-            return self._complete_present(nullable, nodes, values)
-        if nullable is not kind:
-            raise TypeError(f"{nodes[0].name.value} cannot be null")
-        finished = iter(self._complete_present(nullable, nodes, present))
-        return [None if value is None else next(finished) for value in values]
-
-    def _complete_present(self, kind: Any, nodes: list[FieldNode], values: list[Any]) -> Sequence[Any]:
-        if not values:
+        if isinstance(kind, GraphQLNonNull):
+            if len(present) < len(values):
+                raise _NeedsStandardExecution
+            kind = kind.of_type
+        if not present:
             return values
-        if isinstance(kind, GraphQLScalarType | GraphQLEnumType):
-            return values if kind.name in _ALREADY_JSON else list(map(kind.coerce_output_value, values))
-        if isinstance(kind, GraphQLList) and len(values) == 1 and len(values[0]) > _ITEMS_AT_ONCE:
-            return [self._long_list(kind, nodes, values[0])]
-        if isinstance(kind, GraphQLList):
-            items = iter(self._complete(kind.of_type, nodes, list(chain.from_iterable(values))))
-            return [list(islice(items, len(value))) for value in values]
-        if isinstance(kind, GraphQLObjectType):
-            return self._objects(kind, nodes, values)
-        by_type: dict[type, list[Any]] = {}
-        for value in values:
-            by_type.setdefault(type(value), []).append(value)
-        finished = {key: iter(self._objects(self._type_of(group[0]), nodes, group)) for key, group in by_type.items()}
-        return [next(finished[type(value)]) for value in values]
+        finished: Iterator[Any]
+        if is_leaf_type(kind):
+            finished = map(kind.coerce_output_value, present)
+        elif isinstance(kind, GraphQLList):
+            items = iter(self._complete_all(kind.of_type, details, list(chain.from_iterable(present))))
+            finished = (list(islice(items, len(value))) for value in present)
+        elif isinstance(kind, GraphQLObjectType) and not kind.is_type_of:
+            finished = iter(self._complete_objects(kind, details, present))
+        else:
+            raise _NeedsStandardExecution
+        return (
+            list(finished) if len(present) == len(values) else [None if it is None else next(finished) for it in values]
+        )
 
-    def _long_list(self, kind: GraphQLList[Any], nodes: list[FieldNode], items: list[Any]) -> orjson.Fragment:
-        """Serialised part by part, which takes far less memory and never holds up the webhook for long."""
-        parts = (items[start : start + _ITEMS_AT_ONCE] for start in range(0, len(items), _ITEMS_AT_ONCE))
-        texts = (orjson.dumps(self._complete(kind.of_type, nodes, part))[1:-1] for part in parts)
-        return orjson.Fragment(b"[%b]" % b",".join(texts))
-
-    def _type_of(self, value: Any) -> GraphQLObjectType:
-        kind = self._core.get_type(value.__strawberry_definition__.name)
-        assert isinstance(kind, GraphQLObjectType)
-        return kind
-
-    def _objects(self, kind: GraphQLObjectType, nodes: list[FieldNode], parents: list[Any]) -> list[dict[str, Any]]:
-        selected = self.select(kind, (node.selection_set for node in nodes if node.selection_set), {})
-        self._check_time()
-        self._values_left -= len(parents) * len(selected)
-        if self._values_left < 0:
-            raise TooLarge(f"the answer would hold more than {MOST_VALUES:,} values; ask for less, or use an export")
+    def _complete_objects(self, kind: GraphQLObjectType, details: FieldDetailsList, parents: list[Any]) -> list[Any]:
         objects: list[dict[str, Any]] = [{} for _ in parents]
-        for key, selecting in selected.items():
-            for each, value in zip(objects, self.field(kind, selecting, parents), strict=True):
+        for key, selected in self.collect_subfields(kind, details).grouped_field_set.items():
+            self.context_value.check_time()
+            self.context_value.count_values(len(parents))
+            for each, value in zip(objects, self._execute_for_all(kind, selected, parents), strict=True):
                 each[key] = value
         return objects
+
+    def _execute_for_all(self, kind: GraphQLObjectType, details: FieldDetailsList, parents: list[Any]) -> list[Any]:
+        node = details[0].node
+        if node.name.value == "__typename":
+            return [kind.name] * len(parents)
+        definition = kind.fields[node.name.value]
+        field = declaration(definition)
+        if field.extensions:  # Permission classes are one of them.
+            raise _NeedsStandardExecution
+        arguments = {}
+        if definition.args:
+            arguments = python_arguments(
+                self.schema, field, get_argument_values(definition, node, self.variable_values)
+            )
+        if load := field.metadata.get(LOAD):
+            load(parents, **arguments)
+        resolve: Any = field.base_resolver.wrapped_func if field.base_resolver else attrgetter(field.python_name)
+        values = [resolve(parent, **arguments) for parent in parents] if arguments else list(map(resolve, parents))
+        return self._complete_all(definition.type, details, values)
