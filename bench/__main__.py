@@ -50,7 +50,7 @@ def _parts(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.option("--engine", "engines", multiple=True, type=click.Choice([*_ENGINES, "none"]), help="Default: both.")
 @click.option("--marquez-url", help="A running Marquez with an empty database, to compare with.")
 @click.option("--marquez-postgres", metavar="URI", help="Its database, for ANALYZE and its size on disk. Needs psql.")
-@click.option("--neo4j-uri", help="Use this running, empty Neo4j. The disk part still starts its own.")
+@click.option("--neo4j-uri", help="Use this running, empty Neo4j. Disk and shapes still start their own.")
 @click.option("--neo4j-user", default="neo4j", show_default=True)
 @click.option("--neo4j-password", default="", envvar="NEO4J_PASSWORD", show_envvar=True)
 @click.option("--wipe-neo4j", is_flag=True, help="First delete everything in the Neo4j at --neo4j-uri.")

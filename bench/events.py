@@ -10,8 +10,8 @@ import orjson
 
 from bench.warehouse import HOPS, Column, Job, Table, Warehouse
 
-_PRODUCER = "https://example.com/graph-lineage/bench"
-_SPEC = "https://openlineage.io/spec"
+PRODUCER = "https://example.com/graph-lineage/bench"
+SPEC = "https://openlineage.io/spec"
 _FIRST_RUN = datetime(2025, 1, 1, tzinfo=UTC)
 
 
@@ -56,7 +56,7 @@ class History:
         hour = hour_of(number)
         started = hour + timedelta(minutes=4 * job.layer, milliseconds=digest[0] * 97)
         ended = started + timedelta(seconds=30, milliseconds=digest[1] * 389)
-        nominal = _facet("NominalTimeRunFacet", nominalStartTime=hour, nominalEndTime=hour_of(number + 1))
+        nominal = facet("NominalTimeRunFacet", nominalStartTime=hour, nominalEndTime=hour_of(number + 1))
         run = {"runId": run_id, "facets": {"nominalTime": nominal}}
         return Run(run_id, (_event("START", started, run, start), _event("COMPLETE", ended, run, complete)))
 
@@ -74,12 +74,12 @@ def _templates(warehouse: Warehouse, job: Job, version: int) -> tuple[bytes, byt
         "job": {
             "namespace": warehouse.name,
             "name": job.name,
-            "facets": {"sql": _facet("SQLJobFacet", query=_sql(job, sources))},
+            "facets": {"sql": facet("SQLJobFacet", query=_sql(job, sources))},
         },
         "inputs": [_dataset(warehouse, table) for table in job.inputs],
         "outputs": [output],
-        "producer": _PRODUCER,
-        "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
+        "producer": PRODUCER,
+        "schemaURL": f"{SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
     }
     start = orjson.dumps(event)
     output["facets"]["columnLineage"] = _column_lineage(warehouse.namespace, job, sources)
@@ -88,13 +88,13 @@ def _templates(warehouse: Warehouse, job: Job, version: int) -> tuple[bytes, byt
     return start[1:], orjson.dumps(event)[1:]
 
 
-def _facet(kind: str, **content: Any) -> dict[str, Any]:
-    return {"_producer": _PRODUCER, "_schemaURL": f"{_SPEC}/facets/1-0-0/{kind}.json", **content}
+def facet(kind: str, **content: Any) -> dict[str, Any]:
+    return {"_producer": PRODUCER, "_schemaURL": f"{SPEC}/facets/1-0-0/{kind}.json", **content}
 
 
 def _dataset(warehouse: Warehouse, table: Table) -> dict[str, Any]:
     fields = [{"name": name, "type": kind} for name, kind in table.types.items()]
-    schema = _facet("SchemaDatasetFacet", fields=fields)
+    schema = facet("SchemaDatasetFacet", fields=fields)
     return {"namespace": warehouse.namespace, "name": table.name, "facets": {"schema": schema}}
 
 
@@ -108,7 +108,7 @@ def _column_lineage(namespace: str, job: Job, sources: dict[str, list[Column]]) 
         subtype = "IDENTITY" if len(columns) == 1 else "TRANSFORMATION"
         fields[target] = {"inputFields": [source(column, "DIRECT", subtype) for column in columns]}
     keys = [source(column, "INDIRECT", "JOIN") for column in job.join_keys]
-    return _facet("ColumnLineageDatasetFacet", fields=fields, dataset=keys)
+    return facet("ColumnLineageDatasetFacet", fields=fields, dataset=keys)
 
 
 def _role_tags(table: Table) -> dict[str, Any]:
@@ -118,7 +118,7 @@ def _role_tags(table: Table) -> dict[str, Any]:
         for place, name in enumerate(table.types, start=1):
             seen = "visible" if place % masked_every else "masked"
             tags.append({"key": f"acl.role.{role}", "value": seen, "field": name})
-    return _facet("TagsDatasetFacet", tags=tags)
+    return facet("TagsDatasetFacet", tags=tags)
 
 
 def _sql(job: Job, sources: dict[str, list[Column]]) -> str:

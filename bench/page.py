@@ -30,4 +30,6 @@ def publish(results: Results, page: Path) -> None:
     if picture := chart.render(results.figures):
         page.with_suffix(".svg").write_text(picture, encoding="utf-8")
         blocks.append(f"![Latency of a backward trace against the runs stored]({page.stem}.svg)")
+    else:
+        page.with_suffix(".svg").unlink(missing_ok=True)
     page.write_text("\n\n".join([before + _BEGIN, *blocks, _END + after]), encoding="utf-8")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bench.events import History
 from bench.warehouse import Warehouse
 
-PARTS = ("floor", "ingest", "trace", "hub", "disk", "usual", "forward", "large")
+PARTS = ("floor", "ingest", "trace", "hub", "disk", "shapes", "usual", "forward", "large")
 
 Figures = dict[str, float]
 """One system's measurements by name. Times are in seconds, sizes in bytes, rates in events a second."""
@@ -24,6 +24,8 @@ class Sizes:
     large_datasets: int = 50_000
     large_runs: int = 1_000_000
     probe_runs: int = 2_000
+    shape_percent: int = 100
+    shape_samples: int = 60
     load_seconds: int = 3_600
     warm_up_seconds: int = 180
     settle_seconds: int = 8
@@ -47,6 +49,8 @@ SIZE_HELP = {
     "large_datasets": "Datasets at the large size.",
     "large_runs": "Runs at the large size.",
     "probe_runs": "Runs sent to time ingest at each of the two sizes.",
+    "shape_percent": "Size of the hard shapes, as a percentage of the full one.",
+    "shape_samples": "Events timed for each hard shape at each of its two sizes.",
     "warm_up_seconds": "How long Neo4j takes another warehouse's events before anything is timed.",
     "settle_seconds": "How long to wait for idle cores before each timed part.",
     "load_seconds": "Stop loading a size after this long. The table states what was loaded.",
@@ -64,6 +68,8 @@ PRESETS = {
         large_datasets=1_500,
         large_runs=6_000,
         probe_runs=250,
+        shape_percent=5,
+        shape_samples=10,
         warm_up_seconds=5,
     ),
 }

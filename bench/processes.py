@@ -1,11 +1,12 @@
 """The processes under test: our server, and the Neo4j behind it."""
 
+import ctypes
 import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -19,6 +20,21 @@ from graph_lineage.local_neo4j import LocalNeo4j, free_port
 
 _START_SECONDS = 300
 _SAMPLE_SECONDS = 0.25
+
+
+def cpu_seconds(pids: Iterable[int]) -> float:
+    """CPU time that these processes have used so far, in all their threads."""
+    return sum(map(_cpu_clock, pids))
+
+
+def _cpu_clock(pid: int) -> float:
+    # On Linux psutil counts in steps of 10 ms, which is more than an event may cost. The POSIX clock is exact.
+    if sys.platform != "linux":
+        return sum(psutil.Process(pid).cpu_times()[:2])
+    clock = ctypes.c_int()
+    if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise BenchError(f"process {pid} ended while its CPU time was measured")
+    return time.clock_gettime(clock.value)
 
 
 class Bolt(NamedTuple):
@@ -89,6 +105,10 @@ class Server:
     def pid(self) -> int:
         return self._process.pid
 
+    def pids(self) -> list[int]:
+        """The server's process and its children."""
+        return [self.pid, *(child.pid for child in psutil.Process(self.pid).children(recursive=True))]
+
     @contextmanager
     def memory_samples(self) -> Iterator[list[int]]:
         """Resident bytes of the server and its children, sampled while the block runs."""
@@ -109,8 +129,7 @@ class Server:
             sampler.join()
 
     def _resident(self) -> int:
-        server = psutil.Process(self.pid)
-        return sum(process.memory_info().rss for process in [server, *server.children(recursive=True)])
+        return sum(psutil.Process(pid).memory_info().rss for pid in self.pids())
 
     def _await_ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS

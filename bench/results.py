@@ -21,7 +21,10 @@ class Results:
         self._path = path
 
     def record(self, system: str, part: str, figures: Figures, failure: str | None) -> None:
-        self.figures.setdefault(system, {}).update(figures)
+        kept = self.figures.get(system, {})
+        if failure:  # An earlier run's figures must not stand in for those that this one could not take.
+            kept = {name: value for name, value in kept.items() if not name.startswith(f"{part}.")}
+        self.figures[system] = kept | figures
         self.failures.pop(f"{system}, {part}", None)
         if failure:
             self.failures[f"{system}, {part}"] = failure

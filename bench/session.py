@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.client import BenchError
-from bench.parts import compared, disk, floor, forward
+from bench.parts import compared, disk, floor, forward, shapes
 from bench.parts.scale import Scale
 from bench.plan import Figures, Sizes
 from bench.processes import Bolt, Server
@@ -50,9 +50,23 @@ class Session:
                 await self._measure_running(engine, Ours(server))
         if "disk" in self.parts:
             with self._part(engine, "disk") as figures:
-                neo4j = self._neo4j("neo4j-disk-store") if engine == "neo4j" else None
-                server = Server(self.folder / f"{engine}-disk", Bolt.of(neo4j) if neo4j else None, self.serve_flags)
-                await disk.measure(server, neo4j, self.sizes, figures)
+                await disk.measure(*self._own_server(engine, "disk"), self.sizes, figures)
+        if "shapes" in self.parts:
+            with self._part(engine, "shapes"):
+                await self._measure_shapes(engine)
+
+    async def _measure_shapes(self, engine: str) -> None:
+        deployments = [
+            shapes.Deployment(scale, *self._own_server(engine, scale, shapes.JAVA_OPTIONS)) for scale in shapes.SCALES
+        ]
+        with ExitStack() as running:
+            for deployment in deployments:
+                running.enter_context(deployment.running())
+                await shapes.load(deployment, self.sizes)
+            await shapes.warm_up(deployments, self.sizes)
+            for shape in shapes.CASES:
+                with self._part(engine, f"shapes.{shape}") as figures:
+                    await shapes.measure(shape, deployments, self.sizes, figures)
 
     async def _measure_running(self, engine: str, ours: Ours) -> None:
         sizes = self.sizes
@@ -77,8 +91,16 @@ class Session:
                 await scale.flood()
                 await scale.probe("large")
 
-    def _neo4j(self, name: str) -> LocalNeo4j:
-        return LocalNeo4j(self.folder / name, heap=self.neo4j_memory, page_cache=self.neo4j_memory, progress=True)
+    def _own_server(
+        self, engine: str, name: str, java_options: tuple[str, ...] = ()
+    ) -> tuple[Server, LocalNeo4j | None]:
+        """For a part that starts and stops them itself."""
+        neo4j = self._neo4j(f"neo4j-{name}-store", java_options) if engine == "neo4j" else None
+        return Server(self.folder / f"{engine}-{name}", Bolt.of(neo4j) if neo4j else None, self.serve_flags), neo4j
+
+    def _neo4j(self, name: str, java_options: tuple[str, ...] = ()) -> LocalNeo4j:
+        memory = self.neo4j_memory
+        return LocalNeo4j(self.folder / name, heap=memory, page_cache=memory, progress=True, java_options=java_options)
 
     @contextmanager
     def _part(self, system: str, part: str) -> Iterator[Figures]:

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import orjson
 
-from bench.client import Address, BenchError, Reply, ask
+from bench.client import Address, BenchError, Reply, ask, ask_blocking
 from bench.events import Run
 from bench.processes import Server
 from bench.warehouse import HOPS, Column, Edge, around
@@ -64,20 +64,24 @@ class Ours:
         self.server = server
         self.address = Address(server.url)
 
-    async def await_visible(self, run: Run) -> None:
+    async def await_visible(self, run: Run | None = None) -> None:
+        """Returns once nothing is pending, and a query sees `run` if one is given."""
         pending, progressed = -1, monotonic()
         while monotonic() < progressed + _STALLED_SECONDS:
             # This query waits for earlier events, so the loop does not load the server with polls.
-            found = await self._query("query ($id: String!) { run(id: $id) { state } }", id=run.id)
+            found = await self._query("query ($id: String!) { run(id: $id) { state } }", id=run.id if run else "none")
             status = (await self._query("{ status { pendingEvents failedEvents } }"))["status"]
             if status["failedEvents"]:
                 raise BenchError(f"the server set aside {status['failedEvents']} events")
-            if found["run"] == {"state": "COMPLETE"} and not status["pendingEvents"]:
+            if (not run or found["run"] == {"state": "COMPLETE"}) and not status["pendingEvents"]:
                 return
             if status["pendingEvents"] != pending:
                 pending, progressed = status["pendingEvents"], monotonic()
             await asyncio.sleep(0.002)
-        raise BenchError(f"run {run.id} is not visible, and {pending} events have been pending for minutes")
+        raise BenchError(f"the last event is not visible, and {pending} events have been pending for minutes")
+
+    def query_blocking(self, query: str, **variables: Any) -> Any:
+        return _data(ask_blocking(self.address, self._request(query, **variables)))
 
     def before_reading(self) -> None:
         pass

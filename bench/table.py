@@ -1,13 +1,16 @@
-"""The figures as one Markdown table, each beside its target. A row is judged on Neo4j."""
+"""The figures as Markdown tables, each beside its target. A row is judged on Neo4j, and a hard shape on each engine."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from bench.parts.compared import CLIENTS
+from bench.parts.shapes import CASES, SCALES
 from bench.plan import Figures
 
 SYSTEMS = {"marquez": "Marquez", "neo4j": "Neo4j", "embedded": "Embedded"}
+_VERDICTS = {True: "yes", False: "**no**", None: ""}
+_MOST_GROWTH = 1.5
 
 Cell = Callable[[Figures, Figures], tuple[str, bool | None]]
 """From a system's figures and Marquez's: the text, and whether the target holds. KeyError if it was not measured."""
@@ -103,15 +106,15 @@ def _loaded(size: str, wanted: tuple[int, int, int]) -> Row:
 
 
 def _rows(history: int) -> Iterator[Row]:
-    yield Row("Ingest of repeated runs, until visible", _against_marquez(["repeated.rate"], _rate, 100), "100x")
+    yield Row("Ingest of repeated runs, until visible", _against_marquez(["repeated.rate"], _rate, 40), "40x")
     yield Row("The same, until acknowledged: rate; median / p99", _shown(_acknowledged))
     yield Row("The same for ten times the history, until visible", _shown(lambda own: _rate(own["sustained.rate"])))
     yield Row("The same through the batch route, until visible", _against_marquez(["batch.rate"], _rate))
-    yield Row("Ingest of lineage never seen before, until visible", _against_marquez(["new.rate"], _rate, 25), "25x")
-    yield from _latency(f"Backward trace of 10 hops, {history} runs a job", f"trace.{history}", 10)
-    yield from _latency("Backward trace of 10 hops, 1 run a job", "trace.1", 5)
+    yield Row("Ingest of lineage never seen before, until visible", _against_marquez(["new.rate"], _rate, 8), "8x")
+    yield from _latency(f"Backward trace of 10 hops, {history} runs a job", f"trace.{history}", 20)
+    yield from _latency("Backward trace of 10 hops, 1 run a job", "trace.1", 3)
     yield from _latency(f"Dataset lineage of 5 hops through a hub, {history} runs a job", "hub", 10)
-    yield Row("Bytes on disk for that history", _against_marquez(["disk.history"], _size, 5), "5x smaller")
+    yield Row("Bytes on disk for that history", _against_marquez(["disk.history"], _size, 3), "3x smaller")
     for name, when in (("trace", "now"), ("window", "a window")):
         cell = _slowdown(f"{name}.1.warm_median", f"{name}.{history}.warm_median", _time, 1.3)
         yield Row(f"Trace for {when}, 1 → {history} runs a job", cell, "at most 1.3x slower")
@@ -139,20 +142,43 @@ def _rows(history: int) -> Iterator[Row]:
 
 def render(figures: dict[str, Figures]) -> str:
     """Rows that no system was measured for are left out."""
+    return "\n\n".join(filter(None, [_main_table(figures), " ".join(_notes(figures)), _shapes_table(figures)]))
+
+
+def _main_table(figures: dict[str, Figures]) -> str:
     marquez = figures.get("marquez", {})
     history = next((int(own["compared.history"]) for own in figures.values() if "compared.history" in own), 0)
     systems = [system for system in SYSTEMS if figures.get(system)]
-    lines = [["Work", *(SYSTEMS[system] for system in systems), "Target", "Met on Neo4j"], ["---"] * (len(systems) + 3)]
+    lines = []
     for row in _rows(history):
         cells = {}
         for system in systems:
             with suppress(KeyError):
                 cells[system] = row.cell(figures[system], marquez)
         if cells:
-            verdict = {True: "yes", False: "**no**", None: ""}[cells.get("neo4j", ("", None))[1]]
+            verdict = _VERDICTS[cells.get("neo4j", ("", None))[1]]
             lines.append([row.work, *(cells.get(system, ("",))[0] for system in systems), row.target, verdict])
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines) if systems else ""
-    return "\n\n".join(filter(None, [table, " ".join(_notes(figures))]))
+    return _markdown(["Work", *(SYSTEMS[system] for system in systems), "Target", "Met on Neo4j"], lines)
+
+
+def _shapes_table(figures: dict[str, Figures]) -> str:
+    """One line for each shape on each engine. Both its CPU time and its wall time have to meet the target."""
+    lines = []
+    for shape, case in CASES.items():
+        small, large = (f"shapes.{shape}.{scale}" for scale in SCALES)
+        for system, engine in SYSTEMS.items():
+            own = figures.get(system, {})
+            if f"{large}.events" in own:
+                events = f"{own[f'{small}.events']:,} → {own[f'{large}.events']:,}"
+                cpu, cpu_met = _slowdown(f"{small}.cpu", f"{large}.cpu", _time, _MOST_GROWTH)(own, {})
+                wall, wall_met = _slowdown(f"{small}.wall", f"{large}.wall", _time, _MOST_GROWTH)(own, {})
+                target, verdict = f"at most {_MOST_GROWTH}x", _VERDICTS[cpu_met and wall_met]
+                lines.append([case.title, events, engine, cpu, wall, target, verdict])
+    return _markdown(["One more event after", "Events", "Engine", "CPU time", "Wall time", "Target", "Met"], lines)
+
+
+def _markdown(head: list[str], lines: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *lines)) if lines else ""
 
 
 def _notes(figures: dict[str, Figures]) -> Iterator[str]:

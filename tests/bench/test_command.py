@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 TOY = "--history 5 --passes 1 --new-datasets 1 --repeats 20 --datasets 60 --runs 200 --large-datasets 120"
-TOY += " --large-runs 400 --probe-runs 20 --settle-seconds 1"
+TOY += " --large-runs 400 --probe-runs 20 --settle-seconds 1 --shape-percent 1 --shape-samples 2"
 
 
 def bench(*arguments):
@@ -40,6 +40,7 @@ def test_every_part_runs_on_both_engines(tmp_path):
     assert figures["neo4j"]["large.runs"] == 400
     rows = [line.split("|") for line in done.stdout.splitlines() if line.startswith("|")]
     assert len(rows) > 20
+    assert done.stdout.count("| A chain of aliases | 1 → 10 |") == 2
     assert all(cells[2].strip() and cells[3].strip() for cells in rows)
 
 

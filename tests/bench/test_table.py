@@ -5,7 +5,7 @@ import pytest
 from bench import page, table
 from bench.client import BenchError, Reply
 from bench.results import Results
-from bench.timing import Question, percentile
+from bench.timing import Question, named, percentile
 
 
 def row(figures, work):
@@ -17,24 +17,22 @@ def traces(runs, median, p95):
     return {"compared.history": 100, f"trace.{runs}.warm_median": median, f"trace.{runs}.warm_p95": p95}
 
 
-@pytest.mark.parametrize(
-    ("rate", "shown", "verdict"), [(1500, "1,500/s (100x)", "yes"), (1400, "1,400/s (93.3x)", "no")]
-)
+@pytest.mark.parametrize(("rate", "shown", "verdict"), [(600, "600/s (40x)", "yes"), (590, "590/s (39.3x)", "no")])
 def test_a_rate_is_judged_by_its_ratio_on_neo4j(rate, shown, verdict):
     figures = {"marquez": {"repeated.rate": 15}, "neo4j": {"repeated.rate": rate}, "embedded": {"repeated.rate": 3000}}
     assert [cell.strip() for cell in row(figures, "Ingest of repeated")] == [
         *("15/s", shown, "3,000/s (200x)"),
-        *("100x", verdict),
+        *("40x", verdict),
     ]
 
 
 def test_a_trace_has_to_meet_its_target_at_the_median_and_at_p95():
     figures = {"marquez": traces(100, 0.1, 0.2), "neo4j": traces(100, 0.005, 0.025)}
-    assert row(figures, "Backward")[1:] == [" 5 ms / 25 ms (20x / 8x) ", " 10x faster ", " no "]
+    assert row(figures, "Backward")[1:] == [" 5 ms / 25 ms (20x / 8x) ", " 20x faster ", " no "]
 
 
 def test_without_marquez_no_ratio_is_claimed():
-    assert row({"neo4j": {"new.rate": 900}}, "Ingest of lineage") == [" 900/s ", " 25x ", "  "]
+    assert row({"neo4j": {"new.rate": 900}}, "Ingest of lineage") == [" 900/s ", " 8x ", "  "]
 
 
 def test_publishing_replaces_only_the_results_and_names_what_failed(tmp_path):
@@ -56,6 +54,48 @@ def test_publishing_replaces_only_the_results_and_names_what_failed(tmp_path):
     assert "2 ms → 4 ms (**2.00x**) | at most 1.3x slower | **no**" in once
     assert "Not measured (neo4j, forward): the trace was cut: TIMEOUT" in once
     assert "Neo4j, 4 ms" in "".join(ElementTree.parse(tmp_path / "performance.svg").getroot().itertext())
+
+
+def alias_chain(cpu, wall):
+    """Its figures, where one more event costs 10 ms at the small size."""
+    small, large = {"events": 100, "cpu": 0.01, "wall": 0.01}, {"events": 1_000, "cpu": cpu, "wall": wall}
+    return named("shapes.alias_chain.small", small) | named("shapes.alias_chain.large", large)
+
+
+@pytest.mark.parametrize(("cpu", "wall"), [(0.016, 0.01), (0.01, 0.016)])
+def test_a_shape_is_judged_on_each_engine_by_both_cpu_and_wall_time(cpu, wall):
+    figures = {"neo4j": alias_chain(0.014, 0.012), "embedded": alias_chain(cpu, wall)}
+
+    _, _, neo4j, embedded = table.render(figures).replace("**", "").splitlines()
+
+    assert neo4j == (
+        "| A chain of aliases | 100 → 1,000 | Neo4j | 10 ms → 14 ms (1.40x) | 10 ms → 12 ms (1.20x) "
+        "| at most 1.5x | yes |"
+    )
+    assert "| Embedded |" in embedded and embedded.endswith("| no |")
+
+
+def test_publishing_some_parts_leaves_no_row_or_chart_of_an_earlier_run(tmp_path):
+    written = tmp_path / "performance.md"
+    written.write_text("<!-- begin: written by the benchmark -->\n<!-- end: written by the benchmark -->")
+    earlier, later = Results(), Results()
+    earlier.record("neo4j", "compared", traces(1, 0.002, 0.003) | traces(100, 0.004, 0.01), None)
+    later.record("neo4j", "shapes.alias_chain", alias_chain(0.01, 0.01), None)
+
+    page.publish(earlier, written)
+    page.publish(later, written)
+
+    assert "A chain of aliases" in written.read_text() and "trace" not in written.read_text()
+    assert not (tmp_path / "performance.svg").exists()
+
+
+def test_a_part_that_fails_when_repeated_loses_its_earlier_figures():
+    results = Results()
+    results.record("neo4j", "compared", {"new.rate": 900}, None)
+    results.record("neo4j", "shapes.alias_chain", alias_chain(0.01, 0.01), None)
+    results.record("neo4j", "shapes.alias_chain", {}, "wrong answer for the names")
+
+    assert results.figures == {"neo4j": {"new.rate": 900}}
 
 
 def test_a_wrong_answer_is_never_timed():
