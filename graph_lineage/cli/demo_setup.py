@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from graph_lineage.demo import demo_events
-from graph_lineage.graph import meta
+from graph_lineage.graph import meta, migrations
 from graph_lineage.graph.engine import Engine
-from graph_lineage.graph.maintenance import checkpoints
 from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import LineageError
 from graph_lineage.server.service import DEMO_JOURNAL, Service, open_engine
@@ -45,11 +44,10 @@ def _borrowed_neo4j(settings: Settings) -> Iterator[None]:
 
 
 def _remove_demo(engine: Engine) -> None:
-    with engine.transaction() as run:
-        journals = checkpoints(run).keys()
+    journals = migrations.checkpoints(engine).keys()
     if journals - {DEMO_JOURNAL}:
         raise LineageError(
             "this Neo4j already holds lineage, and the demo is kept apart from real data: leave out --neo4j"
         )
-    if journals:
-        meta.wipe(engine)
+    if journals or meta.outdated(engine):
+        migrations.wipe(engine)

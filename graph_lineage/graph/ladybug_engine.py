@@ -39,6 +39,10 @@ class LadybugEngine:
     def __init__(self, folder: Path) -> None:
         self._turn = threading.Lock()
         self.commits = 0
+        self._folder = folder
+        self._open(folder)
+
+    def _open(self, folder: Path) -> None:
         try:
             self._database = ladybug.Database(
                 folder / FILE_NAME, buffer_pool_size=_BUFFER_BYTES, max_db_size=_LARGEST_GRAPH_BYTES, max_num_threads=1
@@ -48,6 +52,16 @@ class LadybugEngine:
         self._connection = ladybug.Connection(self._database)
         # With this on, a statement run twice can answer with the rows of its first run.
         self._connection.execute("CALL enable_cached_prepared_statement='none'")
+
+    def replace_file(self) -> None:
+        """Start again with empty tables of the current format. A reader waits, and never finds them missing."""
+        with self._turn:
+            self._connection.close()
+            self._database.close()
+            delete_files(self._folder)
+            self._open(self._folder)
+            for statement in statements.schema_statements(self.name):
+                self._execute(statement, {})
 
     def create_schema(self) -> None:
         with self.transaction():

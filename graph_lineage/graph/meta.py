@@ -7,11 +7,32 @@ from typing import NamedTuple
 from graph_lineage.graph.engine import Engine, Execute, Rows
 from graph_lineage.model.errors import NewerFormat, Unavailable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHANGE_SLOTS = 256
 """How many writes a cache may fall behind before it has to start again."""
 WIPING = "wiping"
+UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
 _DELETED_AT_ONCE = 5000
+
+
+class OlderFormat(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            f"the graph is not yet upgraded to format version {FORMAT_VERSION}: `serve` does that, and its `status` "
+            "says how far it is"
+        )
+
+
+class Stamp(NamedTuple):
+    """`LineageMeta`, as every format has it."""
+
+    format: int
+    version: int
+    token: str
+
+    @property
+    def outdated(self) -> bool:
+        return self.format < FORMAT_VERSION or self.token in (UPGRADE_DELETING, UPGRADE_INDEXING)
 
 
 class Meta(NamedTuple):
@@ -37,10 +58,25 @@ def checked(rows: Rows) -> Meta | None:
     """None for a graph that was never prepared, or has been emptied since."""
     if not rows:
         return None
-    stamped, version, token = rows[0]
-    if stamped > FORMAT_VERSION:
-        raise NewerFormat("the graph", stamped, FORMAT_VERSION)
-    return Meta(version, token)
+    found = _readable(rows)
+    if found.outdated:
+        raise OlderFormat
+    return Meta(found.version, found.token)
+
+
+def outdated(engine: Engine) -> Stamp | None:
+    """The stamp of a graph that has an older format, or is still being emptied of one."""
+    if engine.name != "neo4j" and ["LineageMeta"] not in engine.read("upgrade/tables", {}):
+        return None
+    rows = engine.read("read/meta", {})
+    return found if rows and (found := _readable(rows)).outdated else None
+
+
+def _readable(rows: Rows) -> Stamp:
+    found = Stamp(*rows[0])
+    if found.format > FORMAT_VERSION:
+        raise NewerFormat("the graph", found.format, FORMAT_VERSION)
+    return found
 
 
 def require(meta: Meta | None) -> Meta:
@@ -52,9 +88,9 @@ def require(meta: Meta | None) -> Meta:
 
 
 def prepare(engine: Engine) -> None:
-    """Make the constraints and the format stamp, unless a newer release has stamped the graph."""
-    if engine.name == "neo4j":
-        checked(engine.read("read/meta", {}))
+    """Make the constraints and the format stamp, unless the graph has another format."""
+    if outdated(engine):
+        raise OlderFormat
     engine.create_schema()
     with engine.transaction() as run:
         run("write/create_meta", format=FORMAT_VERSION, token=new_token())

@@ -9,6 +9,7 @@ from graph_lineage.ingest.high_water import HighWater
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
 from graph_lineage.ingest.projection_process import ProjectionProcess
+from graph_lineage.ingest.upgrade import Upgrade
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError, Unavailable
 
@@ -18,6 +19,7 @@ _IDLE_CHECK_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _STOP_SECONDS = 30.0
 _SILENT_SECONDS = 60
+_LOG_PROGRESS_SECONDS = 5
 _GATHER_SECONDS = 0.07
 """A large batch costs far less for each event, so batches begin this far apart unless a query is waiting."""
 
@@ -27,11 +29,16 @@ class Projector:
         self,
         journal: Journal,
         projection: Projection | ProjectionProcess,
+        upgrade: Upgrade,
         metrics: Metrics,
         check_graph: Callable[[], None],
     ) -> None:
         """`check_graph` raises to keep events out of the graph."""
         self._journal, self._projection, self._metrics, self._check_graph = journal, projection, metrics, check_graph
+        self._upgrade = upgrade
+        self._upgrading: str | None = None
+        """How far an upgrade is, while answers are incomplete for more than this server's own replay."""
+        self._logged_stage, self._log_again_at = "", 0.0
         self._arrived, self._wanted = threading.Event(), threading.Event()
         self._progress = threading.Condition()
         self._stopping = threading.Event()
@@ -55,10 +62,12 @@ class Projector:
     def problem(self) -> str | None:
         """Why queries cannot be trusted to answer in full, if they cannot."""
         if self.trouble or not self._located:
-            return self.trouble or "the graph has not answered yet"
+            return self.trouble or self._upgrading or "the graph has not answered yet"
         if time.monotonic() - self._answered_at > _SILENT_SECONDS:
             return f"the graph has taken no write or check for over {_SILENT_SECONDS} s"
-        return "the graph is being refilled from the journal" if self.position < self._high_water.position else None
+        if self.position < (end := self._high_water.position):
+            return f"the graph is being refilled from the journal ({100 * self.position // end}%)"
+        return self._upgrading
 
     def start(self) -> None:
         self._thread.start()
@@ -76,13 +85,16 @@ class Projector:
 
     def wait_for(self, position: int, seconds: float | None) -> bool:
         """Whether the graph held the journal up to `position` in time. Gives up at once if the graph is down."""
-        if self._located and self.position >= position:
+        if self._holds(position):
             return True
         with self._progress:
             self._wanted_position = max(self._wanted_position, position)
             self._wanted.set()
-            self._progress.wait_for(lambda: self.trouble or (self._located and self.position >= position), seconds)
-        return self._located and self.position >= position
+            self._progress.wait_for(lambda: self.trouble or self._holds(position), seconds)
+        return self._holds(position)
+
+    def _holds(self, position: int) -> bool:
+        return self._located and self.position >= position and not self._upgrading
 
     def retry(self, entry: Entry) -> None:
         with self._turn:
@@ -100,11 +112,13 @@ class Projector:
 
     def _work(self) -> None:
         checked_at = 0.0
+        self._run_upgrade()
         while not self._stopping.is_set():
             self._arrived.clear()
             self._wanted.clear()
             began, before = time.monotonic(), self.position
             with self._turn:
+                self._upgrading = self._upgrade.awaited_replays()
                 idle = self.position >= self._journal.last_position
                 if not self._located or (idle and time.monotonic() - checked_at >= _IDLE_CHECK_SECONDS):
                     self._locate()
@@ -112,10 +126,30 @@ class Projector:
                 self._advance()
             self._answered_at = time.monotonic()
             self._announce(None)
+            self._log_progress(self.problem)
             if self.position >= self._journal.last_position:
                 self._arrived.wait(_IDLE_CHECK_SECONDS)
             if not before < self.position < self._wanted_position:
                 self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
+
+    def _run_upgrade(self) -> None:
+        was_away, self._away = self._away, True
+        self._check_graph()
+        for progress in self._upgrade.steps():
+            if self._stopping.is_set():
+                return
+            self._upgrading, self.trouble, self.position = progress, None, 0
+            # The replay counts as a refill even in a folder that has lost its note of how far it had come.
+            self._high_water.reach(self._journal.last_position)
+            self._log_progress(progress)
+        self._away, self._answered_at = was_away, time.monotonic()
+
+    def _log_progress(self, progress: str | None) -> None:
+        """Each new stage at once, and its count, which follows in brackets, now and then."""
+        stage, _, count = (progress or "").partition(" (")
+        if stage != self._logged_stage or (count and time.monotonic() > self._log_again_at):
+            _log.info("%s", progress or "the graph is complete")
+            self._logged_stage, self._log_again_at = stage, time.monotonic() + _LOG_PROGRESS_SECONDS
 
     def _locate(self) -> None:
         was_away, self._away = self._away, True

@@ -1,18 +1,43 @@
 """What day-two commands do to a journal. All of it is safe beside a running server."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import zstandard
+
 from graph_lineage.journal.store import Entry, Journal
+from graph_lineage.model.errors import LineageError
+from graph_lineage.model.names import digest_of
+
+
+class DamagedJournal(LineageError):
+    code = "DAMAGED_JOURNAL"
+
+    def __init__(self, journal: Journal, cause: str) -> None:
+        super().__init__(f"in the journal {journal.path}, {cause}; restore a backup, or see docs/upgrading.md")
 
 
 class SetAside(NamedTuple):
     position: int
     received: int
     reason: str
+
+
+def intact_entries(journal: Journal) -> Iterator[Entry]:
+    """Every event, until one fails to decompress or to match its digest."""
+    after = 0
+    try:
+        # One at a time, so that the message can say which.
+        while entries := journal.read(after, 1):
+            after = entries[0].position
+            if digest_of(entries[0].body) != entries[0].digest:
+                raise DamagedJournal(journal, f"event {after} does not match its digest")
+            yield entries[0]
+    except (sqlite3.DatabaseError, zstandard.ZstdError, TypeError) as error:  # TypeError: its base is missing
+        raise DamagedJournal(journal, f"the event after number {after} cannot be read ({error})") from error
 
 
 def list_set_aside(journal: Journal, after: int = 0, most: int = -1) -> list[SetAside]:

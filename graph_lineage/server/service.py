@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import filelock
 
-from graph_lineage.graph import meta
+from graph_lineage.graph import meta, migrations
 from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.graph.writer import Writer
@@ -20,6 +20,7 @@ from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
 from graph_lineage.ingest.projection_process import ProjectionProcess
 from graph_lineage.ingest.projector import Projector
+from graph_lineage.ingest.upgrade import Upgrade
 from graph_lineage.journal.committer import Committer
 from graph_lineage.journal.maintenance import first_received_after
 from graph_lineage.journal.store import Journal, NewEvent
@@ -78,7 +79,8 @@ class Service:
                 self.metrics.watch_child("writer", projection.child)
             else:
                 projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
-            self.projector = Projector(self.journal, projection, self.metrics, self._keep_out_of_the_demo)
+            upgrade = Upgrade(self.journal, self.engine, lambda: open_translator(settings))
+            self.projector = Projector(self.journal, projection, upgrade, self.metrics, self._keep_out_of_the_demo)
             if self._wipe:
                 self.projector.position = 0
             self.projector.start()
@@ -105,9 +107,9 @@ class Service:
 
     def _prepare_graph(self) -> None:
         if self._wipe:
-            meta.wipe(self.engine)
+            migrations.wipe(self.engine)
             return
-        # The webhook must open while Neo4j is away. The projector says so, and prepares the graph when it is back.
+        # The webhook must open while the graph is away or outdated. The projector says so, and prepares it later.
         with suppress(Unavailable):
             meta.prepare(self.engine)
             if self._multiprocess:
@@ -151,7 +153,10 @@ class Service:
         """For one query, once it can see the events acknowledged before it, or has waited long enough."""
         fresh = self.catch_up(self.settings.read_wait)
         timeout = None if no_timeout else self.settings.query_timeout
-        session = self.reader.session(timeout, light=light)
+        try:
+            session = self.reader.session(timeout, light=light)
+        except meta.OlderFormat as error:
+            raise Unavailable(self.projector.problem or str(error)) from None
         session.stale = not fresh
         return session
 

@@ -18,7 +18,7 @@ from tests.support.servers import wait_until
 STATEMENTS = sorted(
     path.relative_to(statements.FOLDER).with_suffix("").as_posix()
     for path in statements.FOLDER.rglob("*.cypher")
-    if ".ladybug" not in path.name and path.parent.name != "schema"
+    if ".ladybug" not in path.name and path.parent.name not in ("schema", "upgrade")
 )
 # Lists and searches are about a whole label, and administration is about the whole graph.
 # Browser's saved queries start from a name, which is too long to index.

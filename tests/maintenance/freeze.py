@@ -1,4 +1,4 @@
-"""Makes the frozen data folder of the current format: `python -m tests.maintenance.freeze`.
+"""Makes the frozen data folder of the graph's current format: `python -m tests.maintenance.freeze`.
 
 Run it once for each new format. A folder that a release has shipped is never made again.
 """
@@ -11,8 +11,8 @@ from pathlib import Path
 
 from graph_lineage.api.auth.key_file import KEY_FILE_NAME, KeyFile
 from graph_lineage.api.auth.scopes import Scope
+from graph_lineage.graph.meta import FORMAT_VERSION
 from graph_lineage.ingest.unreadable import envelope
-from graph_lineage.journal.store import FORMAT_VERSION
 from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 from tests.support import events as ol

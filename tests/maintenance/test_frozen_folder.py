@@ -1,17 +1,16 @@
-"""A data folder as the first release wrote it. If this fails, add a migration: never make the folder again."""
+"""Data folders as releases wrote them. If this fails, add a migration: never make a folder again."""
 
-import tarfile
-from pathlib import Path
+import pytest
 
+from tests.maintenance import frozen
 from tests.ops.helpers import assert_equals_a_clean_replay, run, storage_of
 from tests.support import events as ol
 from tests.support import questions as ask
 
 
-def test_format_1_opens_answers_and_takes_new_events(make_server, engine, tmp_path):
-    folder = tmp_path / "frozen"
-    with tarfile.open(Path(__file__).with_name("format-1.tar.gz")) as archive:
-        archive.extractall(folder, filter="data")
+@pytest.mark.parametrize("archive", frozen.FOLDERS, ids=lambda archive: archive.name)
+def test_it_opens_answers_and_takes_new_events(make_server, archive, tmp_path):
+    folder = frozen.unpack(tmp_path / "frozen", archive)
     server = make_server(data_dir=folder)
     assert server.service.catch_up(120)
     assert server.status() == {"pendingEvents": 0, "failedEvents": 1}

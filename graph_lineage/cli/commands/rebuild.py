@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from graph_lineage.cli.settings_options import STORAGE, settings_options
 from graph_lineage.cli.terminal import counted
-from graph_lineage.graph import meta
+from graph_lineage.graph import meta, migrations
 from graph_lineage.graph.lease import LEASE_SECONDS
-from graph_lineage.graph.maintenance import checkpoints
+from graph_lineage.journal.maintenance import intact_entries
 from graph_lineage.journal.store import Journal, open_existing
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.server.service import DEMO_JOURNAL, FolderInUse, Service, open_engine
@@ -29,7 +29,8 @@ def command(settings: Settings) -> None:
     """
     with closing(open_existing(settings.data_dir)) as journal:
         others = _other_journals(settings, journal)
-        total = journal.count_after(0)
+        # A journal that cannot be replayed must not cost the graph too.
+        total = sum(1 for _ in intact_entries(journal))
         with tqdm(total=total, unit=" events", disable=None) as progress:
 
             def pending(count: int) -> None:
@@ -49,8 +50,8 @@ def command(settings: Settings) -> None:
 def _other_journals(settings: Settings, journal: Journal) -> int:
     if not settings.neo4j:
         return 0
-    with closing(open_engine(settings)) as engine, engine.transaction() as run:
-        return len(checkpoints(run).keys() - {journal.id, DEMO_JOURNAL})
+    with closing(open_engine(settings)) as engine:
+        return len(migrations.checkpoints(engine).keys() - {journal.id, DEMO_JOURNAL})
 
 
 def _replay(settings: Settings, pending: Callable[[int], object]) -> None:
@@ -63,7 +64,7 @@ def _replay(settings: Settings, pending: Callable[[int], object]) -> None:
 
 def _leave_it_to_the_server(settings: Settings, journal: Journal, pending: Callable[[int], object]) -> None:
     with closing(open_engine(settings)) as engine:
-        meta.wipe(engine)
+        migrations.wipe(engine)
         time.sleep(LEASE_SECONDS)
         position, moved_at = 0, time.monotonic()
         while position < journal.last_position:
