@@ -1,1 +1,1 @@
-"""The HTTP doors: parse, call, present."""
+"""The HTTP APIs: parse, call, present."""

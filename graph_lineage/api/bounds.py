@@ -49,7 +49,7 @@ class Bounds:
 
 
 BOUNDS = "graph_lineage.bounds"
-"""Where the door leaves the server's bounds in the ASGI scope."""
+"""Where `AuthMiddleware` leaves the server's bounds in the ASGI scope."""
 
 
 def bounds_of(request: Mapping[str, Any]) -> Bounds:

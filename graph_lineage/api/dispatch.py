@@ -15,11 +15,11 @@ from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import digest_of
 from graph_lineage.server.service import Service
 from graph_lineage.workers.on_demand import OnDemand
-from graph_lineage.workers.process import Child
+from graph_lineage.workers.process import WorkerProcess
 
 Result = TypeVar("Result")
 Work = Callable[[Context], Result]
-"""A module's function, or a `partial` of one, since it may be sent to a child. So may its result."""
+"""A module's function, or a `partial` of one, since it may be sent to a worker. So may its result."""
 
 _GRACE_SECONDS = 30.0
 _REMEMBERED_REQUESTS = 1_000
@@ -27,7 +27,7 @@ _PASSED_ON = ("type", "query_string", "path_params", BOUNDS, HELD_SCOPES)
 
 
 class Large(NamedTuple):
-    """What a child is told of a request. The server has waited for the events before it, and knows if they came."""
+    """What a worker is told of a request. The server has waited for the events before it, and knows if they came."""
 
     work: Work[Any]
     request: dict[str, Any]
@@ -46,24 +46,24 @@ class Dispatcher:
             tried = self._try_lightly(work, work, request)
             if not isinstance(tried, Large):
                 return tried
-            with _child_for(tried, self._service.query_workers) as child:
-                if child:
-                    answer: Result = child.call("answer", tried)
+            with _worker_for(tried, self._service.query_workers) as worker:
+                if worker:
+                    answer: Result = worker.call("answer", tried)
                     return answer
         return work(Context(self._service, request))
 
     def stream(self, work: Work[Iterator[Result]], request: Mapping[str, Any]) -> Generator[Result]:
-        """With no time limit. Close it, since it may hold a child."""
+        """With no time limit. Close it, since it may hold a worker."""
         if self._service.query_workers:
             tried = self._try_lightly(work, partial(_whole, work), request, no_timeout=True)
             if not isinstance(tried, Large):
                 yield from tried
                 return
-            # A download may stall for any time, so the first child is kept for queries.
-            with _child_for(tried, self._service.query_workers[1:]) as child:
-                if child:
-                    child.call("begin", tried)
-                    yield from iter(partial(child.call, "next_piece"), None)
+            # A download may stall for any time, so the first worker is kept for queries.
+            with _worker_for(tried, self._service.query_workers[1:]) as worker:
+                if worker:
+                    worker.call("begin", tried)
+                    yield from iter(partial(worker.call, "next_piece"), None)
                     return
         yield from work(Context(self._service, request, no_timeout=True))
 
@@ -84,12 +84,12 @@ class Dispatcher:
 
 
 @contextmanager
-def _child_for(large: Large, workers: list[OnDemand]) -> Iterator[Child | None]:
+def _worker_for(large: Large, workers: list[OnDemand]) -> Iterator[WorkerProcess | None]:
     """None if all are busy."""
-    for worker in workers:
-        with worker.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as child:
-            if child:
-                yield child
+    for candidate in workers:
+        with candidate.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as worker:
+            if worker:
+                yield worker
                 return
     yield None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import orjson
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 
 from graph_lineage.api.dispatch import Dispatcher, Work
@@ -39,28 +39,19 @@ async def read_graph(request: Request, work: Work[Result]) -> Result:
     return await in_query_thread(request, lambda: dispatcher_of(request).answer(work, request.scope))
 
 
-def header(request: Request, name: bytes) -> str:
-    """Its first value, or nothing. Faster than `request.headers`, which raises and catches for one that is absent."""
-    for key, value in request.scope["headers"]:
-        if key == name:
-            return str(value, "latin-1")
-    return ""
-
-
 async def read_body(request: Request, limit: int) -> bytes:
     """Refuses a body past the limit as soon as that is known, without holding the rest."""
-    declared = header(request, b"content-length")
-    size = int(declared) if declared.isdigit() and int(declared) > limit else 0
-    chunks = []
-    while size <= limit:
-        message = await request.receive()
-        if message["type"] == "http.disconnect":
-            raise ClientDisconnect
-        chunks.append(message.get("body", b""))
-        size += len(chunks[-1])
-        if size <= limit and not message.get("more_body"):
-            return b"".join(chunks)
-    raise TooLarge(f"the body is over the limit of {size_text(limit)}")
+    declared = request.headers.get("content-length", "")
+    size = int(declared) if declared.isdecimal() else 0
+    body = bytearray()
+    if size <= limit:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                break
+    if max(size, len(body)) > limit:
+        raise TooLarge(f"the body is over the limit of {size_text(limit)}")
+    return bytes(body)
 
 
 def json_response(content: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:

@@ -1,4 +1,4 @@
-"""The child that answers the queries and exports which proved large."""
+"""The worker that answers the queries and exports which proved large."""
 
 import os
 from collections.abc import Iterator

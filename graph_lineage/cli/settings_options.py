@@ -81,7 +81,7 @@ LIMITS = (
         "--min-free-bytes",
         type=click.IntRange(min=0),
         default=_DEFAULTS.min_free_bytes,
-        help="Room on the journal's disk below which new events get 503.",
+        help="Free space on the journal's disk below which new events get 503.",
     ),
 )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 
-from graph_lineage.workers.process import Child
+from graph_lineage.workers.process import WorkerProcess
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _REASONS = {400: "invalid", 401: "unauthorized", 403: "unauthorized", 413: "too_large", 503: "unavailable"}
@@ -34,9 +34,9 @@ class Metrics:
     def watch(self, name: str, description: str, read: Callable[[], float]) -> None:
         Gauge(name, description, **self._ours).set_function(read)
 
-    def watch_child(self, name: str, child: Child) -> None:
+    def watch_worker(self, name: str, worker: WorkerProcess) -> None:
         """Its `process_*` figures, while it runs."""
-        ProcessCollector(f"graph_lineage_{name}", lambda: child.pid, registry=self.registry)
+        ProcessCollector(f"graph_lineage_{name}", lambda: worker.pid, registry=self.registry)
 
     def counter(self, name: str, description: str) -> Counter:
         return Counter(name, description, **self._ours)

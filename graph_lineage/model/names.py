@@ -6,17 +6,10 @@ from typing import NamedTuple
 
 import orjson
 
-_HASHED_AT_ONCE = 2047
-
 
 def digest_of(body: bytes) -> bytes:
     """For whole events. Processors have instructions for this hash, so it is the faster one on kilobytes."""
-    digest = sha256()
-    # hashlib gives up the interpreter for a longer piece, and getting it back costs more than a small event's hash.
-    step = _HASHED_AT_ONCE if len(body) < 50 * _HASHED_AT_ONCE else len(body)
-    for start in range(0, len(body), step):
-        digest.update(body[start : start + step])
-    return digest.digest()[:16]
+    return sha256(body).digest()[:16]
 
 
 def content_id(content: bytes) -> str:

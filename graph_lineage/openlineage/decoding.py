@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -17,7 +18,6 @@ DEEPEST_NESTING = 250
 MOST_GZIP_MEMBERS = 10_000
 _GZIP_SLICE = 1 << 16
 _NOT_PADDING = re.compile(rb"[^\0]")
-_SERIALISER_NESTING = 255
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -106,11 +106,16 @@ def _finite(literal: str) -> float | None:
 
 def canonical(value: Any, nesting_limit: int) -> bytes:
     """Compact JSON with sorted keys, so that the same event has the same bytes however it was laid out."""
-    # The serialiser has a fixed nesting limit. Padding turns it into ours, and saves walking the event again.
-    padding = _SERIALISER_NESTING - 1 - min(nesting_limit, DEEPEST_NESTING)
-    for _ in range(padding):
-        value = [value]
-    try:
-        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)[padding:-padding]
-    except orjson.JSONEncodeError:
-        raise BadInput(f"the JSON is nested deeper than the limit of {nesting_limit} levels") from None
+    if _is_nested_deeper(value, min(nesting_limit, DEEPEST_NESTING)):
+        raise BadInput(f"the JSON is nested deeper than the limit of {nesting_limit} levels")
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
+def _is_nested_deeper(value: Any, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit + 1):
+        containers = [it.values() if type(it) is dict else it for it in level if type(it) in (dict, list)]
+        if not containers:
+            return False
+        level = list(chain.from_iterable(containers))
+    return True

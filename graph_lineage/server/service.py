@@ -30,7 +30,7 @@ from graph_lineage.openlineage.translation import Translator
 from graph_lineage.settings import Settings
 from graph_lineage.sql.inference import SqlInference
 from graph_lineage.workers.on_demand import OnDemand
-from graph_lineage.workers.process import Child
+from graph_lineage.workers.process import WorkerProcess
 
 _log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ STOPPING = "the server is stopping"
 DEMO_JOURNAL = "demo"
 """The id of the demo's journal, by which a graph that holds the demo is known."""
 _QUERY_THREADS = 8
-_QUERY_CHILDREN = 2
+_QUERY_WORKERS = 2
 _LIGHT_CACHE_BYTES = 60_000_000
 
 
@@ -49,7 +49,7 @@ class FolderInUse(LineageError):
 class Service:
     """A context manager. With `wipe`, the graph is emptied first, and so filled again from the journal.
 
-    With `multiprocess`, child processes write to Neo4j and answer large queries. The embedded engine allows only one.
+    With `multiprocess`, worker processes write to Neo4j and answer large queries. The embedded engine allows only one.
     """
 
     def __init__(self, settings: Settings, *, wipe: bool = False, multiprocess: bool = False) -> None:
@@ -76,7 +76,7 @@ class Service:
             projection: Projection | ProjectionProcess
             if self._multiprocess:
                 projection = opened.enter_context(closing(ProjectionProcess(settings, self._count_commit)))
-                self.metrics.watch_child("writer", projection.child)
+                self.metrics.watch_worker("writer", projection.child)
             else:
                 projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
             upgrade = Upgrade(self.journal, self.engine, lambda: open_translator(settings))
@@ -94,10 +94,10 @@ class Service:
                 min_free_bytes=settings.min_free_bytes,
             )
             self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
-            for number in range(_QUERY_CHILDREN if self._multiprocess else 0):
-                child = Child("graph_lineage.api.query_worker", "answers large queries")
-                self.metrics.watch_child(f"queries{number + 1}", child)
-                self.query_workers.append(opened.enter_context(closing(OnDemand(child, settings))))
+            for number in range(_QUERY_WORKERS if self._multiprocess else 0):
+                worker = WorkerProcess("graph_lineage.api.query_worker", "answers large queries")
+                self.metrics.watch_worker(f"queries{number + 1}", worker)
+                self.query_workers.append(opened.enter_context(closing(OnDemand(worker, settings))))
             self._add_gauges()
             self._opened = opened.pop_all()
         return self
@@ -131,7 +131,7 @@ class Service:
         watch("set_aside_events", "Events that could not be projected.", self.journal.count_set_aside)
         watch("accepting", "1 while events are accepted.", lambda: not self.ingest_problem)
         watch("graph_ready", "1 while the graph answers and is not being refilled.", lambda: not self.query_problem)
-        watch("disk_free_bytes", "Room on the journal's disk.", self._admission.free_bytes)
+        watch("disk_free_bytes", "Free space on the journal's disk.", self._admission.free_bytes)
 
     def _backlog_age(self) -> float:
         received = first_received_after(self.journal, self.projector.position)

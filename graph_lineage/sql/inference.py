@@ -1,23 +1,26 @@
 """The server's side of SQL inference: a cache in front of a worker process."""
 
+import json
 import logging
+import pickle
 import re
-import subprocess
+import signal
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.sql import limits
-from graph_lineage.sql.wire import Answer, Question, Schemas, decode_answer, encode_question
-from graph_lineage.workers.process import end, start_module
+from graph_lineage.sql.wire import Answer, Question, Schemas
+from graph_lineage.workers.process import WorkerEnded, WorkerProcess
 
 log = logging.getLogger(__name__)
 
 _MAY_MOVE_COLUMNS = re.compile(r"\b(?:select|from|update|merge|clone|table)\b", re.IGNORECASE)
 _ENTRY_BYTES = 200
+_OUT_OF_TIME = -getattr(signal, "SIGPROF", 0)
+"""The exit status of a worker that used up its processor time. Windows has no such limit."""
 
 
 class SqlInference:
@@ -26,71 +29,52 @@ class SqlInference:
     def __init__(self, cpu_seconds: float = limits.CPU_SECONDS, wall_seconds: float = limits.WALL_SECONDS) -> None:
         self._cpu_seconds = cpu_seconds
         self._wall_seconds = wall_seconds
-        self._worker: subprocess.Popen[bytes] | None = None
+        # A fixed hash seed makes the parser's sets, and so its answers, the same in every process.
+        self._worker = WorkerProcess("graph_lineage.sql.worker", "parses SQL", PYTHONHASHSEED="0")
         self._lock = threading.Lock()
         self._cache: Memo[str, Mapping[DatasetName, Lineage]] = Memo(limits.CACHE_BYTES)
 
     def infer(self, sql: str, dialect: str | None, inputs: Schemas, outputs: Schemas) -> Mapping[DatasetName, Lineage]:
         """Lineage for each of `outputs` that the SQL is seen to fill from columns. Never raises."""
-        if not outputs:
+        if not outputs or not _MAY_MOVE_COLUMNS.search(sql):
             return {}
         if len(sql) > limits.MAX_CHARACTERS:
             _report(outputs, f"it is longer than {limits.MAX_CHARACTERS:,} characters")
             return {}
-        question = encode_question(Question(sql, dialect, inputs, outputs))
-        key = content_id(question)
+        # Sorted, so that the order of an event's datasets changes neither the key nor the answer.
+        sides = sorted(inputs.items()), sorted(outputs.items())
+        key = content_id(json.dumps([sql, dialect, sides]).encode())
         with self._lock:
             if (known := self._cache.get(key)) is not None:
                 return known
             try:
-                answer, size = self._ask(question) if _MAY_MOVE_COLUMNS.search(sql) else (Answer({}), 0)
-            except (OSError, RuntimeError, ValueError) as error:
+                answer = self._ask(Question(sql, dialect, *map(dict, sides)))
+            except (OSError, RuntimeError) as error:
                 # The machine's fault and not the statement's, so it is not remembered.
-                self._stop()
+                self._worker.stop()
                 _report(outputs, f"the SQL worker could not run: {error}")
                 return {}
             if answer.problem:
                 _report(outputs, answer.problem)
-            self._cache.put(key, answer.lineage, size + _ENTRY_BYTES)
+            self._cache.put(key, answer.lineage, len(pickle.dumps(answer)) + _ENTRY_BYTES)
             return answer.lineage
 
     def close(self) -> None:
         with self._lock:
-            self._stop()
+            self._worker.stop()
 
-    def _ask(self, question: bytes) -> tuple[Answer, int]:
+    def _ask(self, question: Question) -> Answer:
         # A worker that something else ended says nothing about the statement, which gets a second try.
-        line = self._exchange(question) or self._exchange(question)
-        if not line:
-            return Answer({}, "the SQL worker ended twice without an answer"), 0
-        return decode_answer(line), len(line)
-
-    def _exchange(self, question: bytes) -> bytes:
-        worker = self._worker = self._worker or self._start()
-        assert worker.stdin and worker.stdout
-        watchdog = threading.Timer(self._wall_seconds, worker.kill)
-        watchdog.daemon = True
-        watchdog.start()
-        line = b""
-        try:
-            with suppress(BrokenPipeError):
-                worker.stdin.write(question)
-                worker.stdin.flush()
-                line = worker.stdout.readline()
-        finally:
-            watchdog.cancel()
-        if line.endswith(b"\n"):
-            return line
-        self._stop()
-        return b""
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        return start_module("graph_lineage.sql.worker", str(self._cpu_seconds), PYTHONHASHSEED="0")
-
-    def _stop(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            end(worker)
+        for _ in range(2):
+            try:
+                if not self._worker.running:
+                    self._worker.start(self._cpu_seconds)
+                answer: Answer = self._worker.call("answer", question, timeout=self._wall_seconds)
+                return answer
+            except WorkerEnded as ended:
+                if _OUT_OF_TIME and ended.status == _OUT_OF_TIME:
+                    return Answer({}, f"it takes more than {self._cpu_seconds:g} s of processor time")
+        return Answer({}, "the SQL worker ended twice without an answer")
 
 
 def _report(outputs: Schemas, problem: str) -> None:

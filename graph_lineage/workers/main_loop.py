@@ -1,4 +1,4 @@
-"""The child's side. It answers on standard output, and ends as soon as the server's end of the pipe closes."""
+"""The worker's side. It answers on standard output, and ends as soon as the server's end of the pipe closes."""
 
 import logging
 import os
@@ -42,7 +42,7 @@ class _Replies(logging.Handler):
 
 
 def serve(make: Callable[..., object]) -> None:
-    """Makes an object from the arguments of `Child.start`, then calls its methods until the process ends."""
+    """Makes an object from the arguments of `WorkerProcess.start`, then calls its methods until the process ends."""
     # A service manager signals every process at once, and the server still has work to finish.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     replies = _Replies()

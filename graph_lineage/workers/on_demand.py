@@ -1,47 +1,47 @@
-"""A child that runs only while there is work for it, so that its memory goes back to the system."""
+"""A worker that runs only while there is work for it, so that its memory goes back to the system."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from graph_lineage.workers.process import Child
+from graph_lineage.workers.process import WorkerProcess
 
 IDLE_SECONDS = 300.0
-_TURN_SECONDS = 0.25
+_WAIT_SECONDS = 0.25
 
 
 class OnDemand:
-    def __init__(self, child: Child, *arguments: object, idle_seconds: float = IDLE_SECONDS) -> None:
-        self._child, self._arguments, self._idle_seconds = child, arguments, idle_seconds
-        self._turn = threading.Lock()
+    def __init__(self, worker: WorkerProcess, *arguments: object, idle_seconds: float = IDLE_SECONDS) -> None:
+        self._worker, self._arguments, self._idle_seconds = worker, arguments, idle_seconds
+        self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
         self._closed = False
 
     @property
     def running(self) -> bool:
-        return self._child.running
+        return self._worker.running
 
     @contextmanager
-    def borrowed(self, longest: float | None) -> Iterator[Child | None]:
-        """None if another caller has the child. It is ended if it is not given back in `longest` seconds."""
-        if self._closed or not self._turn.acquire(timeout=_TURN_SECONDS):
+    def borrowed(self, longest: float | None) -> Iterator[WorkerProcess | None]:
+        """None if another caller has the worker. It is ended if it is not given back in `longest` seconds."""
+        if self._closed or not self._lock.acquire(timeout=_WAIT_SECONDS):
             yield None
             return
         try:
-            was_running = self._child.running
-            self._wind_timer(longest, self._child.stop)
+            was_running = self._worker.running
+            self._set_timer(longest, self._worker.stop)
             if not was_running:
-                self._child.start(*self._arguments)
-            yield self._child
+                self._worker.start(*self._arguments)
+            yield self._worker
         finally:
-            self._wind_timer(self._idle_seconds, self._stop_if_idle)
-            self._turn.release()
+            self._set_timer(self._idle_seconds, self._stop_if_idle)
+            self._lock.release()
 
     def close(self) -> None:
         self._closed = True
-        self._child.stop()
+        self._worker.stop()
 
-    def _wind_timer(self, seconds: float | None, action: Callable[[], None]) -> None:
+    def _set_timer(self, seconds: float | None, action: Callable[[], None]) -> None:
         if self._timer:
             self._timer.cancel()
         if seconds is not None:
@@ -50,6 +50,6 @@ class OnDemand:
             self._timer.start()
 
     def _stop_if_idle(self) -> None:
-        with self._turn:
+        with self._lock:
             if self._timer is threading.current_thread():  # Otherwise it has been borrowed since.
-                self._child.stop()
+                self._worker.stop()

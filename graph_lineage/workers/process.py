@@ -1,10 +1,11 @@
-"""The server's side."""
+"""The server's side of a worker process."""
 
 import logging
 import os
 import pickle
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -19,12 +20,18 @@ class Failed(NamedTuple):
     message: str
 
 
-class Child:
+class WorkerEnded(Unavailable):
+    def __init__(self, purpose: str, status: int | None) -> None:
+        super().__init__(f"the process that {purpose} has ended, and will be started again")
+        self.status = status
+
+
+class WorkerProcess:
     """For one thread at a time, though any may stop it."""
 
-    def __init__(self, module: str, purpose: str) -> None:
-        """`module` runs `serving.serve`. `purpose` goes on from "the process that"."""
-        self._module, self._purpose = module, purpose
+    def __init__(self, module: str, purpose: str, **environment: str) -> None:
+        """`module` runs `main_loop.serve`. `purpose` goes on from "the process that"."""
+        self._module, self._purpose, self._environment = module, purpose, environment
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -41,23 +48,40 @@ class Child:
     def start(self, *arguments: object) -> None:
         """The arguments go through a pipe, where a password does not show."""
         self.stop()
-        self._process = start_module(self._module)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", self._module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **self._environment},
+            start_new_session=True,  # Ctrl-C is for the server, which may still be draining its journal.
+        )
         try:
             self._exchange((logging.getLogger("graph_lineage").getEffectiveLevel(), arguments))
         except BaseException:
             self.stop()
             raise
 
-    def call(self, method: str, *arguments: object) -> Any:
-        return self._exchange((method, arguments))
+    def call(self, method: str, *arguments: object, timeout: float | None = None) -> Any:
+        """A worker that has not answered in `timeout` seconds is killed, which raises WorkerEnded."""
+        if timeout is None or self._process is None:
+            return self._exchange((method, arguments))
+        watchdog = threading.Timer(min(timeout, threading.TIMEOUT_MAX), self._process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            return self._exchange((method, arguments))
+        finally:
+            watchdog.cancel()
 
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
-            unasked = process.poll()
-            end(process)
-            if unasked is not None:
-                _log.warning("the process that %s has ended", self._purpose, extra={"status": unasked})
+            status = process.poll()
+            with suppress(OSError), process:
+                process.kill()
+            process.wait()
+            if status is not None:
+                _log.warning("the process that %s has ended", self._purpose, extra={"status": status})
 
     def _exchange(self, request: object) -> Any:
         process = self._process
@@ -73,7 +97,7 @@ class Child:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(1)
             self.stop()
-            raise Unavailable(f"the process that {self._purpose} has ended, and will be started again") from error
+            raise WorkerEnded(self._purpose, process.returncode if process else None) from error
         if not isinstance(reply, Failed):
             return reply
         if reply.code is None:
@@ -83,18 +107,5 @@ class Child:
         raise refusal
 
 
-def start_module(module: str, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
-    """With pipes for its standard input and output."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **variables},
-        start_new_session=True,  # Ctrl-C is for the server, which may still be draining its journal.
-    )
-
-
-def end(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), process:
-        process.kill()
-    process.wait()
+Child = WorkerProcess
+"""The name that `ingest.projection_process` imports."""

@@ -1,4 +1,4 @@
-"""The server itself killed, stopped, or short of room. Each is a real process in front of a real Neo4j."""
+"""The server itself killed, stopped, or short of disk space. Each is a real process in front of a real Neo4j."""
 
 import json
 import random

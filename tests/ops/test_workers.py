@@ -1,4 +1,4 @@
-"""The child processes of a server on Neo4j: one writes the graph, and others answer large queries."""
+"""The worker processes of a server on Neo4j: one writes the graph, and others answer large queries."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -20,7 +20,7 @@ from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 from graph_lineage.workers.on_demand import OnDemand
-from graph_lineage.workers.process import Child
+from graph_lineage.workers.process import WorkerProcess
 from tests.ops.helpers import assert_equals_a_clean_replay, log_of, metrics
 from tests.support import events as ol
 from tests.support import questions as ask
@@ -30,9 +30,9 @@ READERS = [f"t{number}" for number in range(LIGHT_IDS + 300)]
 IMPACT = 'datasetLineage(dataset: {namespace: "db", name: "hub"}, direction: FORWARD) { nodes { dataset { name } } }'
 
 
-def children(server, worker):
-    running = (child for child in psutil.Process(server.process.pid).children() if not has_ended(child))
-    return [child for child in running if child.cmdline()[-1].endswith(f".{worker}_worker")]
+def workers(server, kind):
+    running = (process for process in psutil.Process(server.process.pid).children() if not has_ended(process))
+    return [process for process in running if process.cmdline()[-1].endswith(f".{kind}_worker")]
 
 
 def impact(server, beside=""):
@@ -44,13 +44,13 @@ def test_the_writer_is_replaced_when_it_dies_and_dies_with_the_server(serve_proc
     server = serve_process(env=neo4j_database.environment)
     server.send(ol.write("load", "b", {"x": "a.x"}, at=1))
     assert ask.reached(server, "b.x") == {"a.x"}
-    [first] = children(server, "projection")
+    [first] = workers(server, "projection")
     assert neo4j_database.password not in " ".join(first.cmdline())
     first.kill()
     server.send(ol.write("load", "b", {"x": "a.y"}, at=2))
     assert ask.reached(server, "b.x") == {"a.y"}
     assert [line["status"] for line in log_of(server) if "status" in line] == [-9]
-    [second] = children(server, "projection")
+    [second] = workers(server, "projection")
     server.kill()
     wait_until(lambda: has_ended(second), "the writer to end")
     assert_equals_a_clean_replay("--data-dir", server.data_dir, env=neo4j_database.environment)
@@ -73,9 +73,9 @@ def test_a_large_query_moves_to_a_process_that_sees_every_write(serve_process, n
     server = serve_process(env=neo4j_database.environment)
     server.send(ol.run_event("fan_out", inputs=["hub"], outputs=READERS))
     assert ask.dataset(server, "hub", "name") == {"name": "hub"}
-    assert not children(server, "query")
+    assert not workers(server, "query")
     assert impact(server) == set(READERS)
-    [first] = children(server, "query")
+    [first] = workers(server, "query")
     resident = {name for name, value in metrics(server).items() if name.endswith("_resident_memory_bytes") and value}
     assert resident == {f"{who}process_resident_memory_bytes" for who in ("", "writer_", "queries1_")}
 
@@ -84,7 +84,7 @@ def test_a_large_query_moves_to_a_process_that_sees_every_write(serve_process, n
     first.kill()
     wait_until(lambda: has_ended(first), "it to end")
     assert impact(server) == {*READERS, "late"}
-    [second] = children(server, "query")
+    [second] = workers(server, "query")
     assert impact(server, beside="status { engine }") == {*READERS, "late"}
     assert server.stop() == 0
     assert has_ended(second)
@@ -97,39 +97,39 @@ def test_a_large_query_waits_for_no_other(serve_process, neo4j_database):
     stalled, asked = [], []
     with ThreadPoolExecutor() as threads:
         try:
-            # Beside one stalled child a second starts, and beside two the server answers.
+            # Beside one stalled worker a second starts, and beside two the server answers.
             for running in (1, 2):
-                stalled = children(server, "query")
+                stalled = workers(server, "query")
                 assert len(stalled) == running
-                for child in stalled:
-                    child.suspend()
+                for process in stalled:
+                    process.suspend()
                 fresh = [threads.submit(impact, server) for _ in range(2)]
                 assert next(as_completed(fresh, PATIENCE)).result() == set(READERS)
                 asked += fresh
         finally:
-            for child in stalled:
-                child.resume()
+            for process in stalled:
+                process.resume()
     assert [each.result() for each in asked] == [set(READERS)] * 4
 
 
-def test_large_exports_and_rest_answers_come_from_a_child_unchanged(serve_process, neo4j_database, start_server):
+def test_large_exports_and_rest_answers_come_from_a_worker_unchanged(serve_process, neo4j_database, start_server):
     server = serve_process(env=neo4j_database.environment)
     server.send(ol.run_event("fan_out", inputs=["hub"], outputs=READERS))
-    childless = start_server(**neo4j_database.settings)
+    single_process = start_server(**neo4j_database.settings)
     for path in (
         "/api/v1/export/impact?namespace=db&dataset=hub&format=json",
         "/api/v1/lineage?nodeId=dataset:db:hub",
         "/v3/namespaces/db/datasets/hub/lineage?start=0&end=4000000000",
     ):
         answer = server.http.get(path)
-        assert (answer.status_code, answer.json()) == (200, childless.http.get(path).json()), path
+        assert (answer.status_code, answer.json()) == (200, single_process.http.get(path).json()), path
         assert READERS[-1] in answer.text
-        [child] = children(server, "query")
-        child.kill()
-        wait_until(partial(has_ended, child), "it to end")
+        [process] = workers(server, "query")
+        process.kill()
+        wait_until(partial(has_ended, process), "it to end")
 
 
-def test_an_abandoned_export_gives_its_child_back(neo4j_database, tmp_path):
+def test_an_abandoned_export_gives_its_worker_back(neo4j_database, tmp_path):
     with Service(Settings(data_dir=tmp_path, **neo4j_database.settings), multiprocess=True) as service:
         service.ingest([ol.run_event("fan_out", inputs=["hub"], outputs=READERS)])
         service.catch_up(None)
@@ -146,31 +146,31 @@ def test_an_abandoned_export_gives_its_child_back(neo4j_database, tmp_path):
         with pytest.raises(ConnectionResetError) as still_referenced:
             asyncio.run(create_app(service)(scope, receive, hang_up))
         assert [worker.running for worker in service.query_workers] == [False, True]
-        with service.query_workers[1].borrowed(None) as child:
-            assert child, still_referenced
+        with service.query_workers[1].borrowed(None) as process:
+            assert process, still_referenced
 
 
-def test_a_child_on_demand_answers_and_is_ended_when_it_stalls_and_when_it_idles(neo4j_database):
-    child, settings = Child("graph_lineage.api.query_worker", "answers"), Settings(**neo4j_database.settings)
+def test_a_worker_on_demand_answers_and_is_ended_when_it_stalls_and_when_it_idles(neo4j_database):
+    process, settings = WorkerProcess("graph_lineage.api.query_worker", "answers"), Settings(**neo4j_database.settings)
     question = Large(partial(answer_request, b'{"query": "{ __typename }"}'), {}, PATIENCE, False)
-    with closing(OnDemand(child, settings)) as worker:
+    with closing(OnDemand(process, settings)) as worker:
         with worker.borrowed(PATIENCE) as borrowed:
             assert borrowed.call("answer", question) == (200, b'{"data":{"__typename":"Query"}}')
-        psutil.Process(child.pid).suspend()
+        psutil.Process(process.pid).suspend()
         with pytest.raises(Unavailable, match="the process that answers has ended"), worker.borrowed(0.05) as borrowed:
             borrowed.call("answer", question)
-    with closing(OnDemand(child, settings, idle_seconds=0.1)) as worker:
+    with closing(OnDemand(process, settings, idle_seconds=0.1)) as worker:
         with worker.borrowed(None):
-            assert child.running
-        wait_until(lambda: not child.running, "the idle child to end")
+            assert process.running
+        wait_until(lambda: not process.running, "the idle worker to end")
     with worker.borrowed(PATIENCE) as borrowed:
         assert borrowed is None
 
 
-def test_a_childs_refusal_keeps_its_code(neo4j_database, tmp_path):
+def test_a_workers_refusal_keeps_its_code(neo4j_database, tmp_path):
     settings = Settings(data_dir=tmp_path, **neo4j_database.settings)
-    with Service(settings, multiprocess=True) as service, service.query_workers[0].borrowed(None) as child:
+    with Service(settings, multiprocess=True) as service, service.query_workers[0].borrowed(None) as process:
         missing = FieldRef(namespace="db", dataset="missing", field="x")
         with pytest.raises(LineageError, match="missing") as refusal:
-            child.call("answer", Large(missing.require, {}, None, False))
+            process.call("answer", Large(missing.require, {}, None, False))
         assert error_response(refusal.value).status_code == 404

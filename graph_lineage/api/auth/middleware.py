@@ -1,4 +1,4 @@
-"""The door itself. It is plain ASGI and leaves bodies alone, so the webhook loses only microseconds to it."""
+"""Authentication. It is plain ASGI and leaves bodies alone, so the webhook loses only microseconds to it."""
 
 from pathlib import Path
 

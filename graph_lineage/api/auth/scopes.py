@@ -18,7 +18,7 @@ class Forbidden(LineageError):
 
 
 HELD_SCOPES = "graph_lineage.scopes"
-"""Where the door leaves the caller's scopes in the ASGI scope. Absent on a server without keys."""
+"""Where `AuthMiddleware` leaves the caller's scopes in the ASGI scope. Absent on a server without keys."""
 
 HEALTH_CHECKS = frozenset({"/healthz", "/readyz"})
 _PAGES = frozenset({"/", "/graphiql"})

@@ -1,4 +1,4 @@
-"""The door's settings."""
+"""The settings of authentication."""
 
 import ssl
 from collections.abc import Mapping

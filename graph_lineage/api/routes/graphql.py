@@ -20,7 +20,7 @@ async def graphql(request: Request) -> Response:
         return Response(refusal(error), 413, media_type="application/json")
     try:
         status, content = await read_graph(request, partial(answer_request, body))
-    except Exception as error:  # Of the child that was to answer.
+    except Exception as error:  # Of the worker that was to answer.
         status, content = 200, refusal(error)
     return Response(content, status, media_type="application/json")
 

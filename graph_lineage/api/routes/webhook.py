@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.http import header, json_response, read_body, service_of
+from graph_lineage.api.http import json_response, read_body, service_of
 from graph_lineage.model.errors import BadInput
 from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip
 
@@ -20,10 +20,10 @@ _LARGEST_GZIP_ON_THE_LOOP = 200
 
 
 async def _checked(request: Request, limit: int, check: Callable[[bytes, str], Checked]) -> Checked:
-    encoding = header(request, b"content-encoding").strip().lower()
+    encoding = request.headers.get("content-encoding", "").strip().lower()
     if encoding not in ("", "identity", "gzip", "x-gzip"):
         raise BadInput(f"Content-Encoding {encoding[:40]!r} is not supported; use gzip or none")
-    charset = header(request, b"content-type").lower().partition("charset=")[2].partition(";")[0].strip(' "')
+    charset = request.headers.get("content-type", "").lower().partition("charset=")[2].partition(";")[0].strip(' "')
     body = await read_body(request, limit)
     zipped = body.startswith(GZIP_MAGIC)
 

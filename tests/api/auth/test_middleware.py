@@ -37,7 +37,7 @@ def status(client, key=None, method="POST", path=WEBHOOK, **headers):
     ).status_code
 
 
-def test_keys_rotate_without_a_restart_and_the_last_revocation_leaves_the_door_locked(visit, keys):
+def test_keys_rotate_without_a_restart_and_the_last_revocation_leaves_the_keyring_locked(visit, keys):
     client = visit()
     assert status(client) == 200
     first, old = keys.create([Scope.INGEST])
@@ -72,7 +72,7 @@ def test_each_route_takes_only_its_scopes(visit, keys, method, path, admitted):
 
 
 @pytest.mark.parametrize("damage", [lambda path: path.write_text("{"), lambda path: path.unlink()])
-def test_a_damaged_or_lost_key_file_does_not_open_the_door(visit, keys, damage):
+def test_a_damaged_or_lost_key_file_does_not_open_the_keyring(visit, keys, damage):
     _, key = keys.create([Scope.ADMIN])
     client = visit()
     damage(keys.path)
@@ -80,16 +80,16 @@ def test_a_damaged_or_lost_key_file_does_not_open_the_door(visit, keys, damage):
 
 
 def test_a_key_file_is_read_again_after_a_passing_fault(keys):
-    door = Keyring(keys, {})
+    keyring = Keyring(keys, {})
     _, key = keys.create([Scope.INGEST])
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
     try:
-        door.is_locked()
+        keyring.is_locked()
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-    assert not door.scopes_of(key.encode())
-    wait_until(lambda: door.is_locked() and door.scopes_of(key.encode()), "the key to count", 30)
+    assert not keyring.scopes_of(key.encode())
+    wait_until(lambda: keyring.is_locked() and keyring.scopes_of(key.encode()), "the key to count", 30)
 
 
 def test_a_server_does_not_start_on_a_key_file_that_it_cannot_read(visit, keys):

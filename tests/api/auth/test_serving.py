@@ -1,4 +1,4 @@
-"""The door on the real application, and on a real `serve`."""
+"""Authentication on the real application, and on a real `serve`."""
 
 import re
 import ssl
