@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from graph_lineage.cli.event_files import read_records
-from graph_lineage.cli.files import display_name
+from graph_lineage.cli.files import display_name, read_records
 from graph_lineage.model.errors import BadInput
 
 

@@ -1,29 +1,23 @@
 """The one place that opens users' files. A byte order mark, UTF-16, CRLF and gzip all read like a clean file."""
 
-import codecs
 import gzip
 import io
+import json
 import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import Any, TextIO
 
 from graph_lineage.cli.terminal import printable
 from graph_lineage.model.errors import BadInput
+from graph_lineage.openlineage.decoding import GZIP_MAGIC
+from graph_lineage.openlineage.splitting import Record, split_file
 
 STDIN = "-"
-
-_GZIP = b"\x1f\x8b"
-# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+EVENT_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
 def display_name(path: str | Path) -> str:
@@ -60,6 +54,12 @@ def _walk(top: str, suffixes: tuple[str, ...]) -> Iterator[str]:
     yield from (failure.filename for failure in failures)
 
 
+def read_records(path: str) -> Iterator[Record]:
+    # A byte that is not text then costs only the event that holds it.
+    with open_text(path, errors="surrogateescape") as text:
+        yield from split_file(text)
+
+
 def read_text(path: str | Path) -> str:
     with open_text(path) as text:
         return text.read()
@@ -71,11 +71,13 @@ def open_text(path: str | Path, *, errors: str = "strict") -> Iterator[TextIO]:
     name = display_name(path)
     try:
         with ExitStack() as stack:
-            source: IO[bytes] = sys.stdin.buffer if str(path) == STDIN else stack.enter_context(open(path, "rb"))
-            head, content = _peek(source)
-            if head.startswith(_GZIP):
-                head, content = _peek(stack.enter_context(gzip.open(content)))
-            yield io.TextIOWrapper(content, encoding=_encoding(head), errors=errors)
+            source = sys.stdin.buffer if str(path) == STDIN else stack.enter_context(open(path, "rb"))
+            content = stack.enter_context(_peekable(source))
+            if content.peek().startswith(GZIP_MAGIC):
+                content = stack.enter_context(_peekable(stack.enter_context(gzip.open(content))))
+            text = io.TextIOWrapper(content, json.detect_encoding(content.peek()[:4]), errors)
+            stack.callback(text.detach)
+            yield text
     except UnicodeDecodeError as error:
         byte = error.object[error.start : error.start + 1].hex()
         raise BadInput(f"{name} is not {error.encoding.upper()} text (byte 0x{byte}): save it as UTF-8") from error
@@ -87,31 +89,11 @@ def open_text(path: str | Path, *, errors: str = "strict") -> Iterator[TextIO]:
         raise BadInput(f"cannot read {name}: {error.strerror or error}") from error
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero half of its first character.
-    if len(head) >= 2 and (head[0] == 0) != (head[1] == 0):
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def _peek(source: IO[bytes] | gzip.GzipFile) -> tuple[bytes, io.BufferedReader]:
-    """The first bytes, and a stream that still starts with them: a pipe cannot be rewound."""
-    head = source.read(4)
-    return head, io.BufferedReader(_Rejoined(head, source), 1 << 16)
-
-
-class _Rejoined(io.RawIOBase):
-    def __init__(self, head: bytes, rest: IO[bytes] | gzip.GzipFile) -> None:
-        self._head = head
-        self._read = getattr(rest, "read1", rest.read)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data, self._head = self._head[: len(buffer)] or self._read(len(buffer)), self._head[len(buffer) :]
-        buffer[: len(data)] = data
-        return len(data)
+@contextmanager
+def _peekable(source: Any) -> Iterator[io.BufferedReader]:
+    """Its `peek` waits for a full buffer, where that of a pipe may give a single byte. Leaves `source` open."""
+    buffered = io.BufferedReader(source)
+    try:
+        yield buffered
+    finally:
+        buffered.detach()

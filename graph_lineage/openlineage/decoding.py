@@ -26,9 +26,9 @@ def size_text(size: int) -> str:
 
 
 def gunzip(body: bytes, limit: int) -> bytes:
-    """Stops at the limit, so that a small body cannot fill memory."""
+    """Stops at the limit, so that a small body cannot fill memory. The gzip module cannot limit the members."""
     parts: list[bytes] = []
-    room, at = limit + 1, 0
+    left, at = limit + 1, 0
     for _ in range(MOST_GZIP_MEMBERS):
         member = zlib.decompressobj(wbits=31)
         while not member.eof:
@@ -36,11 +36,11 @@ def gunzip(body: bytes, limit: int) -> bytes:
             if not (compressed := body[at : at + _GZIP_SLICE]):
                 raise BadInput("the body is not valid gzip: it is cut short")
             try:
-                parts.append(member.decompress(compressed, room))
+                parts.append(member.decompress(compressed, left))
             except zlib.error as error:
                 raise BadInput(f"the body is not valid gzip: {error}") from None
-            room, at = room - len(parts[-1]), at + len(compressed) - len(member.unused_data)
-            if room <= 0:
+            left, at = left - len(parts[-1]), at + len(compressed) - len(member.unused_data)
+            if left <= 0:
                 raise TooLarge(f"the body is over the limit of {size_text(limit)} after decompression")
         if not (following := _NOT_PADDING.search(body, at)):
             return b"".join(parts)

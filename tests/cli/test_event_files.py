@@ -7,10 +7,9 @@ import textwrap
 
 import pytest
 
-from graph_lineage.cli import event_files
-from graph_lineage.cli.event_files import SUFFIXES, read_records
-from graph_lineage.cli.files import find_files, read_text
+from graph_lineage.cli.files import EVENT_SUFFIXES, find_files, read_records, read_text
 from graph_lineage.model.errors import BadInput
+from graph_lineage.openlineage import splitting
 
 EVENTS = [{"n": 1, "name": "Straße 東京 \u2028"}, {"n": 2, "sql": 'select "]", "{"\n'}, {"n": 3, "deep": [{"a": []}]}]
 LINES = [json.dumps(event, ensure_ascii=False) for event in EVENTS]
@@ -55,7 +54,7 @@ def test_every_layout_reads_the_same_however_it_was_saved(read, layout):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_an_event_may_straddle_two_reads(read, layout, monkeypatch):
     whole = read(LAYOUTS[layout])
-    monkeypatch.setattr(event_files, "_CHUNK", 1)
+    monkeypatch.setattr(splitting, "_CHUNK", 1)
     assert read(LAYOUTS[layout]) == whole
 
 
@@ -71,7 +70,6 @@ def test_each_event_knows_its_first_line(read):
         (b'{"n": 1, "inputs": [', "not JSON: the event is cut short"),
         (b'{"n":', "not JSON: the event is cut short"),
         (b"{'n': 1}", "not JSON: Expecting property name"),
-        (b'{"n": NaN}', "NaN is not a JSON value"),
         (b"INFO emitting an event", "not JSON: Expecting value near 'INFO emitting a'"),
         (b"// \x1b[31m", "near '// \\x1b[31m'"),
         (b'{"name": "Stra\xdfe"}', "not UTF-8"),
@@ -108,7 +106,7 @@ def test_a_folder_stands_for_its_event_files(tmp_path):
     for name in ["b.json", "a/c.NDJSON.gz", "notes.txt", "._b.json", ".git/d.json"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert find_files([tmp_path], SUFFIXES) == [str(tmp_path / "a/c.NDJSON.gz"), str(tmp_path / "b.json")]
+    assert find_files([tmp_path], EVENT_SUFFIXES) == [str(tmp_path / "a/c.NDJSON.gz"), str(tmp_path / "b.json")]
     with pytest.raises(BadInput, match=r"holds no file that ends in \.csv"):
         find_files([tmp_path], (".csv",))
 
@@ -143,7 +141,7 @@ def test_linked_folders_are_read_once(tmp_path):
     (tmp_path / "elsewhere/a.json").touch()
     for link, target in [("events/linked", "elsewhere"), ("events/twice", "elsewhere"), ("elsewhere/loop", "events")]:
         (tmp_path / link).symlink_to(tmp_path / target)
-    assert find_files([tmp_path / "events"], SUFFIXES) == [str(tmp_path / "events/linked/a.json")]
+    assert find_files([tmp_path / "events"], EVENT_SUFFIXES) == [str(tmp_path / "events/linked/a.json")]
 
 
 def test_a_folder_that_cannot_be_listed_is_reported(tmp_path, monkeypatch):
@@ -152,6 +150,6 @@ def test_a_folder_that_cannot_be_listed_is_reported(tmp_path, monkeypatch):
     for _ in range(17):
         os.mkdir("x" * 250)
         os.chdir("x" * 250)
-    [folder] = find_files([tmp_path], SUFFIXES)
+    [folder] = find_files([tmp_path], EVENT_SUFFIXES)
     with pytest.raises(BadInput, match=r"cannot read .*too long"):
         read_text(folder)

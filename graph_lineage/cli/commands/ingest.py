@@ -7,8 +7,7 @@ from collections.abc import Iterator
 import click
 from tqdm import tqdm
 
-from graph_lineage.cli.event_files import SUFFIXES, read_records
-from graph_lineage.cli.files import display_name, find_files
+from graph_lineage.cli.files import EVENT_SUFFIXES, display_name, find_files, read_records
 from graph_lineage.cli.remote import Delivery, Remote, server_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.model.errors import BadInput, LineageError
@@ -51,7 +50,7 @@ class _Upload:
     def events(self, paths: tuple[str, ...]) -> Iterator[bytes]:
         for given in paths:
             try:
-                files = find_files([given], SUFFIXES)
+                files = find_files([given], EVENT_SUFFIXES)
             except BadInput as error:
                 self._report(str(error))
             else:

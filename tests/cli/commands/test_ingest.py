@@ -1,6 +1,8 @@
 import gzip
 import json
 
+import pytest
+
 from tests.support import questions as ask
 from tests.support.events import write
 
@@ -51,3 +53,16 @@ def test_a_server_that_is_not_running(embedded_server):
     result = embedded_server.cli("ingest", "-", input=event("a"))
     assert result.exit_code == 1
     assert f"no server answers at {embedded_server.url}" in result.stderr
+
+
+@pytest.mark.parametrize("way", ["file", "webhook", "batch"])
+def test_files_and_the_webhook_read_the_same_flawed_json(embedded_server, way):
+    flawed = '[NaN, Infinity, -Infinity, 1e999, "raw\ttab\nand line", "\\ud800"]'
+    body = f'{event("a")[:-1]}, "extra": {flawed}}}'
+    if way == "file":
+        assert embedded_server.cli("ingest", "-", input=body).exit_code == 0
+    else:
+        path, content = ("/batch", f"[{body}]") if way == "batch" else ("", body)
+        assert embedded_server.http.post(f"/api/v1/lineage{path}", content=content).is_success
+    [entry] = embedded_server.service.journal.read(0, 10, 100_000)
+    assert json.loads(entry.body)["extra"] == [None, None, None, None, "raw\ttab\nand line", "\ufffd"]
