@@ -13,7 +13,7 @@ import click
 import pytest
 
 from graph_lineage.cli.main import main
-from graph_lineage.cli.remote import DEFAULT_URL
+from graph_lineage.client import DEFAULT_URL
 from graph_lineage.demo import demo_events
 from tests.support import pages
 from tests.support.engines import skip_unless_ci

@@ -1,34 +1,10 @@
 """The file of accepted exposures: what `audit --format json` prints, with any notes that people add."""
 
-from typing import NamedTuple
-
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from graph_lineage.cli.files import display_name, read_records
+from graph_lineage.client.exposures import Entry, Key
 from graph_lineage.model.errors import BadInput
-
-
-class Key(NamedTuple):
-    role: str
-    restricted: tuple[str, str, str]
-    exposed: tuple[str, str, str]
-
-
-class _Field(BaseModel):
-    namespace: str
-    dataset: str
-    field: str
-
-
-class Entry(BaseModel):
-    role: str
-    restricted: _Field
-    exposed: _Field
-
-    @property
-    def key(self) -> Key:
-        places = ((it.namespace, it.dataset, it.field) for it in (self.restricted, self.exposed))
-        return Key(self.role, *places)
 
 
 def read_accepted(path: str) -> dict[Key, int]:

@@ -1,8 +1,7 @@
-"""What the governance commands share: their flags, paging, and the way they print rows."""
+"""What the governance commands share: their flags, and the way they print rows."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import click
 
@@ -11,11 +10,8 @@ from graph_lineage.cli.options import Command, option
 from graph_lineage.cli.remote import Remote
 from graph_lineage.cli.terminal import echo_json
 from graph_lineage.cli.times import time
-from graph_lineage.model.errors import NotFound
+from graph_lineage.client import Json
 
-Json = dict[str, Any]
-
-LARGEST_PAGE = 10_000
 EDGE_COLUMNS = ("source", "target", "job", "how")
 FIELD = "fragment Named on Field { name dataset { namespace name } }"
 EDGE = f"""
@@ -24,13 +20,6 @@ fragment Edge on FieldEdge {{
   direct masking transformations {{ type subtype description masking }}
 }}
 {FIELD}"""
-_GRANTS = """
-query Grants($namespace: String!, $name: String!, $window: Window) {
-  dataset(namespace: $namespace, name: $name) {
-    grantHistory(window: $window) { role since until capabilities rowFiltered visibleFields maskedFields }
-  }
-}
-"""
 
 namespace_option = option("--namespace", help="The dataset's namespace. Needed only if several hold that name.")
 at_option = option("--at", type=time, help="As it was then: 2026-03-02, 2026-03-02T10:30Z, or 7d for a week ago.")
@@ -58,23 +47,6 @@ def dataset_ref(remote: Remote, dataset: str | None, namespace: str | None) -> J
     if dataset is None and namespace is not None:
         raise click.UsageError("--namespace goes with a dataset")
     return None if dataset is None else remote.find_dataset(dataset, namespace)._asdict()
-
-
-def grant_history(remote: Remote, dataset: Json, span: Json | None) -> list[Json]:
-    found = remote.graphql(_GRANTS, dataset | {"window": span})["dataset"]
-    if found is None:
-        raise NotFound(f"no dataset {dataset['name']!r} in namespace {dataset['namespace']!r}")
-    return list(found["grantHistory"])
-
-
-def pages(remote: Remote, query: str, variables: Mapping[str, Any]) -> Iterator[Json]:
-    """The query takes `$after`, and names its list `page`."""
-    after = None
-    while True:
-        page = remote.graphql(query, {**variables, "after": after})["page"]
-        yield page
-        if not (after := page["next"]):
-            return
 
 
 def label(field: Json) -> str:

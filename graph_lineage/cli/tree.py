@@ -3,11 +3,9 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from graph_lineage.cli.terminal import printable
-
-Json = dict[str, Any]
+from graph_lineage.client import Json
 
 
 @dataclass

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from graph_lineage.cli import marquez_history
+from graph_lineage.importers.marquez import history as marquez_history
 from graph_lineage.local_neo4j import free_port
 from tests.support.events import facet, time, write
 

@@ -4,10 +4,10 @@ import click
 
 from graph_lineage.api.export.tables import Row
 from graph_lineage.cli import asking
-from graph_lineage.cli.asking import Json
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.times import time
+from graph_lineage.client import Json
 
 _QUERY = """
 query Diff($field: FieldRef!, $direction: Direction!, $depth: Int, $before: When!, $after: When, $indirect: Boolean!) {

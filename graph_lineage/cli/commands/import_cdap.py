@@ -3,13 +3,14 @@ from pathlib import Path
 import click
 
 from graph_lineage.cli.files import display_name, read_text
-from graph_lineage.cli.histories import Tree, as_json, echo_notes, history_options, read_labels, send
+from graph_lineage.cli.histories import echo_notes, echo_tree, history_options, read_labels, send
 from graph_lineage.cli.options import option
 from graph_lineage.cli.terminal import echo_json, printable
 from graph_lineage.importers.wrangler.export import read_export
 from graph_lineage.importers.wrangler.history import histories
 from graph_lineage.importers.wrangler.pipelines import plan_pipeline
 from graph_lineage.importers.wrangler.recipes import located
+from graph_lineage.importers.wrangler.report import Tree, as_json
 from graph_lineage.model.names import JobName
 
 
@@ -57,7 +58,7 @@ def command(
     else:
         for dataset, columns in written.items():
             click.echo(printable(f"== {dataset.name} =="))
-            Tree(operations, with_datasets=True, with_stages=True).echo(columns)
+            echo_tree(Tree(operations, with_datasets=True, with_stages=True), columns)
             click.echo()
         echo_notes(plan)
         click.echo(

@@ -2,31 +2,20 @@
 
 import sys
 from pathlib import Path
-from typing import Literal
 
 import click
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 from tqdm import tqdm
 
 from graph_lineage.cli.files import read_text
-from graph_lineage.cli.marquez_history import BEGINNING, MarquezHistory, Page
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import counted, printable
 from graph_lineage.cli.times import time
+from graph_lineage.importers.marquez.history import BEGINNING, MarquezHistory
+from graph_lineage.importers.marquez.progress import Progress
 from graph_lineage.model.errors import BadInput, LineageError
-from graph_lineage.model.time import FOREVER, format_instant, parse_instant
-
-
-class Progress(BaseModel):
-    """The progress file. It moves on only after the server has stored a page."""
-
-    format: Literal[1] = 1
-    marquez: str
-    server: str
-    next_from: int = Field(ge=BEGINNING, lt=FOREVER)
-    imported: int = 0
-    refused: int = 0
+from graph_lineage.model.time import format_instant, parse_instant
 
 
 @click.command()
@@ -63,8 +52,9 @@ def command(
         with tqdm(total=total, initial=done, unit=" events", disable=None, leave=False) as bar:
             try:
                 for page in marquez.pages(progress.next_from, page_size):
-                    _import(page, remote, progress)
-                    _save(progress_file, progress)
+                    for refusal in progress.send(page, remote):
+                        tqdm.write(printable(refusal), file=sys.stderr)
+                    progress.save(progress_file)
                     bar.update(len(page.events))
             except LineageError as error:
                 if not progress_file.exists():
@@ -79,18 +69,6 @@ def command(
         sys.exit(1)
 
 
-def _import(page: Page, remote: Remote, progress: Progress) -> None:
-    delivery = remote.send_events(page.events)
-    for position, reason in delivery.rejected:
-        event = page.events[position]
-        run_id = run.get("runId") if isinstance(run := event.get("run"), dict) else None
-        tqdm.write(printable(f"run {run_id} at {event.get('eventTime')}: {reason}"), file=sys.stderr)
-    progress.imported += delivery.accepted
-    progress.refused += len(delivery.rejected)
-    if page.next_from is not None:
-        progress.next_from = page.next_from
-
-
 def _resumed(path: Path, fresh: Progress) -> Progress:
     if not path.exists():
         return fresh
@@ -103,12 +81,3 @@ def _resumed(path: Path, fresh: Progress) -> Progress:
         raise BadInput(printable(f"{path} belongs to an import from {saved.marquez} to {saved.server}: {advice}"))
     click.echo(f"Resuming at {format_instant(saved.next_from)}, after {counted(saved.imported, 'event')}.", err=True)
     return saved
-
-
-def _save(path: Path, progress: Progress) -> None:
-    partial = path.with_name(path.name + ".partial")
-    try:
-        partial.write_text(progress.model_dump_json() + "\n", encoding="utf-8")
-        partial.replace(path)
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from error

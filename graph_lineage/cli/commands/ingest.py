@@ -8,8 +8,9 @@ import click
 from tqdm import tqdm
 
 from graph_lineage.cli.files import EVENT_SUFFIXES, display_name, find_files, read_records
-from graph_lineage.cli.remote import Delivery, Remote, server_options
+from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import counted
+from graph_lineage.client import Delivery
 from graph_lineage.model.errors import BadInput, LineageError
 
 

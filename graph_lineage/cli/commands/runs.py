@@ -7,6 +7,7 @@ import click
 from graph_lineage.cli import asking
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
+from graph_lineage.client import LARGEST_PAGE
 from graph_lineage.model.runs import RunState
 
 _QUERY = """
@@ -49,11 +50,9 @@ def command(
             "subject": subject,
             "state": state and state.name,
             "window": asking.window(since, until),
-            "first": min(limit + 1, asking.LARGEST_PAGE),
+            "first": min(limit + 1, LARGEST_PAGE),
         }
-        runs = list(
-            islice((run for page in asking.pages(remote, _QUERY, variables) for run in page["items"]), limit + 1)
-        )
+        runs = list(islice((run for page in remote.pages(_QUERY, variables) for run in page["items"]), limit + 1))
     rows = (
         (
             *(run["startedAt"], run["state"], run["job"]["name"], run["subject"], run["roles"]),

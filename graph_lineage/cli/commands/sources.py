@@ -4,6 +4,7 @@ import click
 
 from graph_lineage.cli import asking
 from graph_lineage.cli.remote import Remote, server_options
+from graph_lineage.client import LARGEST_PAGE
 
 _QUERY = """
 query Sources($at: DateTime, $first: Int!) {
@@ -20,11 +21,11 @@ _NAMED_IN_A_TABLE = 3
 def command(at: str | None, output: str, url: str, api_key: str | None) -> None:
     """List the sources, whether each is attached, and their datasets."""
     with Remote(url, api_key) as remote:
-        sources = remote.graphql(_QUERY, {"at": at, "first": asking.LARGEST_PAGE})["sources"]
+        sources = remote.graphql(_QUERY, {"at": at, "first": LARGEST_PAGE})["sources"]
     rows = []
     for source in sources:
         names = [dataset["name"] for dataset in source["datasets"]]
-        if len(names) == asking.LARGEST_PAGE:
+        if len(names) == LARGEST_PAGE:
             click.echo(f"Only the first {len(names):,} datasets of a source are listed.", err=True)
         if output == "table" and len(names) > _NAMED_IN_A_TABLE + 1:
             names[_NAMED_IN_A_TABLE:] = [f"and {len(names) - _NAMED_IN_A_TABLE:,} more"]

@@ -5,6 +5,7 @@ import click
 from graph_lineage.cli import asking
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
+from graph_lineage.client import LARGEST_PAGE
 
 _QUERY = """
 query Tagged($key: String!, $value: String, $inherited: Boolean!, $at: DateTime, $first: Int!, $after: String) {
@@ -27,9 +28,9 @@ def command(
     key: str, value: str | None, own_only: bool, at: str | None, output: str, url: str, api_key: str | None
 ) -> None:
     """List the fields that carry a tag or inherit it, and where each got it from."""
-    variables = {"key": key, "value": value, "inherited": not own_only, "at": at, "first": asking.LARGEST_PAGE}
+    variables = {"key": key, "value": value, "inherited": not own_only, "at": at, "first": LARGEST_PAGE}
     with Remote(url, api_key) as remote:
-        fields = [field for page in asking.pages(remote, _QUERY + asking.FIELD, variables) for field in page["items"]]
+        fields = [field for page in remote.pages(_QUERY + asking.FIELD, variables) for field in page["items"]]
     rows = []
     for field in fields:
         tags = field["tags"] = [it for it in field["tags"] if it["key"] == key and value in (None, it["value"] or "")]

@@ -4,11 +4,12 @@ from pathlib import Path
 import click
 
 from graph_lineage.cli.files import STDIN, read_text
-from graph_lineage.cli.histories import Tree, as_json, echo_notes, history_options, read_labels, send
+from graph_lineage.cli.histories import echo_notes, echo_tree, history_options, read_labels, send
 from graph_lineage.cli.options import option
 from graph_lineage.cli.terminal import echo_json
 from graph_lineage.importers.wrangler.history import histories
 from graph_lineage.importers.wrangler.recipes import plan_recipes
+from graph_lineage.importers.wrangler.report import Tree, as_json
 from graph_lineage.model.names import DatasetName, JobName
 
 
@@ -60,7 +61,7 @@ def command(
     if output_format == "json":
         echo_json(as_json(columns, with_datasets=False))
     else:
-        Tree(operations, with_datasets=False, with_stages=len(stages) > 1).echo(columns)
+        echo_tree(Tree(operations, with_datasets=False, with_stages=len(stages) > 1), columns)
     echo_notes(plan)
     if output_dataset:
         send(operations, JobName(namespace, job or next(iter(stages))), run_time, url, api_key)

@@ -26,7 +26,7 @@ def test_files_folders_and_standard_input(embedded_server, tmp_path):
 
 
 def test_each_bad_event_is_named_and_the_rest_are_sent(start_server, tmp_path, monkeypatch):
-    monkeypatch.setattr("graph_lineage.cli.remote.BATCH_EVENTS", 3)
+    monkeypatch.setattr("graph_lineage.client.http.BATCH_EVENTS", 3)
     monkeypatch.chdir(tmp_path)
     server = start_server(max_event_bytes=2000, max_batch_bytes=4000)
     undated = event("undated").replace("2026-01-01", "2026-13-01")

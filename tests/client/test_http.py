@@ -6,15 +6,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from graph_lineage.cli import remote
-from graph_lineage.cli.remote import Delivery, Rejected, Remote
+from graph_lineage.client import Client, Delivery, Rejected
 from graph_lineage.model.errors import BadInput, LineageError, Unavailable
 
 
 @pytest.fixture
 def peer(monkeypatch):
     """Gives its `replies` in turn, and keeps the `requests`."""
-    monkeypatch.setattr(remote, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr("graph_lineage.client.http.RETRY_PAUSES", (0, 0))
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -43,7 +42,7 @@ def outcome(*failures):
 
 def test_only_what_can_be_retried_is_sent_again(peer):
     peer.replies = [(503, "busy"), outcome((0, "bad", False), (2, "disk full", True)), outcome()]
-    with Remote(f"{peer.url}/behind/proxy/api/v1/lineage/", "key\n") as client:
+    with Client(f"{peer.url}/behind/proxy/api/v1/lineage/", "key\n") as client:
         assert client.send_events([b"0", b"1", b"2"]) == Delivery(2, [Rejected(0, "bad")])
     assert [body for *_, body in peer.requests] == [[0, 1, 2], [0, 1, 2], [2]]
     assert peer.requests[0][:2] == ("/behind/proxy/api/v1/lineage/batch", "Bearer key")
@@ -51,7 +50,7 @@ def test_only_what_can_be_retried_is_sent_again(peer):
 
 def test_retries_end(peer):
     peer.replies = [(503, {"error": "the disk is full"})] * 3
-    with Remote(peer.url) as client, pytest.raises(Unavailable, match=r"the disk is full \(tried 3 times\)"):
+    with Client(peer.url) as client, pytest.raises(Unavailable, match=r"the disk is full \(tried 3 times\)"):
         client.send_events([{}])
 
 
@@ -68,13 +67,13 @@ def test_retries_end(peer):
 )
 def test_other_answers_become_advice(peer, reply, advice):
     peer.replies = [reply]
-    with Remote(peer.url) as client, pytest.raises(LineageError, match=advice):
+    with Client(peer.url) as client, pytest.raises(LineageError, match=advice):
         client.graphql("{ namespaces }")
 
 
 def test_addresses():
-    with Remote("user:secret@localhost:5000/graphql") as client:
+    with Client("user:secret@localhost:5000/graphql") as client:
         assert client.url == "http://localhost:5000"
     for url in ("bolt://localhost:7687", "http://", "localhost:port", "localhost:99999"):
         with pytest.raises(BadInput, match="--url"):
-            Remote(url)
+            Client(url)

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import httpx
 
-from graph_lineage.cli.terminal import printable
 from graph_lineage.model.errors import BadInput, LineageError, Unavailable
+from graph_lineage.model.text import printable
 from graph_lineage.model.time import DAWN, FOREVER, format_instant, parse_instant
 
 RETRY_PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)
@@ -78,7 +78,7 @@ class MarquezHistory:
         match answer:
             case {"events": list(events), "totalCount": int(count)} if all(isinstance(it, dict) for it in events):
                 return [_as_sent(event) for event in events], count
-        raise self._stranger()
+        raise self._wrong_server()
 
     def _get(self, params: dict[str, str]) -> httpx.Response:
         pauses = iter(RETRY_PAUSES)
@@ -97,17 +97,17 @@ class MarquezHistory:
                 if response.status_code in (401, 403):
                     raise LineageError(f"{cause}: check --marquez-api-key")
                 if response.status_code < 500 and response.status_code != 429:
-                    raise self._stranger()
+                    raise self._wrong_server()
             if (pause := next(pauses, None)) is None:
                 raise Unavailable(f"{cause} (tried {len(RETRY_PAUSES) + 1} times)")
             time.sleep(pause)
 
     def _instant_of(self, event: dict[str, Any]) -> int:
         if not isinstance(text := event.get("eventTime"), str):
-            raise self._stranger()
+            raise self._wrong_server()
         return parse_instant(text)
 
-    def _stranger(self) -> LineageError:
+    def _wrong_server(self) -> LineageError:
         return LineageError(f"{self.url} does not answer {_ROUTE} as Marquez does: give the address of its API")
 
 

@@ -1,0 +1,1 @@
+"""Copies the event history of a Marquez server."""
