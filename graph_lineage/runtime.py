@@ -1,27 +1,30 @@
-"""Interpreter settings for a server and its children."""
+"""Interpreter settings for a server and its workers. Each names the row of the benchmark that needs it."""
 
 import gc
 import sys
 import time
 from collections.abc import Callable
 
-_SWITCH_SECONDS = 0.0001
-"""A busy thread hands the interpreter this soon to one that talks to a producer, or to Neo4j."""
 _SECONDS_BETWEEN = {2: 600.0, 0: 3.0}
 """By generation, oldest first."""
 
 
 def tune_interpreter() -> None:
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    # A collection stops every thread: young ones are kept short, and full ones rare.
+    # A query's thread gives up the GIL sooner. With the default, "Acknowledgement p99 during the largest" forward
+    # trace is about 7 times as long on the embedded engine.
+    sys.setswitchinterval(0.0001)
+    # Full collections go through every object of a large answer. With the defaults, "Forward traces" take about
+    # 3 times as long on the embedded engine.
     gc.collect()
     gc.freeze()
     gc.set_threshold(3_000, 1, 2_000)
 
 
 def collect_between_calls() -> Callable[[], None]:
-    """Gives the collection to run after each call. One in its midst would only go through objects about to die."""
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    """Turns the garbage collector off, and gives the function that collects after each call.
+
+    A collection during a call only goes through objects about to die: "Forward traces" on Neo4j take twice as long.
+    """
     gc.freeze()
     gc.disable()
     last = dict.fromkeys(_SECONDS_BETWEEN, time.monotonic())

@@ -14,13 +14,13 @@ from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
-from graph_lineage.ingest.familiar import Familiar
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
 from graph_lineage.ingest.projection_process import ProjectionProcess
 from graph_lineage.ingest.projector import Projector
 from graph_lineage.ingest.upgrade import Upgrade
+from graph_lineage.ingest.validation_cache import ValidationCache
 from graph_lineage.journal.committer import Committer
 from graph_lineage.journal.maintenance import first_received_after
 from graph_lineage.journal.store import Journal, NewEvent
@@ -59,7 +59,7 @@ class Service:
         self.naming = Naming(settings.namespace_map)
         self.metrics = Metrics()
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
-        self.familiar = Familiar(self.intake)
+        self.validation_cache = ValidationCache(self.intake)
         self.draining = False
         self.query_workers: list[OnDemand] = []
         """The processes for large queries."""

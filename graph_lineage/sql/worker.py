@@ -39,4 +39,4 @@ def _end_process_after(cpu_seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    serve(_Worker)
+    serve(_Worker, pause_gc=False)  # Garbage would count against the limit on memory.

@@ -41,7 +41,7 @@ class _Replies(logging.Handler):
         self.send(record)
 
 
-def serve(make: Callable[..., object]) -> None:
+def serve(make: Callable[..., object], *, pause_gc: bool = True) -> None:
     """Makes an object from the arguments of `WorkerProcess.start`, then calls its methods until the process ends."""
     # A service manager signals every process at once, and the server still has work to finish.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -54,7 +54,7 @@ def serve(make: Callable[..., object]) -> None:
     logging.getLogger("graph_lineage").setLevel(log_level)
     served = _outcome(make, arguments)
     replies.send(served if isinstance(served, Failed) else None)
-    collect = collect_between_calls()
+    collect = collect_between_calls() if pause_gc else lambda: None
     while True:
         method, arguments = requests.get()
         replies.send(_outcome(getattr(served, method), arguments))

@@ -214,7 +214,7 @@ def test_gzip_members_are_read_up_to_their_limit(embedded_server):
 
 
 def test_a_fault_of_ours_is_answered_in_json_on_every_route(embedded_server, monkeypatch):
-    for part in ("familiar", "naming"):
+    for part in ("validation_cache", "naming"):
         monkeypatch.delattr(embedded_server.service, part)
     closing = {"Connection": "close"}
     answers = [

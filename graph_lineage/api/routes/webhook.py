@@ -36,7 +36,7 @@ async def _checked(request: Request, limit: int, check: Callable[[bytes, str], C
 
 async def receive_event(request: Request) -> Response:
     service = service_of(request)
-    event = await _checked(request, service.settings.max_event_bytes, service.familiar.check)
+    event = await _checked(request, service.settings.max_event_bytes, service.validation_cache.check)
     await request.app.state.batcher.accept(event)
     return Response(status_code=201)
 

@@ -1,12 +1,12 @@
-"""An event with familiar parts is stored, or refused, exactly as any other."""
+"""An event with cached parts is stored, or refused, exactly as any other."""
 
 import json
 import random
 
 import pytest
 
-from graph_lineage.ingest.familiar import Familiar
 from graph_lineage.ingest.intake import Intake
+from graph_lineage.ingest.validation_cache import ValidationCache
 from graph_lineage.model.errors import BadInput
 from graph_lineage.openlineage.decoding import parse_json
 from tests.ops.mutations import mutate
@@ -34,16 +34,16 @@ def test_the_datasets_of_a_third_identical_run_are_not_checked_again():
             checked.append("outputs" in document)
             return super().check(document, *more)
 
-    familiar = Familiar(Watched(10_000, 30))
+    cache = ValidationCache(Watched(10_000, 30))
     for hour in range(4):
         body = json.dumps(ol.write("load", "b", {"x": "a.x"}, at=hour), indent=1).encode()
-        assert familiar.check(body) == plainly(body, "")
+        assert cache.check(body) == plainly(body, "")
     assert checked == [True, True, False, False]
 
 
 @pytest.mark.parametrize("charset", ["", "latin-1"])
 def test_mutated_events_fare_the_same(shop_events, charset):
-    familiar, chance, refused = Familiar(INTAKE), random.Random(3), 0
+    cache, chance, refused = ValidationCache(INTAKE), random.Random(3), 0
     events = [event for event in shop_events if "job" in event][:4]
     for _ in range(600):
         event, donor = chance.sample(events, 2)
@@ -51,6 +51,6 @@ def test_mutated_events_fare_the_same(shop_events, charset):
         rest = mutate({name: value for name, value in event.items() if name not in bulk}, donor, chance)
         for body in [mutate(event, donor, chance)] * 3 + [json.dumps(bulk).encode()[:-1] + b"," + rest[1:]]:
             expected = outcome(plainly, body, charset)
-            assert outcome(familiar.check, body, charset) == expected, body
+            assert outcome(cache.check, body, charset) == expected, body
             refused += isinstance(expected[0], type)
     assert 300 < refused < 2000

@@ -1,4 +1,4 @@
-"""Spares the webhook parsing the job and datasets of an event, when one just before had the very same bytes there."""
+"""Skips parsing and checking an event's job and datasets, when a recent event had the very same bytes there."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from graph_lineage.openlineage.decoding import parse_json
 
 _BULK = ("job", "inputs", "outputs")
 _REMEMBERED_BYTES = 8_000_000
-_MOST_GLIMPSED = 1_000
+_MOST_SEEN = 1_000
 
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -24,13 +24,16 @@ class _Checked(NamedTuple):
     """As the journal stores them."""
 
 
-class Familiar:
-    """It pays where a few jobs send most events, as in a stream or a backfill. Elsewhere it costs one quick scan."""
+class ValidationCache:
+    """It pays where a few jobs send most events, as in a stream or a backfill. Elsewhere it costs one quick scan.
+
+    Without it, the benchmark's "Ingest of repeated runs", until acknowledged, is about a third slower.
+    """
 
     def __init__(self, intake: Intake) -> None:
         self._intake = intake
         self._checked: Memo[bytes, _Checked] = Memo(_REMEMBERED_BYTES)
-        self._glimpsed: set[int] = set()
+        self._seen: set[int] = set()
 
     def check(self, body: bytes, charset: str = "") -> NewEvent:
         """Gives, or raises, what `intake.check(parse_json(body, charset))` does."""
@@ -44,17 +47,18 @@ class Familiar:
         except (msgspec.DecodeError, orjson.JSONDecodeError, UnicodeError, RecursionError):
             return self._intake.check(parse_json(body, charset))
         event = self._intake.check(document)
-        if document.get("job") and self._glimpsed_before(bulk):
+        if document.get("job") and self._seen_before(bulk):
             stored = _members(event.body)
             parts = {name: orjson.Fragment(bytes(stored[name])) for name in _BULK if name in stored}
             job = {part: document["job"][part] for part in ("namespace", "name")}
             self._checked.put(bulk, _Checked(job, parts), 1000 + len(bulk) + len(event.body))
         return event
 
-    def _glimpsed_before(self, bulk: bytes) -> bool:
-        if hash(bulk) in self._glimpsed:
+    def _seen_before(self, bulk: bytes) -> bool:
+        """Only what repeats is cached, so that one-off jobs evict nothing."""
+        if hash(bulk) in self._seen:
             return True
-        if len(self._glimpsed) >= _MOST_GLIMPSED:
-            self._glimpsed.clear()
-        self._glimpsed.add(hash(bulk))
+        if len(self._seen) >= _MOST_SEEN:
+            self._seen.clear()
+        self._seen.add(hash(bulk))
         return False
