@@ -52,6 +52,21 @@ def test_the_answer_is_that_of_plain_strawberry(demo_server, query):
     assert json.dumps(demo_server.query(query)) == json.dumps(plain.data)
 
 
+@pytest.mark.parametrize(
+    "query", [query for query in QUERIES.values() if "Lineage(" in query], ids=["field", "dataset"]
+)
+def test_the_fast_path_answers_those_lineage_queries_without_falling_back(demo_server, monkeypatch, query):
+    standard_types, execute_field = set(), executor.Executor.execute_field
+
+    def recording(self, parent_type, *rest):
+        standard_types.add(parent_type.name)
+        return execute_field(self, parent_type, *rest)
+
+    monkeypatch.setattr(executor.Executor, "execute_field", recording)
+    demo_server.query(query)
+    assert standard_types - {"FieldLineage", "DatasetLineage"} == {"Query"}
+
+
 def test_errors_in_a_lineage_answer_are_those_of_plain_strawberry(demo_server):
     failing = "field { dataset { source { datasets(first: -1) { id } } } }"
     query = f"{{ fieldLineage(field: {KPI}) {{ nodes {{ {failing} }} }} }}"
