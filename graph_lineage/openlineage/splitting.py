@@ -71,11 +71,11 @@ class _Scanner:
     def take(self, mark: str) -> bool:
         return self.peek() == mark and bool(self._read_to(self._at + 1))
 
-    def value(self) -> str:
+    def value(self, decoder: json.JSONDecoder = _DECODER) -> str:
         self.peek()
         while True:
             try:
-                return self._read_to(_DECODER.raw_decode(self._text, self._at)[1])
+                return self._read_to(decoder.raw_decode(self._text, self._at)[1])
             except json.JSONDecodeError as error:
                 ran_out = error.pos >= len(self._text) or error.msg.startswith("Unterminated string")
                 if not (ran_out and self._load_more()):
@@ -94,7 +94,8 @@ class _Scanner:
     def record(self, *, in_array: bool) -> Record:
         line = self.line
         try:
-            text, problem = self.value(), ""
+            # Read leniently, a stray quote between two events would open a string that runs into the second.
+            text, problem = self.value(json.JSONDecoder() if self.peek() == '"' else _DECODER), ""
         except RecursionError:
             text, problem = self._skip_broken(in_array), "the JSON is nested too deeply"
         except json.JSONDecodeError as error:

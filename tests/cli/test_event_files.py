@@ -69,6 +69,7 @@ def test_each_event_knows_its_first_line(read):
         (b'{"n": 1, "name": "cut', "not JSON"),
         (b'{"n": 1, "inputs": [', "not JSON: the event is cut short"),
         (b'{"n":', "not JSON: the event is cut short"),
+        (b'"', "not JSON"),
         (b"{'n': 1}", "not JSON: Expecting property name"),
         (b"INFO emitting an event", "not JSON: Expecting value near 'INFO emitting a'"),
         (b"// \x1b[31m", "near '// \\x1b[31m'"),
