@@ -1,6 +1,7 @@
 // One range of ids, with every property. For `verify`.
-MATCH (n:Dataset|Field|Job|Run|Mapping|Source|Role|LineageDocument)
+MATCH (n:Dataset|Field|Job|Run|Mapping|Source|Role|Schema|Tag|Property|State|Owner|Facet)
 WHERE $low <= n.lineageId < $high
-RETURN head([label IN ['Dataset', 'Field', 'Job', 'Run', 'Mapping', 'Source', 'Role', 'LineageDocument']
+RETURN head([label IN ['Dataset', 'Field', 'Job', 'Run', 'Mapping', 'Source', 'Role',
+                       'Schema', 'Tag', 'Property', 'State', 'Owner', 'Facet']
              WHERE label IN labels(n)]),
        n.lineageId, properties(n)

@@ -1,3 +1,3 @@
-// Marks the start or the end of a wipe. No change record matches the token, so every cache starts again.
+// Marks a change made outside a batch, so that every cache starts again.
 MATCH (meta:LineageMeta {lineageId: 'graph'})
 SET meta.token = $token, meta.version = meta.version + 1

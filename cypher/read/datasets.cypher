@@ -1,4 +1,8 @@
-// Datasets by id.
+// Dataset names, each with the names of its fields.
 UNWIND $ids AS id
 MATCH (n:Dataset {lineageId: id})
-RETURN n.lineageId, n.record
+OPTIONAL MATCH (n)-[:HAS_FIELD]->(field:Field)
+WITH n, collect(field.name) AS fields
+RETURN n.lineageId, n.lineageGroup, n.namespace, coalesce(n.fullName, n.name), toString(n.firstSeen), toString(n.lastSeen),
+       toString(n.annotatedAt), n.type, n.subType, n.description, n.preferred, n.ignoresCase, n.renamed,
+       n.caseCollisions, n.flatFields, fields

@@ -1,4 +1,4 @@
 // Documents by id.
 UNWIND $ids AS id
-MATCH (n:LineageDocument {lineageId: id})
-RETURN n.lineageId, n.content
+MATCH (document:LineageDocument {lineageId: id})
+RETURN document.lineageId, document.json

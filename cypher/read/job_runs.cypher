@@ -7,4 +7,4 @@ CALL (row) {
   RETURN run
   ORDER BY run.job DESC, run.startedAt DESC, run.lineageId DESC LIMIT $first
 }
-RETURN row.id, run.lineageId, run.record
+RETURN row.id, run.lineageId

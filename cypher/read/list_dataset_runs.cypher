@@ -10,5 +10,5 @@ WHERE ($job = '' OR run.job = $job)
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
            THEN true ELSE false END
 WITH DISTINCT run
-RETURN run.lineageId, run.record
+RETURN run.lineageId
 ORDER BY run.startedAt DESC, run.lineageId DESC LIMIT $first

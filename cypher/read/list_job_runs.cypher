@@ -7,5 +7,5 @@ WHERE run.job = $job
             AND ($state = '' OR run.state = $state OR ($state = 'RUNNING' AND run.state = 'OPEN'))
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
            THEN true ELSE false END
-RETURN run.lineageId, run.record
+RETURN run.lineageId
 ORDER BY run.job DESC, run.startedAt DESC, run.lineageId DESC LIMIT $first

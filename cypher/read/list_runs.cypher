@@ -7,5 +7,5 @@ WHERE run.startedAt <= $cursorTime AND run.startedAt < $before
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
            THEN true ELSE false END
   AND run.lineageId <> ''
-RETURN run.lineageId, run.record
+RETURN run.lineageId
 ORDER BY run.startedAt DESC, run.lineageId DESC LIMIT $first

@@ -1,4 +1,5 @@
-// Every source.
-MATCH (source:Source)
-WHERE source.lineageId IS NOT NULL
-RETURN source.record
+// Every source, with each interval in which it was attached.
+MATCH (n:Source)
+WHERE n.lineageId IS NOT NULL
+OPTIONAL MATCH (n)-[held:HAS_STATE]->(:State)
+RETURN n.namespace, n.name, n.uri, n.kind, toString(n.firstSeen), n.declared, toString(held.validFrom), toString(held.validTo)

@@ -9,4 +9,4 @@ CALL (row) {
   RETURN run
   ORDER BY applied.mapping DESC, applied.endedAt DESC, run.lineageId DESC LIMIT $first
 }
-RETURN row.id, run.lineageId, run.record
+RETURN row.id, run.lineageId

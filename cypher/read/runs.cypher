@@ -1,4 +1,5 @@
 // Runs by id.
 UNWIND $ids AS id
 MATCH (n:Run {lineageId: id})
-RETURN n.lineageId, n.record
+RETURN n.lineageId, n.job, n.runId, n.startedAt, n.endedAt, n.state, n.parentJob, n.parentRunId, n.rootJob, n.rootRunId,
+       n.error, n.problems, n.subject, n.roles, n.approximate

@@ -1,3 +1,5 @@
-// How much of one journal the graph holds. Written with the data, so that a restored graph tells the truth.
+// Ends a write: how much of one journal the graph holds, and a new token, by which caches know that it has changed.
+MATCH (meta:LineageMeta {lineageId: 'graph'})
+SET meta.token = $token
 MERGE (checkpoint:LineageCheckpoint {lineageId: $journal})
 SET checkpoint.position = $position, checkpoint.digest = $digest

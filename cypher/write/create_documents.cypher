@@ -1,3 +1,3 @@
-// Content that is stored once: facets, schemas, tags and field edges.
+// Schemas, tags and lineage as events stated them, once each.
 UNWIND $rows AS row
-CREATE (:LineageDocument {lineageId: row.id, content: row.content})
+CREATE (:LineageDocument {lineageId: row.id, json: row.json})

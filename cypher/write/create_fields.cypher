@@ -1,5 +1,8 @@
-// Fields never seen before. Two lists cost far less to send than an object for each field.
+// Fields never seen before.
 UNWIND $rows AS row
-MATCH (dataset:Dataset {lineageId: row.dataset})
-UNWIND range(0, size(row.ids) - 1) AS place
-CREATE (dataset)-[:HAS_FIELD]->(:Field {lineageId: row.ids[place], name: row.names[place]})
+MATCH (dataset:Dataset {lineageId: row.datasetId})
+CREATE (dataset)-[:HAS_FIELD]->(:Field {
+  lineageId: row.id, datasetId: row.datasetId, namespace: row.namespace, dataset: row.dataset, name: row.name,
+  searchName: row.searchName, type: row.type, description: row.description,
+  firstSeen: datetime(row.firstSeen), lastSeen: datetime(row.lastSeen)
+})

@@ -1,6 +1,9 @@
 // Mappings never seen before.
 UNWIND $rows AS row
 MATCH (output:Dataset {lineageId: row.output})
-CREATE (:Mapping {lineageId: row.id, name: row.name, job: row.job, defined: row.defined, effect: row.effect,
-                  approximate: row.approximate, inferred: row.inferred, statesFields: row.statesFields,
-                  fields: row.fields})-[:WRITES]->(output)
+CREATE (:Mapping {
+  lineageId: row.id, name: row.name, job: row.job, outputId: row.output, inputIds: row.inputs, hasInputs: row.hasInputs,
+  defined: row.defined, effect: row.effect, renamedFrom: row.renamedFrom, approximate: row.approximate,
+  inferred: row.inferred, statesFields: row.statesFields, hasOperations: row.hasOperations,
+  targets: row.targets, columns: row.columns, fields: row.fields
+})-[:WRITES]->(output)

@@ -1,7 +1,10 @@
 // Runs never seen before.
 UNWIND $rows AS row
 MATCH (job:Job {lineageId: row.job})
-CREATE (:Run {lineageId: row.id, runId: row.runId, job: row.job,
-              state: row.state, startedAt: row.startedAt, endedAt: row.endedAt, record: row.record,
-              subject: CASE WHEN row.subject <> '' THEN row.subject END,
-              roles: CASE WHEN size(row.roles) > 0 THEN row.roles END})-[:OF]->(job)
+CREATE (:Run {
+  lineageId: row.id, runId: row.runId, job: row.job, state: row.state, startedAt: row.startedAt, endedAt: row.endedAt,
+  startTime: datetime(row.startTime), endTime: datetime(row.endTime), subject: row.subject, error: row.error,
+  roles: CASE WHEN size(row.roles) > 0 THEN row.roles END, problems: CASE WHEN size(row.problems) > 0 THEN row.problems END,
+  approximate: row.approximate, parentKey: row.parentKey, parentJob: row.parentJob, parentRunId: row.parentRunId,
+  rootJob: row.rootJob, rootRunId: row.rootRunId
+})-[:OF]->(job)

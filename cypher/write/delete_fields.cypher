@@ -1,4 +1,5 @@
-// Fields that turned out to be two, once a schema listed both spellings.
+// All the fields of these datasets, before they are drawn again.
 UNWIND $ids AS id
-MATCH (field:Field {lineageId: id})
+MATCH (dataset:Dataset {lineageId: id})
+MATCH (dataset)-[:HAS_FIELD]->(field:Field)
 DETACH DELETE field

@@ -1,4 +1,4 @@
 // Mappings that no run applies any more.
-UNWIND $ids AS id
-MATCH (mapping:Mapping {lineageId: id})
+UNWIND $rows AS row
+MATCH (mapping:Mapping {lineageId: row.id})
 DETACH DELETE mapping

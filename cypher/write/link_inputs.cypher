@@ -1,5 +1,5 @@
 // The inputs that runs name.
 UNWIND $rows AS row
-MATCH (run:Run {lineageId: row.run})
-MATCH (dataset:Dataset {lineageId: row.dataset})
-CREATE (run)-[:READ_FROM]->(dataset)
+MATCH (one:Run {lineageId: row.id})
+MATCH (other:Dataset {lineageId: row.dataset})
+CREATE (one)-[:READ_FROM]->(other)

@@ -1,5 +1,5 @@
 // The outputs that runs name.
 UNWIND $rows AS row
-MATCH (run:Run {lineageId: row.run})
-MATCH (dataset:Dataset {lineageId: row.dataset})
-CREATE (run)-[:WROTE_TO]->(dataset)
+MATCH (one:Run {lineageId: row.id})
+MATCH (other:Dataset {lineageId: row.dataset})
+CREATE (one)-[:WROTE_TO]->(other)

@@ -1,6 +1,7 @@
 // A run has grown longer and still says the same.
 UNWIND $rows AS row
-MATCH (run:Run {lineageId: row.run})
+MATCH (run:Run {lineageId: row.id})
 MATCH (run)-[applied:APPLIED]->(:Mapping)
-WHERE applied.mapping = row.mapping
-SET applied.startedAt = row.started, applied.statedAt = row.stated, applied.endedAt = row.ended, applied.open = row.open
+WHERE (applied.mapping = row.mapping) = true
+SET applied.startedAt = row.startedAt, applied.statedAt = row.statedAt, applied.endedAt = row.endedAt,
+    applied.startTime = datetime(row.startTime), applied.endTime = datetime(row.endTime), applied.open = row.open

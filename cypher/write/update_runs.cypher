@@ -1,6 +1,8 @@
 // Runs that another event has added to.
 UNWIND $rows AS row
-MATCH (run:Run {lineageId: row.id})
-SET run.state = row.state, run.startedAt = row.startedAt, run.endedAt = row.endedAt, run.record = row.record,
-    run.subject = CASE WHEN row.subject <> '' THEN row.subject END,
-    run.roles = CASE WHEN size(row.roles) > 0 THEN row.roles END
+MATCH (n:Run {lineageId: row.id})
+SET n.state = row.state, n.startedAt = row.startedAt, n.endedAt = row.endedAt, n.startTime = datetime(row.startTime),
+    n.endTime = datetime(row.endTime), n.subject = row.subject, n.error = row.error, n.approximate = row.approximate,
+    n.roles = CASE WHEN size(row.roles) > 0 THEN row.roles END, n.problems = CASE WHEN size(row.problems) > 0 THEN row.problems END,
+    n.parentKey = row.parentKey, n.parentJob = row.parentJob, n.parentRunId = row.parentRunId,
+    n.rootJob = row.rootJob, n.rootRunId = row.rootRunId

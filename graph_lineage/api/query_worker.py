@@ -19,7 +19,7 @@ class _Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.naming = Naming(settings.namespace_map)
-        self._reader = Reader(open_engine(settings), settings.role_prefix)
+        self._reader = Reader(open_engine(settings))
         self._pieces: Iterator[object] = iter(())
 
     def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession:

@@ -16,10 +16,8 @@ class Execute(Protocol):
 
 class Engine(Protocol):
     name: str
-    commits: int
-    """How many transactions this process has ended, so that its reader knows when to look at the graph again."""
     remote: bool
-    """Whether a read is a round trip, so that it pays to fetch ahead."""
+    """Whether it is a server, which works while this process does and reads while it writes."""
 
     def create_schema(self) -> None: ...
 
@@ -33,8 +31,8 @@ class Engine(Protocol):
 
 
 def until_visible() -> Iterator[None]:
-    """Tries for something that a record points to. A commit on Neo4j comes into view piece by piece."""
-    for pause in (0, 0.01, 0.1, 0.4):
+    """Tries for something that the graph points to. A commit on Neo4j comes into view piece by piece."""
+    for pause in (0, 0.002, 0.02, 0.1, 0.4):
         if pause:
             time.sleep(pause)
         yield

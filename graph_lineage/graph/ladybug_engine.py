@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,6 @@ class LadybugEngine:
 
     def __init__(self, folder: Path) -> None:
         self._turn = threading.Lock()
-        self.commits = 0
         self._folder = folder
         self._open(folder)
 
@@ -60,12 +60,14 @@ class LadybugEngine:
             self._database.close()
             delete_files(self._folder)
             self._open(self._folder)
-            for statement in statements.schema_statements(self.name):
+            names = ["schema/create", *["schema/macros"] * (not self._run("schema/list_macros"))]
+            for statement in (each for name in names for each in statements.split(name, self.name)):
                 self._execute(statement, {})
 
     def create_schema(self) -> None:
         with self.transaction():
-            for statement in statements.schema_statements(self.name):
+            names = ["schema/create", *["schema/macros"] * (not self._run("schema/list_macros"))]
+            for statement in (each for name in names for each in statements.split(name, self.name)):
                 self._execute(statement, {})
 
     def read(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
@@ -85,7 +87,6 @@ class LadybugEngine:
             try:
                 yield self._run
                 self._execute("COMMIT", {})
-                self.commits += 1
             except BaseException:
                 # A failed statement has rolled back already.
                 with suppress(RuntimeError):
@@ -98,12 +99,9 @@ class LadybugEngine:
         text = statements.load(statement, self.name)
         used = _parameter_names(text)
         rows = parameters.get("rows", ())
-        if "rows" in used:
-            each_call = [{"rows": rows[at : at + _ROWS_AT_ONCE]} for at in range(0, len(rows), _ROWS_AT_ONCE)]
-        else:
-            each_call = rows or [{}]
+        each_call = ({"rows": part} for part in _in_parts(rows)) if "rows" in used else rows or [{}]
         merged = ({**parameters, **row} for row in each_call)
-        return [row for given in merged for row in self._execute(text, {name: given[name] for name in used})]
+        return [row for given in merged for row in self._execute(text, {name: _naive(given[name]) for name in used})]
 
     def _execute(self, text: str, parameters: dict[str, Any]) -> Rows:
         try:
@@ -113,6 +111,7 @@ class LadybugEngine:
                 raise TimedOut("the query ran past its time limit") from error
             if str(error).startswith("IO exception"):
                 raise Unavailable(f"the embedded graph cannot be written: {error}") from error
+            error.add_note(text)
             raise
         assert not isinstance(result, list)
         with result:
@@ -122,6 +121,23 @@ class LadybugEngine:
         with self._turn:
             self._connection.close()
             self._database.close()
+
+
+def _naive(value: Any) -> Any:
+    """Its timestamps have no zone. All are in UTC."""
+    return value.replace(tzinfo=None) if isinstance(value, datetime) else value
+
+
+def _in_parts(rows: Iterable[Mapping[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    part, size = [], 0
+    for row in rows:
+        part.append({name: list(value) if isinstance(value, tuple) else value for name, value in row.items()})
+        size += 1 + len(row.get("pairs") or row.get("ids") or ())
+        if size >= _ROWS_AT_ONCE:
+            yield part
+            part, size = [], 0
+    if part:
+        yield part
 
 
 @cache

@@ -1,7 +1,8 @@
-"""What `verify` and `prune` need of the graph: all of its content, and deleting runs."""
+"""What `verify` and `prune` need of the graph: all of its content, and what its runs applied."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,8 +11,13 @@ import orjson
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint
-from graph_lineage.graph.packing import unpack
+from graph_lineage.graph.write.runs import load_runs
+from graph_lineage.graph.write.workspace import Workspace, WriterMemory
+from graph_lineage.model.mappings import Application, Mapping
 from graph_lineage.model.names import content_id
+from graph_lineage.model.runs import RunClaims
+from graph_lineage.model.time import to_instant
+from graph_lineage.model.writes import applications_of
 
 _NODES_IN_A_PAGE = 20_000
 _ID_SPACE = 16**8
@@ -47,25 +53,30 @@ def contents(run: Execute) -> Iterator[Item]:
     bounds = ["", *(f"{page * _ID_SPACE // pages:08x}" for page in range(1, pages)), "\uffff"]
     for low, high in pairwise(bounds):
         for kind, node, properties in run("admin/nodes_between", low=low, high=high):
-            name = " ".join(filter(None, map(properties.get, ("namespace", "name", "runId"))))
+            name = " ".join(filter(None, map(properties.get, ("namespace", "name", "runId", "key"))))
             yield Item(kind, node, "", _digest(properties), name)
         for kind, start, end, properties in run("admin/relationships_between", low=low, high=high):
             yield Item(kind, start, end, _digest(properties), "")
 
 
-def _digest(properties: Mapping[str, Any]) -> str:
-    # Ladybug lists absent properties as null, and its own under an underscore.
+def _digest(properties: dict[str, Any]) -> str:
+    # Ladybug lists absent properties as null, and its own under an underscore. The writer's own depend on arrival.
     stated = {
-        name: content_id(unpack(bytes(value))) if isinstance(value, bytes | bytearray) else value
+        name: value
         for name, value in properties.items()
-        if value is not None and value != [] and not name.startswith("_")
+        if value is not None and value != [] and not name.startswith(("_", "lineage"))
     }
-    return content_id(orjson.dumps(stated, option=orjson.OPT_SORT_KEYS))
+    return content_id(
+        orjson.dumps(stated, default=_instant, option=orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_DATETIME)
+    )
 
 
-def delete_runs(run: Execute, keys: Sequence[str]) -> None:
-    run("admin/delete_runs", ids=list(keys))
+def _instant(moment: Any) -> int:
+    return to_instant(moment if isinstance(moment, datetime) else moment.to_native())
 
 
-def delete_documents(run: Execute, ids: Sequence[str]) -> None:
-    run("admin/delete_documents", ids=list(ids))
+def applications(engine: Engine, keys: Sequence[str]) -> Iterator[tuple[RunClaims, dict[Mapping, Application]]]:
+    """Each of these runs that the graph holds, with what it applied."""
+    space = Workspace(lambda statement, /, **parameters: engine.read(statement, parameters), WriterMemory())
+    for run in load_runs(space, keys).values():
+        yield run, applications_of(run, space.outline)

@@ -1,15 +1,12 @@
 """The graph's own bookkeeping: its format, its write lock, and how much of each journal it holds."""
 
 import secrets
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from graph_lineage.graph.engine import Engine, Execute, Rows
 from graph_lineage.model.errors import NewerFormat, Unavailable
 
 FORMAT_VERSION = 2
-CHANGE_SLOTS = 256
-"""How many writes a cache may fall behind before it has to start again."""
 WIPING = "wiping"
 UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
 _DELETED_AT_ONCE = 5000
@@ -48,10 +45,6 @@ class Checkpoint(NamedTuple):
 
 def new_token() -> str:
     return secrets.token_hex(8)
-
-
-def change_slot(version: int) -> str:
-    return str(version % CHANGE_SLOTS)
 
 
 def checked(rows: Rows) -> Meta | None:
@@ -99,14 +92,6 @@ def prepare(engine: Engine) -> None:
 
 def lock(run: Execute) -> Meta:
     return require(checked(run("write/lock")))
-
-
-def finish(run: Execute, meta: Meta, datasets: Iterable[str], jobs: Iterable[str], readers: Iterable[str]) -> str:
-    """Tell every server's cache what this write changed, and give the write's token."""
-    token = new_token()
-    changed = {"datasets": list(datasets), "jobs": list(jobs), "readers": list(readers)}
-    run("write/finish", slot=change_slot(meta.version), version=meta.version, token=token, **changed)
-    return token
 
 
 def checkpoint_in(rows: Rows) -> Checkpoint:

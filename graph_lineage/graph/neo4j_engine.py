@@ -9,7 +9,7 @@ import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from graph_lineage.graph import statements
-from graph_lineage.graph.engine import Execute, Rows, has_nothing_to_do
+from graph_lineage.graph.engine import Execute, Rows, has_nothing_to_do, until_visible
 from graph_lineage.graph.pipeline import Pipeline
 from graph_lineage.model.errors import BadInput, TimedOut, TooLarge, Unavailable
 from graph_lineage.model.secrets import redact_text
@@ -28,7 +28,6 @@ class Neo4jEngine:
     def __init__(self, uri: str, user: str, password: str | None, database: str | None) -> None:
         self._address = redact_text(uri)
         self._database = database
-        self.commits = 0
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
@@ -65,7 +64,7 @@ class Neo4jEngine:
 
     def create_schema(self) -> None:
         with self._session() as session:
-            for statement in statements.schema_statements():
+            for statement in statements.split("schema/create"):
                 try:
                     session.run(statement).consume()
                 except Neo4jError as error:
@@ -76,23 +75,25 @@ class Neo4jEngine:
     def read(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
         if has_nothing_to_do(parameters):
             return []
-        with self._session() as session:
-            return _rows(session.run(neo4j.Query(statements.load(statement), timeout=timeout), dict(parameters)))
+        query, tries = neo4j.Query(statements.load(statement), timeout=timeout), until_visible()
+        while True:
+            next(tries)
+            try:
+                with self._session() as session:
+                    return session.run(query, dict(parameters)).values()
+            except Neo4jError as error:
+                if not error.code.endswith("EntityNotFound"):  # A write deleted it while this statement ran.
+                    raise
 
     @contextmanager
     def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Execute]:
         with (
             self._session() as session,
             session.begin_transaction() as transaction,
-            Pipeline(lambda name, parameters: _rows(transaction.run(statements.load(name), parameters))) as pipeline,
+            Pipeline(lambda name, parameters: transaction.run(statements.load(name), parameters).values()) as pipeline,
         ):
             yield pipeline.run
             pipeline.finish(transaction.commit, meanwhile)
-        self.commits += 1
 
     def close(self) -> None:
         self._driver.close()
-
-
-def _rows(result: neo4j.Result) -> Rows:
-    return [tuple(tuple.__iter__(record)) for record in result]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from graph_lineage.graph.datetimes import bounds, from_text, interval_from
 from graph_lineage.graph.engine import Rows
-from graph_lineage.graph.packing import unpack
 from graph_lineage.graph.paging import LARGEST_PAGE, Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.names import DatasetName, role_id
-from graph_lineage.model.records import JobRecord, SourceRecord
+from graph_lineage.model.catalog import Job, JobLinks, Source
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.names import DatasetName, role_id, tag_id
+from graph_lineage.model.time import At
 
 
 def list_namespaces(session: ReadSession) -> list[str]:
@@ -52,7 +53,7 @@ def every_dataset(session: ReadSession, namespace: str = "") -> Iterator[Dataset
         yield from page.items
 
 
-def list_jobs(session: ReadSession, namespace: str, first: int, after: str | None = None) -> Page[JobRecord]:
+def list_jobs(session: ReadSession, namespace: str, first: int, after: str | None = None) -> Page[Job]:
     rows = _names_after(
         session, "read/list_jobs", namespace, "", read_cursor(after, "", ""), check_page_size(first) + 1
     )
@@ -61,18 +62,46 @@ def list_jobs(session: ReadSession, namespace: str, first: int, after: str | Non
     return Page([jobs[row[0]] for row in rows[:first]], write_cursor(*rows[first - 1][1:]) if more else None)
 
 
-def sources_by_namespace(session: ReadSession) -> Mapping[str, list[SourceRecord]]:
+def job_links(session: ReadSession, jobs: Iterable[Job]) -> Mapping[str, JobLinks]:
+    """By the job's id."""
+
+    def load(missing: list[str]) -> dict[str, JobLinks]:
+        links = {each: JobLinks([], [], []) for each in missing}
+        for job_id, side, other in session.read("read/job_links", ids=missing):
+            links[job_id][side].append(other)
+        return links
+
+    return session.cached("job links", (job.id for job in jobs), load)
+
+
+def sources_by_namespace(session: ReadSession) -> Mapping[str, list[Source]]:
     """Where a namespace has sources that were attached by name, those that facets merely mention are left out."""
-    if "sources" not in session.held:
-        records = [SourceRecord.decode(unpack(row[0])) for row in session.read("read/list_sources")]
-        declared = {record.namespace for record in records if record.states}
-        grouped: dict[str, list[SourceRecord]] = {}
-        for record in sorted(records, key=lambda record: (record.namespace, record.name)):
-            if record.states or record.namespace not in declared:
-                grouped.setdefault(record.namespace, []).append(record)
-        session.held["sources"] = grouped
-    sources: Mapping[str, list[SourceRecord]] = session.held["sources"]
-    return sources
+    return session.once("sources", lambda: _sources(session))
+
+
+def _sources(session: ReadSession) -> dict[str, list[Source]]:
+    sources: dict[tuple[str, str], Source] = {}
+    for namespace, name, uri, kind, first_seen, declared, *attached in session.read("read/list_sources"):
+        source = Source(namespace, name, uri or "", kind or "", from_text(first_seen), declared, [])
+        sources.setdefault((namespace, name), source).attachments.extend(
+            [interval_from(*attached)] if attached[0] else ()
+        )
+    with_declared = {each.namespace for each in sources.values() if each.declared}
+    grouped: dict[str, list[Source]] = {}
+    for (namespace, _), source in sorted(sources.items()):
+        if source.declared or namespace not in with_declared:
+            grouped.setdefault(namespace, []).append(source)
+    return grouped
+
+
+def fields_tagged(session: ReadSession, key: str, value: str | None, at: At) -> list[FieldView]:
+    rows = [
+        row
+        for row in session.read("read/tagged_fields", tag=tag_id(key), **bounds(at))
+        if value in (None, row[2] or "")
+    ]
+    views = session.datasets(row[0] for row in rows)
+    return [views[dataset_id].field(name) for dataset_id, name, _ in rows]
 
 
 def list_roles(session: ReadSession, instant: int) -> dict[str, bool]:

@@ -5,9 +5,8 @@ from collections.abc import Collection
 from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.read_runs import RunFilter, list_runs
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job, Run
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.records import JobRecord
-from graph_lineage.model.runs import RunRecord
 
 
 def dataset_ids(session: ReadSession, namespace: str) -> list[str]:
@@ -27,7 +26,7 @@ def datasets_named_like(session: ReadSession, text: str, namespace: str, first: 
     return list(dict.fromkeys(views[row[0]] for row in rows))
 
 
-def jobs_named_like(session: ReadSession, text: str, namespace: str, first: int) -> list[JobRecord]:
+def jobs_named_like(session: ReadSession, text: str, namespace: str, first: int) -> list[Job]:
     rows = session.read("read/search_jobs_by_name", text=text.casefold(), namespace=namespace, first=first)
     jobs = session.jobs(row[0] for row in rows)
     return [jobs[row[0]] for row in rows]
@@ -37,7 +36,7 @@ def run_count(session: ReadSession, job_id: str) -> int:
     return sum(row[0] for row in session.read("read/job_run_count", job=job_id))
 
 
-def runs_from(session: ReadSession, job_id: str, offset: int, limit: int) -> list[RunRecord]:
+def runs_from(session: ReadSession, job_id: str, offset: int, limit: int) -> list[Run]:
     """Newest first."""
     wanted, cursor = RunFilter(job=job_id), None
     while offset:
@@ -50,7 +49,6 @@ def runs_from(session: ReadSession, job_id: str, offset: int, limit: int) -> lis
 
 def jobs_ever_near(session: ReadSession, views: Collection[DatasetView]) -> set[str]:
     """Ids of the jobs that at some time read or wrote one of these, or were declared to."""
-    rows = session.read("read/dataset_jobs", ids=[member for view in views for member in view.members])
-    written = {*views, *(output for fed in session.readers(views).values() for output in fed)}
-    declared = {each.mapping.job for view in written for each in view.record.mappings.values() if each.mapping.defined}
-    return {*(row[0] for row in rows), *declared} - {""}
+    members = [member for view in views for member in view.members]
+    rows = session.read("read/dataset_jobs", ids=members)
+    return {row[0] for row in (*rows, *session.read("read/declaring_jobs", ids=members))}

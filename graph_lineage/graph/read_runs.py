@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from graph_lineage.graph.engine import Rows
-from graph_lineage.graph.packing import unpack
 from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Run, RunName, RunState
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import run_key_prefix
-from graph_lineage.model.runs import RunRecord, RunState
 from graph_lineage.model.time import ALL_TIME, DAWN, FOREVER, At, When, Window
 
 
@@ -24,34 +24,66 @@ class RunFilter:
     window: Window = ALL_TIME
 
 
-def newest_first(runs: Iterable[RunRecord]) -> list[RunRecord]:
-    return sorted(runs, key=lambda run: (run.started, run.key), reverse=True)
+def newest_first(runs: Iterable[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: (run.started, run.id), reverse=True)
 
 
-def _decoded(session: ReadSession, rows: Rows) -> list[RunRecord]:
-    """Each row ends with a run's key and record."""
-    held: dict[str, RunRecord | None] = session.held.setdefault("runs", {})
-    runs = []
-    for *_, key, packed in rows:
-        run = held[key] = held.get(key) or RunRecord.decode(unpack(packed))
-        runs.append(run)
-    return runs
+def _runs_in(session: ReadSession, rows: Rows) -> list[Run]:
+    """Each row ends with a run's key."""
+    runs = runs_by_key(session, (row[-1] for row in rows))
+    return [run for row in rows if (run := runs[row[-1]])]
 
 
-def runs_by_key(session: ReadSession, keys: Iterable[str]) -> Mapping[str, RunRecord | None]:
-    held: dict[str, RunRecord | None] = session.held.setdefault("runs", {})
+def runs_by_key(session: ReadSession, keys: Iterable[str]) -> Mapping[str, Run | None]:
+    held: dict[str, Run | None] = session.held.setdefault("runs", {})
     missing = {key: None for key in keys if key not in held}
     held.update(missing)
-    _decoded(session, session.read("read/runs", ids=list(missing)))
+    held.update((row[0], _run(*row)) for row in session.read("read/runs", ids=list(missing)))
     return held
 
 
-def runs_with_id(session: ReadSession, run_id: str) -> list[RunRecord]:
+def _run(key: str, job: str, run_id: str, started: int, ended: int, state: str, *details: Any) -> Run:
+    parent_job, parent_id, root_job, root_id, error, problems, subject, roles, approximate = details
+    return Run(
+        key,
+        job,
+        run_id,
+        started,
+        ended,
+        RunState.RUNNING if state == "OPEN" else RunState(state),
+        RunName(parent_job, parent_id or "") if parent_job else None,
+        RunName(root_job, root_id or "") if root_job else None,
+        error or "",
+        tuple(problems or ()),
+        subject or "",
+        tuple(roles or ()),
+        approximate,
+    )
+
+
+class RunDatasets(NamedTuple):
+    """Ids."""
+
+    inputs: list[str]
+    outputs: list[str]
+
+
+def run_datasets(session: ReadSession, runs: Iterable[Run]) -> Mapping[Run, RunDatasets]:
+    held: dict[Run, RunDatasets] = session.held.setdefault("run datasets", {})
+    missing = {run: RunDatasets([], []) for run in runs if run not in held}
+    by_key = {run.id: datasets for run, datasets in missing.items()}
+    for key, side, ids in session.read("read/run_datasets", ids=list(by_key)):
+        by_key[key][side].extend(sorted(ids))
+    held.update(missing)
+    return held
+
+
+def runs_with_id(session: ReadSession, run_id: str) -> list[Run]:
     """One for each job that used this run id."""
-    return newest_first(_decoded(session, session.read("read/runs_by_run_id", prefix=run_key_prefix(run_id))))
+    return newest_first(_runs_in(session, session.read("read/runs_by_run_id", prefix=run_key_prefix(run_id))))
 
 
-def list_runs(session: ReadSession, wanted: RunFilter, first: int, after: str | None = None) -> Page[RunRecord]:
+def list_runs(session: ReadSession, wanted: RunFilter, first: int, after: str | None = None) -> Page[Run]:
     cursor_time, cursor_id = read_cursor(after, FOREVER, "")
     if wanted.window.start == wanted.window.end:
         return Page([])
@@ -69,32 +101,31 @@ def list_runs(session: ReadSession, wanted: RunFilter, first: int, after: str | 
         cursorId=cursor_id,
         first=check_page_size(first) + 1,
     )
-    runs = _decoded(session, rows[:first])
-    return Page(runs, write_cursor(runs[-1].started, runs[-1].key) if runs and len(rows) > first else None)
+    runs = _runs_in(session, rows[:first])
+    return Page(runs, write_cursor(runs[-1].started, runs[-1].id) if runs and len(rows) > first else None)
 
 
 def dataset_runs(
     session: ReadSession, views: Iterable[DatasetView], window: Window, first: int
-) -> dict[DatasetView, list[RunRecord]]:
+) -> dict[DatasetView, list[Run]]:
     """By dataset, the newest runs that listed it, of those that started within the window."""
     by_id = {view.id: view for view in views}
     questions = [{"id": view.id, "names": list(view.members)} for view in by_id.values()]
-    # Keys first: a run of a thousand datasets has a long record, which must not come once for each.
     rows = session.read("read/dataset_runs", rows=questions, after=window.start, before=window.end, first=first)
     runs = runs_by_key(session, (key for _, key in rows))
-    found: dict[DatasetView, list[RunRecord]] = {view: [] for view in by_id.values()}
+    found: dict[DatasetView, list[Run]] = {view: [] for view in by_id.values()}
     for dataset_id, key in rows:
         if run := runs[key]:
             found[by_id[dataset_id]].append(run)
     return found
 
 
-def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[RunRecord]]:
+def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[Run]]:
     """By job, its newest runs."""
-    held: dict[str, list[RunRecord]] = session.held.setdefault(("job runs", first), {})
-    missing: dict[str, list[RunRecord]] = {job: [] for job in job_ids if job not in held}
+    held: dict[str, list[Run]] = session.held.setdefault(("job runs", first), {})
+    missing: dict[str, list[Run]] = {job: [] for job in job_ids if job not in held}
     rows = session.read("read/job_runs", rows=[{"id": job} for job in missing], first=check_page_size(first))
-    for run in _decoded(session, rows):
+    for run in _runs_in(session, rows):
         missing[run.job].append(run)
     held.update(missing)
     return held
@@ -102,9 +133,9 @@ def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) ->
 
 def mapping_runs(
     session: ReadSession, mappings: Iterable[StoredMapping], when: When, first: int
-) -> Mapping[str, list[RunRecord]]:
+) -> Mapping[str, list[Run]]:
     """By mapping, the last runs that applied it: within a window, or up to an instant."""
-    held: dict[str, list[RunRecord]] = session.held.setdefault(("mapping runs", when, first), {})
+    held: dict[str, list[Run]] = session.held.setdefault(("mapping runs", when, first), {})
     missing = {each.id: each for each in mappings if each.id not in held}
     window = Window(DAWN, when.instant + 1) if isinstance(when, At) else when
     questions = [
@@ -117,14 +148,16 @@ def mapping_runs(
             "horizon": window.end + each.runs.longest,
         }
         for each in missing.values()
-        if not each.mapping.defined
+        if not each.defined
     ]
     rows = session.read("read/mapping_runs", rows=questions, first=check_page_size(first))
     held.update((mapping_id, []) for mapping_id in missing)
-    for row, run in zip(rows, _decoded(session, rows), strict=True):
-        held[row[0]].append(run)
+    runs = runs_by_key(session, (key for _, key in rows))
+    for mapping_id, key in rows:
+        held[mapping_id] += filter(None, [runs[key]])
     return held
 
 
-def has_failed_write(session: ReadSession, view: DatasetView) -> bool:
-    return bool(session.read("read/failed_writes", ids=list(view.members)))
+def has_only_failed_writes(session: ReadSession, view: DatasetView) -> bool:
+    ids = list(view.members)
+    return not session.read("read/applied_writes", ids=ids) and bool(session.read("read/failed_writes", ids=ids))

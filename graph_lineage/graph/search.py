@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
+from graph_lineage.graph.datetimes import bounds
 from graph_lineage.graph.paging import check_page_size
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput
-from graph_lineage.model.records import JobRecord
+from graph_lineage.model.time import NOW
 
-Hit = DatasetView | FieldView | JobRecord
+Hit = DatasetView | FieldView | Job
 _Ranked = tuple[tuple[int, int, int, str, str], Hit]
 
 LONGEST_TEXT = 1000
-_LAST_PART, _START, _INSIDE, _IN_A_NOTE = range(1, 5)
 
 
 def search(session: ReadSession, text: str, first: int) -> list[Hit]:
@@ -46,25 +47,13 @@ def _datasets_and_jobs(session: ReadSession, text: str, first: int) -> Iterator[
 
 
 def _fields(session: ReadSession, dataset: str, text: str, first: int) -> Iterator[_Ranked]:
-    lines = {"wholeLine": f"\n{text}\n", "lineStart": f"\n{text}"}
-    rows = session.read("read/search_fields", text=text, dataset=dataset, first=2 * first, **lines)
+    """A whole name ranks level with a dataset whose last part matches: `orders` finds the table before a column."""
+    asked = {"text": text, "dataset": dataset, "first": 2 * first}
+    rows = [
+        *session.read("read/search_fields", afterDot="." + text, **asked),
+        *session.read("read/search_notes", **asked, **bounds(NOW)),
+    ]
     views = session.datasets(row[0] for row in rows)
-    for view in dict.fromkeys(views[row[0]] for row in rows):
-        for key, name in view.catalog.names.items():
-            place = _place(name.casefold(), text)
-            if place is None and any(
-                text in f"{note} {value}".casefold() for (_, note), value in view.notes.get(key, {}).items()
-            ):
-                place = _IN_A_NOTE
-            if place is not None:
-                field = view.field(key)
-                yield (place, 1, len(field.label), field.label, view.name.namespace), field
-
-
-def _place(name: str, text: str) -> int | None:
-    if name == text or name.endswith("." + text):
-        # Level with a dataset whose last part matches: `orders` should find the table before a column.
-        return _LAST_PART
-    if name.startswith(text):
-        return _START
-    return _INSIDE if text in name else None
+    for dataset_id, name, place in rows:
+        field = views[dataset_id].field(name)
+        yield (place, 1, len(field.label), field.label, field.dataset.name.namespace), field

@@ -16,8 +16,9 @@ def load(name: str, dialect: str = "") -> str:
     return "\n".join(line for line in lines if not line.startswith("//"))
 
 
-def schema_statements(dialect: str = "") -> list[str]:
-    return [statement for statement in load("schema/create", dialect).split(";") if statement.strip()]
+def split(name: str, dialect: str = "") -> list[str]:
+    """For a file of several statements."""
+    return [statement for statement in load(name, dialect).split(";") if statement.strip()]
 
 
 @cache

@@ -1,7 +1,5 @@
 """A projection that runs in a child process, so that it never takes the interpreter from the webhook or a query."""
 
-from collections.abc import Callable
-
 from graph_lineage.journal.store import Entry
 from graph_lineage.workers.process import Child
 
@@ -9,8 +7,8 @@ from graph_lineage.workers.process import Child
 class ProjectionProcess:
     """Stands in for a `Projection`. Ending the child loses nothing: what it had not committed is in the journal."""
 
-    def __init__(self, settings: object, on_write: Callable[[], None]) -> None:
-        self._settings, self._on_write = settings, on_write
+    def __init__(self, settings: object) -> None:
+        self._settings = settings
         self.child = Child("graph_lineage.server.projection_worker", "writes the graph")
         self.position = 0
 
@@ -20,19 +18,11 @@ class ProjectionProcess:
         self.position = self.child.call("find_position")
 
     def advance(self) -> int:
-        count = -1
-        try:
-            count, self.position = self.child.call("advance")
-        finally:
-            if count:
-                self._on_write()
+        count, self.position = self.child.call("advance")
         return int(count)
 
     def retry(self, entry: Entry) -> None:
-        try:
-            self.child.call("retry", entry)
-        finally:
-            self._on_write()
+        self.child.call("retry", entry)
 
     def close(self) -> None:
         self.child.stop()

@@ -63,7 +63,7 @@ def _note(site: Site, side: int, run: Execute) -> int:
 def _replay(
     site: Site, clean: Engine, journal: Journal, until: int, skipped: set[int], progress: Callable[[int], object]
 ) -> int:
-    writer = Writer(clean, site.settings.role_prefix, journal.id)
+    writer = Writer(clean, journal.id)
     clean.create_schema()
     start = writer.checkpoint()
     count = 0

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
+import orjson
 
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.memo import trimmed
-from graph_lineage.model.names import DatasetName, JobName, content_id
+from graph_lineage.model.names import DatasetName, JobName, content_id, run_key
+from graph_lineage.model.schema import Column
 
 
 class Document(NamedTuple):
-    """Content that is stored once, under its hash, however many events repeat it."""
+    """JSON that is stored once, under its hash, however many events repeat it."""
 
     id: str
     content: bytes
@@ -23,22 +26,39 @@ class Document(NamedTuple):
         return cls(content_id(content), trimmed(content))
 
 
-STORED_FACET = "#"
-"""A facet's value is its JSON text if short, this mark and a document's id if long, and empty once deleted."""
+class Facet(NamedTuple):
+    id: str = ""
+    """Of its document. Empty once the facet is deleted."""
+    summary: tuple[str, ...] = ()
+    """What the graph shows of it as properties: a type and subtype, a description, SQL, or owners."""
 
 
 class SchemaFact(NamedTuple):
     document: Document
-    paths: tuple[str, ...]
+    columns: tuple[Column, ...]
     top_level: tuple[str, ...]
     case_collisions: tuple[str, ...]
     flat: tuple[str, ...]
 
 
 class TagsFact(NamedTuple):
-    document: Document
+    plain: Document | None
+    """The tags that are not role tags, if there are any."""
+    grants: Document | None
+    """What the role tags grant, if there are any."""
     paths: tuple[str, ...]
-    has_role_tags: bool
+    author: str
+    """A hash of the producer."""
+    snapshot: bool
+    deleted: bool
+
+
+class Usage(NamedTuple):
+    """How much of a dataset one run read or wrote."""
+
+    rows: int | None = None
+    bytes: int | None = None
+    partition: str = ""
 
 
 class LineageFact(NamedTuple):
@@ -75,6 +95,10 @@ class Note(NamedTuple):
     key: str
     value: Any
 
+    @property
+    def document(self) -> Document:
+        return Document.of(orjson.dumps(self._asdict()))
+
 
 class SourceFact(NamedTuple):
     namespace: str
@@ -90,7 +114,7 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     """Not changed once translated, since the events that say the same of a dataset share one."""
 
     name: DatasetName
-    facets: dict[str, str] = msgspec.field(default_factory=dict)
+    facets: dict[str, Facet] = msgspec.field(default_factory=dict)
     schema: SchemaFact | None = None
     partial_schema: bool = False
     """The schema lists only the fields written."""
@@ -100,12 +124,14 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     renamed_from: DatasetName | None = None
     aliases: tuple[Alias, ...] = ()
     ignores_case: bool = False
+    usage: Usage | None = None
 
 
 @dataclass(slots=True)
 class JobFacts:
     name: JobName
-    facets: dict[str, str] = field(default_factory=dict)
+    facets: dict[str, Facet] = field(default_factory=dict)
+    tags: Document | None = None
     parent: JobName | None = None
     related: list[JobName] = field(default_factory=list)
     """The parent and the root, which may never send an event of their own."""
@@ -114,7 +140,7 @@ class JobFacts:
 @dataclass(slots=True)
 class RunFacts:
     id: str
-    facets: dict[str, str] = field(default_factory=dict)
+    facets: dict[str, Facet] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     """What was read out of the facets, under the names in `model.runs.Detail`."""
     streaming: bool = False
@@ -124,7 +150,7 @@ class RunFacts:
     """Reads such a document, given its event's stamp."""
 
 
-@dataclass(slots=True)
+@dataclass
 class EventFacts:
     """A run event has a run and a job, a job's definition only a job, and a dataset's definition one output."""
 
@@ -138,3 +164,8 @@ class EventFacts:
     documents: list[Document] = field(default_factory=list)
     recall: Callable[[], list[Document]] | None = None
     """Gives the documents whole, should the graph lack one whose content was left out."""
+
+    @cached_property
+    def run_key(self) -> str:
+        """Empty for a definition."""
+        return run_key(self.job.name.id, self.run.id) if self.job and self.run else ""

@@ -1,10 +1,12 @@
-"""What role tags grant, and for how long."""
+"""What role tags grant."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
+
+import msgspec
 
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import FOREVER
@@ -27,9 +29,6 @@ class Grant:
     @property
     def reads(self) -> bool:
         return "select" in self.capabilities
-
-    def holds_at(self, instant: int) -> bool:
-        return self.since <= instant and (instant < self.until or self.until == FOREVER)
 
 
 def grants_of(tags: Iterable[Tag], role_prefix: str) -> dict[str, Grant]:
@@ -61,24 +60,9 @@ def grants_of(tags: Iterable[Tag], role_prefix: str) -> dict[str, Grant]:
     }
 
 
-def grant_history(
-    changes: Iterable[tuple[int, tuple[Tag, ...]]], drops: Iterable[int], role_prefix: str
-) -> list[Grant]:
-    """Every grant with its interval, oldest first. Tags stated at the instant of a DROP outrank it."""
-    states: dict[int, tuple[Tag, ...]] = {**dict.fromkeys(drops, ()), **dict(changes)}
-    history: list[Grant] = []
-    held: dict[str, tuple[int, Grant]] = {}
-    previous: tuple[Tag, ...] = ()
-    for instant in sorted(states):
-        if states[instant] == previous:
-            continue
-        previous = states[instant]
-        granted = grants_of(previous, role_prefix)
-        for role, (since, grant) in list(held.items()):
-            if granted.get(role) != grant:
-                history.append(replace(grant, since=since, until=instant))
-                del held[role]
-        for role, grant in granted.items():
-            held.setdefault(role, (instant, grant))
-    history.extend(replace(grant, since=since) for since, grant in held.values())
-    return sorted(history, key=lambda grant: (grant.since, grant.role))
+def encode_grants(tags: Iterable[Tag], role_prefix: str) -> bytes:
+    return msgspec.json.encode(list(grants_of(sorted(tags), role_prefix).values()))
+
+
+def decode_grants(content: bytes) -> list[Grant]:
+    return msgspec.json.decode(content, type=list[Grant])

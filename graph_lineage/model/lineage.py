@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from sys import intern
 from typing import NamedTuple
 
 import orjson
@@ -76,31 +75,45 @@ class Lineage:
         return replace(other, flows=self.flows + other.flows, targets=self.targets + other.targets, inputs=inputs)
 
     def encode(self) -> bytes:
-        """Canonical bytes: the same lineage in any order gives the same content id."""
-        flows = sorted(set(self.flows))
-        datasets = {name: index for index, name in enumerate(sorted({flow.dataset for flow in flows}))}
-        steps = {each: index for index, each in enumerate(sorted({flow.transformations for flow in flows}))}
-        rows = [(datasets[f.dataset], f.field, f.target, steps[f.transformations], *f[4:]) for f in flows]
-        targets = sorted({*self.targets, *(flow.target for flow in flows if flow.target)})
-        inputs = None if self.inputs is None else sorted(set(self.inputs))
-        parts = [list(datasets), list(steps), rows, targets, inputs, self.authority, self.operations]
-        return orjson.dumps(parts, default=tuple)
+        """Canonical JSON: the same lineage in any order gives the same content id."""
+        alike: dict[tuple[DatasetName, tuple[Transformation, ...], bool, bool], dict[str, list[str]]] = {}
+        for dataset, field, target, steps, approximate, inferred in sorted(set(self.flows)):
+            alike.setdefault((dataset, steps, approximate, inferred), {}).setdefault(target, []).append(field)
+        flows = [
+            {
+                "dataset": dataset._asdict(),
+                "transformations": [step._asdict() for step in steps],
+                "approximate": approximate,
+                "inferred": inferred,
+                "sourcesByTarget": sources,
+            }
+            for (dataset, steps, approximate, inferred), sources in alike.items()
+        ]
+        return orjson.dumps(
+            {
+                "flows": flows,
+                "targets": sorted({*self.targets, *(flow.target for flow in self.flows if flow.target)}),
+                "inputs": None if self.inputs is None else [name._asdict() for name in sorted(set(self.inputs))],
+                "authority": self.authority,
+                "operations": self.operations,
+            }
+        )
 
     @classmethod
     def decode(cls, content: bytes) -> "Lineage":
-        datasets, steps, rows, targets, inputs, authority, operations = orjson.loads(content)
-        names = [DatasetName(*name) for name in datasets]
-        chains = [tuple(Transformation(*step) for step in chain) for chain in steps]
-        return cls(
-            tuple(
-                tuple.__new__(Flow, (names[name], intern(field), intern(target), chains[chain], approximate, inferred))
-                for name, field, target, chain, approximate, inferred in rows
-            ),
-            tuple(map(intern, targets)),
-            None if inputs is None else tuple(DatasetName(*name) for name in inputs),
-            Authority(authority),
-            operations,
-        )
+        parts, flows = orjson.loads(content), []
+        for alike in parts["flows"]:
+            dataset, steps = (
+                DatasetName(**alike["dataset"]),
+                tuple(Transformation(**it) for it in alike["transformations"]),
+            )
+            flows += [
+                Flow(dataset, field, target, steps, alike["approximate"], alike["inferred"])
+                for target, fields in alike["sourcesByTarget"].items()
+                for field in fields
+            ]
+        inputs = None if parts["inputs"] is None else tuple(DatasetName(**name) for name in parts["inputs"])
+        return cls(tuple(flows), tuple(parts["targets"]), inputs, Authority(parts["authority"]), parts["operations"])
 
 
 class LineageOutline(NamedTuple):
@@ -111,6 +124,7 @@ class LineageOutline(NamedTuple):
     states_fields: bool = False
     has_keys: bool = False
     inferred: bool = False
+    operations: str = ""
 
     @classmethod
     def of(cls, lineage: Lineage) -> "LineageOutline":
@@ -121,4 +135,5 @@ class LineageOutline(NamedTuple):
             lineage.states_fields,
             any(not flow.target for flow in lineage.flows),
             lineage.authority == Authority.INFERRED,
+            lineage.operations,
         )

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct, structs
+
 from graph_lineage.model.names import identity
-from graph_lineage.model.time import DAWN, FOREVER
+from graph_lineage.model.time import DAWN, FOREVER, Window
 
 
 class Effect(StrEnum):
@@ -16,7 +18,7 @@ class Effect(StrEnum):
     """Stands on the old name of a rename."""
 
 
-class Mapping(NamedTuple):
+class Mapping(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     output: str
     job: str
     """Empty for a dataset's own definition."""
@@ -32,46 +34,78 @@ class Mapping(NamedTuple):
     renamed_from: str = ""
     approximate: bool = False
     inferred: bool = False
+    run: str = ""
+    """The key of a long stream. This mapping then stands for all that the stream has read, and lists no inputs."""
 
     @property
     def id(self) -> str:
-        return identity("mapping", *self)
+        return identity("mapping", *structs.astuple(self))
 
 
 class Application(NamedTuple):
-    """When one run applied a mapping."""
+    """When one run applied a mapping. A definition applies its mapping at one instant."""
 
     started: int
     stated: int
     """The run's first event that stated lineage for the output. Before it, the mapping was not yet current."""
     ended: int
-    open: bool
+    open: bool = False
+    sql: str = ""
+    """The id of the job's `sql` facet."""
 
 
-class Runs(NamedTuple):
-    """A summary of a mapping's applications. It settles most questions of time without a look at the runs."""
+class Runs(Struct, frozen=True, omit_defaults=True):
+    """A summary of a mapping's applications. It settles most questions about a window without a look at the runs."""
 
     first_started: int = FOREVER
     first_stated: int = FOREVER
     last_ended: int = DAWN
     longest: int = 0
     open_since: int = FOREVER
+    last_sql: str = ""
 
     def including(self, run: Application) -> "Runs":
+        last_ended, last_sql = max((self.last_ended, self.last_sql), (run.ended, run.sql))
         return Runs(
             min(self.first_started, run.started),
             min(self.first_stated, run.stated),
-            max(self.last_ended, run.ended),
+            last_ended,
             max(self.longest, run.ended - run.started),
             min(self.open_since, run.started) if run.open else self.open_since,
+            last_sql,
         )
 
+    def rests_on(self, run: Application) -> bool:
+        """Whether anything but the last end may change when this application is withdrawn."""
+        is_longest = 0 < self.longest == run.ended - run.started
+        return run.started == self.first_started or run.stated == self.first_stated or is_longest or run.open
 
-@dataclass(slots=True, eq=False)
+    def overlap(self, window: Window) -> bool | None:
+        """None if only the runs themselves can tell."""
+        if self.open_since < window.end:
+            return True
+        if self.first_started >= window.end or self.last_ended < window.start:
+            return False
+        return True if self.first_started >= window.start or self.last_ended < window.end else None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class StoredMapping:
-    id: str
-    mapping: Mapping
+    """A Mapping node."""
+
     runs: Runs
-    current_fields: bool = False
-    current_inputs: bool = False
-    """The `current` flags as last written to this mapping's relationships."""
+    id: str
+    output: str
+    job: str
+    defined: bool
+    inputs: list[str]
+    has_inputs: bool
+    states_fields: bool
+    renamed_from: str
+    approximate: bool
+    inferred: bool
+    targets: list[str]
+    """The output's fields that its lineage names."""
+    columns: list[str]
+    """Where it has keys of the whole write, the columns of its schema, on which they bear too."""
+    has_operations: bool

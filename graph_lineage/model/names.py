@@ -64,3 +64,7 @@ def field_id(dataset_id: str, key: str) -> str:
 
 def role_id(name: str) -> str:
     return identity("role", name)
+
+
+def tag_id(key: str) -> str:
+    return identity("tag", key)

@@ -1,22 +1,21 @@
 """A run, as the sum of its events."""
 
-from dataclasses import dataclass, field
-from enum import Enum, StrEnum
+from enum import StrEnum
 from typing import Any
 
-import orjson
+from msgspec import Struct, field
 
+from graph_lineage.model.catalog import RunState
 from graph_lineage.model.facts import DatasetFacts, EventFacts, RunFacts
 from graph_lineage.model.merging import Claims, claim, claimed, union
 from graph_lineage.model.names import run_key
 from graph_lineage.model.time import DAWN, FOREVER, Rank, instant_of, rank_of
 
+SQL_FACET = "graphLineage_sql"
+"""The name under which a run keeps its job's `sql` facet, which the next run may replace."""
 
-class RunState(Enum):
-    RUNNING = "RUNNING"
-    COMPLETE = "COMPLETE"
-    FAIL = "FAIL"
-    ABORT = "ABORT"
+MOST_STREAM_INPUTS = 100
+"""Past this, a run that reports its progress gets a mapping of its own for its inputs, which grows with it."""
 
 
 class Detail(StrEnum):
@@ -36,8 +35,7 @@ def is_bare_completion(event: EventFacts) -> bool:
     return rank_of(event.stamp) is Rank.COMPLETE and not (event.outputs and all(each.lineage for each in event.outputs))
 
 
-@dataclass(slots=True)
-class RunOutput:
+class RunOutput(Struct, omit_defaults=True):
     named_at: int = FOREVER
     stated_at: int = FOREVER
     claims: Claims = field(default_factory=dict)
@@ -64,8 +62,7 @@ class RunOutput:
         return ""
 
 
-@dataclass(slots=True, eq=False)
-class RunRecord:
+class RunClaims(Struct, omit_defaults=True):
     job: str
     run_id: str
     started: int = FOREVER
@@ -73,30 +70,38 @@ class RunRecord:
     """The instant of its last event so far."""
     terminal: int = 0
     streaming: bool = False
+    reports_progress: bool = False
+    long_stream: bool = False
+    """Its inputs are too many to list here, and are only in the graph."""
     inputs: list[str] = field(default_factory=list)
     outputs: dict[str, RunOutput] = field(default_factory=dict)
     facets: Claims = field(default_factory=dict)
     details: Claims = field(default_factory=dict)
-    questions: list[list[Any]] = field(default_factory=list)
+    questions: list[tuple[int, str]] = field(default_factory=list)
     """The stamp and the document's id of each START whose SQL was put off."""
     completed_bare: bool = False
     """A COMPLETE came that left lineage unstated, so the questions are to be answered."""
 
     def absorb(self, event: EventFacts, run: RunFacts) -> None:
-        stamp = event.stamp
+        stamp, rank = event.stamp, rank_of(event.stamp)
         self.started = min(self.started, instant_of(stamp))
         self.ended = max(self.ended, instant_of(stamp))
-        if rank_of(stamp) in _TERMINAL:
+        if rank in _TERMINAL:
             self.terminal = max(self.terminal, stamp)
         self.streaming |= run.streaming
+        self.reports_progress |= run.streaming or rank is Rank.RUNNING
         self.completed_bare |= is_bare_completion(event)
-        if run.question and [stamp, run.question] not in self.questions:
-            self.questions = sorted([*self.questions, [stamp, run.question]])
+        if run.question:
+            self.questions = sorted({*self.questions, (stamp, run.question)})
         self.inputs = union(self.inputs, [each.name.id for each in event.inputs])
+        if self.long_stream or (self.reports_progress and len(self.inputs) > MOST_STREAM_INPUTS):
+            self.long_stream, self.inputs = True, []
         for output in event.outputs:
             self.outputs.setdefault(output.name.id, RunOutput()).absorb(stamp, output)
-        for name, value in run.facets.items():
-            claim(self.facets, name, stamp, value)
+        for name, facet in run.facets.items():
+            claim(self.facets, name, stamp, facet.id)
+        if event.job and "sql" in event.job.facets:
+            claim(self.facets, SQL_FACET, stamp, event.job.facets["sql"].id)
         for name, value in run.details.items():
             claim(self.details, name, stamp, value)
 
@@ -120,25 +125,7 @@ class RunRecord:
         return claimed(self.details, name.value)
 
     @property
-    def subject(self) -> str:
-        return str(access[0]) if (access := self.detail(Detail.ACCESS)) else ""
-
-    @property
-    def roles(self) -> list[str]:
-        return list(access[1]) if (access := self.detail(Detail.ACCESS)) else []
-
-    @property
-    def approximate(self) -> bool:
-        return bool(access[2]) if (access := self.detail(Detail.ACCESS)) else False
-
-    def encode(self) -> bytes:
-        outputs = {name: (each.named_at, each.stated_at, each.claims) for name, each in self.outputs.items()}
-        span = (self.started, self.ended, self.terminal, self.streaming)
-        parts = (self.job, self.run_id, *span, self.inputs, outputs, self.facets, self.details)
-        return orjson.dumps((*parts, self.questions, self.completed_bare), option=orjson.OPT_SORT_KEYS)
-
-    @classmethod
-    def decode(cls, content: bytes) -> "RunRecord":
-        parts = orjson.loads(content)
-        parts[7] = {name: RunOutput(*each) for name, each in parts[7].items()}
-        return cls(*parts)
+    def access(self) -> tuple[str, list[str], bool]:
+        """Its subject and roles, and whether its producer left edges out."""
+        subject, roles, approximate = self.detail(Detail.ACCESS) or ("", [], False)
+        return subject, roles, approximate

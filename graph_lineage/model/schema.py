@@ -50,8 +50,8 @@ class Schema:
         return tuple(path for path in self.top_level if any(prefix in plain for prefix in prefixes(path)))
 
     def encode(self) -> bytes:
-        return orjson.dumps(self.columns, default=tuple)
+        return orjson.dumps([{name: text for name, text in each._asdict().items() if text} for each in self.columns])
 
     @classmethod
     def decode(cls, content: bytes) -> "Schema":
-        return cls(tuple(Column(*column) for column in orjson.loads(content)))
+        return cls(tuple(Column(**column) for column in orjson.loads(content)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from graph_lineage.model.lineage import LineageOutline
 from graph_lineage.model.mappings import Application, Effect, Mapping
 from graph_lineage.model.merging import claimed
-from graph_lineage.model.runs import RunRecord
+from graph_lineage.model.runs import SQL_FACET, RunClaims
 
 Outlines = Callable[[str], LineageOutline]
 _NO_LINEAGE = LineageOutline()
@@ -50,14 +50,23 @@ def mappings_of(
     return [mapping]
 
 
-def applications_of(run: RunRecord, outlines: Outlines) -> dict[Mapping, Application]:
+def applications_of(run: RunClaims, outlines: Outlines) -> dict[Mapping, Application]:
     if run.failed:
         return {}
-    applications = {}
+    applications, approximate = {}, run.access[2]
     for output_id, output in run.outputs.items():
         lifecycle, renamed_from = claimed(output.claims, "lifecycle") or ("", "")
         write = Write(output_id, output.lineage, claimed(output.claims, "schema") or "", lifecycle, renamed_from)
         stated = output.stated_at if write.lineage else output.named_at
-        for mapping in mappings_of(write, run.job, run.inputs, outlines, defined=False, approximate=run.approximate):
-            applications[mapping] = Application(run.started, stated, run.ended, run.open)
+        mappings = mappings_of(write, run.job, run.inputs, outlines, defined=False, approximate=approximate)
+        if (
+            run.long_stream
+            and lifecycle != Effect.DROP
+            and not (write.lineage and outlines(write.lineage).explicit_inputs)
+        ):
+            mappings.append(
+                Mapping(output_id, run.job, False, states_inputs=True, approximate=approximate, run=run.key)
+            )
+        application = Application(run.started, stated, run.ended, run.open, claimed(run.facets, SQL_FACET) or "")
+        applications.update(dict.fromkeys(mappings, application))
     return applications

@@ -8,11 +8,11 @@ from typing import Any
 
 import orjson
 
+from graph_lineage.model.lenient import flag, is_deleted, members, objects, text
 from graph_lineage.model.lineage import IDENTITY, Authority, Flow, Lineage, Transformation
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage import spark
-from graph_lineage.openlineage.lenient import flag, is_deleted, members, objects, text
 from graph_lineage.openlineage.naming import EventNaming
 
 _UNEXPLAINED_KEY = (Transformation("INDIRECT"),)

@@ -5,15 +5,17 @@ from typing import Any
 
 import orjson
 
-from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, TagsFact
-from graph_lineage.model.names import DatasetName
+from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, TagsFact, Usage
+from graph_lineage.model.grants import encode_grants
+from graph_lineage.model.lenient import is_deleted, is_empty, members, objects, text
+from graph_lineage.model.names import DatasetName, identity
 from graph_lineage.model.schema import Column, Schema
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
-from graph_lineage.model.tags import Tag, TagStatement
-from graph_lineage.openlineage.lenient import is_deleted, is_empty, members, objects, text
+from graph_lineage.model.tags import Tag, encode_tags
 from graph_lineage.openlineage.naming import EventNaming
 
 _ARRAY_ELEMENT = "_element"
+_STATISTICS = ("dataQualityMetrics", "inputStatistics", "outputStatistics")
 _MOST_PATH_CHARACTERS = 16_000_000
 """Each child repeats its parents' names, so a small facet can spell out far more than its own size."""
 
@@ -30,7 +32,7 @@ def read_schema(facet: Any) -> SchemaFact | None:
         return None
     schema = Schema(tuple(columns.values()))
     return SchemaFact(
-        Document.of(schema.encode()), tuple(columns), schema.top_level, schema.case_collisions, schema.flat
+        Document.of(schema.encode()), schema.columns, schema.top_level, schema.case_collisions, schema.flat
     )
 
 
@@ -58,9 +60,35 @@ def read_tags(facet: Any, producer: str, role_prefix: str, *, snapshot: bool) ->
         for entry in entries
         if (key := text(entry.get("key")))
     )
-    statement = TagStatement(redact_text(producer), tags or None, snapshot, is_deleted(facet))
-    paths = tuple(dict.fromkeys(tag.field for tag in tags if tag.field))
-    return TagsFact(Document.of(statement.encode()), paths, any(tag.key.startswith(role_prefix) for tag in tags))
+    plain = [tag for tag in tags if not tag.key.startswith(role_prefix)]
+    of_roles = [tag for tag in tags if tag.key.startswith(role_prefix)]
+    return TagsFact(
+        Document.of(encode_tags(plain)) if plain else None,
+        Document.of(encode_grants(of_roles, role_prefix)) if of_roles else None,
+        tuple(dict.fromkeys(tag.field for tag in tags if tag.field)),
+        identity(redact_text(producer))[:16],
+        snapshot,
+        is_deleted(facet),
+    )
+
+
+def read_usage(facets: dict[str, Any]) -> Usage | None:
+    """From a dataset's input or output facets."""
+    figures = {key: value for name in _STATISTICS for key, value in members(facets.get(name)).items()}
+    subset = members(facets.get("subset"))
+    condition = members(subset.get("inputCondition") or subset.get("outputCondition"))
+    partitions = (
+        text(each.get("identifier"))
+        or "/".join(f"{key}={text(it)}" for key, it in members(each.get("dimensions")).items())
+        for each in objects(condition.get("partitions"))
+    )
+    size = figures.get("size", figures.get("bytes"))
+    usage = Usage(_count(figures.get("rowCount")), _count(size), redact_text(", ".join(filter(None, partitions))))
+    return None if usage == Usage() else usage
+
+
+def _count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**63 else None
 
 
 def read_symlinks(facet: Any, own: DatasetName, naming: EventNaming) -> tuple[Alias, ...]:

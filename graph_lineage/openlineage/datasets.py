@@ -9,13 +9,29 @@ from typing import Any, Literal, NamedTuple
 import orjson
 from msgspec import structs
 
-from graph_lineage.model.facts import Alias, DatasetFacts, Document, EventFacts, LineageFact, SchemaFact, SourceFact
+from graph_lineage.model.facts import (
+    Alias,
+    DatasetFacts,
+    Document,
+    EventFacts,
+    Facet,
+    LineageFact,
+    SchemaFact,
+    SourceFact,
+)
+from graph_lineage.model.lenient import is_deleted, is_empty, members
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.openlineage import wire
 from graph_lineage.openlineage.column_lineage import read_column_lineage, read_explicit_lineage, with_shared_keys_once
-from graph_lineage.openlineage.dataset_facets import read_lifecycle, read_schema, read_source, read_symlinks, read_tags
+from graph_lineage.openlineage.dataset_facets import (
+    read_lifecycle,
+    read_schema,
+    read_source,
+    read_symlinks,
+    read_tags,
+    read_usage,
+)
 from graph_lineage.openlineage.facet_reader import FacetReader
-from graph_lineage.openlineage.lenient import is_deleted, is_empty, members
 from graph_lineage.openlineage.naming import EventNaming
 
 Role = Literal["input", "write", "declared", "definition"]
@@ -61,9 +77,12 @@ class DatasetReader:
         if not any(own):
             return side
         return [
-            structs.replace(facts, facets={**self._facets.keep(facets, documents), **facts.facets}) if facets else facts
+            self._with_facets(facts, members(facets), documents) if facets else facts
             for facts, facets in zip(side, chain(own, repeat(None)), strict=False)
         ]
+
+    def _with_facets(self, facts: DatasetFacts, own: dict[str, Any], documents: list[Document]) -> DatasetFacts:
+        return structs.replace(facts, facets=self._facets.keep(own, documents) | facts.facets, usage=read_usage(own))
 
     def _read(self, dataset: wire.Dataset, context: EventContext, role: Role) -> _Read:
         naming, facets = context.naming, members(dataset.facets)
@@ -87,8 +106,9 @@ class DatasetReader:
             if facts.lineage is None and snapshot:
                 facts.lineage = LineageFact.of(Lineage())
         if snapshot and "tags" not in facts.facets:
-            facts.facets["tags"] = ""
-        documents.extend(each.document for each in (facts.schema, facts.tags, facts.lineage) if each)
+            facts.facets["tags"] = Facet()
+        documents.extend(each.document for each in (facts.schema, facts.lineage) if each)
+        documents.extend(filter(None, (facts.tags.plain, facts.tags.grants) if facts.tags else ()))
         return _Read(facts, read_source(name, facets), documents)
 
     def _lineage(self, facets: dict[str, Any], schema: SchemaFact | None, naming: EventNaming) -> LineageFact | None:

@@ -1,18 +1,19 @@
 """Reads facets, remembering each by its content: the ten-thousandth identical facet costs one hash."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import orjson
 
-from graph_lineage.model.facts import STORED_FACET, Document
+from graph_lineage.model.facts import Document, Facet
+from graph_lineage.model.lenient import is_deleted, is_empty, members, objects, text
 from graph_lineage.model.memo import Memo, trimmed
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
-from graph_lineage.openlineage.lenient import is_deleted, is_empty, members
 
 Result = TypeVar("Result")
 
-_LONGEST_INLINE = 512
+_SUMMARIES = {"datasetType": ("datasetType", "subType"), "documentation": ("description",), "sql": ("query",)}
 _REMEMBERED_BYTES = 16_000_000
 
 
@@ -27,27 +28,29 @@ class FacetReader:
             self._results.put((trimmed(content), context), known, 300 + 3 * len(content))
         return cast(Result, known[0])
 
-    def keep(self, facets: Any, documents: list[Document]) -> dict[str, str]:
-        """Each facet as it is stored: raw, but for its secrets. Long ones are added to `documents`."""
+    def keep(self, facets: Any, documents: list[Document]) -> dict[str, Facet]:
+        """Adds each facet to `documents` as it is stored: raw, but for its secrets."""
         kept = {}
         for name, facet in members(facets).items():
             shown = redact_text(name)
             if is_deleted(facet):
-                kept[shown] = ""
+                kept[shown] = Facet()
             elif not is_empty(facet):
                 content = orjson.dumps(facet)
-                kept[shown], document = self.remembered(content, name, lambda: _stored(name, facet))  # noqa: B023
-                if document:
-                    documents.append(document)
+                kept[shown], document = self.remembered(content, name, partial(_stored, name, facet, content))
+                documents.append(document)
         return kept
 
 
-def _stored(name: str, facet: Any) -> tuple[str, Document | None]:
-    content = orjson.dumps(facet)
+def _stored(name: str, facet: Any, content: bytes) -> tuple[Facet, Document]:
     if may_hold_secret(content) or may_hold_secret(name.encode()):
-        [redacted] = redact_json({name: facet}).values()
-        content = orjson.dumps(redacted)
-    if len(content) <= _LONGEST_INLINE:
-        return content.decode(), None
+        [facet] = redact_json({name: facet}).values()
+        content = orjson.dumps(facet)
     document = Document.of(content)
-    return STORED_FACET + document.id, document
+    return Facet(document.id, summary_of(name, facet)), document
+
+
+def summary_of(name: str, facet: Any) -> tuple[str, ...]:
+    if name == "ownership":
+        return tuple(filter(None, (text(each.get("name")) for each in objects(members(facet).get("owners")))))
+    return tuple(text(members(facet).get(key)) for key in _SUMMARIES.get(name, ()))

@@ -6,14 +6,15 @@ import msgspec
 from msgspec import structs
 
 from graph_lineage.model.codec import Codec
-from graph_lineage.model.facts import DatasetFacts, Document, LineageFact, SchemaFact, TagsFact
+from graph_lineage.model.facts import DatasetFacts, Document, LineageFact, SchemaFact
 from graph_lineage.model.memo import Memo, trimmed
 from graph_lineage.openlineage.translation import Shape
 
-Fact = TypeVar("Fact", SchemaFact, TagsFact, LineageFact)
+Fact = TypeVar("Fact", SchemaFact, LineageFact)
 
 PACKED_BYTES = 120_000_000
 _SHELVES = 256
+_LONGEST_KEPT = 512
 _ENTRY_BYTES = 150
 _UNPACKED_BYTES = 4_000_000
 _BYTES_IN_MEMORY_PER_BYTE = 5
@@ -22,7 +23,7 @@ _decode = msgspec.msgpack.Decoder(Shape).decode
 
 
 class Shapes:
-    """By digest, compressed and without their documents' contents. For one thread."""
+    """By digest, compressed and without the contents of long documents. For one thread."""
 
     def __init__(self, capacity: int = PACKED_BYTES) -> None:
         self._room = capacity
@@ -43,7 +44,7 @@ class Shapes:
         abridged = shape._replace(
             inputs=list(map(_abridged, shape.inputs)),
             outputs=list(map(_abridged, shape.outputs)),
-            documents=[Document(each.id, b"") for each in shape.documents],
+            documents=[each if len(each.content) <= _LONGEST_KEPT else _emptied(each) for each in shape.documents],
         )
         packed = trimmed(self._codec.compressor.compress(msgspec.msgpack.encode(abridged)))
         self._shelves[digest[0]][digest] = packed
@@ -60,8 +61,15 @@ class Shapes:
 
 
 def _abridged(facts: DatasetFacts) -> DatasetFacts:
-    return structs.replace(facts, schema=_bare(facts.schema), tags=_bare(facts.tags), lineage=_bare(facts.lineage))
+    tags = facts.tags
+    if tags:
+        tags = tags._replace(plain=tags.plain and _emptied(tags.plain), grants=tags.grants and _emptied(tags.grants))
+    return structs.replace(facts, schema=_bare(facts.schema), tags=tags, lineage=_bare(facts.lineage))
 
 
 def _bare(fact: Fact | None) -> Fact | None:
-    return fact._replace(document=Document(fact.document.id, b"")) if fact else None
+    return fact._replace(document=_emptied(fact.document)) if fact else None
+
+
+def _emptied(document: Document) -> Document:
+    return Document(document.id, b"")

@@ -8,18 +8,29 @@ from typing import Any, NamedTuple
 import orjson
 
 from graph_lineage.model.errors import BadInput
-from graph_lineage.model.facts import DatasetFacts, Document, EventFacts, JobFacts, LineageFact, RunFacts, SourceFact
+from graph_lineage.model.facts import (
+    DatasetFacts,
+    Document,
+    EventFacts,
+    Facet,
+    JobFacts,
+    LineageFact,
+    RunFacts,
+    SourceFact,
+)
+from graph_lineage.model.lenient import is_deleted, is_empty, members, text
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.runs import Detail
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.model.tags import encode_tags
 from graph_lineage.model.time import Rank, rank_of, stamp
 from graph_lineage.openlineage import deferred, duckdb_acl, notes, operations, wire
 from graph_lineage.openlineage.column_lineage import read_job_lineage
+from graph_lineage.openlineage.dataset_facets import read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.inferred import InferLineage, add_inferred
-from graph_lineage.openlineage.lenient import is_deleted, is_empty, members, text
 from graph_lineage.openlineage.naming import EventNaming, Naming
 
 _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT, Rank.FAIL)}
@@ -42,7 +53,8 @@ class Shape(NamedTuple):
     """The facts of a job's event without its occasion. Every identical run has the same, and none changes it."""
 
     job: JobName
-    job_facets: dict[str, str]
+    job_facets: dict[str, Facet]
+    job_tags: Document | None
     inputs: list[DatasetFacts]
     outputs: list[DatasetFacts]
     sources: list[SourceFact]
@@ -61,6 +73,7 @@ def run_rank(event_type: Any) -> Rank:
 class Translator:
     def __init__(self, naming: Naming, role_prefix: str, infer: InferLineage | None = None) -> None:
         self._naming = naming
+        self._role_prefix = role_prefix
         self._infer = infer
         self._answer = partial(deferred.answer, infer) if infer else None
         self._facets = FacetReader()
@@ -84,6 +97,7 @@ class Translator:
         if notes.FACET in facets:
             name = context.naming.dataset(dataset.namespace, dataset.name)
             facts.notes = [(name, note) for note in notes.read_notes(facets[notes.FACET])]
+            facts.documents = [note.document for _, note in facts.notes if note.value is not None]
             return facts
         self._datasets.add(facts, facts.outputs, dataset, context, "definition")
         facts.outputs = self._datasets.with_own_facets(facts.outputs, _own_facets([dataset]), facts.documents)
@@ -100,6 +114,10 @@ class Translator:
         facts, run = EventFacts(stamp(event.eventTime, _rank(event))), RunFacts("")
         name = self._naming.job(event.job.namespace, event.job.name)
         facts.job = JobFacts(name, self._facets.keep(job_facets, facts.documents))
+        if "tags" in facts.job.facets:
+            tags = read_tags(job_facets["tags"], context.producer, self._role_prefix, snapshot=False)
+            facts.job.tags = tags.plain or Document.of(encode_tags(()))
+            facts.documents.append(facts.job.tags)
         for dataset in filter(None, event.inputs):
             self._datasets.add(facts, facts.inputs, dataset, context, "input")
         for dataset in filter(None, event.outputs):
@@ -117,10 +135,10 @@ class Translator:
         certain = not self._infer or _read_sql(facts, members(job_facets.get("sql")), self._infer)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
         said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
-        return Shape(name, facts.job.facets, *said, run.streaming, run.question, run.details, certain)
+        return Shape(name, facts.job.facets, facts.job.tags, *said, run.streaming, run.question, run.details, certain)
 
     def facts_of(self, shape: Shape, occasion: Occasion) -> EventFacts:
-        job, documents = JobFacts(shape.job, shape.job_facets), list(shape.documents)
+        job, documents = JobFacts(shape.job, shape.job_facets, shape.job_tags), list(shape.documents)
         return EventFacts(
             occasion.stamp,
             job,

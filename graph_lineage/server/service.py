@@ -71,11 +71,11 @@ class Service:
             self.journal = opened.enter_context(closing(Journal(settings.data_dir)))
             self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
             cache_bytes = _LIGHT_CACHE_BYTES if self._multiprocess else CACHE_BYTES
-            self.reader = Reader(self.engine, settings.role_prefix, self.journal.id, cache_bytes)
+            self.reader = Reader(self.engine, cache_bytes)
             self._prepare_graph()
             projection: Projection | ProjectionProcess
             if self._multiprocess:
-                projection = opened.enter_context(closing(ProjectionProcess(settings, self._count_commit)))
+                projection = opened.enter_context(closing(ProjectionProcess(settings)))
                 self.metrics.watch_worker("writer", projection.child)
             else:
                 projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
@@ -112,12 +112,7 @@ class Service:
         # The webhook must open while the graph is away or outdated. The projector says so, and prepares it later.
         with suppress(Unavailable):
             meta.prepare(self.engine)
-            if self._multiprocess:
-                # A reader's first look is followed by an eviction. Taken now, that falls before the first query.
-                self.reader.session()
-
-    def _count_commit(self) -> None:
-        self.engine.commits += 1
+            self.reader.session()  # Queries share no cache until the graph has been seen unchanged for a moment.
 
     def _keep_out_of_the_demo(self) -> None:
         shared = self.settings.neo4j and self.journal.id != DEMO_JOURNAL
@@ -198,7 +193,7 @@ def open_translator(settings: Settings) -> Iterator[Translator]:
 
 @contextmanager
 def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Iterator[Projection]:
-    writer = Writer(engine, settings.role_prefix, journal.id)
+    writer = Writer(engine, journal.id)
     intake = Intake(settings.max_event_bytes, settings.max_json_depth)
     with open_translator(settings) as translator:
         yield Projection(journal, translator, writer, intake)

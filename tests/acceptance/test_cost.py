@@ -7,7 +7,6 @@ from fnmatch import fnmatch
 import pytest
 
 from graph_lineage.graph import statements
-from graph_lineage.graph.lease import LEASE_SECONDS
 from graph_lineage.model.names import DatasetName
 from graph_lineage.server.service import Service
 from tests.support import events as ol
@@ -152,7 +151,7 @@ def test_a_cold_trace_of_ten_hops_takes_three_reads_and_spares_the_next_one_any(
 
     def question(server):
         assert len(ask.reached(server, f"{start}.x", direction, depth=3)) == 3
-        time.sleep(2 * LEASE_SECONDS)  # so that the next one has to check its cache
+        time.sleep(0.5)  # so that the next one has to check its cache
         assert len(ask.reached(server, f"{start}.y", direction)) == 10
 
     _, reads = reads_of(server, question)
@@ -177,7 +176,7 @@ def test_what_the_first_query_after_a_start_loads_stays_cached(start_server, neo
     server.send(write("load", "b", {"x": "a.x"}))
     server.stop()
     with Service(server.settings, multiprocess=True) as service:
-        time.sleep(2 * LEASE_SECONDS)
+        time.sleep(0.5)
         first = service.session().dataset(DatasetName("db", "b"))
-        time.sleep(2 * LEASE_SECONDS)
+        time.sleep(0.5)
         assert first and service.session().dataset(DatasetName("db", "b")) is first

@@ -2,7 +2,7 @@
 
 import pytest
 
-from graph_lineage.graph import describing
+from graph_lineage.graph import describer
 from tests.support import events as ol
 from tests.support.questions import dataset, job, lineage, names, reached
 from tests.support.servers import WEBHOOK
@@ -73,7 +73,7 @@ def test_too_many_pairs_of_inputs_and_outputs_are_refused(embedded_server, input
 
 
 def test_facets_repeated_past_their_budget_are_refused(embedded_server, monkeypatch):
-    monkeypatch.setattr(describing, "MOST_FACET_BYTES", 100_000)
+    monkeypatch.setattr(describer, "MOST_FACET_BYTES", 100_000)
     embedded_server.send(ol.define("t", fields=[f"column_{number}" for number in range(200)]))
     [error] = embedded_server.errors('{ dataset(namespace: "db", name: "t") { fields { dataset { facets } } } }')
     assert error["extensions"]["code"] == "TOO_LARGE"

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from graph_lineage.api.cdap.entities import Json, Program, dataset_id, dataset_key
 from graph_lineage.api.cdap.question import Question
+from graph_lineage.graph.read_runs import run_datasets
+from graph_lineage.model.catalog import Run
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import BadInput
-from graph_lineage.model.runs import Detail, RunRecord
 from graph_lineage.services.lineage.walker import Direction
 
 _DEFAULT_LEVELS = 10
@@ -16,7 +17,7 @@ _COLLAPSIBLE = ("access", "run", "component")
 
 class _Activity(NamedTuple):
     job: str
-    run: RunRecord | None
+    run: Run | None
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
 
@@ -75,7 +76,7 @@ def _relations(question: Question, *, rolled_up: bool) -> Iterator[_Relation]:
             session.time_left()
             run_id = run.run_id if run else ""
             if rolled_up and run:
-                job, run_id = run.detail(Detail.ROOT) or run.detail(Detail.PARENT) or (job, run_id)
+                job, run_id = run.root or run.parent or (job, run_id)
             if job and job not in programs:
                 programs[job] = Program.of_job(session, job)
             program = programs[job] if job else Program.defining(views[outputs[0]].name)
@@ -90,9 +91,9 @@ def _activities(question: Question, views: list[DatasetView]) -> Iterable[_Activ
     touching = question.accesses(views)
     # Lineage may name a dataset that no run lists, and a definition has no run.
     for stored, runs in question.runs(question.writes(views, Direction.BOTH, fields=False)).items():
-        mapping = stored.mapping
-        if mapping.defined:
-            yield _Activity(mapping.job, None, mapping.inputs, (mapping.output,))
-        yield from (_Activity(run.job, run, mapping.inputs, ()) for run in runs)
+        if stored.defined:
+            yield _Activity(stored.job, None, tuple(stored.inputs), (stored.output,))
+        yield from (_Activity(run.job, run, tuple(stored.inputs), ()) for run in runs)
         touching.update(runs)
-    yield from (_Activity(run.job, run, tuple(run.inputs), tuple(run.outputs)) for run in touching)
+    listed = run_datasets(question.session, touching)
+    yield from (_Activity(run.job, run, tuple(listed[run].inputs), tuple(listed[run].outputs)) for run in touching)

@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from graph_lineage.api.graphql.facets import facet_text
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.merging import claimed
 from graph_lineage.model.names import DatasetName
+from graph_lineage.services.catalog import parent_job
+from graph_lineage.services.facets import facet_text
 
 Json = dict[str, Any]
 _CATEGORIES = {"Workflow": "workflows", "Spark": "spark"}
@@ -31,10 +31,8 @@ class Program(NamedTuple):
         job = session.jobs([job_id])[job_id]
         application, _, name = job.name.partition(".")
         if not (application and name):
-            parent_id = claimed(job.links, "parent")
-            parent = session.jobs([parent_id]).get(parent_id) if parent_id else None
-            application, name = (parent or job).name, job.name
-        integration = facet_text(session, job.facets, "jobType", "integration") or ""
+            application, name = (parent_job(session, job) or job).name, job.name
+        integration = facet_text(session, job, "jobType", "integration") or ""
         return cls(job.namespace, application, name, "Spark" if integration.upper() == "SPARK" else "Workflow")
 
     @classmethod

@@ -5,13 +5,15 @@ from typing import Any
 
 from graph_lineage.api.cdap.entities import Json, dataset_id
 from graph_lineage.api.cdap.question import MICROSECONDS, Question
+from graph_lineage.graph.read_lineage import Links, writes
 from graph_lineage.graph.read_runs import newest_first
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.operation_slices import dropped
+from graph_lineage.model.time import ALL_TIME
 from graph_lineage.services.lineage.nesting import shown
-from graph_lineage.services.lineage.steps import lineages, operation_sets
+from graph_lineage.services.lineage.steps import operation_sets
 from graph_lineage.services.lineage.walker import Direction, Hop
 
 SIDES = {Direction.BACKWARD: "incoming", Direction.FORWARD: "outgoing"}
@@ -32,10 +34,14 @@ def field_names(question: Question) -> list[Any]:
 def field_times(question: Question) -> list[Json]:
     answer = []
     for view in question.datasets:
-        ever = _written(question, view, [it for it in view.record.mappings.values() if not it.mapping.defined])
+        ever = _written(view, [it for it in writes(question.session, [view], ALL_TIME)[view].fields if not it.defined])
         runs = question.recent_runs(question.writes([view], Direction.BACKWARD))
-        for field in _traced(question):
-            created = min((stored.runs.first_started for stored in ever.get(field, ())), default=field.seen[0])
+        traced = _traced(question)
+        details = question.session.describer.load_details(traced)
+        for field in traced:
+            created = min(
+                (stored.runs.first_started for stored in ever.get(field, ())), default=details[field].first_seen
+            )
             times: Json = {"creation_time": created // MICROSECONDS}
             for run in newest_first(run for stored in ever.get(field, ()) for run in runs.get(stored, ()))[:1]:
                 times |= {"last_update_time": run.started // MICROSECONDS, "last_modified_run": run.run_id}
@@ -118,12 +124,10 @@ def _schema(question: Question) -> list[FieldView]:
     return [view.field(key) for view in question.datasets for key in question.session.describer.columns(view)]
 
 
-def _written(
-    question: Question, view: DatasetView, writes: list[StoredMapping]
-) -> dict[FieldView, list[StoredMapping]]:
+def _written(view: DatasetView, mappings: list[StoredMapping]) -> dict[FieldView, list[StoredMapping]]:
     written: dict[FieldView, list[StoredMapping]] = {}
-    for stored, lineage in lineages(question.session, writes).items():
-        for name in lineage.targets:
+    for stored in mappings:
+        for name in stored.targets:
             written.setdefault(view.field(name), []).append(stored)
     return written
 
@@ -132,16 +136,17 @@ def _traced(question: Question) -> dict[FieldView, None]:
     """The fields that were read or written: those of the schema in its order, then the rest by name."""
     found: set[FieldView] = set()
     for view in question.datasets:
-        writes, reads = (question.writes([view], side) for side in SIDES)
-        found.update(_written(question, view, writes))
-        for lineage in lineages(question.session, reads).values():
-            found.update(view.field(flow.field) for flow in lineage.flows if flow.dataset.id in view.members)
+        into, reads = (question.writes([view], side) for side in SIDES)
+        found.update(_written(view, into))
+        nodes = [node for key in view.catalog.names for node in view.field(key).node_ids]
+        links, counted = Links(question.session, question.window).of_fields(nodes, backward=False), set(reads)
+        found.update(link.source for node in nodes for link in links[node] if link.mapping in counted)
         for operations in operation_sets(question.session, reads).values():
             ours = (read for read in operations.reads if read.dataset.id in view.members)
             found.update(view.field(name) for read in ours for name in read.outputs)
         # A rename or a key of the whole write reaches fields that no flow names.
-        if any(stored.mapping.renamed_from or stored.mapping.schema for stored in (*writes, *reads)):
-            old_ids = [stored.mapping.renamed_from for stored in writes if stored.mapping.renamed_from]
+        if any(stored.renamed_from or stored.columns for stored in (*into, *reads)):
+            old_ids = [stored.renamed_from for stored in into if stored.renamed_from]
             named = [view, *map(question.session.datasets(old_ids).__getitem__, old_ids)]
             known = {view.field(name) for each in named for name in each.catalog.names.values()}
             found.update(hop.near for side in SIDES for hop in question.hops(known, side))

@@ -10,10 +10,7 @@ from graph_lineage.api.graphql.inputs import FieldRef
 from graph_lineage.api.graphql.roots.annotations import Mutation
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.errors import BadInput, Unavailable
-from graph_lineage.model.time import FOREVER
 from graph_lineage.openlineage.decoding import parse_json
-from graph_lineage.services.access.tags import annotated_tags
-from graph_lineage.services.access.tags import properties as properties_of
 
 _SCOPES = ("SYSTEM", "USER")
 
@@ -83,10 +80,13 @@ def remove_metadata(context: Context, target: Target) -> None:
 def _in_scope(context: Context, field: FieldView, scope: str) -> tuple[list[str], dict[str, str]]:
     """CDAP's tags have no values, so a producer's tag with a value other than `true` is a property too."""
     view = field.dataset
-    stated = annotated_tags(view, FOREVER) if scope == "USER" else context.session.describer.tags(view, FOREVER)
+    found = context.session.describer.tags(view)
+    stated = found.annotated if scope == "USER" else found.stated
     tags = [tag for tag in stated if tag.field and view.field(tag.field) is field]
     values = (
-        properties_of(field) if scope == "USER" else {it.key: it.value for it in tags if it.value not in ("", "true")}
+        context.session.describer.properties(field)
+        if scope == "USER"
+        else {it.key: it.value for it in tags if it.value not in ("", "true")}
     )
     texts = {name: it if isinstance(it, str) else orjson.dumps(it).decode() for name, it in values.items()}
     return sorted({tag.key for tag in tags}), texts

@@ -7,8 +7,8 @@ from graph_lineage.api.cdap.entities import Json, Program
 from graph_lineage.api.cdap.fields import SIDES
 from graph_lineage.api.cdap.question import MICROSECONDS, Question
 from graph_lineage.graph.read_runs import newest_first
+from graph_lineage.model.catalog import Run
 from graph_lineage.model.operations import Kind, Operation, Port
-from graph_lineage.model.runs import RunRecord
 from graph_lineage.openlineage.operations import FACET, endpoint_properties
 from graph_lineage.services.lineage.steps import Passage, operation_sets
 from graph_lineage.services.lineage.walker import Direction
@@ -73,7 +73,7 @@ def run_properties(question: Question) -> list[Json]:
     for view in question.datasets:
         writes = question.writes([view], Direction.BOTH, fields=False)
         runs, sets = question.runs(writes), operation_sets(question.session, writes)
-        ours: dict[RunRecord, set[str]] = {run: set() for run in question.accesses([view])}
+        ours: dict[Run, set[str]] = {run: set() for run in question.accesses([view])}
         for stored in writes:
             ends = (*sets[stored].reads, *sets[stored].writes) if stored in sets else ()
             for run in runs[stored]:
@@ -84,28 +84,28 @@ def run_properties(question: Question) -> list[Json]:
     return answer
 
 
-def _properties(question: Question, runs: list[RunRecord]) -> dict[RunRecord, _Properties]:
+def _properties(question: Question, runs: list[Run]) -> dict[Run, _Properties]:
     describer = question.session.describer
-    describer.load_facets((run.facets for run in runs), FACET)
+    describer.load_facets(runs, FACET)
     by_content: dict[str, _Properties] = {}
     answer = {}
-    for run in runs:
-        content = run.facets[FACET][1] if FACET in run.facets else ""
+    for run, linked in zip(runs, describer.facet_ids(runs), strict=True):
+        content = linked.get(FACET, "")
         if content not in by_content:
             question.session.time_left()
-            by_content[content] = tuple(sorted(endpoint_properties(describer.facet(run.facets, FACET)).items()))
+            by_content[content] = tuple(sorted(endpoint_properties(describer.facet(run, FACET)).items()))
         answer[run] = by_content[content]
     return answer
 
 
-def _uses(question: Question, passages: list[Passage]) -> Iterator[tuple[Passage, RunRecord | None, _Properties]]:
+def _uses(question: Question, passages: list[Passage]) -> Iterator[tuple[Passage, Run | None, _Properties]]:
     """Each run of each passage, newest first, and then the definitions."""
     runs = question.runs({passage.stored for passage in passages})
     properties = _properties(question, [run for found in runs.values() for run in found])
     applied = [(passage, run) for passage in passages for run in runs[passage.stored]]
-    for passage, run in sorted(applied, key=lambda use: (use[1].started, use[1].key), reverse=True):
+    for passage, run in sorted(applied, key=lambda use: (use[1].started, use[1].id), reverse=True):
         yield passage, run, properties[run] if passage.reported else ()
-    yield from ((passage, None, ()) for passage in passages if passage.stored.mapping.defined)
+    yield from ((passage, None, ()) for passage in passages if passage.stored.defined)
 
 
 def _shipped(operation: Operation, properties: _Properties) -> Json:

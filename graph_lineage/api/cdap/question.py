@@ -10,11 +10,11 @@ from graph_lineage.api.cdap.times import parse_range
 from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.read_runs import dataset_runs, mapping_runs, newest_first
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Run
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.runs import RunRecord
 from graph_lineage.model.time import FOREVER, Window
 from graph_lineage.services.lineage import steps
 from graph_lineage.services.lineage.walker import Direction, Hop, Walker
@@ -105,30 +105,30 @@ class Question:
             fields, levels = list(dict.fromkeys(hop.far for hop in hops if hop.far not in seen)), levels - 1
             seen.update(fields)
 
-    def runs(self, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, list[RunRecord]]:
+    def runs(self, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, list[Run]]:
         """Newest first. A definition has none."""
         mappings = list(mappings)
         found = mapping_runs(self.session, mappings, self.window, LARGEST_PAGE)
         self.truncated |= any(len(found[stored.id]) == LARGEST_PAGE for stored in mappings)
         return {stored: self._started(found[stored.id]) for stored in mappings}
 
-    def recent_runs(self, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, list[RunRecord]]:
+    def recent_runs(self, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, list[Run]]:
         """Only the last few, but at least one if there is any."""
         mappings = list(mappings)
         found = mapping_runs(self.session, mappings, self.window, _FIRST_LOOK)
         recent = {stored: self._started(found[stored.id]) for stored in mappings}
         return recent | self.runs(it for it in mappings if not recent[it] and len(found[it.id]) == _FIRST_LOOK)
 
-    def accesses(self, views: Iterable[DatasetView]) -> set[RunRecord]:
+    def accesses(self, views: Iterable[DatasetView]) -> set[Run]:
         """The runs that listed one of these as an input or an output, and did not fail."""
         found = dataset_runs(self.session, views, self.window, LARGEST_PAGE + 1).values()
         self.truncated |= any(len(runs) > LARGEST_PAGE for runs in found)
         return {run for runs in found for run in runs[:LARGEST_PAGE] if not run.failed}
 
-    def _started(self, runs: Iterable[RunRecord]) -> list[RunRecord]:
+    def _started(self, runs: Iterable[Run]) -> list[Run]:
         return newest_first(run for run in runs if run.started >= self.window.start)
 
     def _counting(self, overlapping: Iterable[StoredMapping]) -> set[StoredMapping]:
         counting = set(overlapping)
-        older = [it for it in counting if not it.mapping.defined and it.runs.first_started < self.window.start]
+        older = [it for it in counting if not it.defined and it.runs.first_started < self.window.start]
         return counting - {stored for stored, runs in self.recent_runs(older).items() if not runs}

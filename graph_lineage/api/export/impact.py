@@ -5,23 +5,24 @@ from typing import Any
 
 from graph_lineage.api.export.diagrams import Arrow, Box, as_dot, as_mermaid
 from graph_lineage.api.export.tables import Row, as_csv, as_json_array, as_table
-from graph_lineage.api.graphql.facets import owners
+from graph_lineage.graph.describer import FacetOwner
+from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import FieldView
-from graph_lineage.model.records import JobRecord
 from graph_lineage.model.text import printable
 from graph_lineage.services.access.impact import Impact, Node, dataset_of
+from graph_lineage.services.facets import owners
 
 _COLUMNS = ("depth", "namespace", "dataset", "field", "jobs", "owners", "roles")
 
 
-def _job_name(job: JobRecord | None) -> dict[str, str] | None:
+def _job_name(job: Job | None) -> dict[str, str] | None:
     return {"namespace": job.namespace, "name": job.name} if job else None
 
 
 def _nodes(impact: Impact) -> Iterator[dict[str, Any]]:
     for node, depth in impact.depths.items():
         view, jobs = dataset_of(node), impact.jobs(node)
-        owned = (view.record.facets, *(job.facets for job in jobs))
+        owned: list[FacetOwner] = [view, *jobs]
         yield {
             "id": node.id,
             "depth": depth,
@@ -29,7 +30,7 @@ def _nodes(impact: Impact) -> Iterator[dict[str, Any]]:
             "dataset": view.name.name,
             "field": node.name if isinstance(node, FieldView) else None,
             "jobs": [_job_name(job) for job in jobs],
-            "owners": sorted({name for facets in owned for name in owners(impact.session, facets)}),
+            "owners": sorted({name for each in owned for name in owners(impact.session, each)}),
             "roles": impact.roles(node),
         }
 

@@ -9,46 +9,46 @@ from typing import Annotated
 import strawberry
 from strawberry.scalars import JSON
 
-from graph_lineage.api.graphql.facets import facet_text, owners
-from graph_lineage.api.graphql.inputs import AtArgument, FirstArgument, WindowArgument, instant, span
+from graph_lineage.api.graphql.inputs import AtArgument, FirstArgument, Window, WindowArgument, instant, span
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.read_catalog import list_datasets
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model import grants, tags
+from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.merging import claimed
-from graph_lineage.model.records import SourceRecord
-from graph_lineage.model.time import FOREVER, to_datetime
+from graph_lineage.model.time import FOREVER, At, to_datetime
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import sources
-from graph_lineage.services.access.tags import inherited_tags, own_tags, properties
+from graph_lineage.services.access.tags import inherited_tags, own_tags
 from graph_lineage.services.access.visibility import access, load_visibility, visibility
+from graph_lineage.services.facets import owners
 
 
 def _facets_named(name: str | None) -> Callable[[list[Dataset]], None]:
-    return lambda each: each[0].session.describer.load_facets(
-        {it.view: it.view.record.facets for it in each}.values(), name
-    )
+    return lambda each: each[0].session.describer.load_facets((it.view for it in each), name)
 
 
 def _load_schemas(each: list[Dataset], at: datetime | None = None) -> None:
     each[0].session.describer.load_schemas((it.view for it in each), instant(at))
 
 
-def _load_dataset_tags(each: list[Dataset], **_: object) -> None:
-    each[0].session.describer.load_tags(it.view for it in each)
+def _load_dataset_tags(each: list[Dataset], at: datetime | None = None) -> None:
+    each[0].session.describer.load_tags((it.view for it in each), instant(at))
 
 
-def _load_grants(each: list[Dataset], **_: object) -> None:
-    each[0].session.describer.load_grants(it.view for it in each)
+def _load_grants(each: list[Dataset], at: datetime | None = None) -> None:
+    each[0].session.describer.load_grants((it.view for it in each), At(instant(at)))
 
 
-def _load_columns(each: list[Field]) -> None:
-    each[0].session.describer.load_columns(it.view for it in each)
+def _load_grant_history(each: list[Dataset], window: Window | None = None) -> None:
+    each[0].session.describer.load_grants((it.view for it in each), span(window))
+
+
+def _load_details(each: list[Field]) -> None:
+    each[0].session.describer.load_details(it.view for it in each)
 
 
 def _load_field_tags(each: list[Field], at: datetime | None = None, inherited: bool = False) -> None:
-    each[0].session.describer.load_tags(it.view.dataset for it in each)
+    each[0].session.describer.load_tags((it.view.dataset for it in each), instant(at))
     if inherited:
         inherited_tags(each[0].session, (it.view for it in each), instant(at))
 
@@ -83,20 +83,20 @@ class Dataset:
         """Of several names, a table's rather than a path."""
         return self.view.name.name
 
-    @resolver(_facets_named("datasetType"))
+    @resolver()
     def type(self) -> str | None:
         """TABLE, VIEW or whatever else its producer calls it."""
-        return facet_text(self.session, self.view.record.facets, "datasetType", "datasetType")
+        return self.view.type or None
 
-    @resolver(_facets_named("documentation"))
+    @resolver()
     def description(self) -> str | None:
         """From its documentation facet."""
-        return facet_text(self.session, self.view.record.facets, "documentation", "description")
+        return self.view.description or None
 
     @resolver(_facets_named("ownership"))
     def owners(self) -> list[str]:
         """From its ownership facet."""
-        return owners(self.session, self.view.record.facets)
+        return owners(self.session, self.view)
 
     @resolver()
     def aliases(self) -> list[DatasetName]:
@@ -109,15 +109,15 @@ class Dataset:
         record = sources.source_of(self.session, self.view, FOREVER)
         return Source(session=self.session, record=record, instant=FOREVER) if record else None
 
-    @resolver()
+    @resolver(lambda each: each[0].session.describer.load_states(it.view for it in each))
     def dropped(self) -> bool:
         """Whether it was dropped or renamed away, and has not been written or defined since."""
-        return self.view.current.dropped
+        return self.session.describer.is_dropped(self.view)
 
     @resolver()
     def updated_at(self) -> datetime:
         """The time of the last event that named it."""
-        return to_datetime(self.view.record.last_seen)
+        return to_datetime(self.view.last_seen)
 
     @resolver(_load_schemas)
     def fields(self, at: AtArgument = None) -> list[Field]:
@@ -134,17 +134,18 @@ class Dataset:
     @resolver(_load_dataset_tags)
     def tags(self, at: AtArgument = None) -> list[Tag]:
         """The tags on the dataset as a whole. Role tags show as `grants`."""
-        return [Tag.of(each) for each in self.session.describer.tags(self.view, instant(at)) if not each.field]
+        return [Tag.of(each) for each in self.session.describer.tags(self.view, instant(at)).stated if not each.field]
 
     @resolver(_load_grants)
     def grants(self, at: AtArgument = None) -> list[Grant]:
         """What each role may do with it."""
         return [Grant(dataset=self, grant=each) for each in self.session.describer.grants(self.view, instant(at))]
 
-    @resolver(_load_grants)
+    @resolver(_load_grant_history)
     def grant_history(self, window: WindowArgument = None) -> list[Grant]:
         """Every grant that held at some time in the window, oldest first. A change ends one and starts the next."""
-        asked, history = span(window), self.session.describer.grant_history(self.view)
+        asked = span(window)
+        history = self.session.describer.load_grants([self.view], asked)[self.view]
         return [
             Grant(dataset=self, grant=it) for it in history if max(it.since, asked.start) < min(it.until, asked.end)
         ]
@@ -152,7 +153,7 @@ class Dataset:
     @resolver(_facets_named(None))
     def facets(self) -> JSON:
         """The latest of each facet, as it was sent but for its secrets."""
-        return JSON(self.session.describer.facets(self.view.record.facets))
+        return JSON(self.session.describer.facets(self.view))
 
 
 @strawberry.type(description="A column, or a nested part of one.")
@@ -175,25 +176,25 @@ class Field:
         """The dataset that it belongs to."""
         return Dataset(session=self.session, view=self.view.dataset)
 
-    @resolver(_load_columns)
+    @resolver(_load_details)
     def type(self) -> str | None:
         """From the last schema that gave it one."""
-        return self.session.describer.column(self.view).type or None
+        return self.session.describer.details(self.view).type or None
 
-    @resolver(_load_columns)
+    @resolver(_load_details)
     def description(self) -> str | None:
         """From the last schema that gave it one."""
-        return self.session.describer.column(self.view).description or None
+        return self.session.describer.details(self.view).description or None
 
-    @resolver()
+    @resolver(_load_details)
     def first_seen(self) -> datetime:
         """The time of the first event that named it."""
-        return to_datetime(self.view.seen[0])
+        return to_datetime(self.session.describer.details(self.view).first_seen)
 
-    @resolver()
+    @resolver(_load_details)
     def last_seen(self) -> datetime:
         """The time of the last event that named it."""
-        return to_datetime(self.view.seen[1])
+        return to_datetime(self.session.describer.details(self.view).last_seen)
 
     @resolver(_load_field_tags)
     def tags(
@@ -207,10 +208,10 @@ class Field:
         received = inherited_tags(session, [view], instant(at))[view] if inherited else ()
         return [*map(Tag.of, own), *(Tag.of(tag, Field(session=session, view=origin)) for tag, origin in received)]
 
-    @resolver()
+    @resolver(lambda each: each[0].session.describer.load_properties(it.view.dataset for it in each))
     def properties(self) -> JSON:
         """What people have noted about it with `annotateField`."""
-        return JSON(properties(self.view))
+        return JSON(self.session.describer.properties(self.view))
 
     @resolver(_load_visibility)
     def visibility(
@@ -290,7 +291,7 @@ class Grant:
 @strawberry.type(description="A database or a store that holds datasets.")
 class Source:
     session: strawberry.Private[ReadSession]
-    record: strawberry.Private[SourceRecord]
+    record: strawberry.Private[catalog.Source]
     instant: strawberry.Private[int]
 
     @resolver()
@@ -306,23 +307,23 @@ class Source:
     @resolver()
     def uri(self) -> str | None:
         """Its address, without any password."""
-        return claimed(self.record.details, "uri") or None
+        return self.record.uri or None
 
     @resolver()
     def kind(self) -> str | None:
         """Such as POSTGRES."""
-        return claimed(self.record.details, "kind") or None
+        return self.record.kind or None
 
     @resolver()
     def attached(self) -> bool:
         """Whether it is attached, at the instant asked for."""
-        return sources.is_attached(self.record, self.instant)
+        return self.record.is_attached(self.instant)
 
     @resolver()
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
         """The datasets in its namespace, by name. `Query.datasets` pages through them all."""
         views = list_datasets(self.session, self.record.namespace, "", first).items
-        return [Dataset(session=self.session, view=each) for each in views if each.record.first_seen <= self.instant]
+        return [Dataset(session=self.session, view=each) for each in views if each.first_seen <= self.instant]
 
 
 @strawberry.type(description="A page of datasets.")

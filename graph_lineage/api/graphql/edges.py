@@ -49,7 +49,7 @@ def load_runs(each: Sequence[_Applied], first: int = 10) -> None:
 def runs_of(session: ReadSession, mappings: list[StoredMapping], when: When, first: int) -> list[Run]:
     found = mapping_runs(session, mappings, when, first)
     records = sorted(
-        {run for each in mappings for run in found[each.id]}, key=lambda run: (run.ended, run.key), reverse=True
+        {run for each in mappings for run in found[each.id]}, key=lambda run: (run.ended, run.id), reverse=True
     )
     return [Run(session=session, record=record) for record in records[:first]]
 

@@ -8,9 +8,9 @@ import strawberry
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.resolving import described
 from graph_lineage.model import time
+from graph_lineage.model.catalog import RunState
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput, TooLarge
-from graph_lineage.model.runs import RunState
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.lineage.lookup import require_dataset, require_field
 from graph_lineage.services.lineage.traversal import Reach, Truncation

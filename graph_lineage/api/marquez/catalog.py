@@ -2,16 +2,15 @@
 
 from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.columns import direct_sources
-from graph_lineage.api.marquez.nodes import find_job, key_of, not_found
+from graph_lineage.api.marquez.nodes import find_job, not_found
 from graph_lineage.api.marquez.shapes import STATES, Shape, dataset_shapes, job_shapes, namespace_shape, run_shapes
 from graph_lineage.graph import read_listings
 from graph_lineage.graph.read_catalog import list_namespaces
 from graph_lineage.graph.read_runs import latest_runs, runs_with_id
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job, Run
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import BadInput, NotFound
-from graph_lineage.model.records import JobRecord
-from graph_lineage.model.runs import RunRecord
 
 _LATEST_RUNS = 10
 
@@ -64,7 +63,7 @@ def job(asked: Asked) -> Shape:
 
 
 def job_runs(asked: Asked) -> Shape:
-    page, key = asked.page(), key_of(_require_job(asked))
+    page, key = asked.page(), _require_job(asked).id
     runs = read_listings.runs_from(asked.session, key, page.start, page.stop - page.start)
     return {"runs": run_shapes(asked.session, runs), "totalCount": read_listings.run_count(asked.session, key)}
 
@@ -79,21 +78,21 @@ def run_facets(asked: Asked) -> Shape:
         raise BadInput("query param type must be one of RUN, JOB")
     record = _require_run(asked)
     owner = record if kinds[0] == "RUN" else asked.session.jobs([record.job])[record.job]
-    return {"runId": record.run_id, "facets": asked.session.describer.facets(owner.facets)}
+    return {"runId": record.run_id, "facets": asked.session.describer.facets(owner)}
 
 
 def versions(asked: Asked) -> Shape:
     raise NotFound("Versions are not served. For history, ask /graphql with `at` or `window`.")
 
 
-def _require_job(asked: Asked) -> JobRecord:
+def _require_job(asked: Asked) -> Job:
     if found := find_job(asked, asked.part("namespace"), asked.part("job")):
         return found
     namespace(asked)
     raise not_found("Job", asked.part("job"))
 
 
-def _require_run(asked: Asked) -> RunRecord:
+def _require_run(asked: Asked) -> Run:
     if found := runs_with_id(asked.session, asked.part("run")):
         return found[0]
     raise not_found("Run", asked.part("run"))
@@ -101,26 +100,27 @@ def _require_run(asked: Asked) -> RunRecord:
 
 def _whole_datasets(session: ReadSession, views: list[DatasetView]) -> list[Shape]:
     describer = session.describer
-    describer.load_facets(view.record.facets for view in views)
+    describer.load_facets(views)
+    describer.load_states(views)
     sources = direct_sources(session, views)
     return [
         {
             **shape,
             "currentVersion": None,
             "columnLineage": sources.get(view),
-            "facets": describer.facets(view.record.facets),
-            "deleted": view.current.dropped,
+            "facets": describer.facets(view),
+            "deleted": describer.is_dropped(view),
         }
         for view, shape in zip(views, dataset_shapes(session, views), strict=True)
     ]
 
 
-def _whole_jobs(session: ReadSession, records: list[JobRecord]) -> list[Shape]:
+def _whole_jobs(session: ReadSession, records: list[Job]) -> list[Shape]:
     return [
         {
             **shape,
             "latestRuns": runs,
-            "facets": session.describer.facets(record.facets),
+            "facets": session.describer.facets(record),
             "currentVersion": None,
             "labels": [],
             "tags": [],

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.nodes import node_id, require_node
-from graph_lineage.api.marquez.shapes import Shape, linked
+from graph_lineage.api.marquez.shapes import Shape
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import TimedOut, TooLarge
 from graph_lineage.model.time import NOW
+from graph_lineage.services.catalog import datasets_of_job
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.traversal import Reach, Truncation, explore
@@ -28,7 +29,9 @@ def column_lineage(asked: Asked) -> Shape:
     if isinstance(node, FieldView):
         starts = [node]
     else:
-        starts = _fields(session, [node] if isinstance(node, DatasetView) else linked(session, node, "outputs"))
+        starts = _fields(
+            session, [node] if isinstance(node, DatasetView) else datasets_of_job(session, node, "outputs")
+        )
     # As in Marquez, a depth of 0 still gives the first hop.
     reach = Reach(Direction.BOTH if both else Direction.BACKWARD, max(depth, 1), asked.most_nodes)
     sources = _trace(session, starts, reach)
@@ -37,7 +40,7 @@ def column_lineage(asked: Asked) -> Shape:
         targets.setdefault(target, [])
         for source in feeding:
             targets.setdefault(source, []).append(target)
-    session.describer.load_columns(targets)
+    session.describer.load_details(targets)
     return {
         "graph": [
             _node(session, field, sources.get(field, {}), targets[field]) for field in sorted(targets, key=node_id)
@@ -66,7 +69,7 @@ def _trace(session: ReadSession, starts: list[FieldView], reach: Reach) -> _Sour
     """One search from all the starts. Keys of a whole write are not followed: Marquez does not store them."""
     if not starts:
         return {}
-    walker = Walker(session, NOW)
+    walker = Walker(session, NOW, deep=reach.deep)
 
     def step(frontier: list[FieldView], direction: Direction) -> Iterator[Hop]:
         fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
@@ -93,7 +96,7 @@ def _node(session: ReadSession, field: FieldView, sources: dict[FieldView, Edge]
     data = {
         **_names(field),
         "datasetVersion": None,
-        "fieldType": session.describer.column(field).type,
+        "fieldType": session.describer.details(field).type,
         **_transformation(),
         "inputFields": inputs,
     }

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.columns import DEFAULT_DEPTH
 from graph_lineage.api.marquez.nodes import node_id, require_node
-from graph_lineage.api.marquez.shapes import Shape, dataset_shapes, job_shapes, linked, load_linked
+from graph_lineage.api.marquez.shapes import Shape, dataset_shapes, job_shapes
 from graph_lineage.graph.read_listings import jobs_ever_near
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import TooLarge
-from graph_lineage.model.records import JobRecord
+from graph_lineage.services.catalog import datasets_of_job, load_job_links
 
 
 def lineage(asked: Asked) -> Shape:
@@ -18,7 +19,7 @@ def lineage(asked: Asked) -> Shape:
     depth = asked.number("depth", DEFAULT_DEPTH)
     start = require_node(asked, ("dataset", "job"))
     views = {start} if isinstance(start, DatasetView) else set()
-    frontier = {start} if isinstance(start, JobRecord) else _first_job(session, views)
+    frontier = {start} if isinstance(start, Job) else _first_job(session, views)
     jobs = set(frontier)
     searched: set[DatasetView] = set()
     while frontier:
@@ -31,28 +32,32 @@ def lineage(asked: Asked) -> Shape:
     return {"graph": _nodes(session, list(jobs), list(views))}
 
 
-def _first_job(session: ReadSession, start: set[DatasetView]) -> set[JobRecord]:
+def _first_job(session: ReadSession, start: set[DatasetView]) -> set[Job]:
     """Marquez counts depth from one job: the dataset's newest writer, or else its newest reader."""
 
-    def rank(job: JobRecord) -> tuple[bool, int, str]:
-        return not start.isdisjoint(linked(session, job, "outputs")), job.first_seen, node_id(job)
+    def rank(job: Job) -> tuple[bool, int, str]:
+        return not start.isdisjoint(datasets_of_job(session, job, "outputs")), job.first_seen, node_id(job)
 
     return set(sorted(_jobs_using(session, start), key=rank)[-1:])
 
 
-def _jobs_using(session: ReadSession, views: set[DatasetView]) -> set[JobRecord]:
+def _jobs_using(session: ReadSession, views: set[DatasetView]) -> set[Job]:
     keys = jobs_ever_near(session, views)
     records = session.jobs(keys)
     candidates = [records[key] for key in keys]
-    load_linked(session, candidates)
+    load_job_links(session, candidates)
     return {job for job in candidates if not views.isdisjoint(_datasets_of(session, [job]))}
 
 
-def _datasets_of(session: ReadSession, jobs: Iterable[JobRecord]) -> set[DatasetView]:
-    return {view for job in jobs for side in ("inputs", "outputs") for view in linked(session, job, side)}
+def _datasets_of(session: ReadSession, jobs: Iterable[Job]) -> set[DatasetView]:
+    return {
+        view
+        for job in jobs
+        for view in (*datasets_of_job(session, job, "inputs"), *datasets_of_job(session, job, "outputs"))
+    }
 
 
-def _nodes(session: ReadSession, jobs: list[JobRecord], views: list[DatasetView]) -> list[Shape]:
+def _nodes(session: ReadSession, jobs: list[Job], views: list[DatasetView]) -> list[Shape]:
     nodes: dict[str, Shape] = {}
 
     def add(name: str, kind: str, data: Shape) -> None:
@@ -63,8 +68,8 @@ def _nodes(session: ReadSession, jobs: list[JobRecord], views: list[DatasetView]
     edges = []
     for job, (shape, runs) in zip(jobs, job_shapes(session, jobs, run_count=1), strict=True):
         add(node_id(job), "JOB", shape | {"currentRunUuid": runs[0]["id"] if runs else None})
-        edges += [(node_id(view), node_id(job)) for view in linked(session, job, "inputs")]
-        edges += [(node_id(job), node_id(view)) for view in linked(session, job, "outputs")]
+        edges += [(node_id(view), node_id(job)) for view in datasets_of_job(session, job, "inputs")]
+        edges += [(node_id(job), node_id(view)) for view in datasets_of_job(session, job, "outputs")]
     for origin, destination in sorted(edges):
         edge = {"origin": origin, "destination": destination}
         nodes[origin]["outEdges"].append(edge)

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from graph_lineage.api.marquez.asking import Asked
+from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput, NotFound
-from graph_lineage.model.merging import claimed
-from graph_lineage.model.names import JobName
-from graph_lineage.model.records import JobRecord
-from graph_lineage.services.lineage.walker import inherited_field
+from graph_lineage.services.catalog import parent_job
+from graph_lineage.services.lineage.renames import inherited_field
 
-Node = DatasetView | FieldView | JobRecord
+Node = DatasetView | FieldView | Job
 
 MOST_COLONS = 24
 _MOST_PARENT_PARTS = 24
@@ -26,23 +25,18 @@ def node_id(node: Node) -> str:
     return f"job:{node.namespace}:{node.name}"
 
 
-def key_of(job: JobRecord) -> str:
-    return JobName(job.namespace, job.name).id
-
-
 def not_found(kind: str, name: str, advice: str = "") -> NotFound:
     return NotFound(f"{kind} '{name[:_LONGEST_QUOTED]}' not found.{advice}")
 
 
-def find_job(asked: Asked, namespace: str, name: str) -> JobRecord | None:
+def find_job(asked: Asked, namespace: str, name: str) -> Job | None:
     """By its own name, or by the one that Marquez gives it: its parent's name, a dot, and its own."""
     parts = name.split(".", _MOST_PARENT_PARTS)
     keys = {".".join(parts[:cut]): asked.naming.job(namespace, ".".join(parts[cut:])).id for cut in range(len(parts))}
-    jobs = asked.session.jobs(keys.values())
+    jobs = asked.session.find_jobs(keys.values())
     for prefix, key in keys.items():
         if job := jobs.get(key):
-            parent_id = claimed(job.links, "parent") or ""
-            parent = asked.session.jobs([parent_id]).get(parent_id) if prefix else None
+            parent = parent_job(asked.session, job) if prefix else None
             if not prefix or (parent and f".{prefix}".endswith(f".{parent.name}")):
                 return job
     return None
@@ -78,7 +72,7 @@ def _datasets(asked: Asked, text: str, count: int) -> Iterator[tuple[DatasetView
     """Each stored dataset that the first two parts could name, with the last part."""
     readings = [(asked.naming.dataset(parts[0], parts[1]), parts[-1]) for parts in _splits(text, count)]
     spellings = {name: {name.id, name._replace(name=name.name.lower()).id} for name, _ in readings}
-    stored = asked.session.datasets(key for keys in spellings.values() for key in keys)
+    stored = asked.session.find_datasets(key for keys in spellings.values() for key in keys)
     for name, last in readings:
         if any(key in stored for key in spellings[name]) and (view := asked.session.dataset(name)):
             yield view, last

@@ -37,7 +37,7 @@ def search(asked: Asked) -> Shape:
     hits = []
     if "DATASET" in kinds:
         for view in datasets_named_like(session, text, naming.namespace(namespace), first):
-            hits.append(_Hit(view.name.name, view.name.namespace, "DATASET", node_id(view), view.record.last_seen))
+            hits.append(_Hit(view.name.name, view.name.namespace, "DATASET", node_id(view), view.last_seen))
     if "JOB" in kinds:
         for job in jobs_named_like(session, text, naming.job(namespace, "").namespace, first):
             hits.append(_Hit(job.name, job.namespace, "JOB", node_id(job), job.last_seen))

@@ -10,7 +10,6 @@ from tqdm import tqdm
 from graph_lineage.cli.settings_options import STORAGE, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.graph import meta, migrations
-from graph_lineage.graph.lease import LEASE_SECONDS
 from graph_lineage.journal.maintenance import intact_entries
 from graph_lineage.journal.store import Journal, open_existing
 from graph_lineage.model.errors import LineageError, Unavailable
@@ -65,7 +64,6 @@ def _replay(settings: Settings, pending: Callable[[int], object]) -> None:
 def _leave_it_to_the_server(settings: Settings, journal: Journal, pending: Callable[[int], object]) -> None:
     with closing(open_engine(settings)) as engine:
         migrations.wipe(engine)
-        time.sleep(LEASE_SECONDS)
         position, moved_at = 0, time.monotonic()
         while position < journal.last_position:
             if time.monotonic() - moved_at > _STALLED_SECONDS:

@@ -8,7 +8,7 @@ from graph_lineage.cli import asking
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.client import LARGEST_PAGE
-from graph_lineage.model.runs import RunState
+from graph_lineage.model.catalog import RunState
 
 _QUERY = """
 query Runs(

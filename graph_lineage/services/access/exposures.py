@@ -88,7 +88,7 @@ class ExposureSearch:
         self._restricted = self._restricted_fields(closures, roles)
         self._backward = closures.of(self._restricted, Direction.BACKWARD, _copies)
         self._forward = closures.of(self._backward, Direction.FORWARD, _reveals)
-        self.approximate = list(closures.walker.approximate)
+        self.approximate = closures.walker.approximate()
         self._masks.load(field.dataset for field in self._forward)
         self._readable = {field: parts for field in self._forward if (parts := self._masks.readable_parts(field))}
         self._ahead = self._roles_ahead()

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.records import JobRecord
 from graph_lineage.model.time import At, When
 from graph_lineage.services.access.sources import dataset_trace_notices, field_trace_notices
 from graph_lineage.services.access.visibility import access, load_visibility
@@ -47,13 +47,12 @@ class Impact:
         views = set(map(dataset_of, self.depths))
         load_visibility(self.session, views, self.instant)
         jobs = {job for writers in self._writers.values() for job in writers}
-        described = [*(view.record.facets for view in views), *(self._jobs[job].facets for job in jobs)]
-        self.session.describer.load_facets(described, "ownership")
+        self.session.describer.load_facets([*views, *(self._jobs[job] for job in jobs)], "ownership")
 
-    def job(self, link: Link) -> JobRecord | None:
-        return self._jobs.get(link.job)
+    def job(self, link: Link) -> Job | None:
+        return self._jobs[link.job] if link.job else None
 
-    def jobs(self, node: Node) -> list[JobRecord]:
+    def jobs(self, node: Node) -> list[Job]:
         """Those that carry the change into it."""
         return sorted((self._jobs[job] for job in self._writers.get(node, ())), key=lambda it: (it.namespace, it.name))
 

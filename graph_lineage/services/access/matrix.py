@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from graph_lineage.graph.read_catalog import every_dataset
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.graph.timing import mappings_in_force
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import NotFound
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.time import At
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access.visibility import is_knowable, load_visibility
 from graph_lineage.services.lineage.lookup import require_dataset
@@ -27,8 +25,9 @@ class Matrix:
         views = list(every_dataset(self._session, namespace)) if namespace else []
         if not views:
             raise NotFound(f"no dataset is in namespace {namespace[:200]!r}")
-        in_force = mappings_in_force(self._session, views, At(self._instant))
-        return [view for view in views if view.record.first_seen <= self._instant and not in_force[view].dropped]
+        describer, instant = self._session.describer, self._instant
+        describer.load_states(views, instant)
+        return [view for view in views if view.first_seen <= instant and not describer.is_dropped(view, instant)]
 
     def __len__(self) -> int:
         return sum(len(self._session.describer.fields(view, self._instant)) for view in self._views)

@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.graph.timing import mappings_in_force
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.grants import Grant
-from graph_lineage.model.time import At
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access.visibility import is_knowable, load_visibility
 
@@ -26,11 +24,10 @@ class RoleMasks:
         session, instant = self._session, self._instant
         missing = {view for view in views if view not in self._readers}
         load_visibility(session, missing, instant)
-        in_force = mappings_in_force(session, missing, At(instant))
         for view in missing:
             session.time_left()
             # A dataset that was renamed away keeps its grants, yet holds nothing to read.
-            readable = is_knowable(session, view, instant) and not in_force[view].dropped
+            readable = is_knowable(session, view, instant) and not session.describer.is_dropped(view, instant)
             grants = session.describer.grants(view, instant) if readable else []
             self._readers[view] = [grant for grant in grants if grant.reads and grant.role in self._bits]
             if self._readers[view] and not view.catalog.nested:

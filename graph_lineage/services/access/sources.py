@@ -4,28 +4,20 @@ from collections.abc import Iterable, Iterator
 
 from graph_lineage.graph.read_catalog import sources_by_namespace
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Source, host_rank
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.merging import latest
-from graph_lineage.model.records import SourceRecord
-from graph_lineage.model.time import At, Rank, When, stamp
+from graph_lineage.model.time import At, When
 from graph_lineage.services.lineage.notices import Notice, dataset_notices, field_notices, some_names
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 
 
-def is_attached(source: SourceRecord, instant: int) -> bool:
-    if not source.states:
-        return source.first_seen <= instant
-    state = latest(source.states, stamp(instant, Rank.CREATE))
-    return state is not None and state[1] == "attached"
-
-
-def sources_known_at(session: ReadSession, instant: int) -> list[SourceRecord]:
+def sources_known_at(session: ReadSession, instant: int) -> list[Source]:
     return [
         each for sources in sources_by_namespace(session).values() for each in sources if each.first_seen <= instant
     ]
 
 
-def source_of(session: ReadSession, view: DatasetView, instant: int) -> SourceRecord | None:
+def source_of(session: ReadSession, view: DatasetView, instant: int) -> Source | None:
     """The source that shares its namespace. Of several, an attached one, and then one that its name starts with."""
     by_namespace = sources_by_namespace(session)
     candidates = [
@@ -33,7 +25,7 @@ def source_of(session: ReadSession, view: DatasetView, instant: int) -> SourceRe
     ]
     best = max(
         candidates,
-        key=lambda each: (is_attached(each[0], instant), each[1].startswith(each[0].name + ".")),
+        key=lambda each: host_rank(each[0].name, each[0].is_attached(instant), each[1]),
         default=None,
     )
     return best[0] if best else None
@@ -52,8 +44,8 @@ def dataset_trace_notices(session: ReadSession, trace: DatasetTrace) -> Iterator
 def _detached(session: ReadSession, views: Iterable[DatasetView], when: When) -> Iterator[Notice]:
     """One notice for each source that is detached at the instant, or by the end of the window."""
     instant = when.instant if isinstance(when, At) else when.end - 1
-    gone = {source for source in sources_known_at(session, instant) if not is_attached(source, instant)}
-    reached: dict[SourceRecord, list[str]] = {}
+    gone = {source for source in sources_known_at(session, instant) if not source.is_attached(instant)}
+    reached: dict[Source, list[str]] = {}
     for view in views if gone else ():
         if (source := source_of(session, view, instant)) and source in gone:
             reached.setdefault(source, []).append(view.name.name)

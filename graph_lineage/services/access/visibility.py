@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.time import At
 from graph_lineage.model.visibility import Visibility
 
 
@@ -15,13 +16,14 @@ class Access(NamedTuple):
 
 
 def load_visibility(session: ReadSession, views: Iterable[DatasetView], instant: int) -> None:
-    governed = {view for view in views if view.record.governed}
-    session.describer.load_grants(governed, instant)
-    session.describer.load_facets((view.record.facets for view in governed), "datasetType")
+    describer, wanted = session.describer, set(views)
+    describer.load_states(wanted, instant)
+    describer.load_grants(wanted, At(instant))
+    describer.load_schemas((view for view in wanted if describer.is_governed(view, instant)), instant)
 
 
 def is_knowable(session: ReadSession, view: DatasetView, instant: int) -> bool:
-    return session.describer.is_governed(view, instant) and not session.describer.is_table_function(view)
+    return session.describer.is_governed(view, instant) and not view.is_table_function
 
 
 def visibility(session: ReadSession, field: FieldView, roles: Iterable[str], instant: int) -> Visibility:

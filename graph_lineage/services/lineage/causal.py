@@ -32,7 +32,7 @@ class _Link(NamedTuple):
 
 
 def trace_causally(session: ReadSession, start: FieldView, reach: Reach, when: When, *, indirect: bool) -> FieldTrace:
-    walker = Walker(session, when, indirect=indirect)
+    walker = Walker(session, when, indirect=indirect, deep=reach.deep)
     step = _Stepper(session, walker, when, start).step
     found = explore(_Arrival(start), reach, step, session.time_left, lambda it: _Arrival(shown(it.field)))
     explored: Explored[FieldView, Hop] = Explored(
@@ -41,7 +41,7 @@ def trace_causally(session: ReadSession, start: FieldView, reach: Reach, when: W
         {arrival.field for arrival in found.has_more},
         found.truncated,
     )
-    return FieldTrace(start, reach, when, indirect, explored, list(walker.approximate))
+    return FieldTrace(start, reach, when, indirect, explored, walker)
 
 
 class _Stepper:
@@ -57,10 +57,10 @@ class _Stepper:
         arrivals = {it.field: it for it in sorted(frontier, key=lambda it: -it.bound)}
         hops = list(self._walker.step(arrivals, direction))
         spans = [self._span(hop, arrivals[hop.near].bound, direction) for hop in hops]
-        extents = run_extents(self._session, (it for it in spans if not it.mapping.mapping.defined), self._stated)
+        extents = run_extents(self._session, (it for it in spans if not it.mapping.defined), self._stated)
         for hop, span in zip(hops, spans, strict=True):
             near = arrivals[hop.near]
-            if hop.mapping.mapping.defined:
+            if hop.mapping.defined:
                 bound = near.bound
             elif extent := extents.get(span):
                 bound = extent[0] if direction is Direction.FORWARD else -extent[1]

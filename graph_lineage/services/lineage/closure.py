@@ -18,7 +18,7 @@ _HOPS_BETWEEN_CLOCK_CHECKS = 20_000
 class Closures:
     def __init__(self, session: ReadSession, when: When, *, indirect: bool = False) -> None:
         self._session = session
-        self.walker = Walker(session, when, indirect=indirect)
+        self.walker = Walker(session, when, indirect=indirect, deep=True)
 
     def of(
         self, starts: Iterable[FieldView], direction: Direction, passes: Callable[[Hop], bool] = lambda hop: True
@@ -51,4 +51,4 @@ def edge_of(hops: list[Hop], direction: Direction = Direction.FORWARD) -> Edge:
     """Of hops that share their ends and their job."""
     near, far, stored, _ = hops[0]
     source, target = (near, far) if direction is Direction.FORWARD else (far, near)
-    return Edge(shown(source), shown(target), stored.mapping.job, hops)
+    return Edge(shown(source), shown(target), stored.job, hops)

@@ -45,11 +45,11 @@ class Edge:
 
     @property
     def approximate(self) -> bool:
-        return any(hop.flow.approximate or hop.mapping.mapping.approximate for hop in self.hops)
+        return any(hop.flow.approximate or hop.mapping.approximate for hop in self.hops)
 
     @property
     def inferred(self) -> bool:
-        return all(hop.flow.inferred or hop.mapping.mapping.inferred for hop in self.hops)
+        return all(hop.flow.inferred or hop.mapping.inferred for hop in self.hops)
 
 
 def edges_of(hops: Mapping[Direction, Iterable[Hop]]) -> list[Edge]:
@@ -58,7 +58,7 @@ def edges_of(hops: Mapping[Direction, Iterable[Hop]]) -> list[Edge]:
         backward = direction is Direction.BACKWARD
         for hop in taken:
             near, far, stored, _ = hop
-            job = stored.mapping.job
+            job = stored.job
             if not (near.known and far.known):
                 near, far = shown(near), shown(far)
             key = (far, near, job) if backward else (near, far, job)

@@ -7,7 +7,7 @@ from graph_lineage.graph.search import search
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import NotFound
 from graph_lineage.model.names import DatasetName
-from graph_lineage.services.lineage.walker import inherited_field
+from graph_lineage.services.lineage.renames import inherited_field
 
 _SUGGESTIONS = 5
 _LONGEST_QUOTED = 200

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from graph_lineage.graph.read_runs import has_failed_write
+from graph_lineage.graph.read_lineage import Links
+from graph_lineage.graph.read_runs import has_only_failed_writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.staleness import STALE_MESSAGE
-from graph_lineage.model.time import ALL_TIME, NOW, When, format_instant, instant_of
+from graph_lineage.model.time import ALL_TIME, NOW, When, format_instant
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace, dataset_step
 from graph_lineage.services.lineage.traversal import Truncation
 from graph_lineage.services.lineage.walker import Direction, Walker
@@ -33,7 +34,7 @@ def field_notices(session: ReadSession, trace: FieldTrace) -> Iterator[Notice]:
     if cut := trace.explored.truncated:
         yield Notice("TRUNCATED", f"{_CUTS[cut]} Nodes with `hasMore` are where it goes on.")
     guessed = (hop.mapping for hops in trace.explored.links.values() for hop in hops if hop.flow.approximate)
-    yield from approximate(session, [*trace.approximate, *guessed])
+    yield from approximate(session, [*trace.walker.approximate(), *guessed])
     if not cut and not any(trace.explored.links.values()):
         yield from _why_no_field_edges(session, trace)
 
@@ -42,13 +43,13 @@ def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notic
     if cut := trace.explored.truncated:
         yield Notice("TRUNCATED", f"{_CUTS[cut]} Nodes with `hasMore` are where it goes on.")
     crossed = [hop.mapping for hops in trace.explored.links.values() for hop in hops]
-    yield from approximate(session, [each for each in crossed if each.mapping.approximate])
+    yield from approximate(session, [each for each in crossed if each.approximate])
     if cut or crossed:
         return
     directions = list(trace.explored.links)
-    ever = [hop.mapping for each in directions for hop in dataset_step(session, ALL_TIME, [trace.start], each)]
+    ever = [hop.mapping for each in directions for hop in dataset_step(Links(session, ALL_TIME), [trace.start], each)]
     if ever:
-        yield _elsewhere_in_time(session, trace.when, ever)
+        yield _elsewhere_in_time(trace.when, ever)
     else:
         yield _only_failed(session, trace.start, directions) or Notice(
             "NO_LINEAGE", f"No event has linked {trace.start.name.name} to a dataset {_side(directions)}."
@@ -57,8 +58,8 @@ def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notic
 
 def approximate(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[Notice]:
     if mappings:
-        views = session.datasets(each.mapping.output for each in mappings)
-        names = some_names(views[each.mapping.output].name.name for each in mappings)
+        views = session.datasets(each.output for each in mappings)
+        names = some_names(views[each.output].name.name for each in mappings)
         yield Notice(
             "APPROXIMATE", f"The lineage of {names} was reported as approximate: edges may be missing or guessed."
         )
@@ -74,11 +75,11 @@ def _why_no_field_edges(session: ReadSession, trace: FieldTrace) -> Iterator[Not
     if not trace.indirect and mappings(trace.when, indirect=True):
         yield Notice("ONLY_INDIRECT", f"{start.label} has only indirect edges; ask with `indirect: true`.")
     elif ever := mappings(ALL_TIME, indirect=trace.indirect):
-        yield _elsewhere_in_time(session, trace.when, ever)
+        yield _elsewhere_in_time(trace.when, ever)
     elif any(
-        hop.mapping.mapping.states_fields
+        hop.mapping.states_fields
         for each in directions
-        for hop in dataset_step(session, ALL_TIME, [start.dataset], each)
+        for hop in dataset_step(Links(session, ALL_TIME), [start.dataset], each)
     ):
         yield Notice(
             "NO_LINEAGE",
@@ -92,23 +93,15 @@ def _why_no_field_edges(session: ReadSession, trace: FieldTrace) -> Iterator[Not
 
 
 def _only_failed(session: ReadSession, view: DatasetView, directions: list[Direction]) -> Notice | None:
-    written = any(not each.mapping.defined for each in view.record.mappings.values())
-    if Direction.BACKWARD in directions and not written and has_failed_write(session, view):
+    if Direction.BACKWARD in directions and has_only_failed_writes(session, view):
         return Notice(
             "ONLY_FAILED_RUNS", f"Every run that wrote {view.name.name} failed or was aborted, so none gives lineage."
         )
     return None
 
 
-def _elsewhere_in_time(session: ReadSession, when: When, mappings: list[StoredMapping]) -> Notice:
-    views = session.datasets(each.mapping.output for each in mappings)
-    instants: list[int] = []
-    for each in mappings:
-        if each.mapping.defined:
-            timelines = views[each.mapping.output].record.definitions.values()
-            instants.extend(instant_of(stamp) for timeline in timelines for stamp in timeline.get(each.id, ()))
-        else:
-            instants.extend((each.runs.first_started, each.runs.last_ended))
+def _elsewhere_in_time(when: When, mappings: list[StoredMapping]) -> Notice:
+    instants = [instant for each in mappings for instant in (each.runs.first_started, each.runs.last_ended)]
     span = f"between {format_instant(min(instants))} and {format_instant(max(instants))}"
     asked = "There is no current lineage" if when == NOW else "There is no lineage at the time asked for"
     return Notice("OUTSIDE_WINDOW", f"{asked}, but there is some that was stated {span}.")

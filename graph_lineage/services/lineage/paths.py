@@ -58,7 +58,7 @@ class _Search:
         for field in self._left:
             for hop in closure[field]:
                 if hop.far in self._left:
-                    self._steps[field].setdefault(_Step(hop.far, hop.mapping.mapping.job), []).append(hop)
+                    self._steps[field].setdefault(_Step(hop.far, hop.mapping.job), []).append(hop)
 
     def edges(self, path: _Path) -> list[Edge]:
         nears = (self._source, *(step.far for step in path))

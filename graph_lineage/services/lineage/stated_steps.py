@@ -34,7 +34,7 @@ def stated_slice(hops: Iterable[Hop], direction: Direction) -> Slice:
             reads[dataset] = unique(f"read {dataset.name}"), {}
         origin, fields = reads[dataset]
         fields[source.name] = None
-        way = (target.name, flow.transformations, flow.approximate or stored.mapping.approximate)
+        way = (target.name, flow.transformations, flow.approximate or stored.approximate)
         ways.setdefault(way, {})[Port(origin, source.name)] = None
     operations = [
         *(

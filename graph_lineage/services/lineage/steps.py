@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.graph.timing import mappings_in_force
 from graph_lineage.model import operation_slices
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.operation_json import decode_operations
 from graph_lineage.model.operation_slices import Slice, Wanted
 from graph_lineage.model.operations import Operation, OperationSet
 from graph_lineage.model.time import When
 from graph_lineage.services.lineage.edges import Edge
-from graph_lineage.services.lineage.flow_index import decode_flow_index
 from graph_lineage.services.lineage.nesting import relatives
 from graph_lineage.services.lineage.stated_steps import stated_slice, stated_step
 from graph_lineage.services.lineage.walker import Direction, Hop, Walker
+
+_BYTES_FOR_EACH_STEP = 100
 
 
 class Passage(NamedTuple):
@@ -30,17 +30,22 @@ class Passage(NamedTuple):
     """The whole set, unless the steps were made up from plain column lineage."""
 
 
-def lineages(session: ReadSession, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, Lineage]:
-    stating = [each for each in mappings if each.mapping.lineage]
-    indexes = session.documents.many({each.mapping.lineage for each in stating}, decode_flow_index)
-    return {each: indexes[each.mapping.lineage].lineage for each in stating}
-
-
 def operation_sets(session: ReadSession, mappings: Iterable[StoredMapping]) -> dict[StoredMapping, OperationSet]:
     """Of those mappings that came from a `fieldOperations` facet."""
-    ids = {each: lineage.operations for each, lineage in lineages(session, mappings).items() if lineage.operations}
-    sets = session.documents.many(set(ids.values()), decode_operations)
-    return {each: sets[document] for each, document in ids.items()}
+
+    def load(missing: list[str]) -> dict[str, OperationSet]:
+        rows = session.read("read/facets", ids=missing)
+        session.count(sum(len(text) for _, text in rows) // _BYTES_FOR_EACH_STEP)
+        return {facet_id: decode_operations(text.encode()) for facet_id, text in rows}
+
+    reported = [each for each in mappings if each.has_operations]
+    ids = {
+        each: it
+        for each, linked in zip(reported, session.describer.facet_ids(reported), strict=True)
+        for it in linked.values()
+    }
+    sets = session.cached("operations", ids.values(), load)
+    return {each: sets[facet_id] for each, facet_id in ids.items() if facet_id in sets}
 
 
 def writes_at(
@@ -51,15 +56,10 @@ def writes_at(
     if direction is Direction.BOTH:
         sides = (Direction.BACKWARD, Direction.FORWARD)
         return list(dict.fromkeys(it for side in sides for it in writes_at(session, views, side, when, fields=fields)))
-    backward = direction is Direction.BACKWARD
-    outputs = views if backward else [output for fed in session.readers(views).values() for output in fed]
-    members = {member for view in views for member in view.members}
-    return [
-        each
-        for found in mappings_in_force(session, outputs, when).values()
-        for each in (found.fields if fields else found.inputs)
-        if backward or not members.isdisjoint(each.mapping.inputs)
-    ]
+    found = writes(session, views, when, backward=direction is Direction.BACKWARD)
+    return list(
+        dict.fromkeys(each for view in views for each in (found[view].fields if fields else found[view].inputs))
+    )
 
 
 def passages(
@@ -92,14 +92,16 @@ def edge_steps(session: ReadSession, edge: Edge) -> tuple[Operation, ...]:
     latest = max(edge.mappings, key=lambda each: (each.runs.last_ended, each.id))
     flows = [hop.flow for hop in edge.hops if hop.mapping is latest]
     if operations := operation_sets(session, [latest]).get(latest):
-        sources = {(flow.dataset, flow.field) for flow in flows}
-        targets = {flow.target for flow in flows}
+        output, targets = session.datasets([latest.output])[latest.output], {flow.target for flow in flows}
+        sources = {(flow.dataset, flow.field.casefold()) for flow in flows}
+        written = {output.catalog.key(name) for name in targets}
         traced = _family(edge.target) if "" in targets else None
         piece = operation_slices.between(
             operations,
-            lambda dataset, name: (dataset, name) in sources,
+            lambda dataset, name: (dataset, name.casefold()) in sources,
             lambda dataset, name: (
-                dataset.id == latest.mapping.output and (name in targets or bool(traced and traced(dataset, name)))
+                dataset.id == latest.output
+                and (output.catalog.key(name) in written or bool(traced and traced(dataset, name)))
             ),
             indirect=any(step.type == "INDIRECT" for flow in flows for step in flow.transformations),
         )

@@ -1,16 +1,15 @@
-"""Figures over the whole of the current lineage. Each dataset's share is worked out once, and kept until it changes."""
+"""Figures over the whole of the current lineage. Dropped datasets are left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nsmallest
 from typing import NamedTuple
 
 from graph_lineage.graph.read_catalog import every_dataset
+from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.lineage import Flow, is_direct
-from graph_lineage.services.lineage.flow_index import decode_flow_index
+from graph_lineage.model.time import NOW
 
 
 @dataclass(slots=True)
@@ -29,99 +28,73 @@ class Dependence(NamedTuple):
     datasets: int
 
 
-class _Share(NamedTuple):
-    fields: int
-    traced: int
-    inferred: int
-    uses: dict[tuple[str, str], tuple[str, ...]]
-    """By source dataset's id and field, the keys of the fields here that it feeds directly."""
-
-
 def coverage(session: ReadSession) -> dict[str, Coverage]:
     """By namespace. A dataset with several names counts once, under the name that it is shown by."""
+    return session.once("coverage", lambda: _coverage(session))
+
+
+def _coverage(session: ReadSession) -> dict[str, Coverage]:
+    views = _not_dropped(session, list(every_dataset(session)))
+    in_force, targets = writes(session, views, NOW), _traced_fields(session)
+    derived = {view for view in views if any(it.has_inputs for it in (*in_force[view].inputs, *in_force[view].fields))}
+    session.describer.load_schemas(derived)
     totals: dict[str, Coverage] = defaultdict(Coverage)
-    for view, share in _shares(session):
+    for view in views:
+        session.time_left()
         total = totals[view.name.namespace]
         total.datasets += 1
-        if share:
+        if view in derived:
+            columns = {_top(view, field.name) for field in session.describer.fields(view)}
+            is_renamed = any(each.renamed_from for each in in_force[view].fields)
+            stated = columns if is_renamed else columns & targets[view, False]
+            inferred = columns & targets[view, True] - stated
             total.derived_datasets += 1
-            total.traced_datasets += share.traced > 0
-            total.derived_fields += share.fields
-            total.traced_fields += share.traced
-            total.inferred_fields += share.inferred
+            total.traced_datasets += bool(stated or inferred)
+            total.derived_fields += len(columns)
+            total.traced_fields += len(stated) + len(inferred)
+            total.inferred_fields += len(inferred)
     return dict(sorted(totals.items()))
 
 
+def _not_dropped(session: ReadSession, views: list[DatasetView]) -> list[DatasetView]:
+    session.describer.load_states(views)
+    return [view for view in views if not session.describer.is_dropped(view)]
+
+
+def _top(view: DatasetView, name: str) -> str:
+    key = view.catalog.key(name)
+    return (key, *view.catalog.ancestors(key))[-1]
+
+
+def _traced_fields(session: ReadSession) -> dict[tuple[DatasetView, bool], set[str]]:
+    """By dataset and whether the edges were inferred, the top-level fields that they lead into."""
+    rows = session.read("read/list_traced_fields")
+    views = session.datasets(row[0] for row in rows)
+    traced: dict[tuple[DatasetView, bool], set[str]] = defaultdict(set)
+    for dataset_id, inferred, names in rows:
+        traced[views[dataset_id], inferred].update(_top(views[dataset_id], name) for name in names)
+    return traced
+
+
 def most_depended_on(session: ReadSession, namespace: str, first: int) -> list[Dependence]:
-    shares = [share for _, share in _shares(session) if share]
-    views = session.datasets(source for share in shares for source, _ in share.uses)
-    fields: Counter[FieldView] = Counter()
-    datasets: Counter[FieldView] = Counter()
-    for share in shares:
-        session.time_left()
-        fed: dict[FieldView, set[str]] = defaultdict(set)
-        for (source, name), targets in share.uses.items():
-            fed[views[source].field(name)].update(targets)
-        for field, keys in fed.items():
-            fields[field] += len(keys)
-            datasets[field] += 1
     wanted = (
-        Dependence(field, count, datasets[field])
-        for field, count in fields.items()
-        if not namespace or any(record.namespace == namespace for record in field.dataset.members.values())
+        each
+        for each in session.once("dependences", lambda: _dependences(session))
+        if not namespace or any(member.name.namespace == namespace for member in each.field.dataset.members.values())
     )
     return nsmallest(first, wanted, key=lambda each: (-each.fields, -each.datasets, each.field.sort_key))
 
 
-def _shares(session: ReadSession) -> list[tuple[DatasetView, _Share | None]]:
-    """Every dataset that has not been dropped, with no share if nothing feeds it."""
-    if "shares" not in session.held:
-        views = [view for view in every_dataset(session) if not view.current.dropped]
-        _work_out(session, [view for view in views if "share" not in view.derived and _is_derived(view)])
-        session.held["shares"] = [(view, view.derived.get("share")) for view in views]
-    shares: list[tuple[DatasetView, _Share | None]] = session.held["shares"]
-    return shares
-
-
-def _is_derived(view: DatasetView) -> bool:
-    return any(each.mapping.inputs for each in (*view.current.inputs, *view.current.fields))
-
-
-def _work_out(session: ReadSession, views: Sequence[DatasetView]) -> None:
-    stated = {each.mapping.lineage for view in views for each in view.current.fields} - {""}
-    session.documents.many(stated, decode_flow_index)
-    session.describer.load_schemas(views)
-    for view in views:
-        session.time_left()
-        view.derived["share"] = _share(session, view)
-
-
-def _flows(session: ReadSession, view: DatasetView) -> Iterator[tuple[Flow, bool]]:
-    """Each current edge into a field, and whether it was inferred."""
-    for stored in view.current.fields:
-        if stored.mapping.lineage:
-            flows = session.documents.one(stored.mapping.lineage, decode_flow_index).lineage.flows
-            yield from ((flow, flow.inferred or stored.mapping.inferred) for flow in flows if flow.target)
-
-
-def _share(session: ReadSession, view: DatasetView) -> _Share:
-    catalog = view.catalog
-
-    def top(key: str) -> str:
-        return (key, *catalog.ancestors(key))[-1]
-
-    traced: set[str] = set()
-    stated: set[str] = set()
-    uses: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for flow, inferred in _flows(session, view):
-        key = catalog.key(flow.target)
-        traced.add(top(key))
-        if not inferred:
-            stated.add(top(key))
-        if is_direct(flow.transformations):
-            uses[flow.dataset.id, flow.field].add(key)
-    columns = {top(field.key) for field in session.describer.fields(view)}
-    if any(each.mapping.renamed_from for each in view.current.fields):
-        traced = stated = columns
-    traced &= columns
-    return _Share(len(columns), len(traced), len(traced - stated), {source: tuple(fed) for source, fed in uses.items()})
+def _dependences(session: ReadSession) -> list[Dependence]:
+    rows = session.read("read/list_direct_uses")
+    views = session.datasets({each for row in rows for each in (row[0], row[2])})
+    live = set(_not_dropped(session, list({views[row[2]] for row in rows})))
+    fed: dict[tuple[FieldView, DatasetView], set[str]] = defaultdict(set)
+    for source, name, target, names in rows:
+        if views[target] in live:
+            fed[views[source].field(name), views[target]].update(map(views[target].catalog.key, names))
+    fields: Counter[FieldView] = Counter()
+    for (field, _), keys in fed.items():
+        fields[field] += len(keys)
+    datasets = Counter(field for field, _ in fed)
+    return [Dependence(field, count, datasets[field]) for field, count in fields.items()]

@@ -36,6 +36,11 @@ class Reach:
         if self.limit is not None and self.limit < 1:
             raise BadInput("limit must be 1 or more")
 
+    @property
+    def deep(self) -> bool:
+        """Whether it pays to read several hops at once."""
+        return self.depth is None or self.depth > 2
+
 
 @dataclass(slots=True)
 class Explored(Generic[Node, Link]):

@@ -12,7 +12,7 @@ from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Field
 from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.model.errors import BadInput, TooLarge
-from graph_lineage.model.time import FOREVER, instant_of, to_instant
+from graph_lineage.model.time import FOREVER, to_instant
 from graph_lineage.openlineage.notes import note_event
 
 LONGEST_NAME = 256
@@ -40,8 +40,7 @@ class Mutation(Root):
         view = field.require(context)
         if added or removed or noted:
             # The latest note wins, so this one must be later than the rest whatever the clocks said then.
-            earlier = (instant_of(stamped) + 1 for stamped, _ in view.dataset.record.notes.values())
-            instant = max([to_instant(datetime.now(UTC)), *earlier])
+            instant = max(to_instant(datetime.now(UTC)), view.dataset.annotated_at + 1)
             if instant >= FOREVER:
                 raise BadInput("a note on this dataset is dated at the last possible time, so none can follow it")
             context.server.ingest([note_event(view.dataset.name, view.name, instant, added, removed, noted)])

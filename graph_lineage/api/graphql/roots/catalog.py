@@ -12,8 +12,8 @@ from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.graph import read_catalog
 from graph_lineage.graph.read_runs import RunFilter, list_runs, runs_with_id
 from graph_lineage.graph.search import search
+from graph_lineage.model.catalog import RunState
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.runs import RunState
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.services.access.sources import sources_known_at
 from graph_lineage.services.lineage.lookup import find_field

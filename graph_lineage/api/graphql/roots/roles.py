@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 import strawberry
 
 from graph_lineage.api.graphql import inputs
@@ -10,11 +12,12 @@ from graph_lineage.api.graphql.datasets import Dataset, Grant
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.read_catalog import list_roles, role_datasets
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.time import At
 
 
-def _load_grants(each: list[Role], **_: object) -> None:
+def _load_grants(each: list[Role], at: datetime | None = None) -> None:
     granted = role_datasets(each[0].session, (it.name for it in each))
-    each[0].session.describer.load_grants(view for it in each for view in granted[it.name])
+    each[0].session.describer.load_grants((view for it in each for view in granted[it.name]), At(inputs.instant(at)))
 
 
 @strawberry.type(description="A role that a role tag has named.")

@@ -30,7 +30,7 @@ class OperationSlice:
     @resolver()
     def jobs(self) -> list[Job]:
         """The jobs that ran or declared these steps. None for a dataset's own definition."""
-        ids = dict.fromkeys(stored.mapping.job for stored in self.mappings)
+        ids = dict.fromkeys(stored.job for stored in self.mappings)
         return [job for each in ids if (job := Job.of(self.session, each))]
 
     @resolver(load_runs)

@@ -1,0 +1,6 @@
+// Mappings by id.
+UNWIND $ids AS id
+MATCH (n:Mapping {lineageId: id})
+RETURN n.lineageId, n.outputId, n.job, n.defined, n.inputIds, n.hasInputs, n.statesFields, coalesce(n.renamedFrom, ''),
+       n.approximate, n.inferred, n.targets, n.columns, n.hasOperations,
+       toString(n.startTime), toString(n.statedTime), toString(n.endTime), n.longestRun, toString(n.openSince)

@@ -1,0 +1,4 @@
+// Which of these documents are stored.
+UNWIND $ids AS id
+MATCH (n:LineageDocument {lineageId: id})
+RETURN n.lineageId

@@ -1,0 +1,3 @@
+// Facets never seen before.
+UNWIND $rows AS row
+CREATE (:Facet {lineageId: row.id, json: row.json})

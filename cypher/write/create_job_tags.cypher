@@ -1,0 +1,8 @@
+// An interval in which a job has a tag.
+UNWIND $rows AS row
+MATCH (source:Job {lineageId: row.source})
+MATCH (target:Tag {lineageId: row.target})
+CREATE (source)-[:TAGGED {
+  value: row.value, source: row.tagSource,
+  validFrom: datetime(row.validFrom), validTo: datetime(row.validTo), lineageTimeline: row.timeline, lineageFact: row.fact
+}]->(target)

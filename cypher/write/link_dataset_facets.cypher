@@ -1,0 +1,5 @@
+// A dataset's latest facets.
+UNWIND $rows AS row
+MATCH (one:Dataset {lineageId: row.id})
+MATCH (other:Facet {lineageId: row.facet})
+CREATE (one)-[:HAS_FACET {name: row.name}]->(other)

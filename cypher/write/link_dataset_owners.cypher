@@ -1,0 +1,5 @@
+// A dataset's owners.
+UNWIND $rows AS row
+MATCH (one:Dataset {lineageId: row.id})
+MATCH (other:Owner {lineageId: row.owner})
+CREATE (one)-[:OWNED_BY]->(other)

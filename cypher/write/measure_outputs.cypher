@@ -1,0 +1,9 @@
+// How much a run wrote, unless a later event of it has said so.
+UNWIND $rows AS row
+MATCH (run:Run {lineageId: row.id})
+MATCH (dataset:Dataset {lineageId: row.dataset})
+WITH row, run, dataset
+MATCH (run)-[link:WROTE_TO]->(dataset)
+WHERE coalesce(link.lineageWeight, '') < row.weight
+SET link.rows = toInteger(row.rowCount), link.bytes = toInteger(row.size), link.partition = row.part,
+    link.lineageWeight = row.weight

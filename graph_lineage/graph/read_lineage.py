@@ -1,0 +1,160 @@
+"""The edges and the mappings that count at an instant, or in a window."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from graph_lineage.graph.datetimes import bounds
+from graph_lineage.graph.edge_properties import EdgeProperties, routes_of
+from graph_lineage.graph.engine import until_visible
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.lineage import Flow, is_direct
+from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.time import When, Window
+from graph_lineage.model.validity import Flag
+
+Link = TypeVar("Link")
+_Found = dict[str, list[tuple[StoredMapping, Sequence[Any]]]]
+"""By node, the mapping of each edge that counts, and the rest of its row."""
+
+_FIRST_EXPANSION = 200
+
+
+class FieldLink(NamedTuple):
+    source: FieldView
+    target: FieldView | None
+    """None for a key of the whole write."""
+    output: DatasetView
+    mapping: StoredMapping
+    flow: Flow
+    direct: bool
+
+
+class DatasetLink(NamedTuple):
+    source: DatasetView
+    target: DatasetView
+    mapping: StoredMapping
+
+
+class InForce(NamedTuple):
+    fields: list[StoredMapping]
+    """Those that give the field edges."""
+    inputs: list[StoredMapping]
+    """Those that give the dataset edges."""
+
+
+class Links:
+    """The edges at some nodes. For a deep trace, a read also brings those of the nodes that lie beyond."""
+
+    def __init__(self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False) -> None:
+        self._session, self._when, self._indirect = session, when, indirect
+        self._most = _FIRST_EXPANSION if deep else 0
+
+    def of_fields(self, ids: Iterable[str], *, backward: bool) -> Mapping[str, list[FieldLink]]:
+        """By the id of a Field node. Backward, a Dataset node has the keys of its whole writes."""
+        return self._load("read/upstream_fields" if backward else "read/downstream_fields", ids, _field_links)
+
+    def of_datasets(self, ids: Iterable[str], *, backward: bool) -> Mapping[str, list[DatasetLink]]:
+        return self._load("read/upstream_datasets" if backward else "read/downstream_datasets", ids, _dataset_links)
+
+    def _load(
+        self, statement: str, ids: Iterable[str], make: Callable[[Any, Mapping[str, DatasetView]], list[Link]]
+    ) -> Mapping[str, list[Link]]:
+        def load(missing: list[str]) -> dict[str, list[Link]]:
+            most = self._most and self._most + len(missing)
+            found = _counting(self._session, statement, missing, self._when, most=most, indirect=self._indirect)
+            # Each expansion may bring as much as all before it, so a large trace takes only a few.
+            self._most += self._most and len(found)
+            ends = (each for edges in found.values() for mapping, row in edges for each in (mapping.output, row[0]))
+            views = self._session.datasets(set(ends))
+            return {node: make(edges, views) for node, edges in found.items()}
+
+        return self._session.cached((statement, self._when), ids, load)
+
+
+def _lane(mapping: StoredMapping) -> tuple[str, bool, str, str]:
+    return mapping.job, mapping.defined, mapping.renamed_from, mapping.id
+
+
+def _field_links(edges: list[tuple[StoredMapping, Sequence[Any]]], views: Mapping[str, DatasetView]) -> list[FieldLink]:
+    links = []
+    for mapping, (dataset, source, target, kinds, descriptions, *rest) in edges:
+        view, output = views[dataset], views[mapping.output]
+        ends = (view.field(source), output.field(target) if target else None, output, mapping)
+        for route in routes_of(EdgeProperties(tuple(kinds), tuple(descriptions), *rest)):
+            flow = Flow(view.members[dataset].name, source, target or "", *route)
+            links.append(FieldLink(*ends, flow, is_direct(route.transformations)))
+    return sorted(links, key=lambda link: (link.output.name, _lane(link.mapping), link.flow))
+
+
+def _dataset_links(
+    edges: list[tuple[StoredMapping, Sequence[Any]]], views: Mapping[str, DatasetView]
+) -> list[DatasetLink]:
+    links = {DatasetLink(views[source], views[mapping.output], mapping) for mapping, (source,) in edges}
+    return sorted(links, key=lambda link: (link.target.name, _lane(link.mapping), link.source.name))
+
+
+def writes(
+    session: ReadSession, views: Iterable[DatasetView], when: When, *, backward: bool = True
+) -> Mapping[DatasetView, InForce]:
+    """The mappings that write each dataset, or else those that read it."""
+    statement = "read/writes_into" if backward else "read/writes_from"
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, InForce]:
+        found = _counting(session, statement, [member for view in missing for member in view.members], when)
+
+        def giving(view: DatasetView, part: str) -> list[StoredMapping]:
+            return sorted({it for member in view.members for it, row in found[member] if row[0] == part}, key=_lane)
+
+        return {view: InForce(giving(view, Flag.FIELDS), giving(view, Flag.INPUTS)) for view in missing}
+
+    return session.cached((statement, when), views, load)
+
+
+def has_any(session: ReadSession, kind: str) -> bool:
+    """Whether any mapping is a `rename`, or is `approximate`."""
+    return kind in session.once("rare mappings", lambda: {row[0] for row in session.read("read/rare_mappings")})
+
+
+def _counting(session: ReadSession, statement: str, ids: list[str], when: When, **parameters: Any) -> _Found:
+    """The statement gives a node with a list of its edges, or with one. Each is a mapping, `inForce`, and more."""
+    edges: dict[str, list[Sequence[Any]]] = {}
+    for _ in until_visible():
+        edges = {each: [] for each in ids}
+        for node, *row in session.read(
+            statement, ids=ids, window=isinstance(when, Window), **bounds(when), **parameters
+        ):
+            edges.setdefault(node, []).extend(row[0] if len(row) == 1 else [row])
+        named = {edge[0] for found in edges.values() for edge in found}
+        mappings = session.find_mappings(named)
+        if all(each in mappings for each in named):  # Otherwise a write has come between the two reads.
+            break
+    session.count(sum(map(len, edges.values())))
+    if not isinstance(when, Window):
+        return {node: [(mappings[edge[0]], edge[2:]) for edge in found] for node, found in edges.items()}
+    ran = _ran_in(session, [mappings[each] for each in named if not mappings[each].defined], when)
+
+    def counts(mapping: StoredMapping, in_force: bool) -> bool:
+        return when.start < when.end and (in_force if mapping.defined else ran[mapping])
+
+    def distinct(found: list[Sequence[Any]]) -> Iterable[Sequence[Any]]:
+        """An edge of several intervals comes twice if only some of them touch the window."""
+        return {repr((it[0], it[2:])): it for it in found if counts(mappings[it[0]], it[1])}.values()
+
+    return {node: [(mappings[edge[0]], edge[2:]) for edge in distinct(found)] for node, found in edges.items()}
+
+
+def _ran_in(session: ReadSession, mappings: list[StoredMapping], window: Window) -> Mapping[StoredMapping, bool]:
+    """Most are settled by their summary, and the rest by one index seek each."""
+
+    def load(missing: list[StoredMapping]) -> dict[StoredMapping, bool]:
+        known = {each: each.runs.overlap(window) for each in missing}
+        rows = [
+            {"id": each.id, "after": window.start, "before": window.end, "horizon": window.end + each.runs.longest}
+            for each, overlaps in known.items()
+            if overlaps is None
+        ]
+        found = {row[0] for row in session.read("read/overlapping", rows=rows)}
+        return {each: overlaps or each.id in found for each, overlaps in known.items()}
+
+    return session.cached(("ran in", window), mappings, load)

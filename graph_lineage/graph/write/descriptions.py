@@ -1,0 +1,108 @@
+"""Schemas, tags, people's notes and lifecycles, from their timelines to relationships."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import orjson
+
+from graph_lineage.graph.write.facets import search_text
+from graph_lineage.graph.write.intervals import Fact, IntervalChanges, state_fact
+from graph_lineage.graph.write.timeline import Timeline
+from graph_lineage.graph.write.workspace import Workspace
+from graph_lineage.model.fields import field_key
+from graph_lineage.model.names import identity, tag_id
+from graph_lineage.model.schema import Schema
+from graph_lineage.model.statements import Topic
+from graph_lineage.model.tags import ANNOTATED, TAG, Tag, decode_tags
+from graph_lineage.model.timelines import Interval, Statement, entry_at
+from graph_lineage.model.validity import Condition, Described, Kind, Latest, Lifecycle
+
+
+def follow_schemas(space: Workspace, intervals: IntervalChanges) -> dict[str, list[Interval]]:
+    """By group, the spans in which its schema changed."""
+    schemas: dict[str, Described] = {}
+
+    def facts(state: Described) -> Iterator[Fact]:
+        if state.content:
+            schemas[schema_id := identity("schema", state.dataset, state.content)] = state
+            yield Fact("has_schema", state.dataset, schema_id)
+
+    changed = {each.owner: intervals.follow(each, facts) for each in space.timelines.of_topics(Topic.SCHEMA)}
+    unsure = [each for each, state in schemas.items() if not space.claims.is_new(state.dataset)]
+    for schema_id in schemas.keys() - {row[0] for row in space.execute("read/stored_schemas", ids=unsure)}:
+        _create_schema(space, schema_id, schemas[schema_id])
+    return changed
+
+
+def _create_schema(space: Workspace, schema_id: str, state: Described) -> None:
+    columns = space.documents.get(state.content, Schema.decode).columns
+    space.queue("create_schemas", id=schema_id, name=f"{len(columns)} column{'s' * (len(columns) != 1)}")
+    for position, column in enumerate(columns, start=1):
+        field = space.field_id(state.dataset, column.path)
+        details = {"type": column.type or None, "description": column.description or None}
+        space.queue("link_columns", id=schema_id, field=field, position=position, **details)
+
+
+def follow_tags(space: Workspace, intervals: IntervalChanges) -> None:
+    for topic, facts in ((Topic.TAGS, _dataset_tags), (Topic.NOTE, _notes)):
+        for timeline in space.timelines.of_topics(topic):
+            intervals.follow(timeline, partial(facts, space))
+    for timeline in space.timelines.of_topics(Topic.JOB_TAGS):
+        intervals.follow(timeline, partial(_job_tags, space, timeline.owner))
+
+
+def _tagged(label: str, node_id: str, tag: Tag, *, annotation: bool = False) -> Fact:
+    key_id = tag_id(tag.key)
+    properties = {"value": tag.value or None, "tagSource": tag.source or None}
+    searched = ("searchText", search_text(tag.key) if annotation else None)
+    return Fact(f"{label}_tags", node_id, key_id, (*properties.items(), searched), ("merge_tags", key_id, tag.key))
+
+
+def _dataset_tags(space: Workspace, state: Described) -> Iterator[Fact]:
+    for tag in space.documents.get(state.content, decode_tags) if state.content else ():
+        if tag.field:
+            yield _tagged("field", space.field_id(state.dataset, tag.field), tag)
+        else:
+            yield _tagged("dataset", state.dataset, tag)
+
+
+def _job_tags(space: Workspace, job_id: str, state: Latest) -> Iterator[Fact]:
+    for each in state.statements:
+        yield from (_tagged("job", job_id, tag) for tag in space.documents.get(each.content, decode_tags))
+
+
+def _notes(space: Workspace, state: Latest) -> Iterator[Fact]:
+    latest = {field_key(each.author, space.dataset(each.dataset).case_collisions): each for each in state.statements}
+    for each in latest.values():
+        if not each.content:
+            continue
+        note, field = space.documents.get(each.content, orjson.loads), space.field_id(each.dataset, each.author)
+        if note["kind"] == TAG:
+            yield _tagged("field", field, Tag(note["key"], source=ANNOTATED), annotation=True)
+        else:
+            key_id, text = identity("property", note["key"]), note["value"] if isinstance(note["value"], str) else ""
+            properties = {
+                "json": orjson.dumps(note["value"]).decode(),
+                "searchText": f"{note['key']} {text}".casefold(),
+            }
+            yield Fact(
+                "field_properties", field, key_id, (*properties.items(),), ("merge_properties", key_id, note["key"])
+            )
+
+
+def follow_lifecycles(space: Workspace, intervals: IntervalChanges) -> None:
+    def facts(state: Lifecycle) -> list[Fact]:
+        return [state_fact("dataset", state.dropped, Condition.DROPPED)] if state.dropped else []
+
+    for timeline in space.timelines.of_topics(Topic.LIFECYCLE):
+        for span in intervals.follow(timeline, facts):
+            _restate_endings(space, timeline, span)
+    space.timelines.apply()
+
+
+def _restate_endings(space: Workspace, lifecycle: Timeline, span: Interval) -> None:
+    for entry in space.timelines.get(lifecycle.owner, Topic.ENDINGS).entries(span):
+        space.timelines.set(lifecycle.owner, Topic.ENDINGS, entry, present=False)
+    for instant, state in lifecycle.steps(span):
+        if state.lineage_ended_at == instant:
+            space.timelines.set(lifecycle.owner, Topic.ENDINGS, entry_at(instant, Statement(Kind.DROP)))

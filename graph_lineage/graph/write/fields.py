@@ -1,0 +1,102 @@
+"""Keeps the Field nodes of a dataset name in step with the claims about their spellings."""
+
+from typing import NamedTuple
+
+from graph_lineage.graph.datetimes import to_text
+from graph_lineage.graph.write.facets import search_text
+from graph_lineage.graph.write.workspace import Workspace
+from graph_lineage.model.claims import DatasetClaims
+from graph_lineage.model.fields import FieldCatalog, field_key
+from graph_lineage.model.names import field_id
+from graph_lineage.model.statements import Topic
+from graph_lineage.model.timelines import Interval
+
+_LONGEST_INDEXED_BYTES = 7_000
+"""For a field's name and its dataset's together."""
+
+
+class _Field(NamedTuple):
+    rank: tuple[int, int]
+    name: str
+    type: tuple[int, str]
+    description: tuple[int, str]
+    first_seen: int
+    last_seen: int
+
+    @property
+    def shown(self) -> tuple[object, ...]:
+        return self.name, self.type[1], self.description[1], self.first_seen
+
+
+def _fields(claims: DatasetClaims) -> dict[str, _Field]:
+    fields: dict[str, _Field] = {}
+    for spelling, each in claims.spellings.items():
+        key = field_key(spelling, claims.case_collisions)
+        field = _Field(each.rank, spelling, each.type, each.description, each.first_seen, each.last_seen)
+        if rival := fields.get(key):
+            field = max(field, rival)._replace(
+                type=max(field.type, rival.type),
+                description=max(field.description, rival.description),
+                first_seen=min(field.first_seen, rival.first_seen),
+                last_seen=max(field.last_seen, rival.last_seen),
+            )
+        fields[key] = field
+    return fields
+
+
+def save_fields(space: Workspace, dataset_id: str, before: DatasetClaims | None) -> list[str]:
+    """Gives the keys of the new ones. With no `before`, the graph has none of them."""
+    claims = space.dataset(dataset_id)
+    old, new = _fields(before) if before else {}, _fields(claims)
+    seen_again: dict[int, list[str]] = {}
+    for key, field in new.items():
+        if key in old and old[key].shown == field.shown:
+            if old[key].last_seen != field.last_seen:
+                seen_again.setdefault(field.last_seen, []).append(field_id(dataset_id, key))
+            continue
+        fits = len((claims.name + field.name).encode()) <= _LONGEST_INDEXED_BYTES
+        space.queue(
+            "update_fields" if key in old else "create_fields",
+            id=field_id(dataset_id, key),
+            datasetId=dataset_id,
+            namespace=claims.namespace,
+            dataset=claims.name if fits else None,
+            name=field.name,
+            searchName=search_text(field.name),
+            type=field.type[1] or None,
+            description=field.description[1] or None,
+            firstSeen=to_text(field.first_seen),
+            lastSeen=to_text(field.last_seen),
+        )
+    for last_seen, ids in seen_again.items():
+        space.queue("touch_fields", ids=ids, lastSeen=to_text(last_seen))
+    added = [key for key in new if key not in old]
+    if added or (before and before.flat != claims.flat):
+        _relink_parts(space, dataset_id, _parts(before, old) if before else set(), _parts(claims, new))
+    return added
+
+
+def _parts(claims: DatasetClaims, fields: dict[str, _Field]) -> set[tuple[str, str]]:
+    catalog = FieldCatalog((each.name for each in fields.values()), claims.case_collisions, claims.flat)
+    return {(key, parent) for key in catalog.names for parent in catalog.ancestors(key)[:1]}
+
+
+def _relink_parts(space: Workspace, dataset_id: str, old: set[tuple[str, str]], new: set[tuple[str, str]]) -> None:
+    for statement, pairs in (("unlink_parts", old - new), ("link_parts", new - old)):
+        for child, parent in pairs:
+            space.queue(statement, id=field_id(dataset_id, child), parent=field_id(dataset_id, parent))
+
+
+def delete_fields(space: Workspace, dataset_id: str) -> None:
+    """For when one field turns out to be two. The timelines then draw again all that the dataset's fields had."""
+    touching = space.execute("read/lanes_of_fields", ids=[dataset_id])
+    lanes, mappings = [lane.split(" ") for _, lane in touching], list({mapping for mapping, _ in touching})
+    space.execute("write/delete_field_edges", ids=mappings)
+    space.execute("write/delete_fields_in_force", ids=mappings)
+    space.execute("write/delete_schemas", ids=[dataset_id])
+    space.execute("write/delete_fields", ids=[dataset_id])
+    space.claims.load(owner for owner, _ in lanes)
+    described = (Topic.SCHEMA, Topic.TAGS, Topic.NOTE)
+    timelines = [each for each in space.timelines.all_of([space.group_of(dataset_id)]) if each.topic in described]
+    for timeline in (*timelines, *(space.timelines.get(space.group_of(owner), name) for owner, name in lanes)):
+        timeline.force(Interval())

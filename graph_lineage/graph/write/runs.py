@@ -1,0 +1,217 @@
+"""Runs, and which mappings they applied."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from graph_lineage.graph.datetimes import to_text
+from graph_lineage.graph.write.facets import FacetChanges
+from graph_lineage.graph.write.mappings import MappingChanges
+from graph_lineage.graph.write.workspace import Workspace, decode_outline
+from graph_lineage.model.catalog import RunName
+from graph_lineage.model.facts import EventFacts, JobFacts, RunFacts, Usage
+from graph_lineage.model.mappings import Application, Mapping, Runs
+from graph_lineage.model.merging import claimed
+from graph_lineage.model.names import identity
+from graph_lineage.model.runs import Detail, RunClaims, is_bare_completion
+from graph_lineage.model.time import FOREVER
+from graph_lineage.model.writes import applications_of
+
+EventsByRun = dict[str, list[EventFacts]]
+_Applications = dict[Mapping, Application]
+
+
+def by_run(events: Sequence[EventFacts]) -> EventsByRun:
+    found: EventsByRun = {}
+    for event in events:
+        if event.run:
+            found.setdefault(event.run_key, []).append(event)
+    return found
+
+
+def load_runs(space: Workspace, keys: Collection[str]) -> dict[str, RunClaims]:
+    """Those that are stored, as they were before this batch."""
+    space.claims.load(keys)
+    stored = {key: claims for key in keys if (claims := space.claims.before(key, RunClaims))}
+    lineages = {each.lineage for claims in stored.values() for each in claims.outputs.values() if each.lineage}
+    space.documents.load(lineages - space.outlines.keys(), decode_outline)
+    return stored
+
+
+def answer_questions(space: Workspace, runs: EventsByRun) -> list[EventFacts]:
+    """Read the SQL that was put off, for runs that have completed without lineage. Each answer is one more event."""
+    due: list[tuple[list[EventFacts], int, str]] = []
+    for key, events in runs.items():
+        stored = space.claims.before(key, RunClaims)
+        if (stored and stored.completed_bare) or any(map(is_bare_completion, events)):
+            asked = {(event.stamp, event.run.question) for event in events if event.run and event.run.question}
+            asked.update(stored.questions if stored and not stored.completed_bare else ())
+            due.extend((events, stamp, question) for stamp, question in asked)
+    space.documents.load({question for _, _, question in due}, bytes)
+    answers = []
+    for events, stamp, question in due:
+        job, run = events[0].job, events[0].run
+        if job and run and run.answer:
+            answers.append(run.answer(stamp, space.documents.get(question, bytes)))
+            answers[-1].job, answers[-1].run = JobFacts(job.name), RunFacts(run.id)
+            events.append(answers[-1])
+    return answers
+
+
+class RunChanges:
+    def __init__(self, space: Workspace, facets: FacetChanges, mappings: MappingChanges) -> None:
+        self._space, self._facets, self._mappings = space, facets, mappings
+        self._applied: dict[str, tuple[_Applications, _Applications]] = {}
+        """By run, its applications before this batch and after it."""
+
+    def add(self, runs: EventsByRun) -> None:
+        space = self._space
+        stored = load_runs(space, runs)
+        listed = self._listed_inputs({key: runs[key] for key, before in stored.items() if before.long_stream})
+        for key, events in runs.items():
+            assert events[0].job and events[0].run
+            claims, before = space.claims.edit(key, RunClaims, events[0].job.name.id, events[0].run.id), stored.get(key)
+            for event in events:
+                assert event.run
+                claims.absorb(event, event.run)
+            self._applied[key] = (
+                applications_of(before, space.outline) if before else {},
+                applications_of(claims, space.outline),
+            )
+            self._save(key, before, claims, runs)
+            self._link_datasets(key, events, before, listed.get(key) or set(before.inputs if before else ()))
+        self._apply()
+
+    def delete(self, keys: Sequence[str]) -> None:
+        space = self._space
+        for key, claims in load_runs(space, keys).items():
+            self._applied[key] = (applications_of(claims, space.outline), {})
+            space.claims.delete(key)
+            space.queue("delete_runs", id=key)
+            for name in claims.facets:
+                space.queue_once("delete_unused_facets", claimed(claims.facets, name))
+        self._apply()
+
+    def _listed_inputs(self, streams: EventsByRun) -> dict[str, set[str]]:
+        """Which of these events' inputs their runs have listed before."""
+        pairs = {(key, each.name.id) for key, events in streams.items() for event in events for each in event.inputs}
+        listed: dict[str, set[str]] = {}
+        for key, dataset in self._space.execute("read/listed_inputs", rows=[{"id": a, "dataset": b} for a, b in pairs]):
+            listed.setdefault(key, set()).add(dataset)
+        return listed
+
+    def _save(self, key: str, before: RunClaims | None, claims: RunClaims, batch: EventsByRun) -> None:
+        space, (subject, roles, approximate) = self._space, claims.access
+        parent, root = (RunName(*(claims.detail(it) or ("", ""))) for it in (Detail.PARENT, Detail.ROOT))
+        space.queue(
+            "update_runs" if before else "create_runs",
+            id=key,
+            runId=claims.run_id,
+            job=claims.job,
+            state="OPEN" if claims.open else claims.state.value,
+            **_times(claims.started, claims.ended),
+            subject=subject or None,
+            roles=roles,
+            approximate=approximate,
+            error=claims.detail(Detail.ERROR) or None,
+            problems=claims.detail(Detail.PROBLEMS) or [],
+            parentKey=parent.key if parent.run_id else None,
+            parentJob=parent.job or None,
+            parentRunId=parent.run_id or None,
+            rootJob=root.job or None,
+            rootRunId=root.run_id or None,
+        )
+        self._facets.relink("run", key, before.facets if before else {}, claims.facets)
+        old_parent = RunName(*((before and before.detail(Detail.PARENT)) or ("", "")))
+        if not before:
+            space.queue("link_run_children", id=key)
+        if old_parent.run_id and parent != old_parent:
+            space.queue("unlink_runs", id=key, type="CHILD_OF", name="", other="")
+        # A parent that is new in this batch finds its children itself.
+        if parent.run_id and parent != old_parent and not (parent.key in batch and space.claims.is_new(parent.key)):
+            space.queue("link_run_parents", id=key, parent=parent.key)
+
+    def _link_datasets(self, key: str, events: list[EventFacts], before: RunClaims | None, read: set[str]) -> None:
+        space, (old, new) = self._space, self._applied[key]
+        streams = [self._mappings.id_of(each) for each in old.keys() & new.keys() if each.run]
+        for side, known in (("inputs", read), ("outputs", before.outputs.keys() if before else set())):
+            listed = [(event.stamp, facts) for event in events for facts in getattr(event, side)]
+            for dataset in {facts.name.id for _, facts in listed} - known:
+                space.queue(f"link_{side}", id=key, dataset=dataset)
+                for mapping_id in streams if side == "inputs" else ():
+                    space.queue("extend_stream_feeds", mapping=mapping_id, source=dataset)
+            weighed = ((_weight(stamp, facts.usage), facts) for stamp, facts in listed if facts.usage)
+            latest = {facts.name.id: (weight, facts.usage) for weight, facts in sorted(weighed, key=lambda it: it[0])}
+            for dataset, (weight, (rows, size, partition)) in latest.items():
+                space.queue(
+                    f"measure_{side}",
+                    id=key,
+                    dataset=dataset,
+                    weight=weight,
+                    rowCount=rows,
+                    size=size,
+                    part=partition or None,
+                )
+
+    def _apply(self) -> None:
+        space, mappings = self._space, self._mappings
+        changed = {key: pair for key, pair in self._applied.items() if pair[0] != pair[1]}
+        mappings.load(mapping for pair in changed.values() for applications in pair for mapping in applications)
+        withdrawn = {
+            (key, mapping): application
+            for key, (old, new) in changed.items()
+            for mapping, application in old.items()
+            if not _has_grown(application, new.get(mapping))
+        }
+        self._withdraw(withdrawn)
+        for key, (old, new) in changed.items():
+            for applications, present in ((old, False), (new, True)):
+                for mapping, application in applications.items():
+                    mappings.set_entries(mapping, application, key, present)
+            for mapping, application in new.items():
+                claims = mappings.edit(mapping)
+                claims.runs = claims.runs.including(application)
+                space.queue(
+                    "update_applications"
+                    if mapping in old and (key, mapping) not in withdrawn
+                    else "create_applications",
+                    id=key,
+                    mapping=mappings.id_of(mapping),
+                    **_times(application.started, application.ended),
+                    statedAt=application.stated,
+                    open=application.open,
+                    sqlFacet=application.sql or None,
+                )
+
+    def _withdraw(self, withdrawn: dict[tuple[str, Mapping], Application]) -> None:
+        """A summary can only widen, so it is taken again from the applications that are left."""
+        space, mappings = self._space, self._mappings
+        space.execute(
+            "write/delete_applications", rows=[{"id": key, "mapping": mappings.id_of(it)} for key, it in withdrawn]
+        )
+        shrunk = {mappings.id_of(mapping): mappings.edit(mapping) for _, mapping in withdrawn}
+        stale = {mappings.id_of(it) for (_, it), run in withdrawn.items() if mappings.edit(it).runs.rests_on(run)}
+        for mapping_id in stale:
+            shrunk[mapping_id].runs = Runs()
+        for mapping_id, started, stated, longest, open_since in space.execute("read/run_summaries", ids=list(stale)):
+            shrunk[mapping_id].runs = Runs(started, stated, 0, longest, FOREVER if open_since is None else open_since)
+        last = {row[0]: row[1:] for row in space.execute("read/last_applications", rows=[{"id": it} for it in shrunk])}
+        for mapping_id, claims in shrunk.items():
+            ended, sql = last.get(mapping_id, (None, None))
+            claims.runs = (
+                Runs() if ended is None else structs.replace(claims.runs, last_ended=ended, last_sql=sql or "")
+            )
+
+
+def _has_grown(old: Application, new: Application | None) -> bool:
+    return new is not None and new.sql == old.sql and new.open >= old.open and new.stated <= old.stated
+
+
+def _times(started: int, ended: int) -> dict[str, Any]:
+    return {"startedAt": started, "endedAt": ended, "startTime": to_text(started), "endTime": to_text(ended)}
+
+
+def _weight(stamp: int, usage: Usage) -> str:
+    """Text that sorts by time, and then by content."""
+    return f"{stamp:016x}{identity(*usage)[:8]}"

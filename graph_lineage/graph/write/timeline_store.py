@@ -1,0 +1,111 @@
+"""The timelines that one batch touches, read and written many at a time."""
+
+from collections.abc import Iterable
+
+from graph_lineage.graph.engine import Execute
+from graph_lineage.graph.write.timeline import PageRow, Timeline
+from graph_lineage.model.memo import Memo
+from graph_lineage.model.statements import LaneName, Topic
+from graph_lineage.model.time import FOREVER
+from graph_lineage.model.timelines import LAST_INSTANT, Entry, Interval
+from graph_lineage.model.validity import Kind
+
+_ENTRY_BYTES = 400
+_EMPTY = PageRow()
+
+
+class TimelineStore:
+    def __init__(self, execute: Execute, last_pages: Memo[str, PageRow]) -> None:
+        self._execute, self._last_pages = execute, last_pages
+        self._timelines: dict[str, Timeline] = {}
+        self._pending: dict[tuple[Timeline, Entry], bool] = {}
+        self.new_owners: set[str] = set()
+        """They have no timeline yet, so there is nothing to read."""
+        self.retired: list[str] = []
+        """The timelines that were merged into others."""
+
+    def get(self, owner: str, name: str) -> Timeline:
+        timeline = self._timelines.get(f"{owner} {name}")
+        if timeline is None:
+            timeline = Timeline(owner, name, lambda timeline, instant: self.fetch([(timeline, instant)]))
+            self._timelines[timeline.id] = timeline
+            if timeline.topic == Topic.LANE:
+                timeline.barriers = self._barriers(owner, LaneName.parse(name))
+        return timeline
+
+    def _barriers(self, owner: str, lane: LaneName) -> list[Timeline]:
+        barriers = [self.get(owner, Topic.ENDINGS)]
+        if lane.kind == Kind.RAN:
+            barriers.append(self.get(owner, Topic.TRUNCATIONS))
+        elif lane.job and not lane.renamed_from:
+            # A JobEvent lists all the job's outputs, so it ends whatever the job declared before.
+            barriers.append(self.get(lane.job, Topic.DECLARATIONS))
+        return barriers
+
+    def of_topics(self, *topics: str) -> list[Timeline]:
+        return [each for each in self._timelines.values() if each.topic in topics]
+
+    def set(self, owner: str, name: str, entry: Entry, present: bool = True) -> None:
+        """Takes effect with `apply`."""
+        self._pending[self.get(owner, name), entry] = present
+
+    def apply(self) -> None:
+        pending, self._pending = self._pending, {}
+        self.fetch((timeline, entry.instant) for timeline, entry in pending)
+        for (timeline, entry), present in pending.items():
+            timeline.set(entry, present)
+
+    def fetch(self, wanted: Iterable[tuple[Timeline, int]]) -> None:
+        """The pages that hold these instants. Most are last pages, which are found by their id."""
+        missing = list(wanted)
+        timelines = {each for timeline, _ in missing for each in (timeline, *timeline.barriers)}
+        self._fetch_last_pages([each for each in timelines if not each.holds(LAST_INSTANT)])
+        while missing := [(timeline, instant) for timeline, instant in missing if not timeline.holds(instant)]:
+            rows = [{"timeline": timeline.id, "instant": instant} for timeline, instant in dict(missing).items()]
+            found = self._execute("read/pages_at", rows=rows)
+            if len(found) < len(rows):
+                raise KeyError("the graph lacks a page of a timeline")
+            for timeline_id, *row in found:
+                self._timelines[timeline_id].add_page(PageRow(*row))
+
+    def _fetch_last_pages(self, timelines: list[Timeline]) -> None:
+        known = {
+            each.id: _EMPTY if each.owner in self.new_owners else self._last_pages.get(each.id) for each in timelines
+        }
+        rows = self._execute("read/last_pages", ids=[each for each, row in known.items() if row is None])
+        known.update((timeline_id, PageRow(*row)) for timeline_id, *row in rows)
+        for timeline in timelines:
+            row = known[timeline.id] or _EMPTY
+            timeline.add_page(row)
+            timeline.is_new = row is _EMPTY
+            self._remember(timeline.id, row)
+
+    def _remember(self, timeline_id: str, row: PageRow) -> None:
+        self._last_pages.put(timeline_id, row, _ENTRY_BYTES + len(row.entries))
+
+    def all_of(self, owners: Iterable[str]) -> list[Timeline]:
+        """Every stored timeline of these owners, whole."""
+        found = {}
+        for timeline_id, *row in self._execute("read/owned_pages", ids=list(set(owners) - self.new_owners)):
+            timeline = found[timeline_id] = self.get(*timeline_id.split(" "))
+            timeline.add_page(PageRow(*row))
+        return list(found.values())
+
+    def merge(self, heirs: dict[str, str]) -> None:
+        """Move the entries of each owner's timelines to its heir's."""
+        for timeline in self.all_of(heirs):
+            if timeline.topic != Topic.ENDINGS:  # These follow from the lifecycle.
+                for entry in timeline.entries(Interval()):
+                    self.set(heirs[timeline.owner], timeline.name, entry)
+            self.retired.append(timeline.id)
+        self._execute("write/delete_pages", ids=list(heirs.keys() - self.new_owners))
+
+    def save(self) -> None:
+        rows: dict[bool, list[dict[str, object]]] = {True: [], False: []}
+        for timeline in list(self._timelines.values()):
+            for row, is_new in timeline.changed_pages():
+                rows[is_new].append({"id": timeline.page_id(row.until), "timeline": timeline.id, **row._asdict()})
+                if row.until == FOREVER:
+                    self._remember(timeline.id, row)
+        self._execute("write/create_pages", rows=rows[True])
+        self._execute("write/update_pages", rows=rows[False])

@@ -1,0 +1,88 @@
+"""What one write transaction has read, and what it is going to write."""
+
+from collections import defaultdict
+from typing import Any
+
+from graph_lineage.graph.engine import Execute
+from graph_lineage.graph.write.stores import ClaimStore, DocumentStore
+from graph_lineage.graph.write.timeline import PageRow
+from graph_lineage.graph.write.timeline_store import TimelineStore
+from graph_lineage.model.claims import DatasetClaims
+from graph_lineage.model.fields import field_key
+from graph_lineage.model.lineage import Lineage, LineageOutline
+from graph_lineage.model.memo import Memo
+from graph_lineage.model.names import field_id
+
+_ORDER = """
+    save_datasets save_jobs save_sources create_fields update_fields touch_fields
+    create_facets create_schemas merge_owners merge_tags merge_properties merge_states merge_roles
+    create_mappings update_mappings update_definitions create_runs update_runs
+
+    unlink unlink_runs unlink_parts unlink_hosts
+    link_parts link_columns link_hosts link_aliases move_field_aliases link_field_aliases
+    link_dataset_facets link_job_facets link_run_facets link_mapping_facets link_dataset_owners link_job_owners
+    link_job_parents link_job_inputs link_job_outputs link_declarations
+    link_run_parents link_run_children link_inputs link_outputs measure_inputs measure_outputs
+    create_applications update_applications
+
+    extend_stream_feeds delete_edges move_edges delete_intervals
+    create_in_force create_has_schema create_dataset_states create_source_states
+    create_dataset_tags create_field_tags create_job_tags create_field_properties create_grants create_sees create_saw
+    create_flows create_keys create_feeds create_stream_feeds create_renames
+
+    delete_runs delete_mappings delete_unused_facets delete_unused
+""".split()  # noqa: SIM905
+"""The statements under `write/` that take queued rows: nodes, links, intervals, and then what nothing uses any more."""
+
+
+class WriterMemory:
+    """What the writer keeps between transactions. It holds only while nobody else has written."""
+
+    def __init__(self) -> None:
+        self.token = ""
+        self.claims: Memo[str, str] = Memo(48_000_000)
+        self.last_pages: Memo[str, PageRow] = Memo(32_000_000)
+        self.stored_documents: Memo[str, bool] = Memo(30_000)
+        self.documents: Memo[tuple[str, object], Any] = Memo(16_000_000)
+
+
+def decode_outline(content: bytes) -> LineageOutline:
+    return LineageOutline.of(Lineage.decode(content))
+
+
+class Workspace:
+    def __init__(self, execute: Execute, memory: WriterMemory) -> None:
+        self.execute = execute
+        self.claims = ClaimStore(execute, memory.claims)
+        self.documents = DocumentStore(execute, memory.documents, memory.stored_documents)
+        self.timelines = TimelineStore(execute, memory.last_pages)
+        self.outlines: dict[str, LineageOutline] = {}
+        self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._queued_once: set[tuple[str, str]] = set()
+
+    def queue(self, statement: str, **row: Any) -> None:
+        self._rows[statement].append(row)
+
+    def queue_once(self, statement: str, node_id: str, **row: Any) -> None:
+        if (statement, node_id) not in self._queued_once:
+            self._queued_once.add((statement, node_id))
+            self.queue(statement, id=node_id, **row)
+
+    def flush(self) -> None:
+        for statement in sorted(self._rows, key=_ORDER.index):
+            self.execute(f"write/{statement}", rows=self._rows[statement])
+        self.claims.save()
+        self.timelines.save()
+
+    def dataset(self, dataset_id: str) -> DatasetClaims:
+        return self.claims.get(dataset_id, DatasetClaims)
+
+    def group_of(self, dataset_id: str) -> str:
+        """The owner of the dataset's timelines."""
+        return self.dataset(dataset_id).group or dataset_id
+
+    def field_id(self, dataset_id: str, spelling: str) -> str:
+        return field_id(dataset_id, field_key(spelling, self.dataset(dataset_id).case_collisions))
+
+    def outline(self, lineage_id: str) -> LineageOutline:
+        return self.outlines.get(lineage_id) or self.documents.get(lineage_id, decode_outline)
