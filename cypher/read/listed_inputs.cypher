@@ -2,6 +2,6 @@
 UNWIND $rows AS row
 MATCH (run:Run {lineageId: row.id})
 MATCH (dataset:Dataset {lineageId: row.dataset})
-WITH run, dataset
+WITH row, run, dataset
 MATCH (run)-[:READ_FROM]->(dataset)
 RETURN run.lineageId, dataset.lineageId

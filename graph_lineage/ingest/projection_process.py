@@ -1,7 +1,7 @@
 """A projection that runs in a child process, so that it never takes the interpreter from the webhook or a query."""
 
 from graph_lineage.journal.store import Entry
-from graph_lineage.workers.process import Child
+from graph_lineage.workers.process import WorkerProcess
 
 
 class ProjectionProcess:
@@ -9,20 +9,20 @@ class ProjectionProcess:
 
     def __init__(self, settings: object) -> None:
         self._settings = settings
-        self.child = Child("graph_lineage.server.projection_worker", "writes the graph")
+        self.worker = WorkerProcess("graph_lineage.server.projection_worker", "writes the graph")
         self.position = 0
 
     def find_position(self) -> None:
-        if not self.child.running:
-            self.child.start(self._settings)
-        self.position = self.child.call("find_position")
+        if not self.worker.running:
+            self.worker.start(self._settings)
+        self.position = self.worker.call("find_position")
 
     def advance(self) -> int:
-        count, self.position = self.child.call("advance")
+        count, self.position = self.worker.call("advance")
         return int(count)
 
     def retry(self, entry: Entry) -> None:
-        self.child.call("retry", entry)
+        self.worker.call("retry", entry)
 
     def close(self) -> None:
-        self.child.stop()
+        self.worker.stop()

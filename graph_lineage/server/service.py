@@ -76,7 +76,7 @@ class Service:
             projection: Projection | ProjectionProcess
             if self._multiprocess:
                 projection = opened.enter_context(closing(ProjectionProcess(settings)))
-                self.metrics.watch_worker("writer", projection.child)
+                self.metrics.watch_worker("writer", projection.worker)
             else:
                 projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
             upgrade = Upgrade(self.journal, self.engine, lambda: open_translator(settings))

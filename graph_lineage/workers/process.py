@@ -105,7 +105,3 @@ class WorkerProcess:
         refusal = (Unavailable if reply.code == Unavailable.code else LineageError)(reply.message)
         refusal.code = reply.code
         raise refusal
-
-
-Child = WorkerProcess
-"""The name that `ingest.projection_process` imports."""

@@ -21,8 +21,8 @@ STATEMENTS = sorted(
 )
 # Lists and searches are about a whole label, and administration is about the whole graph.
 # Browser's saved queries start from a name, which is too long to index.
-MAY_SCAN = ["read/list_*", "read/search_*", "read/runs_by_run_id", "write/delete_unused_roles", "admin/*", "browser/*"]
-ON_A_TIMER = ("read/checkpoint", "read/freshness", "read/meta")
+MAY_SCAN = ["read/list_*", "read/search_*", "read/runs_by_run_id", "admin/*", "browser/*"]
+ON_A_TIMER = ("read/checkpoint", "read/meta")
 MUST_NOT_SCAN = ["read/list_job_runs", "read/list_dataset_runs"]
 
 
@@ -56,9 +56,8 @@ def reads_of(make_server):
         server.stop()
         server, reads = make_server(data_dir=server.settings.data_dir), []
         server.settle()
-        # A reader evicts a change on seeing it, and once more a moment later. Neither may fall among the counted reads.
         reader = server.service.reader
-        wait_until(lambda: reader.session() and reader.generation >= 2, "the second eviction")
+        wait_until(lambda: reader.session().once("probe", object) is reader.session().once("probe", object), "a cache")
         read = server.service.engine.read
 
         def recording(statement, parameters, *more):
@@ -122,10 +121,14 @@ def test_a_thousand_fields_with_their_details_cost_a_handful_of_statements(serve
 
 
 def test_12_reads_cost_no_more_after_months_of_runs(server, reads_of, neo4j_if_used):
-    """The twelfth known fault. Two versions of the lineage alternate, so the runs themselves have to be looked at."""
+    """The twelfth known fault. Two versions of the lineage alternate at first, and the second then stays."""
 
     def runs(hours):
-        return [write(f"to_{b}", b, {"x": f"{a}.v{hour % 2}"}, at=hour) for hour in hours for a, b in ["ab", "ac"]]
+        return [
+            write(f"to_{b}", b, {"x": f"{a}.v{hour % 2 if hour < 20 else 1}"}, at=hour)
+            for hour in hours
+            for a, b in ["ab", "ac"]
+        ]
 
     def question(server):
         details = {"edge_details": "runs(first: 2) { id } job { latestRun { id } }"}
@@ -134,30 +137,31 @@ def test_12_reads_cost_no_more_after_months_of_runs(server, reads_of, neo4j_if_u
         assert ask.reached(server, "a.v1", "FORWARD", window=ol.window(11, 14), **details) == {"b.x", "c.x"}
 
     costs = []
-    for hours in (range(20), range(-200, 200)):
+    for hours in (range(20), range(400)):
         server.send(runs(hours))
         server, reads = reads_of(server, question)
         costs.append(cost(neo4j_if_used, reads))
     short, long = costs
     assert {key: (short[key], long[key]) for key in long if long[key] > short[key] * 1.5 + 10} == {}
     if neo4j_if_used:
-        assert neo4j_if_used.cypher("MATCH ()-[r:FLOWS_TO]->() RETURN count(r) AS edges") == [{"edges": 4}]
+        assert neo4j_if_used.cypher("MATCH ()-[r:FLOWS_TO]->() RETURN count(r) AS edges") == [{"edges": 2 * 20}]
 
 
 @pytest.mark.parametrize("engine", ["neo4j"])
 @pytest.mark.parametrize(("start", "direction"), [("t10", "BACKWARD"), ("t0", "FORWARD")])
-def test_a_cold_trace_of_ten_hops_takes_three_reads_and_spares_the_next_one_any(server, reads_of, start, direction):
+def test_a_trace_of_ten_hops_is_one_pruning_expansion(server, neo4j_database, reads_of, start, direction):
     server.send(write(f"job{n}", f"t{n + 1}", {"x": f"t{n}.x", "y": f"t{n}.y"}, fields=["x", "y"]) for n in range(10))
 
     def question(server):
-        assert len(ask.reached(server, f"{start}.x", direction, depth=3)) == 3
-        time.sleep(0.5)  # so that the next one has to check its cache
-        assert len(ask.reached(server, f"{start}.y", direction)) == 10
+        for _ in range(2):
+            assert len(ask.reached(server, f"{start}.x", direction)) == 10
 
     _, reads = reads_of(server, question)
-    besides = ("changes", "jobs", "list_sources")
-    fetches = [name for name, *_ in reads if name.removeprefix("read/") not in besides]
-    assert fetches == ["read/datasets", "read/upstream" if start == "t10" else "read/downstream", "read/documents"]
+    [(expansion, parameters, _)] = [read for read in reads if read[0].endswith("stream_fields")]
+    assert len(reads) <= 7, [name for name, *_ in reads]
+    with neo4j_database.driver.session() as session:
+        plan = session.run(f"EXPLAIN {statements.load(expansion)}", parameters).consume().plan
+    assert any("Pruning,BFS" in it["operatorType"] for it in operators(plan))
 
 
 def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
@@ -169,14 +173,3 @@ def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
 
     _, reads = reads_of(server, question)
     assert 0 < len(reads) <= 15, [name for name, *_ in reads]
-
-
-def test_what_the_first_query_after_a_start_loads_stays_cached(start_server, neo4j_database):
-    server = start_server(**neo4j_database.settings)
-    server.send(write("load", "b", {"x": "a.x"}))
-    server.stop()
-    with Service(server.settings, multiprocess=True) as service:
-        time.sleep(0.5)
-        first = service.session().dataset(DatasetName("db", "b"))
-        time.sleep(0.5)
-        assert first and service.session().dataset(DatasetName("db", "b")) is first

@@ -1,6 +1,7 @@
 """Operations through the webhook and GraphQL."""
 
 from graph_lineage.facets import FieldOperations
+from graph_lineage.graph.maintenance import contents, write_locked
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.openlineage.operations import read_operations
 from tests.support.employees import employee_steps, load, second
@@ -66,10 +67,11 @@ def test_operations_join_the_graph_and_are_sliced_by_field(server):
 
 def test_a_repeated_set_is_stored_once(embedded_server):
     embedded_server.send(load(f"r{n}", 1500 + n, employee_steps(hr_path=f"/in/{n}")) for n in range(20))
-    snapshot = embedded_server.service.session()
-    assert len(snapshot.dataset(DatasetName("ns", "Employee")).record.mappings) == 1
+    with write_locked(embedded_server.service.engine) as execute:
+        items = list(contents(execute))
+    assert sum(item.kind == "Mapping" for item in items) == 1
     content = read_operations(employee_steps(), "ns", DatasetName).content
-    assert snapshot.documents.one(content_id(content), bytes) == content
+    assert sum(item.kind == "HAS_FACET" and item.end == content_id(content) for item in items) == 1
 
 
 def test_a_faulty_set_is_named_and_the_other_lineage_is_kept(embedded_server):

@@ -18,14 +18,14 @@ def graph(neo4j_database):
 
 
 def create(run, name):
-    run("write/create_documents", rows=[{"id": name, "content": b"text"}])
+    run("write/create_documents", rows=[{"id": name, "json": "{}"}])
 
 
 def test_a_read_sees_the_writes_before_it(graph):
     with graph.transaction() as run:
         create(run, "a")
-        assert run("read/missing_documents", ids=["a", "b"]) == [(["b"],)]
-    assert graph.read("read/documents", {"ids": ["a"]}) == [("a", b"text")]
+        assert run("read/stored_documents", ids=["a", "b"]) == [["a"]]
+    assert graph.read("read/documents", {"ids": ["a"]}) == [["a", "{}"]]
 
 
 @pytest.mark.parametrize("then_reads", [False, True])
@@ -34,7 +34,7 @@ def test_a_write_that_fails_is_raised_as_itself_and_nothing_is_stored(graph, the
         for name in "aab":
             create(run, name)
         if then_reads:
-            run("read/missing_documents", ids=["a"])
+            run("read/stored_documents", ids=["a"])
     assert graph.read("read/documents", {"ids": ["a", "b"]}) == []
 
 

@@ -12,7 +12,7 @@ def test_it_finds_runs_that_only_one_side_has(server, shop_events):
     server.send(shop_events)
     with maintenance.write_locked(server.service.engine) as transaction:
         lost = next(item for item in maintenance.contents(transaction) if item.kind == "Run")
-        maintenance.delete_runs(transaction, [lost.start])
+        transaction("write/delete_runs", rows=[{"id": lost.start}])
     delete_events(server.service.journal, [1])
     server.stop()
     result = run("verify", *storage_of(server))

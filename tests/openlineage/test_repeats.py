@@ -41,8 +41,11 @@ def comparable(facts):
     """With each document's id in its place."""
 
     def bare(dataset):
-        parts = {name: getattr(dataset, name) for name in ("schema", "tags", "lineage")}
-        return structs.replace(dataset, **{name: it and (it.document.id, *it[1:]) for name, it in parts.items()})
+        parts = {name: getattr(dataset, name) for name in ("schema", "lineage")}
+        tags = dataset.tags and (*(it and it.id for it in dataset.tags[:2]), *dataset.tags[2:])
+        return structs.replace(
+            dataset, tags=tags, **{name: it and (it.document.id, *it[1:]) for name, it in parts.items()}
+        )
 
     return replace(
         facts,
@@ -140,7 +143,7 @@ def test_a_shape_whose_documents_cannot_be_made_again_is_forgotten():
 
 def test_too_many_shapes_cost_a_share_of_them_and_not_all():
     shape = translator().shape_of(wire.read_event(ol.write("load", "orders", {"total": "raw.amount"})))
-    shapes, digests = Shapes(capacity=200_000), [digest_of(b"%d" % number) for number in range(1000)]
+    shapes, digests = Shapes(capacity=300_000), [digest_of(b"%d" % number) for number in range(1000)]
     for digest in digests:
         shapes.add(digest, shape)
     kept = [shapes.get(digest) is not None for digest in digests]

@@ -16,12 +16,12 @@ STEP = 10
 _SCHEMA = {"id": "INT", "email": "TEXT", "home": {"city": "TEXT", "geo": ["lat", "lon"]}}
 
 
-def lineage_history(seed, namespace, steps=14):
+def lineage_history(seed, namespace, steps=14, symlinks=1):
     """The same seed gives the same history in any namespace."""
     story = _Story(random.Random(seed), namespace)
     kinds = [story.run, story.stream, story.view, story.declared_job, story.lifecycle, story.symlink]
     first = [ol.define((namespace, name), fields=FIELDS, at=-1) for name in DATASETS]
-    chosen = story.random.choices(kinds, weights=[10, 1, 4, 2, 3, 1], k=steps)
+    chosen = story.random.choices(kinds, weights=[10, 1, 4, 2, 3, symlinks], k=steps)
     return first + [event for step, kind in enumerate(chosen) for event in kind(step * STEP)]
 
 
@@ -127,11 +127,11 @@ def grant_history(seed, namespace, steps=6):
     return [definition(step) for step in range(steps)]
 
 
-def unruly_history(seed, namespace):
+def unruly_history(seed, namespace, length=1):
     """Full of ties, overlapping runs, renames and respellings. No model says what it means, but order must not."""
     story = _Story(random.Random(seed), namespace)
-    rng, events = story.random, lineage_history(seed, namespace, steps=10)
-    for _ in range(8):
+    rng, events = story.random, lineage_history(seed, namespace, steps=10 * length, symlinks=1 / length)
+    for _ in range(8 * length):
         details = rng.choice(
             [
                 {"renamed_from": story.name()},
@@ -139,6 +139,12 @@ def unruly_history(seed, namespace):
                 {"fields": {"x": ["p", "q"], "Y": "INT"}, "columns": {"x.p": (story.name(), "x.q")}},
                 {"fields": ["x", "X", "z"], "columns": {"X": (story.name(), "Z")}},
                 {"tags": ol.grant(rng.choice(ROLES), visible=[story.field()], masked=[story.field()])},
+                {"tags": [ol.tag("pii", rng.choice("pq"), rng.choice([None, story.field()]))]},
+                {
+                    "fields": {story.field(): rng.choice(["INT", "TEXT"])},
+                    "ownership": ol.facet(owners=[{"name": rng.choice("pq")}]),
+                },
+                {"dataSource": ol.facet(name=rng.choice(DATASETS), uri=namespace)},
                 {"documentation": ol.facet(description=rng.choice("pq"), _deleted=rng.random() < 0.3)},
             ]
         )
@@ -147,9 +153,9 @@ def unruly_history(seed, namespace):
             rng.choice([ol.define(story.name(), **details), ol.write((namespace, "load"), story.name(), **details)])
         )
     for event in events[len(DATASETS) :]:
-        event["eventTime"] = ol.time(rng.randrange(6))
+        event["eventTime"] = ol.time(rng.randrange(6 * length))
         if "run" in event:
-            event["run"]["runId"] = f"{namespace}-{rng.randrange(5)}"
+            event["run"]["runId"] = f"{namespace}-{rng.randrange(5 * length)}"
     return events
 
 

@@ -1,0 +1,80 @@
+"""One more event costs Neo4j the same at ten times the history, counted in database hits and bytes rather than timed."""
+
+from collections import Counter
+
+import orjson
+import pytest
+
+from bench.shape_checks import CHECKS
+from bench.shapes import SHAPES
+from graph_lineage.graph import statements
+from graph_lineage.graph.engine import has_nothing_to_do
+from graph_lineage.graph.write.batch import Batch
+from graph_lineage.graph.write.workspace import Workspace, WriterMemory
+from graph_lineage.model.runs import MOST_STREAM_INPUTS
+from graph_lineage.server.service import open_translator
+from graph_lineage.settings import Settings
+from tests.acceptance.test_cost import operators
+from tests.support import events as ol
+
+pytestmark = pytest.mark.parametrize("engine", ["neo4j"])
+
+
+def truncate_then_load(number):
+    if number % 2:
+        return ol.write("load", "t", {"x": "s.x"}, fields=["x"], at=number)
+    return ol.write("empty", "t", lifecycle="TRUNCATE", at=number)
+
+
+def failures(number):
+    """Of each three events, one is a run that succeeds, and two a run that starts and fails."""
+    state = ["COMPLETE", "START", "FAIL"][number % 3]
+    return ol.write("load", "t", {"x": "s.x"}, state=state, run=f"r{number - (state == 'FAIL')}", at=number)
+
+
+def governed_partitions(number):
+    tags = ol.grant("analyst", visible=["x"])
+    return ol.write("load", f"path/{number}", {"x": "s.x"}, fields=["x"], symlinks=["t"], tags=tags, at=number)
+
+
+def backfill(number):
+    return ol.write("load", "t", {"x": f"s.v{number % 2}"}, fields=["x", f"v{number % 2}"], at=-number)
+
+
+OTHER_SHAPES = {it.__name__: it for it in (truncate_then_load, failures, governed_partitions, backfill)}
+SIZES = {"stream": MOST_STREAM_INPUTS + 20, "wide_definition": 3}
+
+
+def cost_of(database, events):
+    """Of writing each by itself, with nothing in the writer's memory."""
+    cost = Counter()
+    with open_translator(Settings()) as translator, database.driver.session() as session:
+        with session.begin_transaction() as transaction:
+
+            def execute(statement, /, **parameters):
+                if has_nothing_to_do(parameters):
+                    return []
+                result = transaction.run(f"PROFILE {statements.load(statement)}", parameters)
+                rows = result.values()
+                cost["hits"] += sum(it.get("dbHits", 0) for it in operators(result.consume().profile))
+                cost["bytes"] += len(orjson.dumps([parameters, rows]))
+                return rows
+
+            for event in events:
+                Batch(Workspace(execute, WriterMemory())).add([translator.translate(event)])
+            transaction.rollback()
+    return cost
+
+
+@pytest.mark.parametrize("name", [*SHAPES, *OTHER_SHAPES])
+def test_one_more_event_costs_the_same_at_ten_times_the_history(server, neo4j_database, name):
+    shape, small, costs = (SHAPES | OTHER_SHAPES)[name], SIZES.get(name, 48), []
+    for sent, size in ((0, small), (small, 10 * small)):
+        server.send(map(shape, range(sent, size)))
+        costs.append(cost_of(neo4j_database, map(shape, range(size, size + 3))))
+    assert costs[0]["hits"] > 0
+    assert {
+        measure: (costs[0][measure], spent) for measure, spent in costs[1].items() if spent > 1.5 * costs[0][measure]
+    } == {}
+    if name in CHECKS:
+        CHECKS[name](server.query, 10 * small)
