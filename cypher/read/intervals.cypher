@@ -1,6 +1,30 @@
-// The relationships of each timeline whose interval touches a span.
+// The relationships of each timeline whose interval touches a span. Without the hints, a plan made early would scan.
 UNWIND $rows AS row
-MATCH (source)-[held:IN_FORCE|HAS_SCHEMA|HAS_STATE|TAGGED|HAS_PROPERTY|GRANTED|SEES|SAW]->(target)
-WHERE held.lineageTimeline = row.timeline AND held.validTo >= datetime(row.since) AND held.validFrom <= datetime(row.until)
-RETURN held.lineageTimeline, held.lineageFact, toString(held.validFrom), toString(held.validTo), elementId(held),
-       type(held), source.lineageId, target.lineageId, held.part
+WITH row.timeline AS timeline, datetime(row.since) AS since, datetime(row.until) AS until
+CALL (timeline, since, until) {
+  MATCH ()-[r:IN_FORCE]->() USING INDEX SEEK r:IN_FORCE(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:HAS_SCHEMA]->() USING INDEX SEEK r:HAS_SCHEMA(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:HAS_STATE]->() USING INDEX SEEK r:HAS_STATE(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:TAGGED]->() USING INDEX SEEK r:TAGGED(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:HAS_PROPERTY]->() USING INDEX SEEK r:HAS_PROPERTY(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:GRANTED]->() USING INDEX SEEK r:GRANTED(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:SEES]->() USING INDEX SEEK r:SEES(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+  UNION ALL
+  MATCH ()-[r:SAW]->() USING INDEX SEEK r:SAW(lineageTimeline, validTo, validFrom)
+  WHERE r.lineageTimeline = timeline AND r.validTo >= since AND r.validFrom <= until RETURN r
+}
+RETURN timeline, r.lineageFact, toString(r.validFrom), toString(r.validTo), type(r),
+       startNode(r).lineageId, endNode(r).lineageId, r.part

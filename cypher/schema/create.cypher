@@ -24,6 +24,7 @@ CREATE TEXT INDEX graph_lineage_dataset_search IF NOT EXISTS FOR (n:Dataset) ON 
 CREATE TEXT INDEX graph_lineage_job_search IF NOT EXISTS FOR (n:Job) ON (n.searchName);
 CREATE TEXT INDEX graph_lineage_field_search IF NOT EXISTS FOR (n:Field) ON (n.searchName);
 CREATE TEXT INDEX graph_lineage_tag_search IF NOT EXISTS FOR ()-[r:TAGGED]-() ON (r.searchText);
+CREATE TEXT INDEX graph_lineage_property_search IF NOT EXISTS FOR ()-[r:HAS_PROPERTY]-() ON (r.searchText);
 CREATE INDEX graph_lineage_groups IF NOT EXISTS FOR (n:Dataset) ON (n.lineageGroup);
 CREATE INDEX graph_lineage_runs_by_time IF NOT EXISTS FOR (n:Run) ON (n.startedAt);
 CREATE INDEX graph_lineage_runs_by_job IF NOT EXISTS FOR (n:Run) ON (n.job, n.startedAt);
@@ -32,6 +33,7 @@ CREATE INDEX graph_lineage_applications IF NOT EXISTS FOR ()-[r:APPLIED]-() ON (
 CREATE INDEX graph_lineage_renames IF NOT EXISTS FOR (n:Mapping) ON (n.renamedFrom);
 CREATE INDEX graph_lineage_approximate IF NOT EXISTS FOR (n:Mapping) ON (n.approximate);
 CREATE INDEX graph_lineage_pages IF NOT EXISTS FOR (n:LineagePage) ON (n.timeline, n.until, n.since);
+CREATE INDEX graph_lineage_changing_pages IF NOT EXISTS FOR (n:LineagePage) ON (n.changes);
 // The writer finds a mapping's edges, and a timeline's intervals, by these, however many their nodes have.
 CREATE INDEX graph_lineage_flows_to IF NOT EXISTS FOR ()-[r:FLOWS_TO]-() ON (r.mapping, r.validFrom);
 CREATE INDEX graph_lineage_affects IF NOT EXISTS FOR ()-[r:AFFECTS]-() ON (r.mapping, r.validFrom);

@@ -1,8 +1,9 @@
 // How much a run wrote, unless a later event of it has said so.
+// SKIP makes Neo4j find both ends first, and then start from the one with fewer relationships.
 UNWIND $rows AS row
 MATCH (run:Run {lineageId: row.id})
 MATCH (dataset:Dataset {lineageId: row.dataset})
-WITH row, run, dataset
+WITH row, run, dataset SKIP 0
 MATCH (run)-[link:WROTE_TO]->(dataset)
 WHERE coalesce(link.lineageWeight, '') < row.weight
 SET link.rows = toInteger(row.rowCount), link.bytes = toInteger(row.size), link.partition = row.part,

@@ -1,4 +1,5 @@
 // A run has grown longer and still says the same.
+// `= true` keeps Neo4j from starting at the index of all the mapping's runs.
 UNWIND $rows AS row
 MATCH (run:Run {lineageId: row.id})
 MATCH (run)-[applied:APPLIED]->(:Mapping)

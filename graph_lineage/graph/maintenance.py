@@ -53,7 +53,8 @@ def contents(run: Execute) -> Iterator[Item]:
     bounds = ["", *(f"{page * _ID_SPACE // pages:08x}" for page in range(1, pages)), "\uffff"]
     for low, high in pairwise(bounds):
         for kind, node, properties in run("admin/nodes_between", low=low, high=high):
-            name = " ".join(filter(None, map(properties.get, ("namespace", "name", "runId", "key"))))
+            shown = ("dataset", "name") if kind == "Field" else ("namespace", "name", "runId", "key")
+            name = " ".join(filter(None, map(properties.get, shown)))
             yield Item(kind, node, "", _digest(properties), name)
         for kind, start, end, properties in run("admin/relationships_between", low=low, high=high):
             yield Item(kind, start, end, _digest(properties), "")

@@ -1,14 +1,11 @@
 """What a question costs the graph, counted in statements, rows and database hits rather than timed."""
 
-import time
 from collections import Counter
 from fnmatch import fnmatch
 
 import pytest
 
 from graph_lineage.graph import statements
-from graph_lineage.model.names import DatasetName
-from graph_lineage.server.service import Service
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.events import define, write

@@ -134,12 +134,12 @@ def test_a_fleet_waits_for_every_journal_before_the_wipe_and_after_it(folder, gr
     edit(other, "UPDATE about SET id = 'other'")
     edit(other, f"DELETE FROM events WHERE position NOT IN ({FAILED_RUN}, {VIEW_DEFINITION})")
     edit(folder, f"DELETE FROM events WHERE position IN ({FAILED_RUN}, {VIEW_DEFINITION})")
-    graph("write/checkpoint", **checkpoint_of(other))
+    graph("write/checkpoint", token="t", **checkpoint_of(other))
 
     second = make_server(data_dir=other)
     assert_refused(second, graph, f"waits for journal {checkpoint_of(folder)['journal']}")
     # Rolled back to the earlier release, which wrote the event that had waited: its inventory no longer counts.
-    graph("write/checkpoint", **checkpoint_of(other))
+    graph("write/checkpoint", token="t", **checkpoint_of(other))
     assert_refused(make_server(data_dir=folder), graph, "waits for journal other")
 
     second = make_server(data_dir=other, read_wait=0)

@@ -29,7 +29,8 @@ def test_it_names_edits_by_hand_and_ignores_other_peoples_nodes(server, neo4j_da
     neo4j_database.cypher("MATCH (d:Dataset) WITH d LIMIT 1 CREATE (d)-[:OWNED_BY]->(:Team), (:Dataset {name: 'mine'})")
     assert_equals_a_clean_replay(*storage_of(server))
     [flipped] = neo4j_database.cypher(
-        "MATCH (a)-[f:FLOWS_TO]->(b) WITH a, f, b LIMIT 1 SET f.current = NOT f.current RETURN a.name, b.name"
+        "MATCH (a)-[f:FLOWS_TO]->(b) WITH a, f, b LIMIT 1 SET f.current = NOT f.current "
+        "RETURN a.dataset + ' ' + a.name, b.dataset + ' ' + b.name"
     )
     [doubled] = neo4j_database.cypher(
         "MATCH (a)-[:OF]->(b) WITH a, b LIMIT 1 CREATE (a)-[:OF]->(b) RETURN a.runId, b.namespace + ' ' + b.name"

@@ -36,7 +36,7 @@ def follow_access(
         facts = cache(partial(_facts, space, member))
         for span in spans:
             roles, schemas = (
-                space.timelines.get(space.group_of(member), it).steps(span) for it in (Topic.ROLES, Topic.SCHEMA)
+                space.timelines.steps(space.group_of(member), it, span) for it in (Topic.ROLES, Topic.SCHEMA)
             )
             steps = [(instant, facts(*state)) for instant, state in _together(roles, schemas)]
             intervals.restate(

@@ -83,7 +83,7 @@ def _notes(space: Workspace, state: Latest) -> Iterator[Fact]:
             key_id, text = identity("property", note["key"]), note["value"] if isinstance(note["value"], str) else ""
             properties = {
                 "json": orjson.dumps(note["value"]).decode(),
-                "searchText": f"{note['key']} {text}".casefold(),
+                "searchText": search_text(f"{note['key']} {text}"),
             }
             yield Fact(
                 "field_properties", field, key_id, (*properties.items(),), ("merge_properties", key_id, note["key"])

@@ -28,7 +28,6 @@ class Stored(NamedTuple):
     timeline: str
     fact: str
     interval: Interval
-    element: str
     type: str
     start: str
     end: str
@@ -82,11 +81,16 @@ class IntervalChanges:
                     self._remove(old[interval])
                 for interval in set(new) - old.keys():
                     self._add(timeline_id, fact_id, interval)
+        alike: dict[tuple[str, Interval], list[str]] = {}
+        for each in self.removed:
+            alike.setdefault((each.timeline, each.interval), []).append(each.fact)
+        for (timeline_id, (start, end)), facts in alike.items():
+            self._space.queue(
+                "delete_intervals", timeline=timeline_id, since=to_text(start), until=to_text(end), facts=facts
+            )
 
     def _remove(self, stored: Stored) -> None:
         self.removed.append(stored)
-        place = {"timeline": stored.timeline, "fact": stored.fact, "validFrom": to_text(stored.interval.start)}
-        self._space.queue("delete_intervals", element=stored.element, **place)
         if stored.type in ("GRANTED", "HAS_SCHEMA", "HAS_STATE", "TAGGED", "HAS_PROPERTY"):
             self._space.queue_once("delete_unused", stored.start if stored.type == "GRANTED" else stored.end)
 

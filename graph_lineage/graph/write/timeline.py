@@ -56,6 +56,8 @@ class _Page:
     changed_from: int = FOREVER
     forced: bool = False
     """What follows from it may have changed even if its entries have not."""
+    steps: Steps | None = None
+    """Kept from `refold`, after which nothing changes."""
 
 
 class Timeline:
@@ -125,7 +127,7 @@ class Timeline:
             page, place = self._pages[place], place + 1
             if page.changed_from == FOREVER:
                 continue
-            steps = self._fold(page, page.entries)
+            steps = page.steps = self._fold(page, page.entries)
             if page.forced or steps != self._fold(page, page.stored_entries):
                 # One instant more, so that what held just before is known too.
                 spans.append(Interval(max(DAWN, page.changed_from - 1), page.until))
@@ -136,9 +138,16 @@ class Timeline:
 
     def steps(self, span: Interval) -> Steps:
         """The state at the span's start, and each change within it."""
-        steps = [step for page in self._pages_in(span) for step in self._fold(page, page.entries)]
+        steps = [step for page in self._pages_in(span) for step in self._steps(page)]
         first = bisect_right(steps, span.start, key=lambda step: step[0])
         return [(span.start, steps[first - 1][1]), *(step for step in steps[first:] if step[0] < span.end)]
+
+    def loaded_steps(self) -> Steps:
+        """All its steps, if the pages that are not loaded change nothing."""
+        return [(DAWN, self._state_type()), *(step for page in self._pages for step in self._steps(page))]
+
+    def _steps(self, page: _Page) -> Steps:
+        return page.steps or self._fold(page, page.entries)
 
     def _fold(self, page: _Page, entries: list[Entry]) -> Steps:
         if self.barriers:
@@ -156,18 +165,19 @@ class Timeline:
             following = bisect_left(instants, cut.instant)
             since = instants[following] + 1 if following < len(instants) else FOREVER
 
-    def changed_pages(self) -> Iterator[tuple[PageRow, bool]]:
-        """Each with whether it is new. A page that has grown too long is split."""
+    def changed_pages(self) -> Iterator[tuple[PageRow, bool, bool]]:
+        """Each with whether it is new, and whether the state changes in it. A page that has grown too long is split."""
         for page in self._pages:
             if page.entries == page.stored_entries and (self.is_new or not page.forced):
                 continue
             parts: list[list[Entry]] = [page.entries] if len(page.entries) <= _MOST_ENTRIES else _split(page.entries)
             bounds = [page.since, *(part[0].instant for part in parts[1:]), page.until]
-            steps = self._fold(page, page.entries) if len(parts) > 1 else []
+            steps = self._steps(page)
             for since, until, part in zip(bounds, bounds[1:], parts, strict=False):
                 earlier = bisect_left(steps, since, key=lambda step: step[0])
                 state = msgspec.json.encode(steps[earlier - 1][1] if earlier else page.state).decode()
-                yield PageRow(since, until, state, _encoded(part)), self.is_new or until != page.until
+                changes = any(since <= instant < until for instant, _ in steps[1:])
+                yield PageRow(since, until, state, _encoded(part)), self.is_new or until != page.until, changes
 
 
 def _split(entries: list[Entry]) -> list[list[Entry]]:

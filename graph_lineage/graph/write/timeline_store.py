@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from graph_lineage.graph.engine import Execute
-from graph_lineage.graph.write.timeline import PageRow, Timeline
+from graph_lineage.graph.write.timeline import PageRow, Steps, Timeline
 from graph_lineage.model.memo import Memo
 from graph_lineage.model.statements import LaneName, Topic
 from graph_lineage.model.time import FOREVER
@@ -19,6 +19,7 @@ class TimelineStore:
         self._execute, self._last_pages = execute, last_pages
         self._timelines: dict[str, Timeline] = {}
         self._pending: dict[tuple[Timeline, Entry], bool] = {}
+        self._with_changes: set[Timeline] = set()
         self.new_owners: set[str] = set()
         """They have no timeline yet, so there is nothing to read."""
         self.retired: list[str] = []
@@ -83,6 +84,17 @@ class TimelineStore:
     def _remember(self, timeline_id: str, row: PageRow) -> None:
         self._last_pages.put(timeline_id, row, _ENTRY_BYTES + len(row.entries))
 
+    def steps(self, owner: str, name: str, span: Interval) -> Steps:
+        """For all time, this reads only the pages in which something changes."""
+        timeline = self.get(owner, name)
+        if span != Interval():
+            return timeline.steps(span)
+        if owner not in self.new_owners and timeline not in self._with_changes:
+            self._with_changes.add(timeline)
+            for row in self._execute("read/changing_pages", timeline=timeline.id):
+                timeline.add_page(PageRow(*row))
+        return timeline.loaded_steps()
+
     def all_of(self, owners: Iterable[str]) -> list[Timeline]:
         """Every stored timeline of these owners, whole."""
         found = {}
@@ -103,8 +115,9 @@ class TimelineStore:
     def save(self) -> None:
         rows: dict[bool, list[dict[str, object]]] = {True: [], False: []}
         for timeline in list(self._timelines.values()):
-            for row, is_new in timeline.changed_pages():
-                rows[is_new].append({"id": timeline.page_id(row.until), "timeline": timeline.id, **row._asdict()})
+            for row, is_new, changes in timeline.changed_pages():
+                place = {"id": timeline.page_id(row.until), "timeline": timeline.id}
+                rows[is_new].append({**place, **row._asdict(), "changes": timeline.id if changes else None})
                 if row.until == FOREVER:
                     self._remember(timeline.id, row)
         self._execute("write/create_pages", rows=rows[True])
