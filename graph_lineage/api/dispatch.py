@@ -11,9 +11,9 @@ from graph_lineage.api.auth.scopes import HELD_SCOPES
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.graph.timed_reads import TooHeavy
-from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import digest_of
 from graph_lineage.server.service import Service
+from graph_lineage.util.memo import Memo
 from graph_lineage.workers.on_demand import OnDemand
 from graph_lineage.workers.process import WorkerProcess
 

@@ -4,7 +4,7 @@ import click
 
 from graph_lineage.cli.options import Command, option
 from graph_lineage.client import DEFAULT_URL, Client
-from graph_lineage.model.staleness import STALE_MESSAGE
+from graph_lineage.util.staleness import STALE_MESSAGE
 
 
 def server_options(command: Command) -> Command:

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from graph_lineage.model.text import printable
+from graph_lineage.util.text import printable
 
 __all__ = ["counted", "echo_json", "printable"]
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from graph_lineage.client.http import LARGEST_PAGE, Client, Json
 from graph_lineage.model.errors import NotFound, Unavailable
-from graph_lineage.model.text import printable
+from graph_lineage.util.text import printable
 
 _QUERY = """
 query Audit($role: String, $dataset: DatasetRef, $at: DateTime, $first: Int!, $after: String) {

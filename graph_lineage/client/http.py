@@ -13,8 +13,8 @@ import httpx
 from graph_lineage import __version__
 from graph_lineage.model.errors import BadInput, LineageError, NotFound, TimedOut, TooLarge, Unavailable
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.staleness import STALE_HEADER
-from graph_lineage.model.text import printable
+from graph_lineage.util.staleness import STALE_HEADER
+from graph_lineage.util.text import printable
 
 Json = dict[str, Any]
 

@@ -7,8 +7,8 @@ import orjson
 
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.journal.store import NewEvent
-from graph_lineage.model.memo import Memo
 from graph_lineage.openlineage.decoding import parse_json
+from graph_lineage.util.memo import Memo
 
 _BULK = ("job", "inputs", "outputs")
 _REMEMBERED_BYTES = 8_000_000

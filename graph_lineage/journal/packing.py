@@ -2,7 +2,7 @@
 
 import zstandard
 
-from graph_lineage.model.codec import LEVEL, Codec
+from graph_lineage.util.codec import LEVEL, Codec
 
 _CONTEXT_BYTES = 100_000
 _alone = Codec()

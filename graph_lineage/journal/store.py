@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from graph_lineage.journal.packing import Packer, Unpacker, compress, decompress
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
-from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import digest_of
+from graph_lineage.util.memo import Memo
 
 FORMAT_VERSION = 1
 FILE_NAME = "journal.sqlite"

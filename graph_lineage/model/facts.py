@@ -9,9 +9,13 @@ import msgspec
 import orjson
 
 from graph_lineage.model.lineage import Lineage, LineageOutline
-from graph_lineage.model.memo import trimmed
 from graph_lineage.model.names import DatasetName, JobName, content_id, run_key
 from graph_lineage.model.schema import Column
+
+
+def trimmed(content: bytes) -> bytes:
+    """A copy to keep. orjson and zstandard leave their output in a buffer that may be ten times as large."""
+    return bytes(memoryview(content))
 
 
 class Document(NamedTuple):

@@ -8,12 +8,12 @@ from typing import Any
 
 import orjson
 
-from graph_lineage.model.lenient import flag, is_deleted, members, objects, text
 from graph_lineage.model.lineage import IDENTITY, Authority, Flow, Lineage, Transformation
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage import spark
 from graph_lineage.openlineage.naming import EventNaming
+from graph_lineage.util.lenient import flag, is_deleted, members, objects, text
 
 _UNEXPLAINED_KEY = (Transformation("INDIRECT"),)
 _KEY_SUBTYPES = frozenset({"JOIN", "FILTER", "GROUP_BY", "SORT"})

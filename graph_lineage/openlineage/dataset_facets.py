@@ -7,12 +7,12 @@ import orjson
 
 from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, TagsFact, Usage
 from graph_lineage.model.grants import encode_grants
-from graph_lineage.model.lenient import is_deleted, is_empty, members, objects, text
 from graph_lineage.model.names import DatasetName, identity
 from graph_lineage.model.schema import Column, Schema
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
 from graph_lineage.model.tags import Tag, encode_tags
 from graph_lineage.openlineage.naming import EventNaming
+from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 
 _ARRAY_ELEMENT = "_element"
 _STATISTICS = ("dataQualityMetrics", "inputStatistics", "outputStatistics")

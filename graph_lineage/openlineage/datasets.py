@@ -19,7 +19,6 @@ from graph_lineage.model.facts import (
     SchemaFact,
     SourceFact,
 )
-from graph_lineage.model.lenient import is_deleted, is_empty, members
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.openlineage import wire
 from graph_lineage.openlineage.column_lineage import read_column_lineage, read_explicit_lineage, with_shared_keys_once
@@ -33,6 +32,7 @@ from graph_lineage.openlineage.dataset_facets import (
 )
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.naming import EventNaming
+from graph_lineage.util.lenient import is_deleted, is_empty, members
 
 Role = Literal["input", "write", "declared", "definition"]
 """Where the dataset stands: among the inputs, a run's outputs or a JobEvent's outputs, or alone in a DatasetEvent."""

@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 
 from graph_lineage.model.facts import DatasetFacts, Document, EventFacts, SchemaFact
-from graph_lineage.model.lenient import text
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage.inferred import InferLineage, add_inferred
+from graph_lineage.util.lenient import text
 
 _NO_DOCUMENT = Document("", b"")
 

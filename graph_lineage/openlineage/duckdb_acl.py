@@ -3,8 +3,8 @@
 from typing import Any
 
 from graph_lineage.model.facts import EventFacts
-from graph_lineage.model.lenient import flag, members, text
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.util.lenient import flag, members, text
 
 RUN_FACET = "duckdb_acl"
 

@@ -6,10 +6,10 @@ from typing import Any, TypeVar, cast
 
 import orjson
 
-from graph_lineage.model.facts import Document, Facet
-from graph_lineage.model.lenient import is_deleted, is_empty, members, objects, text
-from graph_lineage.model.memo import Memo, trimmed
+from graph_lineage.model.facts import Document, Facet, trimmed
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
+from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
+from graph_lineage.util.memo import Memo
 
 Result = TypeVar("Result")
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from graph_lineage.model.facts import DatasetFacts, EventFacts, LineageFact
-from graph_lineage.model.lenient import members, text
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import Rank, rank_of
 from graph_lineage.openlineage import sql_parser
+from graph_lineage.util.lenient import members, text
 
 Columns = Mapping[DatasetName, tuple[str, ...]]
 InferLineage = Callable[[str, str | None, Columns, Columns], Mapping[DatasetName, Lineage]]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from graph_lineage.model.lenient import text
-from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage.decoding import whole_text
+from graph_lineage.util.lenient import text
+from graph_lineage.util.memo import Memo
 
 
 class Naming:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from graph_lineage.model.facts import Note
-from graph_lineage.model.lenient import members, text
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.secrets import redact_json, redact_text
 from graph_lineage.model.tags import PROPERTY, TAG
 from graph_lineage.model.time import format_instant
+from graph_lineage.util.lenient import members, text
 
 FACET = "graphLineage_notes"
 

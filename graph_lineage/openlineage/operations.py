@@ -8,7 +8,6 @@ import orjson
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from graph_lineage.model.errors import BadInput
-from graph_lineage.model.lenient import members
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.model.operation_flows import end_to_end
@@ -24,6 +23,7 @@ from graph_lineage.model.operations import (
     Port,
 )
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.util.lenient import members
 
 FACET = "fieldOperations"
 NameDataset = Callable[[str, str], DatasetName]

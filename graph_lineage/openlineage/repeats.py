@@ -8,12 +8,12 @@ import orjson
 
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import Document, EventFacts
-from graph_lineage.model.lenient import members
 from graph_lineage.model.names import digest_of
 from graph_lineage.model.time import parse_instant, stamp
 from graph_lineage.openlineage import operations, wire
 from graph_lineage.openlineage.shapes import Shapes
 from graph_lineage.openlineage.translation import Occasion, Shape, Translator, run_rank
+from graph_lineage.util.lenient import members
 
 _NULL = msgspec.Raw(b"null")
 

@@ -5,10 +5,10 @@ from typing import TypeVar
 import msgspec
 from msgspec import structs
 
-from graph_lineage.model.codec import Codec
-from graph_lineage.model.facts import DatasetFacts, Document, LineageFact, SchemaFact
-from graph_lineage.model.memo import Memo, trimmed
+from graph_lineage.model.facts import DatasetFacts, Document, LineageFact, SchemaFact, trimmed
 from graph_lineage.openlineage.translation import Shape
+from graph_lineage.util.codec import Codec
+from graph_lineage.util.memo import Memo
 
 Fact = TypeVar("Fact", SchemaFact, LineageFact)
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from graph_lineage.model.lenient import members, text
 from graph_lineage.model.lineage import Flow, Transformation
+from graph_lineage.util.lenient import members, text
 
 
 def mended_keys(facet: Any, keys: list[Flow]) -> list[Flow]:

@@ -18,7 +18,6 @@ from graph_lineage.model.facts import (
     RunFacts,
     SourceFact,
 )
-from graph_lineage.model.lenient import is_deleted, is_empty, members, text
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.runs import Detail
@@ -32,6 +31,7 @@ from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.inferred import InferLineage, add_inferred
 from graph_lineage.openlineage.naming import EventNaming, Naming
+from graph_lineage.util.lenient import is_deleted, is_empty, members, text
 
 _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT, Rank.FAIL)}
 _DEFINITION_RANKS = {"DROP": Rank.DROP, "CREATE": Rank.CREATE}

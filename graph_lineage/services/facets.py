@@ -2,7 +2,7 @@
 
 from graph_lineage.graph.describer import FacetOwner
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.lenient import members, objects, text
+from graph_lineage.util.lenient import members, objects, text
 
 
 def facet_text(session: ReadSession, owner: FacetOwner, facet: str, key: str) -> str | None:

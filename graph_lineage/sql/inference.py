@@ -9,10 +9,10 @@ import threading
 from collections.abc import Mapping
 
 from graph_lineage.model.lineage import Lineage
-from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.sql import limits
 from graph_lineage.sql.wire import Answer, Question, Schemas
+from graph_lineage.util.memo import Memo
 from graph_lineage.workers.process import WorkerEnded, WorkerProcess
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from graph_lineage.model.errors import LineageError
-from graph_lineage.runtime import collect_between_calls
+from graph_lineage.util.runtime import collect_between_calls
 from graph_lineage.workers.process import Failed
 
 

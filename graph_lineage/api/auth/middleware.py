@@ -14,7 +14,7 @@ from graph_lineage.api.auth.settings import AuthSettings
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.http import CDAP_STALE_HEADER, CDAP_TRUNCATED_HEADER
 from graph_lineage.model.errors import BadInput
-from graph_lineage.model.staleness import STALE_HEADER
+from graph_lineage.util.staleness import STALE_HEADER
 
 _CODES = {401: "UNAUTHENTICATED", 403: Forbidden.code, 415: BadInput.code}
 _BROWSER_HEADERS = ((b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"SAMEORIGIN"))

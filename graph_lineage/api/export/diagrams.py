@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from graph_lineage.model.text import printable
+from graph_lineage.util.text import printable
 
 
 class Box(NamedTuple):

@@ -8,9 +8,9 @@ from graph_lineage.api.export.tables import Row, as_csv, as_json_array, as_table
 from graph_lineage.graph.describer import FacetOwner
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import FieldView
-from graph_lineage.model.text import printable
 from graph_lineage.services.access.impact import Impact, Node, dataset_of
 from graph_lineage.services.facets import owners
+from graph_lineage.util.text import printable
 
 _COLUMNS = ("depth", "namespace", "dataset", "field", "jobs", "owners", "roles")
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from graph_lineage.model.text import printable
+from graph_lineage.util.text import printable
 
 _MEASURED_ROWS = 2000
 _WIDEST_COLUMN = 80

@@ -16,8 +16,8 @@ from graph_lineage.api.http import error_response, json_response, read_graph
 from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.errors import BadInput, LineageError
-from graph_lineage.model.staleness import STALE_HEADER
 from graph_lineage.openlineage.naming import Naming
+from graph_lineage.util.staleness import STALE_HEADER
 
 _LARGEST_NUMBER = 2**31 - 1
 

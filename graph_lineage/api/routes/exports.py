@@ -15,12 +15,12 @@ from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.http import dispatcher_of, in_query_thread
 from graph_lineage.api.streaming import WorkedOutResponse
 from graph_lineage.model.errors import BadInput, NotFound
-from graph_lineage.model.staleness import STALE_HEADER
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window, parse_instant
 from graph_lineage.services.access.impact import impact_of
 from graph_lineage.services.access.matrix import Matrix
 from graph_lineage.services.lineage.lookup import require_dataset, require_field
 from graph_lineage.services.lineage.notices import STALE
+from graph_lineage.util.staleness import STALE_HEADER
 
 _CHUNK_CHARACTERS = 1 << 16
 _STALE = b"stale"

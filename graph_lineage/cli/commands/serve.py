@@ -22,9 +22,9 @@ from graph_lineage.cli.settings_options import LIMITS, STORAGE, settings_options
 from graph_lineage.ingest.kafka import KafkaFeed
 from graph_lineage.ingest.kafka_settings import KafkaSettings
 from graph_lineage.model.errors import LineageError
-from graph_lineage.runtime import tune_interpreter
 from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
+from graph_lineage.util.runtime import tune_interpreter
 
 _log = logging.getLogger(__name__)
 

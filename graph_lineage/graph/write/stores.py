@@ -7,7 +7,7 @@ import msgspec
 
 from graph_lineage.graph.engine import Execute
 from graph_lineage.model.facts import EventFacts
-from graph_lineage.model.memo import Memo
+from graph_lineage.util.memo import Memo
 
 Kept = TypeVar("Kept", bound=msgspec.Struct)
 Decoded = TypeVar("Decoded")

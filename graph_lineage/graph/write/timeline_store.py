@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from graph_lineage.graph.engine import Execute
 from graph_lineage.graph.write.timeline import PageRow, Steps, Timeline
-from graph_lineage.model.memo import Memo
 from graph_lineage.model.statements import LaneName, Topic
 from graph_lineage.model.time import FOREVER
 from graph_lineage.model.timelines import LAST_INSTANT, Entry, Interval
 from graph_lineage.model.validity import Kind
+from graph_lineage.util.memo import Memo
 
 _ENTRY_BYTES = 400
 _EMPTY = PageRow()

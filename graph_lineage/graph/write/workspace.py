@@ -10,8 +10,8 @@ from graph_lineage.graph.write.timeline_store import TimelineStore
 from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.fields import field_key
 from graph_lineage.model.lineage import Lineage, LineageOutline
-from graph_lineage.model.memo import Memo
 from graph_lineage.model.names import field_id
+from graph_lineage.util.memo import Memo
 
 _ORDER = """
     save_datasets save_jobs save_sources create_fields update_fields touch_fields

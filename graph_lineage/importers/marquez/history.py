@@ -8,8 +8,8 @@ from typing import Any, Self
 import httpx
 
 from graph_lineage.model.errors import BadInput, LineageError, Unavailable
-from graph_lineage.model.text import printable
 from graph_lineage.model.time import DAWN, FOREVER, format_instant, parse_instant
+from graph_lineage.util.text import printable
 
 RETRY_PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)
 BEGINNING = DAWN + 1

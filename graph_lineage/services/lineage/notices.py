@@ -8,11 +8,11 @@ from graph_lineage.graph.read_runs import has_only_failed_writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.staleness import STALE_MESSAGE
 from graph_lineage.model.time import ALL_TIME, NOW, When, format_instant
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace, dataset_step
 from graph_lineage.services.lineage.traversal import Truncation
 from graph_lineage.services.lineage.walker import Direction, Walker
+from graph_lineage.util.staleness import STALE_MESSAGE
 
 _MOST_NAMED = 5
 _CUTS = {

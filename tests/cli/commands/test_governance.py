@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from graph_lineage.model.staleness import STALE_MESSAGE
 from graph_lineage.settings import Settings
+from graph_lineage.util.staleness import STALE_MESSAGE
 from tests.support.events import dataset, define, facet, run_event, write
 from tests.support.servers import ThreadedServer
 

@@ -7,15 +7,10 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-def trimmed(content: bytes) -> bytes:
-    """A copy to keep. orjson and zstandard leave their output in a buffer that may be ten times as large."""
-    return bytes(memoryview(content))
-
-
 class Memo(Generic[Key, Value]):
     """Two generations, so that a hit costs one dict lookup.
 
-    Room is made from the old one an entry at a time: freeing all of it at once would stall every other thread.
+    The old one is evicted an entry at a time: freeing all of it at once would stall every other thread.
     """
 
     def __init__(self, capacity: int) -> None:

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graph_lineage.model.memo import Memo
+from graph_lineage.util.memo import Memo
 
 KEYS = range(12)
 STEPS = st.lists(st.tuples(st.sampled_from(["put", "get", "discard"]), st.sampled_from(KEYS), st.integers(1, 12)))

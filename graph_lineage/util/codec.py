@@ -1,4 +1,4 @@
-"""Compression contexts that are kept: making one takes longer than compressing a small record."""
+"""Compression contexts that are kept: making one takes longer than compressing a small event."""
 
 import threading
 
