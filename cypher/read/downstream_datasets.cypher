@@ -10,7 +10,7 @@ CALL () {
   WITH DISTINCT source LIMIT $most
   RETURN source
 }
-RETURN source.lineageId, COLLECT {
+RETURN collect([source.lineageId, COLLECT {
   MATCH (source)-[edge:FEEDS]->(target)
   WITH target, edge, edge.validFrom < $until AND edge.validTo > $since AND edge.validFrom < edge.validTo AS inForce
   WHERE inForce OR ($window AND EXISTS {
@@ -18,4 +18,4 @@ RETURN source.lineageId, COLLECT {
     WHERE mapping.startTime < $until AND (mapping.endTime >= $since OR mapping.openSince IS NOT NULL)
   })
   RETURN DISTINCT [edge.mapping, inForce, source.lineageId]
-}
+}]) AS rows

@@ -14,7 +14,7 @@ CALL () {
   RETURN source
 }
 WITH source WHERE source.lineageId IS NOT NULL AND source:Field
-RETURN source.lineageId, COLLECT {
+RETURN collect([source.lineageId, COLLECT {
   MATCH (source)-[edge:FLOWS_TO|AFFECTS]->(target)
   WITH target, edge, edge.validFrom < $until AND edge.validTo > $since AND edge.validFrom < edge.validTo AS inForce
   WHERE inForce OR ($window AND EXISTS {
@@ -23,4 +23,4 @@ RETURN source.lineageId, COLLECT {
   })
   RETURN DISTINCT [edge.mapping, inForce, source.datasetId, source.name, CASE WHEN target:Field THEN target.name END,
                    edge.kinds, edge.descriptions, edge.masking, edge.approximate, edge.inferred, edge.routes]
-}
+}]) AS rows

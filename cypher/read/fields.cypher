@@ -1,4 +1,4 @@
-// What is known of each field.
+// When an event first and last named each field.
 UNWIND $ids AS id
 MATCH (n:Field {lineageId: id})
-RETURN n.lineageId, n.type, n.description, toString(n.firstSeen), toString(n.lastSeen)
+RETURN n.lineageId, toString(n.firstSeen), toString(n.lastSeen)

@@ -10,7 +10,7 @@ CALL () {
   WITH DISTINCT target LIMIT $most
   RETURN target
 }
-RETURN target.lineageId, COLLECT {
+RETURN collect([target.lineageId, COLLECT {
   MATCH (target)<-[edge:FEEDS]-(source)
   WITH source, edge, edge.validFrom < $until AND edge.validTo > $since AND edge.validFrom < edge.validTo AS inForce
   WHERE inForce OR ($window AND EXISTS {
@@ -18,4 +18,4 @@ RETURN target.lineageId, COLLECT {
     WHERE mapping.startTime < $until AND (mapping.endTime >= $since OR mapping.openSince IS NOT NULL)
   })
   RETURN DISTINCT [edge.mapping, inForce, source.lineageId]
-}
+}]) AS rows

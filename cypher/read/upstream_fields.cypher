@@ -14,7 +14,7 @@ CALL () {
   RETURN target
 }
 WITH target WHERE target.lineageId IS NOT NULL
-RETURN target.lineageId, COLLECT {
+RETURN collect([target.lineageId, COLLECT {
   MATCH (target)<-[edge:FLOWS_TO|AFFECTS]-(source)
   WITH source, edge, edge.validFrom < $until AND edge.validTo > $since AND edge.validFrom < edge.validTo AS inForce
   WHERE inForce OR ($window AND EXISTS {
@@ -23,4 +23,4 @@ RETURN target.lineageId, COLLECT {
   })
   RETURN DISTINCT [edge.mapping, inForce, source.datasetId, source.name, CASE WHEN target:Field THEN target.name END,
                    edge.kinds, edge.descriptions, edge.masking, edge.approximate, edge.inferred, edge.routes]
-}
+}]) AS rows

@@ -28,11 +28,11 @@ FacetOwner = DatasetView | Job | Run | StoredMapping
 MOST_FACET_BYTES = 256 * 2**20
 
 
-class FieldDetails(NamedTuple):
-    type: str
-    description: str
-    first_seen: int
-    last_seen: int
+class SeenRange(NamedTuple):
+    """When an event first and last named a field."""
+
+    first: int
+    last: int
 
 
 class Tags(NamedTuple):
@@ -69,7 +69,7 @@ class Describer:
     def load_schemas(self, views: Iterable[DatasetView], instant: int = FOREVER) -> None:
         wanted = set(views)
         columns = self._at("read/columns", wanted, At(instant), _columns)
-        self.load_details(view.field(key) for view in wanted if not columns[view] for key in view.catalog.names)
+        self.load_seen(view.field(key) for view in wanted if not columns[view] for key in view.catalog.names)
 
     def columns(self, view: DatasetView, instant: int = FOREVER) -> dict[str, Column]:
         """By field key, the columns of the schema in force, in its order."""
@@ -79,21 +79,20 @@ class Describer:
         """The schema's fields. With no schema, those that events had named by then."""
         if keys := self.columns(view, instant):
             return [view.field(key) for key in keys]
-        details = self.load_details(map(view.field, view.catalog.names))
-        seen = sorted((details[view.field(key)].first_seen, key) for key in view.catalog.names)
+        ranges = self.load_seen(map(view.field, view.catalog.names))
+        seen = sorted((ranges[view.field(key)].first, key) for key in view.catalog.names)
         return [view.field(key) for first_seen, key in seen if first_seen <= instant]
 
-    def load_details(self, fields: Iterable[FieldView]) -> Mapping[FieldView, FieldDetails]:
-        def load(missing: list[FieldView]) -> dict[FieldView, FieldDetails]:
+    def load_seen(self, fields: Iterable[FieldView]) -> Mapping[FieldView, SeenRange]:
+        def load(missing: list[FieldView]) -> dict[FieldView, SeenRange]:
             rows = self._session.read("read/fields", ids=[each for field in missing for each in field.node_ids])
             nodes = {row[0]: row[1:] for row in rows}
-            return {field: _details(field, [nodes[it] for it in field.node_ids if it in nodes]) for field in missing}
+            return {field: _seen(field, [nodes[it] for it in field.node_ids if it in nodes]) for field in missing}
 
         return self._session.cached("fields", fields, load)
 
-    def details(self, field: FieldView) -> FieldDetails:
-        """Its type and description are each from the last schema that gave one."""
-        return self.load_details([field])[field]
+    def seen(self, field: FieldView) -> SeenRange:
+        return self.load_seen([field])[field]
 
     def load_tags(self, views: Iterable[DatasetView], instant: int = FOREVER) -> Mapping[DatasetView, Tags]:
         return self._at("read/tags", views, At(instant), _tags)
@@ -190,12 +189,9 @@ def _columns(view: DatasetView, rows: Rows) -> dict[str, Column]:
     return {view.catalog.key(name): Column(name, kind or "", text or "") for _, name, kind, text in in_order}
 
 
-def _details(field: FieldView, nodes: Rows) -> FieldDetails:
-    kind, description = (next((node[place] for node in nodes if node[place]), "") for place in (0, 1))
-    first = min((from_text(node[2]) for node in nodes), default=field.dataset.first_seen)
-    return FieldDetails(
-        kind, description, first, max((from_text(it[3]) for it in nodes), default=field.dataset.last_seen)
-    )
+def _seen(field: FieldView, nodes: Rows) -> SeenRange:
+    first = min((from_text(node[0]) for node in nodes), default=field.dataset.first_seen)
+    return SeenRange(first, max((from_text(node[1]) for node in nodes), default=field.dataset.last_seen))
 
 
 def _tags(view: DatasetView, rows: Rows) -> Tags:

@@ -80,7 +80,7 @@ class Neo4jEngine:
             next(tries)
             try:
                 with self._session() as session:
-                    return session.run(query, dict(parameters)).values()
+                    return _rows(session.run(query, dict(parameters)))
             except Neo4jError as error:
                 if not error.code.endswith("EntityNotFound"):  # A write deleted it while this statement ran.
                     raise
@@ -97,3 +97,9 @@ class Neo4jEngine:
 
     def close(self) -> None:
         self._driver.close()
+
+
+def _rows(result: neo4j.Result) -> Rows:
+    """A statement may collect its rows in one column, `rows`: the driver takes longer over a record than Neo4j does."""
+    values: list[list[Any]] = result.values()
+    return values[0][0] if list(result.keys()) == ["rows"] else values

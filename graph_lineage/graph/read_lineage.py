@@ -18,6 +18,7 @@ _Found = dict[str, list[tuple[StoredMapping, Sequence[Any]]]]
 """By node, the mapping of each edge that counts, and the rest of its row."""
 
 _FIRST_EXPANSION = 200
+_SINGLE_HOPS = 2
 
 
 class FieldLink(NamedTuple):
@@ -49,6 +50,7 @@ class Links:
     def __init__(self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False) -> None:
         self._session, self._when, self._indirect = session, when, indirect
         self._most = _FIRST_EXPANSION if deep else 0
+        self._reads = 0
 
     def of_fields(self, ids: Iterable[str], *, backward: bool) -> Mapping[str, list[FieldLink]]:
         """By the id of a Field node. Backward, a Dataset node has the keys of its whole writes."""
@@ -60,8 +62,13 @@ class Links:
     def _load(
         self, statement: str, ids: Iterable[str], make: Callable[[Any, Mapping[str, DatasetView]], list[Link]]
     ) -> Mapping[str, list[Link]]:
+        table = (statement, self._when)
+
         def load(missing: list[str]) -> dict[str, list[Link]]:
-            most = self._most and self._most + len(missing)
+            # A trace often meets within a hop or two what is cached, and an expansion would read that again.
+            self._reads += 1
+            is_near = self._reads <= _SINGLE_HOPS and bool(self._session.cached(table, (), load))
+            most = 0 if is_near or not self._most else self._most + len(missing)
             found = _counting(self._session, statement, missing, self._when, most=most, indirect=self._indirect)
             # Each expansion may bring as much as all before it, so a large trace takes only a few.
             self._most += self._most and len(found)
@@ -69,7 +76,7 @@ class Links:
             views = self._session.datasets(set(ends))
             return {node: make(edges, views) for node, edges in found.items()}
 
-        return self._session.cached((statement, self._when), ids, load)
+        return self._session.cached(table, ids, load)
 
 
 def _lane(mapping: StoredMapping) -> tuple[str, bool, str, str]:

@@ -147,11 +147,12 @@ def _all_found(find: Callable[[list[str]], Mapping[str, Value]], ids: Iterable[s
 
 
 def _member(namespace: str, name: str, first: str, last: str, annotated: str | None, *rest: Any) -> Member:
-    kind, sub_type, description, preferred, ignores_case, renamed, case_collisions, flat, fields = rest
+    kind, sub_type, description, preferred, ignores_case, renamed, case_collisions, flat, names, *described = rest
     times = (from_text(first), from_text(last), from_text(annotated) if annotated else DAWN)
     texts = (kind or "", sub_type or "", description or "")
-    lists = (case_collisions or [], flat or [], fields or [])
-    return Member(DatasetName(namespace, name), *times, *texts, preferred, ignores_case, renamed, *lists)
+    lists = (case_collisions or [], flat or [])
+    fields = dict(zip(names or (), zip(*described, strict=True), strict=False))
+    return Member(DatasetName(namespace, name), *times, *texts, preferred, ignores_case, renamed, *lists, fields)
 
 
 def _job(job_id: str, namespace: str, name: str, first: str, last: str, description: str | None) -> Job:

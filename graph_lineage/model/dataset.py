@@ -10,7 +10,7 @@ from graph_lineage.model.names import DatasetName, field_id
 
 
 class Member(NamedTuple):
-    """One of a dataset's names: a Dataset node, and the names of its Field nodes."""
+    """One of a dataset's names: a Dataset node, and its Field nodes."""
 
     name: DatasetName
     first_seen: int
@@ -24,7 +24,8 @@ class Member(NamedTuple):
     renamed: bool
     case_collisions: list[str]
     flat: list[str]
-    fields: list[str]
+    fields: dict[str, tuple[str, str]]
+    """By name, the type and the description of each."""
 
 
 class FieldView:
@@ -49,6 +50,21 @@ class FieldView:
             field_id(member, field_key(spelling, members[member].case_collisions))
             for member, spelling in self.dataset.spellings.get(self.key, ())
         ]
+
+    @property
+    def type(self) -> str:
+        """From the last schema that gave it one, like the description."""
+        return self._stated(0)
+
+    @property
+    def description(self) -> str:
+        return self._stated(1)
+
+    def _stated(self, place: int) -> str:
+        for member, spelling in self.dataset.spellings.get(self.key, ()):
+            if text := self.dataset.members[member].fields[spelling][place]:
+                return text
+        return ""
 
     @property
     def label(self) -> str:

@@ -5,6 +5,7 @@ A rule folds a timeline into a state for each instant. Entries are a set, so nei
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -29,18 +30,19 @@ class Statement(msgspec.Struct, frozen=True, order=True, omit_defaults=True, cac
 
 
 class Entry(NamedTuple):
+    instant: int
     stamp: int
     statement: Statement
-    run: str = ""
+    run: str
     """Tells apart runs that said the same at one instant, since either may be withdrawn."""
 
-    @property
-    def instant(self) -> int:
-        return min(instant_of(self.stamp), LAST_INSTANT)
+
+def entry_of(stamped: int, statement: Statement, run: str = "") -> Entry:
+    return Entry(min(instant_of(stamped), LAST_INSTANT), stamped, statement, run)
 
 
 def entry_at(instant: int, statement: Statement, run: str = "") -> Entry:
-    return Entry(stamp(instant, Rank.DEFINITION), statement, run)
+    return entry_of(stamp(instant, Rank.DEFINITION), statement, run)
 
 
 class Interval(NamedTuple):
@@ -60,7 +62,7 @@ Rule = Callable[[State, int, Sequence[Statement]], State]
 def fold(rule: Rule[State], state: State, entries: Iterable[Entry]) -> Iterator[tuple[int, State]]:
     """Each instant at which these sorted entries change the state, with the new state."""
     without_effect: list[list[Statement]] = []
-    for instant, together in groupby(entries, lambda entry: entry.instant):
+    for instant, together in groupby(entries, attrgetter("instant")):
         statements = [entry.statement for entry in together]
         if statements in without_effect:  # Most entries repeat the one before.
             continue

@@ -54,11 +54,18 @@ def test_schemas_types_and_tags_that_only_runs_state_are_exact_at_every_instant(
     chance = random.Random(1)
     versions = [version for _ in range(12) for version in [chance.randrange(3)] * chance.choice([1, 2, 20])]
     events = [
-        ol.write("load", "t", fields=["id", f"v{version}"], tags=[ol.tag("version", str(version))], at=hour)
+        ol.write(
+            "load",
+            "t",
+            fields={"id": f"INT{version}", f"v{version}": "TEXT"},
+            tags=[ol.tag("version", str(version))],
+            at=hour,
+        )
         for hour, version in enumerate(versions)
     ]
     deliver(server, events, 1, parts=6)
     for hour, version in enumerate(versions):
         at = f'(at: "{ol.time(hour + 0.5)}")'
-        found = ask.dataset(server, "t", f"fields{at} {{ name }} tags{at} {{ value }}")
-        assert (ask.names(found["fields"]), found["tags"]) == (["id", f"v{version}"], [{"value": str(version)}]), hour
+        found = ask.dataset(server, "t", f"fields{at} {{ name type }} tags{at} {{ value }}")
+        fields = [{"name": "id", "type": f"INT{version}"}, {"name": f"v{version}", "type": "TEXT"}]
+        assert found == {"fields": fields, "tags": [{"value": str(version)}]}, hour

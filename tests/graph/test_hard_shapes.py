@@ -1,4 +1,4 @@
-"""One more event costs Neo4j the same at ten times the history, counted in database hits and bytes rather than timed."""
+"""One more event costs the same at ten times the history, counted in database hits and bytes rather than timed."""
 
 from collections import Counter
 
@@ -48,21 +48,21 @@ SIZES = {"stream": MOST_STREAM_INPUTS + 20, "wide_definition": 3}
 def cost_of(database, events):
     """Of writing each by itself, with nothing in the writer's memory."""
     cost = Counter()
+
+    def execute(statement, /, **parameters):
+        if has_nothing_to_do(parameters):
+            return []
+        result = transaction.run(f"PROFILE {statements.load(statement)}", parameters)
+        rows = result.values()
+        cost["hits"] += sum(it.get("dbHits", 0) for it in operators(result.consume().profile))
+        cost["bytes"] += len(orjson.dumps([parameters, rows]))
+        return rows
+
     with open_translator(Settings()) as translator, database.driver.session() as session:
-        with session.begin_transaction() as transaction:
-
-            def execute(statement, /, **parameters):
-                if has_nothing_to_do(parameters):
-                    return []
-                result = transaction.run(f"PROFILE {statements.load(statement)}", parameters)
-                rows = result.values()
-                cost["hits"] += sum(it.get("dbHits", 0) for it in operators(result.consume().profile))
-                cost["bytes"] += len(orjson.dumps([parameters, rows]))
-                return rows
-
-            for event in events:
-                Batch(Workspace(execute, WriterMemory())).add([translator.translate(event)])
-            transaction.rollback()
+        transaction = session.begin_transaction()
+        for event in events:
+            Batch(Workspace(execute, WriterMemory())).add([translator.translate(event)])
+        transaction.rollback()
     return cost
 
 

@@ -89,3 +89,25 @@ def test_a_schema_that_spells_out_too_much_gives_no_fields_and_costs_no_lineage(
     huge = {"s" * 20_000: [f"c{number}" for number in range(1000)]}
     embedded_server.send(ol.write("load", "t", {"x": "s.x"}, fields=huge))
     assert names(dataset(embedded_server, "t", "fields { name }")["fields"]) == ["x"]
+
+
+def test_across_runs_the_later_of_stated_and_inferred_lineage_wins(server):
+    sql = {"sql": ol.facet(query="INSERT INTO t (x) SELECT new FROM s")}
+    server.send(ol.write("load", "t", {"x": "s.old"}, at=1))
+    server.send(ol.write("load", "t", inputs=["s"], job_facets=sql, at=2))
+    assert (reached(server, "t.x", at=1), reached(server, "t.x")) == ({"s.old"}, {"s.new"})
+    assert reached(server, "t.x", window={}) == {"s.old", "s.new"}
+
+
+def test_a_source_that_is_listed_masked_and_clear_keeps_both_ways(server):
+    ways = [ol.source("s.email", "TRANSFORMATION", masking=True), ol.source("s.email")]
+    server.send([ol.define("s", tags=[ol.tag("pii", field="email")]), ol.write("load", "t", {"contact": ways})])
+    tagged = server.query('{ taggedFields(key: "pii") { items { name } } }')["taggedFields"]["items"]
+    assert names(tagged) == ["email", "contact"]
+
+
+def test_an_annotation_that_was_removed_still_shows_in_the_past(server):
+    for at, kept in ((3, False), (1, True)):
+        server.send(ol.define("t", at=at, graphLineage_notes={"field": "x", "tags": {"pii": kept}}))
+    tags = [dataset(server, "t", f'fields {{ tags(at: "{ol.time(at)}") {{ key }} }}') for at in (0, 2, 4)]
+    assert [each["fields"][0]["tags"] for each in tags] == [[], [{"key": "pii"}], []]

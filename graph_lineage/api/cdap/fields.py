@@ -37,11 +37,9 @@ def field_times(question: Question) -> list[Json]:
         ever = _written(view, [it for it in writes(question.session, [view], ALL_TIME)[view].fields if not it.defined])
         runs = question.recent_runs(question.writes([view], Direction.BACKWARD))
         traced = _traced(question)
-        details = question.session.describer.load_details(traced)
+        seen = question.session.describer.load_seen(traced)
         for field in traced:
-            created = min(
-                (stored.runs.first_started for stored in ever.get(field, ())), default=details[field].first_seen
-            )
+            created = min((stored.runs.first_started for stored in ever.get(field, ())), default=seen[field].first)
             times: Json = {"creation_time": created // MICROSECONDS}
             for run in newest_first(run for stored in ever.get(field, ()) for run in runs.get(stored, ()))[:1]:
                 times |= {"last_update_time": run.started // MICROSECONDS, "last_modified_run": run.run_id}

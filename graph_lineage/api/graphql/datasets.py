@@ -15,6 +15,7 @@ from graph_lineage.graph.read_catalog import list_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.schema import Column
 from graph_lineage.model.time import FOREVER, At, to_datetime
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import sources
@@ -43,8 +44,8 @@ def _load_grant_history(each: list[Dataset], window: Window | None = None) -> No
     each[0].session.describer.load_grants((it.view for it in each), span(window))
 
 
-def _load_details(each: list[Field]) -> None:
-    each[0].session.describer.load_details(it.view for it in each)
+def _load_seen(each: list[Field]) -> None:
+    each[0].session.describer.load_seen(it.view for it in each)
 
 
 def _load_field_tags(each: list[Field], at: datetime | None = None, inherited: bool = False) -> None:
@@ -122,9 +123,10 @@ class Dataset:
     @resolver(_load_schemas)
     def fields(self, at: AtArgument = None) -> list[Field]:
         """Its schema's fields in their order, nested ones too. With no schema, those that lineage and tags name."""
-        return [
-            Field(session=self.session, view=each) for each in self.session.describer.fields(self.view, instant(at))
-        ]
+        describer = self.session.describer
+        columns = {} if at is None else describer.columns(self.view, instant(at))
+        fields = describer.fields(self.view, instant(at))
+        return [Field(session=self.session, view=each, column=columns.get(each.key)) for each in fields]
 
     @resolver(_load_schemas)
     def field_count(self) -> int:
@@ -160,6 +162,8 @@ class Dataset:
 class Field:
     session: strawberry.Private[ReadSession]
     view: strawberry.Private[FieldView]
+    column: strawberry.Private[Column | None] = None
+    """As the schema had it at the instant asked for."""
 
     @resolver()
     def id(self) -> strawberry.ID:
@@ -176,25 +180,25 @@ class Field:
         """The dataset that it belongs to."""
         return Dataset(session=self.session, view=self.view.dataset)
 
-    @resolver(_load_details)
+    @resolver()
     def type(self) -> str | None:
-        """From the last schema that gave it one."""
-        return self.session.describer.details(self.view).type or None
+        """From the last schema that gave it one. Under `fields(at:)`, from the schema of that instant."""
+        return (self.column or self.view).type or None
 
-    @resolver(_load_details)
+    @resolver()
     def description(self) -> str | None:
-        """From the last schema that gave it one."""
-        return self.session.describer.details(self.view).description or None
+        """From the last schema that gave it one. Under `fields(at:)`, from the schema of that instant."""
+        return (self.column or self.view).description or None
 
-    @resolver(_load_details)
+    @resolver(_load_seen)
     def first_seen(self) -> datetime:
         """The time of the first event that named it."""
-        return to_datetime(self.session.describer.details(self.view).first_seen)
+        return to_datetime(self.session.describer.seen(self.view).first)
 
-    @resolver(_load_details)
+    @resolver(_load_seen)
     def last_seen(self) -> datetime:
         """The time of the last event that named it."""
-        return to_datetime(self.session.describer.details(self.view).last_seen)
+        return to_datetime(self.session.describer.seen(self.view).last)
 
     @resolver(_load_field_tags)
     def tags(

@@ -40,12 +40,7 @@ def column_lineage(asked: Asked) -> Shape:
         targets.setdefault(target, [])
         for source in feeding:
             targets.setdefault(source, []).append(target)
-    session.describer.load_details(targets)
-    return {
-        "graph": [
-            _node(session, field, sources.get(field, {}), targets[field]) for field in sorted(targets, key=node_id)
-        ]
-    }
+    return {"graph": [_node(field, sources.get(field, {}), targets[field]) for field in sorted(targets, key=node_id)]}
 
 
 def direct_sources(session: ReadSession, views: Sequence[DatasetView]) -> dict[DatasetView, list[Shape]]:
@@ -87,7 +82,7 @@ def _trace(session: ReadSession, starts: list[FieldView], reach: Reach) -> _Sour
     return sources
 
 
-def _node(session: ReadSession, field: FieldView, sources: dict[FieldView, Edge], targets: list[FieldView]) -> Shape:
+def _node(field: FieldView, sources: dict[FieldView, Edge], targets: list[FieldView]) -> Shape:
     def edges(others: Iterable[FieldView]) -> list[Shape]:
         # In this route the node is the origin of its in-edges too.
         return [{"origin": node_id(field), "destination": other} for other in sorted(map(node_id, others))]
@@ -96,7 +91,7 @@ def _node(session: ReadSession, field: FieldView, sources: dict[FieldView, Edge]
     data = {
         **_names(field),
         "datasetVersion": None,
-        "fieldType": session.describer.details(field).type,
+        "fieldType": field.type,
         **_transformation(),
         "inputFields": inputs,
     }

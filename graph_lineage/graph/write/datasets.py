@@ -14,7 +14,7 @@ from graph_lineage.model.names import DatasetName
 from graph_lineage.model.schema import Column
 from graph_lineage.model.statements import stated_about, stated_by_note
 from graph_lineage.model.time import DAWN, Rank, instant_of, rank_of
-from graph_lineage.model.timelines import Entry
+from graph_lineage.model.timelines import entry_of
 
 _NEVER_REPLACED_BY_A_RUN = frozenset({"schema", "datasetType", "tags"})
 
@@ -58,7 +58,7 @@ def set_entries(space: Workspace, mentions: Iterable[Mention], present: bool) ->
         group = space.group_of(facts.name.id)
         for timeline, statement in stated_about(facts, defined=defined, failed=failed):
             for stamp, run in zip(stamps, runs, strict=True):
-                space.timelines.set(group, timeline, Entry(stamp, statement, run), present)
+                space.timelines.set(group, timeline, entry_of(stamp, statement, run), present)
 
 
 class DatasetChanges:
@@ -135,7 +135,7 @@ class DatasetChanges:
         set_entries(space, self.mentions, True)
         for stamp, name, note in self._notes:
             timeline, statement = stated_by_note(note, name.id)
-            space.timelines.set(space.group_of(name.id), timeline, Entry(stamp, statement))
+            space.timelines.set(space.group_of(name.id), timeline, entry_of(stamp, statement))
 
     def save(self, dataset_id: str, before: DatasetClaims | None) -> None:
         claims = self._space.dataset(dataset_id)

@@ -11,7 +11,7 @@ from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.merging import claim, claimed
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.time import instant_of
-from graph_lineage.model.timelines import Entry, Statement
+from graph_lineage.model.timelines import Statement, entry_of
 from graph_lineage.model.validity import Kind
 
 _LINKS = {"parents": "CHILD_OF", "inputs": "HAS_INPUT", "outputs": "HAS_OUTPUT"}
@@ -20,7 +20,7 @@ _LINKS = {"parents": "CHILD_OF", "inputs": "HAS_INPUT", "outputs": "HAS_OUTPUT"}
 def set_job_entries(space: Workspace, events: Iterable[EventFacts], present: bool) -> None:
     for event in events:
         if event.job and event.job.tags:
-            entry = Entry(event.stamp, Statement(Kind.DEFINED, event.job.tags.id), short_run_key(event.run_key))
+            entry = entry_of(event.stamp, Statement(Kind.DEFINED, event.job.tags.id), short_run_key(event.run_key))
             space.timelines.set(event.job.name.id, Topic.JOB_TAGS, entry, present)
 
 

@@ -15,7 +15,7 @@ from graph_lineage.model.mappings import Application, Effect, Mapping, Runs
 from graph_lineage.model.schema import Schema
 from graph_lineage.model.statements import Topic, stated_by_mapping
 from graph_lineage.model.time import FOREVER, instant_of
-from graph_lineage.model.timelines import Entry, Statement, entry_at
+from graph_lineage.model.timelines import Statement, entry_at, entry_of
 from graph_lineage.model.validity import Kind
 from graph_lineage.model.writes import Write, mappings_of
 
@@ -53,7 +53,7 @@ class MappingChanges:
         space, defined = self._space, []
         for event in (each for each in events if not each.run):
             if event.job and event.outputs:
-                space.timelines.set(event.job.name.id, Topic.DECLARATIONS, Entry(event.stamp, Statement(Kind.DROP)))
+                space.timelines.set(event.job.name.id, Topic.DECLARATIONS, entry_of(event.stamp, Statement(Kind.DROP)))
             defined += [(event, mapping) for output in event.outputs for mapping in self._defined_by(event, output)]
         self.load(mapping for _, mapping in defined)
         for event, mapping in defined:
@@ -61,7 +61,7 @@ class MappingChanges:
             application, claims = Application(instant, instant, instant, sql=sql.id if sql else ""), self.edit(mapping)
             claims.runs = claims.runs.including(application)
             for timeline, statement in stated_by_mapping(self.id_of(mapping), mapping, application):
-                space.timelines.set(space.group_of(mapping.output), timeline, Entry(event.stamp, statement))
+                space.timelines.set(space.group_of(mapping.output), timeline, entry_of(event.stamp, statement))
 
     def _defined_by(self, event: EventFacts, output: DatasetFacts) -> list[Mapping]:
         job, outline, mappings = event.job.name.id if event.job else "", self._space.outline, []

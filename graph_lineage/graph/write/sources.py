@@ -12,7 +12,7 @@ from graph_lineage.model.merging import DEFINED, claim, claimed, union
 from graph_lineage.model.names import identity
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.time import instant_of
-from graph_lineage.model.timelines import LAST_INSTANT, Entry, Interval, Statement
+from graph_lineage.model.timelines import LAST_INSTANT, Interval, Statement, entry_of
 from graph_lineage.model.validity import Condition, Kind, Latest
 
 
@@ -47,7 +47,7 @@ def _merge(space: Workspace, source: SourceFact, stamps: list[int]) -> tuple[str
             claim(claims.details, name, max(stamps) + DEFINED * source.declared, value)
     for stamp in stamps if source.declared else ():
         space.timelines.set(
-            node_id, Topic.SOURCE, Entry(stamp, Statement(Kind.ATTACHED if source.attached else Kind.DETACHED))
+            node_id, Topic.SOURCE, entry_of(stamp, Statement(Kind.ATTACHED if source.attached else Kind.DETACHED))
         )
     return node_id, claims
 

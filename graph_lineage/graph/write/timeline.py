@@ -14,7 +14,7 @@ import msgspec
 from graph_lineage.model import validity
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.time import DAWN, FOREVER
-from graph_lineage.model.timelines import Entry, Interval, Rule, Statement, fold, merged
+from graph_lineage.model.timelines import Entry, Interval, Rule, Statement, entry_of, fold, merged
 
 _MOST_ENTRIES = 32
 
@@ -77,7 +77,7 @@ class Timeline:
     def add_page(self, row: PageRow) -> None:
         if not self.holds(row.since):
             entries = sorted(
-                Entry(stamp, each.statement, run)
+                entry_of(stamp, each.statement, run)
                 for each in _decode_entries(row.entries)
                 for stamp, run in zip(each.stamps, each.runs, strict=True)
             )
@@ -192,7 +192,7 @@ def _split(entries: list[Entry]) -> list[list[Entry]]:
 
 def _encoded(entries: list[Entry]) -> str:
     repeated: dict[Statement, _Repeated] = {}
-    for stamp, statement, run in entries:
+    for _, stamp, statement, run in entries:
         alike = repeated.get(statement) or repeated.setdefault(statement, _Repeated(statement, [], []))
         alike.stamps.append(stamp)
         alike.runs.append(run)
