@@ -1,13 +1,18 @@
-"""What jobs and runs are linked to."""
+"""Jobs, runs and datasets: what each is linked to, and finding them by name or state."""
 
 from collections.abc import Collection, Iterable
+from heapq import nlargest
 from typing import Literal
 
+from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.read_catalog import job_links
-from graph_lineage.graph.read_runs import run_datasets
+from graph_lineage.graph.read_listings import datasets_named_like, jobs_named_like
+from graph_lineage.graph.read_runs import latest_runs, mapping_runs, run_datasets
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.catalog import Job, Run
+from graph_lineage.model.catalog import Job, Run, RunState
 from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.time import DAWN, FOREVER, When
 
 Side = Literal["inputs", "outputs"]
 
@@ -35,6 +40,34 @@ def load_run_datasets(session: ReadSession, runs: Collection[Run]) -> None:
 
 def datasets_of_run(session: ReadSession, run: Run, side: Side) -> list[DatasetView]:
     return _by_name(session, getattr(run_datasets(session, [run])[run], side))
+
+
+def jobs_last_in(session: ReadSession, job_ids: list[str], states: Collection[RunState]) -> list[str]:
+    """Those whose latest run is in one of the states."""
+    latest = latest_runs(session, job_ids)
+    return [each for each in job_ids if any(run.state in states for run in latest[each])]
+
+
+def last_runs(session: ReadSession, mappings: list[StoredMapping], when: When, first: int) -> list[Run]:
+    """Of the runs that applied any of the mappings, those that ended last."""
+    found = mapping_runs(session, mappings, when, first)
+    return nlargest(first, {run for each in mappings for run in found[each.id]}, key=lambda run: (run.ended, run.id))
+
+
+def named_like(
+    session: ReadSession, text: str, namespaces: dict[str, str], after: int, before: int, limit: int, *, by_time: bool
+) -> list[tuple[str, str, str, DatasetView | Job]]:
+    """Each match with its name, namespace and kind. `namespaces` has a key for each kind wanted: DATASET or JOB."""
+    # Times are known only once a match is loaded. Otherwise twice the limit will do, as two names may be one dataset.
+    first = LARGEST_PAGE if by_time or (after, before) != (DAWN, FOREVER) else max(1, 2 * limit)
+    hits: list[tuple[str, str, str, DatasetView | Job]] = []
+    if "DATASET" in namespaces:
+        views = datasets_named_like(session, text, namespaces["DATASET"], first)
+        hits += ((view.name.name, view.name.namespace, "DATASET", view) for view in views)
+    if "JOB" in namespaces:
+        hits += ((it.name, it.namespace, "JOB", it) for it in jobs_named_like(session, text, namespaces["JOB"], first))
+    within = (hit for hit in hits if after < hit[3].last_seen < before)
+    return sorted(within, key=lambda hit: (-hit[3].last_seen if by_time else 0, hit[:3]))[:limit]
 
 
 def _by_name(session: ReadSession, ids: Iterable[str]) -> list[DatasetView]:

@@ -170,3 +170,24 @@ def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
 
     _, reads = reads_of(server, question)
     assert 0 < len(reads) <= 15, [name for name, *_ in reads]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/v3/namespaces/db/datasets/hub/lineage?start=0&end=now",
+        "/v3/namespaces/db/datasets/hub/lineage/fields/x/operations?start=0&end=now",
+        "/v3/namespaces/db/datasets/hub/lineage/allfieldlineage?start=0&end=now",
+        "/v3/namespaces/db/datasets/hub/fields/x/lineage?direction=forward&level=2",
+        "/v3/namespaces/db/datasets/hub/properties",
+        "/api/v1/lineage?nodeId=dataset:db:hub",
+        "/api/v1/column-lineage?nodeId=datasetField:db:hub:x&withDownstream=true",
+        "/api/v1/namespaces/db/datasets",
+        "/api/v1/jobs",
+    ],
+)
+def test_cdaps_and_marquezs_routes_do_not_read_once_for_each_item(server, reads_of, path):
+    server.send(write(f"job{n}", f"t{n}", {f"y{n}": "hub.x"}, at=n) for n in range(20))
+    _, reads = reads_of(server, lambda server: server.http.get(path).raise_for_status())
+    calls = Counter(name for name, *_ in reads)
+    assert max(calls.values()) < 10, calls

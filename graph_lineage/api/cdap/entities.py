@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job
 from graph_lineage.model.names import DatasetName
-from graph_lineage.services.catalog import parent_job
+from graph_lineage.services.catalog import load_job_links, parent_job
 from graph_lineage.services.facets import facet_text
 
 Json = dict[str, Any]
@@ -26,9 +27,16 @@ class Program(NamedTuple):
     type: str = "Workflow"
 
     @classmethod
-    def of_job(cls, session: ReadSession, job_id: str) -> "Program":
+    def of_jobs(cls, session: ReadSession, ids: set[str]) -> dict[str, "Program"]:
+        found = session.jobs(ids)
+        jobs = [found[each] for each in ids]
+        load_job_links(session, jobs)
+        session.describer.load_facets(jobs, "jobType")
+        return {job.id: cls._of_job(session, job) for job in jobs}
+
+    @classmethod
+    def _of_job(cls, session: ReadSession, job: Job) -> "Program":
         """`hr.load` is the program `load` of the application `hr`. With no dot, the application is the parent job."""
-        job = session.jobs([job_id])[job_id]
         application, _, name = job.name.partition(".")
         if not (application and name):
             application, name = (parent_job(session, job) or job).name, job.name

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import orjson
 from starlette.datastructures import QueryParams
 
+from graph_lineage.api.annotations import annotate
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.inputs import FieldRef
-from graph_lineage.api.graphql.roots.annotations import Mutation
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.errors import BadInput, Unavailable
 from graph_lineage.openlineage.decoding import parse_json
@@ -58,9 +58,9 @@ def add_metadata(context: Context, target: Target, body: bytes) -> None:
     if target.part == "tags":
         if not isinstance(given, list) or not all(isinstance(tag, str) for tag in given):
             raise BadInput('the body must be a list of tags, like ["pii"]')
-        Mutation(context=context).annotate_field(target.field, add_tags=given)
+        annotate(context, target.field, given, [], None)
     elif isinstance(given, dict):
-        Mutation(context=context).annotate_field(target.field, properties=given)
+        annotate(context, target.field, [], [], given)
     else:
         raise BadInput('the body must be an object of properties, like {"owner": "hr"}')
 
@@ -70,11 +70,8 @@ def remove_metadata(context: Context, target: Target) -> None:
         raise Unavailable("the graph is behind, and may not show all that there is to delete: try again")
     noted = _in_scope(context, target.field.require(context), "USER")
     tags, properties = ([name for name in names if target.name in ("", name)] for names in noted)
-    Mutation(context=context).annotate_field(
-        target.field,
-        remove_tags=None if target.part == "properties" else tags,
-        properties=None if target.part == "tags" else dict.fromkeys(properties),
-    )
+    removed = [] if target.part == "properties" else tags
+    annotate(context, target.field, [], removed, None if target.part == "tags" else dict.fromkeys(properties))
 
 
 def _in_scope(context: Context, field: FieldView, scope: str) -> tuple[list[str], dict[str, str]]:

@@ -1,6 +1,7 @@
 """Routes that give the steps inside jobs."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from graph_lineage.api.cdap.entities import Json, Program
@@ -21,10 +22,12 @@ def operation_details(question: Question) -> Json:
     answer = {}
     for side in question.sides():
         sets: dict[tuple[Any, _Properties], tuple[Passage, dict[Program, int]]] = {}
-        for passage, run, properties in _uses(question, question.passages(question.fields, side)):
+        uses = list(_uses(question, question.period.passages(question.fields, side)))
+        by_job = Program.of_jobs(question.session, {run.job for _, run, _ in uses if run})
+        for passage, run, properties in uses:
             _, programs = sets.setdefault((passage.reported or passage.slice.operations, properties), (passage, {}))
             if run:
-                programs.setdefault(Program.of_job(question.session, run.job), run.started // MICROSECONDS)
+                programs.setdefault(by_job[run.job], run.started // MICROSECONDS)
         answer[SIDES[side]] = [
             {
                 "programs": [{"program": it.id, "lastExecutedTimeInSeconds": last} for it, last in programs.items()],
@@ -37,13 +40,14 @@ def operation_details(question: Question) -> Json:
 
 def field_paths(question: Question) -> Json:
     sides, levels = question.sides(), question.levels(1)
-    found = [passage for side in sides for passage in question.passages(question.fields, side)]
-    further = dict.fromkeys(hop.far for hop in question.spread(question.fields, sides[0], levels - 1))
-    found += question.passages([field for field in further if field not in question.fields], sides[0])
+    found = [passage for side in sides for passage in question.period.passages(question.fields, side)]
+    further = dict.fromkeys(hop.far for hop in question.period.hops_within(question.fields, sides[0], levels - 1))
+    found += question.period.passages([field for field in further if field not in question.fields], sides[0])
     ways: dict[tuple[Operation, ...], list[Passage]] = {}
     for passage in found:
         ways.setdefault(passage.slice.trimmed(), []).append(passage)
-    question.runs({passage.stored for passage in found})  # one read for all the ways
+    applied = question.period.runs({passage.stored for passage in found})  # One read for all the ways.
+    question.session.describer.load_facets(chain(*applied.values()), FACET)
     paths = []
     for operations, passages in ways.items():
         names = {operation.name for operation in operations}
@@ -59,7 +63,7 @@ def field_steps(question: Question) -> list[Json]:
     steps = dict.fromkeys(
         step
         for side in question.sides(Direction.BACKWARD)
-        for passage in question.passages(question.fields, side)
+        for passage in question.period.passages(question.fields, side)
         for step in _steps(passage)
     )
     return [
@@ -71,9 +75,9 @@ def field_steps(question: Question) -> list[Json]:
 def run_properties(question: Question) -> list[Json]:
     answer = []
     for view in question.datasets:
-        writes = question.writes([view], Direction.BOTH, fields=False)
-        runs, sets = question.runs(writes), operation_sets(question.session, writes)
-        ours: dict[Run, set[str]] = {run: set() for run in question.accesses([view])}
+        writes = question.period.writes([view], Direction.BOTH, fields=False)
+        runs, sets = question.period.runs(writes), operation_sets(question.session, writes)
+        ours: dict[Run, set[str]] = {run: set() for run in question.period.accesses([view])}
         for stored in writes:
             ends = (*sets[stored].reads, *sets[stored].writes) if stored in sets else ()
             for run in runs[stored]:
@@ -100,7 +104,7 @@ def _properties(question: Question, runs: list[Run]) -> dict[Run, _Properties]:
 
 def _uses(question: Question, passages: list[Passage]) -> Iterator[tuple[Passage, Run | None, _Properties]]:
     """Each run of each passage, newest first, and then the definitions."""
-    runs = question.runs({passage.stored for passage in passages})
+    runs = question.period.runs({passage.stored for passage in passages})
     properties = _properties(question, [run for found in runs.values() for run in found])
     applied = [(passage, run) for passage in passages for run in runs[passage.stored]]
     for passage, run in sorted(applied, key=lambda use: (use[1].started, use[1].id), reverse=True):

@@ -20,7 +20,7 @@ from graph_lineage.model.time import FOREVER, At, to_datetime
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import sources
 from graph_lineage.services.access.tags import inherited_tags, own_tags
-from graph_lineage.services.access.visibility import access, load_visibility, visibility
+from graph_lineage.services.access.visibility import access, grant_history, load_visibility, visibility
 from graph_lineage.services.facets import owners
 
 
@@ -107,8 +107,8 @@ class Dataset:
     @resolver()
     def source(self) -> Source | None:
         """The source that shares its namespace."""
-        record = sources.source_of(self.session, self.view, FOREVER)
-        return Source(session=self.session, record=record, instant=FOREVER) if record else None
+        node = sources.source_of(self.session, self.view, FOREVER)
+        return Source(session=self.session, node=node, instant=FOREVER) if node else None
 
     @resolver(lambda each: each[0].session.describer.load_states(it.view for it in each))
     def dropped(self) -> bool:
@@ -146,11 +146,7 @@ class Dataset:
     @resolver(_load_grant_history)
     def grant_history(self, window: WindowArgument = None) -> list[Grant]:
         """Every grant that held at some time in the window, oldest first. A change ends one and starts the next."""
-        asked = span(window)
-        history = self.session.describer.load_grants([self.view], asked)[self.view]
-        return [
-            Grant(dataset=self, grant=it) for it in history if max(it.since, asked.start) < min(it.until, asked.end)
-        ]
+        return [Grant(dataset=self, grant=each) for each in grant_history(self.session, self.view, span(window))]
 
     @resolver(_facets_named(None))
     def facets(self) -> JSON:
@@ -295,38 +291,38 @@ class Grant:
 @strawberry.type(description="A database or a store that holds datasets.")
 class Source:
     session: strawberry.Private[ReadSession]
-    record: strawberry.Private[catalog.Source]
+    node: strawberry.Private[catalog.Source]
     instant: strawberry.Private[int]
 
     @resolver()
     def namespace(self) -> str:
         """The namespace that its datasets share."""
-        return self.record.namespace
+        return self.node.namespace
 
     @resolver()
     def alias(self) -> str:
         """The name that it was attached by."""
-        return self.record.name
+        return self.node.name
 
     @resolver()
     def uri(self) -> str | None:
         """Its address, without any password."""
-        return self.record.uri or None
+        return self.node.uri or None
 
     @resolver()
     def kind(self) -> str | None:
         """Such as POSTGRES."""
-        return self.record.kind or None
+        return self.node.kind or None
 
     @resolver()
     def attached(self) -> bool:
         """Whether it is attached, at the instant asked for."""
-        return self.record.is_attached(self.instant)
+        return self.node.is_attached(self.instant)
 
     @resolver()
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
         """The datasets in its namespace, by name. `Query.datasets` pages through them all."""
-        views = list_datasets(self.session, self.record.namespace, "", first).items
+        views = list_datasets(self.session, self.node.namespace, "", first).items
         return [Dataset(session=self.session, view=each) for each in views if each.first_seen <= self.instant]
 
 

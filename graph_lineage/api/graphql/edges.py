@@ -14,6 +14,7 @@ from graph_lineage.graph.read_runs import mapping_runs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When
+from graph_lineage.services.catalog import last_runs
 from graph_lineage.services.lineage import traces
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.steps import edge_steps, operation_sets
@@ -46,12 +47,14 @@ def load_runs(each: Sequence[_Applied], first: int = 10) -> None:
         mapping_runs(each[0].session, (stored for it in each if it.when == when for stored in it.mappings), when, first)
 
 
-def runs_of(session: ReadSession, mappings: list[StoredMapping], when: When, first: int) -> list[Run]:
-    found = mapping_runs(session, mappings, when, first)
-    records = sorted(
-        {run for each in mappings for run in found[each.id]}, key=lambda run: (run.ended, run.id), reverse=True
-    )
-    return [Run(session=session, record=record) for record in records[:first]]
+def _job(self: "FieldEdge | DatasetEdge") -> Job | None:
+    """The job that ran or declared it. Null for a dataset's own definition."""
+    return Job.of(self.session, self.edge.job)
+
+
+def runs_of(self: _Applied, first: FirstArgument = 10) -> list[Run]:
+    """The runs that stated it, within the query's window or up to its instant, newest first."""
+    return [Run(session=self.session, node=run) for run in last_runs(self.session, self.mappings, self.when, first)]
 
 
 @strawberry.type(description="One source field bearing on one target field, through one job or definition.")
@@ -117,15 +120,8 @@ class FieldEdge:
             for kind, subtype, description, masking in self.edge.transformations
         ]
 
-    @resolver(_load_jobs)
-    def job(self) -> Job | None:
-        """The job that ran or declared it. Null for a dataset's own definition."""
-        return Job.of(self.session, self.edge.job)
-
-    @resolver(load_runs)
-    def runs(self, first: FirstArgument = 10) -> list[Run]:
-        """The runs that stated it, within the query's window or up to its instant, newest first."""
-        return runs_of(self.session, self.mappings, self.when, first)
+    job = resolver(_load_jobs)(_job)
+    runs = resolver(load_runs)(runs_of)
 
     @resolver(lambda each: operation_sets(each[0].session, {stored for it in each for stored in it.mappings}))
     def operations(self) -> list[Operation]:
@@ -160,12 +156,5 @@ class DatasetEdge:
         """The target's id."""
         return strawberry.ID(self.edge.target.id)
 
-    @resolver(_load_jobs)
-    def job(self) -> Job | None:
-        """The job that ran or declared it. Null for a dataset's own definition."""
-        return Job.of(self.session, self.edge.job)
-
-    @resolver(load_runs)
-    def runs(self, first: FirstArgument = 10) -> list[Run]:
-        """The runs that stated it, within the query's window or up to its instant, newest first."""
-        return runs_of(self.session, self.mappings, self.when, first)
+    job = resolver(_load_jobs)(_job)
+    runs = resolver(load_runs)(runs_of)

@@ -6,11 +6,12 @@ from graph_lineage.api.marquez.nodes import find_job, not_found
 from graph_lineage.api.marquez.shapes import STATES, Shape, dataset_shapes, job_shapes, namespace_shape, run_shapes
 from graph_lineage.graph import read_listings
 from graph_lineage.graph.read_catalog import list_namespaces
-from graph_lineage.graph.read_runs import latest_runs, runs_with_id
+from graph_lineage.graph.read_runs import runs_with_id
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, Run
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import BadInput, NotFound
+from graph_lineage.services.catalog import jobs_last_in
 
 _LATEST_RUNS = 10
 
@@ -52,10 +53,9 @@ def jobs(asked: Asked) -> Shape:
     if not keys and asked.part("namespace"):
         namespace(asked)
     if states:
-        latest = latest_runs(session, keys)
-        keys = [key for key in keys if any(STATES[run.state] in states for run in latest[key])]
-    records = session.jobs(keys[page])
-    return {"totalCount": len(keys), "jobs": _whole_jobs(session, [records[key] for key in keys[page]])}
+        keys = jobs_last_in(session, keys, [state for state, name in STATES.items() if name in states])
+    nodes = session.jobs(keys[page])
+    return {"totalCount": len(keys), "jobs": _whole_jobs(session, [nodes[key] for key in keys[page]])}
 
 
 def job(asked: Asked) -> Shape:
@@ -76,9 +76,9 @@ def run_facets(asked: Asked) -> Shape:
     kinds = asked.choices("type", ("RUN", "JOB"))
     if not kinds:
         raise BadInput("query param type must be one of RUN, JOB")
-    record = _require_run(asked)
-    owner = record if kinds[0] == "RUN" else asked.session.jobs([record.job])[record.job]
-    return {"runId": record.run_id, "facets": asked.session.describer.facets(owner)}
+    found = _require_run(asked)
+    owner = found if kinds[0] == "RUN" else asked.session.jobs([found.job])[found.job]
+    return {"runId": found.run_id, "facets": asked.session.describer.facets(owner)}
 
 
 def versions(asked: Asked) -> Shape:
@@ -115,15 +115,15 @@ def _whole_datasets(session: ReadSession, views: list[DatasetView]) -> list[Shap
     ]
 
 
-def _whole_jobs(session: ReadSession, records: list[Job]) -> list[Shape]:
+def _whole_jobs(session: ReadSession, nodes: list[Job]) -> list[Shape]:
     return [
         {
             **shape,
             "latestRuns": runs,
-            "facets": session.describer.facets(record),
+            "facets": session.describer.facets(each),
             "currentVersion": None,
             "labels": [],
             "tags": [],
         }
-        for record, (shape, runs) in zip(records, job_shapes(session, records, _LATEST_RUNS), strict=True)
+        for each, (shape, runs) in zip(nodes, job_shapes(session, nodes, _LATEST_RUNS), strict=True)
     ]

@@ -1,24 +1,19 @@
 """`/api/v1/column-lineage`, and the `columnLineage` of a dataset."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.nodes import node_id, require_node
 from graph_lineage.api.marquez.shapes import Shape
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.errors import TimedOut, TooLarge
-from graph_lineage.model.time import NOW
 from graph_lineage.services.catalog import datasets_of_job
-from graph_lineage.services.lineage.edges import Edge, edges_of
-from graph_lineage.services.lineage.nesting import shown
-from graph_lineage.services.lineage.traversal import Reach, Truncation, explore
-from graph_lineage.services.lineage.walker import Direction, Hop, Walker
+from graph_lineage.services.lineage.edges import Edge
+from graph_lineage.services.lineage.traces import sources_by_target
+from graph_lineage.services.lineage.traversal import Reach
+from graph_lineage.services.lineage.walker import Direction
 
 DEFAULT_DEPTH = 20
-
-_Sources = dict[FieldView, dict[FieldView, Edge]]
-"""By target, then by source."""
 
 
 def column_lineage(asked: Asked) -> Shape:
@@ -34,7 +29,7 @@ def column_lineage(asked: Asked) -> Shape:
         )
     # As in Marquez, a depth of 0 still gives the first hop.
     reach = Reach(Direction.BOTH if both else Direction.BACKWARD, max(depth, 1), asked.most_nodes)
-    sources = _trace(session, starts, reach)
+    sources = sources_by_target(session, starts, reach)
     targets: dict[FieldView, list[FieldView]] = {node: []} if isinstance(node, FieldView) else {}
     for target, feeding in sources.items():
         targets.setdefault(target, [])
@@ -46,7 +41,7 @@ def column_lineage(asked: Asked) -> Shape:
 def direct_sources(session: ReadSession, views: Sequence[DatasetView]) -> dict[DatasetView, list[Shape]]:
     """For each dataset that has column lineage, one hop of it."""
     fields = _fields(session, views)
-    sources = _trace(session, fields, Reach(depth=1))
+    sources = sources_by_target(session, fields, Reach(depth=1))
     found: dict[DatasetView, list[Shape]] = {}
     for field in fields:
         if field in sources:
@@ -58,28 +53,6 @@ def direct_sources(session: ReadSession, views: Sequence[DatasetView]) -> dict[D
 def _fields(session: ReadSession, views: Sequence[DatasetView]) -> list[FieldView]:
     session.describer.load_schemas(views)
     return [field for view in views for field in session.describer.fields(view)]
-
-
-def _trace(session: ReadSession, starts: list[FieldView], reach: Reach) -> _Sources:
-    """One search from all the starts. Keys of a whole write are not followed: Marquez does not store them."""
-    if not starts:
-        return {}
-    walker = Walker(session, NOW, deep=reach.deep)
-
-    def step(frontier: list[FieldView], direction: Direction) -> Iterator[Hop]:
-        fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
-        return (hop for hop in walker.step(fields, direction) if hop.flow.target)
-
-    explored = explore(starts[0], reach, step, session.time_left, shown)
-    # Marquez's answer has no place to say that it was cut, so a cut one is refused.
-    if explored.truncated is Truncation.LIMIT:
-        raise TooLarge(f"the lineage has more than {reach.limit} fields: ask for a smaller depth")
-    if explored.truncated is Truncation.TIMEOUT:
-        raise TimedOut("the query ran past its time limit: ask for a smaller depth")
-    sources: _Sources = {}
-    for edge in sorted(edges_of(explored.links), key=lambda edge: (edge.source.sort_key, edge.job)):
-        sources.setdefault(edge.target, {})[edge.source] = edge
-    return sources
 
 
 def _node(field: FieldView, sources: dict[FieldView, Edge], targets: list[FieldView]) -> Shape:

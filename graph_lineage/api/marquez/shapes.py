@@ -129,7 +129,7 @@ def _run(session: ReadSession, run: Run) -> Shape:
     }
 
 
-def _identity(namespace: str, name: str, record: DatasetView | Job) -> Shape:
+def _identity(namespace: str, name: str, node: DatasetView | Job) -> Shape:
     names = {"namespace": namespace, "name": name}
-    seen = {"createdAt": format_instant(record.first_seen), "updatedAt": format_instant(record.last_seen)}
+    seen = {"createdAt": format_instant(node.first_seen), "updatedAt": format_instant(node.last_seen)}
     return {"id": names, **names, **seen}

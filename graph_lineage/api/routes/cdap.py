@@ -15,7 +15,6 @@ from graph_lineage.api.cdap import datasets, fields, metadata, operations
 from graph_lineage.api.cdap.question import Question
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.inputs import FieldRef
-from graph_lineage.api.graphql.roots.annotations import LARGEST_ANNOTATION
 from graph_lineage.api.http import (
     CDAP_STALE_HEADER,
     CDAP_TRUNCATED_HEADER,
@@ -26,6 +25,7 @@ from graph_lineage.api.http import (
     service_of,
 )
 from graph_lineage.model.names import DatasetName
+from graph_lineage.services.annotations import LARGEST_ANNOTATION
 
 _PREFIX = "/v3/namespaces/"
 _COLLECTIONS = ("datasets", "endpoints", "streams")
@@ -81,7 +81,7 @@ def _answer(
 ) -> Response:
     question = Question(context.session, dataset, field, QueryParams(context.request["query_string"]), timed=timed)
     content = view(question)
-    return _marked(content, stale=context.stale, truncated=question.truncated)
+    return _marked(content, stale=context.stale, truncated=question.period.truncated)
 
 
 def _marked(content: Any, *, stale: bool, truncated: bool = False) -> Response:

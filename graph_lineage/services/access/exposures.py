@@ -7,9 +7,10 @@ it, so the search from a restricted field enters only those branches that hold a
 import heapq
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
+from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.read_catalog import list_roles, role_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -121,6 +122,11 @@ class ExposureSearch:
                         following[near] = None
             changed = list(following)
         return ahead
+
+    def page(self, first: int, cursor: str | None) -> Page[Exposure]:
+        check_page_size(first)
+        found = list(islice(self.after(tuple(read_cursor(cursor, *[""] * 7))), first + 1))
+        return Page(found[:first], write_cursor(*found[first - 1].position) if 0 < first < len(found) else None)
 
     def after(self, position: Position = ()) -> Iterator[Exposure]:
         """By restricted field, exposed field and role."""

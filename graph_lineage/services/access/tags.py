@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
+from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.read_catalog import fields_tagged
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -59,13 +60,17 @@ def inherited_tags(session: ReadSession, fields: Iterable[FieldView], instant: i
 
 
 def tagged_fields(
-    session: ReadSession, key: str, value: str | None, instant: int, *, inherited: bool
-) -> list[FieldView]:
+    session: ReadSession, key: str, value: str | None, instant: int, first: int, after: str | None, *, inherited: bool
+) -> Page[FieldView]:
     """By name. A dropped dataset still passes its tags on, but its own fields are left out."""
+    check_page_size(first)
+    namespace, dataset, name = read_cursor(after, "", "", "")
     found: Iterable[FieldView] = fields_tagged(session, key, value, At(instant))
     if inherited:
         found = Closures(session, At(instant)).of(found, Direction.FORWARD, _carries_tags)
     fields = set(map(shown, found))
     session.describer.load_states((field.dataset for field in fields), instant)
     held = (field for field in fields if not session.describer.is_dropped(field.dataset, instant))
-    return sorted(held, key=lambda field: field.sort_key)
+    rest = sorted((it for it in held if it.sort_key > ((namespace, dataset), name)), key=lambda it: it.sort_key)
+    cursor = write_cursor(*rest[first - 1].dataset.name, rest[first - 1].name) if 0 < first < len(rest) else None
+    return Page(rest[:first], cursor)

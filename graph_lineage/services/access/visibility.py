@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.time import At
+from graph_lineage.model.grants import Grant
+from graph_lineage.model.time import At, Window
 from graph_lineage.model.visibility import Visibility
 
 
@@ -43,3 +44,8 @@ def access(session: ReadSession, field: FieldView, instant: int) -> list[Access]
         for grant in describer.grants(field.dataset, instant)
     )
     return [each for each in seen if each.visibility is not Visibility.HIDDEN]
+
+
+def grant_history(session: ReadSession, view: DatasetView, window: Window) -> list[Grant]:
+    history = session.describer.load_grants([view], window)[view]
+    return [each for each in history if max(each.since, window.start) < min(each.until, window.end)]

@@ -63,22 +63,31 @@ def writes_at(
 
 
 def passages(
-    session: ReadSession, field: FieldView, direction: Direction, when: When, *, indirect: bool = True
+    session: ReadSession, fields: list[FieldView], direction: Direction, when: When, *, indirect: bool = True
 ) -> Iterator[Passage]:
-    """One hop from a field. It includes writes that generate or drop the field, which have no edge."""
+    """One hop from each field. It includes writes that generate or drop the field, which have no edge."""
     for side in (Direction.BACKWARD, Direction.FORWARD) if direction is Direction.BOTH else (direction,):
-        mappings = writes_at(session, [field.dataset], side, when)
-        sets = operation_sets(session, mappings)
-        hops: dict[StoredMapping, list[Hop]] = {}
-        for hop in Walker(session, when, indirect=indirect).step([field], side):
-            hops.setdefault(hop.mapping, []).append(hop)
+        sets = operation_sets(session, writes_at(session, (field.dataset for field in fields), side, when))
+        hops: dict[tuple[FieldView, StoredMapping], list[Hop]] = {}
+        for hop in Walker(session, when, indirect=indirect).step(dict.fromkeys(fields), side):
+            hops.setdefault((hop.near, hop.mapping), []).append(hop)
         cut = operation_slices.backward if side is Direction.BACKWARD else operation_slices.forward
-        for stored in sorted(mappings, key=lambda each: (-each.runs.last_ended, each.id)):
-            session.time_left()
-            if stored in sets and (piece := cut(sets[stored], _family(field), indirect=indirect)).operations:
-                yield Passage(side, stored, piece, sets[stored])
-            elif stored in hops:
-                yield Passage(side, stored, stated_slice(hops[stored], side), None)
+        for field in fields:
+            mappings = writes_at(session, [field.dataset], side, when)
+            for stored in sorted(mappings, key=lambda each: (-each.runs.last_ended, each.id)):
+                session.time_left()
+                if stored in sets and (piece := cut(sets[stored], _family(field), indirect=indirect)).operations:
+                    yield Passage(side, stored, piece, sets[stored])
+                elif taken := hops.get((field, stored)):
+                    yield Passage(side, stored, stated_slice(taken, side), None)
+
+
+def group_by_steps(found: Iterable[Passage]) -> dict[tuple[Direction, tuple[Operation, ...]], list[StoredMapping]]:
+    """The writes that took the same steps on the same side of a field."""
+    groups: dict[tuple[Direction, tuple[Operation, ...]], list[StoredMapping]] = {}
+    for passage in found:
+        groups.setdefault((passage.direction, passage.slice.trimmed()), []).append(passage.stored)
+    return groups
 
 
 def _family(field: FieldView) -> Wanted:

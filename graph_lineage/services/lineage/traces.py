@@ -8,11 +8,12 @@ from typing import NamedTuple
 from graph_lineage.graph.read_lineage import Links
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.errors import TimedOut, TooLarge
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import NOW, When
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
-from graph_lineage.services.lineage.traversal import Explored, Reach, explore
+from graph_lineage.services.lineage.traversal import Explored, Reach, Truncation, explore
 from graph_lineage.services.lineage.walker import Direction, Hop, Walker
 
 
@@ -80,3 +81,26 @@ def dataset_step(links: Links, frontier: list[DatasetView], direction: Direction
 def trace_dataset(session: ReadSession, start: DatasetView, reach: Reach, when: When = NOW) -> DatasetTrace:
     explored = explore(start, reach, partial(dataset_step, Links(session, when, deep=reach.deep)), session.time_left)
     return DatasetTrace(start, reach, when, explored)
+
+
+def sources_by_target(
+    session: ReadSession, starts: list[FieldView], reach: Reach
+) -> dict[FieldView, dict[FieldView, Edge]]:
+    """One search from all the starts. Keys of a whole write are not followed, and a cut answer is refused."""
+    if not starts:
+        return {}
+    walker = Walker(session, NOW, deep=reach.deep)
+
+    def step(frontier: list[FieldView], direction: Direction) -> Iterator[Hop]:
+        fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
+        return (hop for hop in walker.step(fields, direction) if hop.flow.target)
+
+    explored = explore(starts[0], reach, step, session.time_left, shown)
+    if explored.truncated is Truncation.LIMIT:
+        raise TooLarge(f"the lineage has more than {reach.limit} fields: ask for a smaller depth")
+    if explored.truncated is Truncation.TIMEOUT:
+        raise TimedOut("the query ran past its time limit: ask for a smaller depth")
+    sources: dict[FieldView, dict[FieldView, Edge]] = {}
+    for edge in sorted(edges_of(explored.links), key=lambda edge: (edge.source.sort_key, edge.job)):
+        sources.setdefault(edge.target, {})[edge.source] = edge
+    return sources

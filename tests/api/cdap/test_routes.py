@@ -180,7 +180,7 @@ def test_a_bad_request_says_why(cdap, path, status, cause):
 def test_a_cut_list_of_runs_is_marked(cdap, monkeypatch):
     path = "/v3/namespaces/ns/datasets/HR/properties"
     assert "X-Lineage-Truncated" not in cdap.http.get(path).headers
-    monkeypatch.setattr("graph_lineage.api.cdap.question.LARGEST_PAGE", 2)
+    monkeypatch.setattr("graph_lineage.services.lineage.period.LARGEST_PAGE", 2)
     assert cdap.http.get(path).headers["X-Lineage-Truncated"] == "true"
 
 

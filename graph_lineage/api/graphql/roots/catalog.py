@@ -38,7 +38,7 @@ class Query(Root):
             if isinstance(hit, DatasetView)
             else Field(session=session, view=hit)
             if isinstance(hit, FieldView)
-            else Job(session=session, record=hit)
+            else Job(session=session, node=hit)
             for hit in search(session, text, first)
         ]
 
@@ -94,13 +94,13 @@ class Query(Root):
         """The jobs, with those known only as a parent."""
         session = self.context.session
         page = read_catalog.list_jobs(session, redact_text(namespace or ""), first, after)
-        return JobPage(items=[Job(session=session, record=each) for each in page.items], next=page.next)
+        return JobPage(items=[Job(session=session, node=each) for each in page.items], next=page.next)
 
     @resolver()
     def run(self, id: Annotated[str, strawberry.argument(description="The producer's run id.")]) -> Run | None:
         """A run. If several jobs used the id, the one that started last."""
         found = runs_with_id(self.context.session, id)
-        return Run(session=self.context.session, record=found[0]) if found else None
+        return Run(session=self.context.session, node=found[0]) if found else None
 
     @resolver()
     def runs(
@@ -128,10 +128,10 @@ class Query(Root):
             job=job_id, dataset=view, role=role or "", subject=subject or "", state=state, window=inputs.span(window)
         )
         page = list_runs(session, wanted, first, after)
-        return RunPage(items=[Run(session=session, record=each) for each in page.items], next=page.next)
+        return RunPage(items=[Run(session=session, node=each) for each in page.items], next=page.next)
 
     @resolver()
     def sources(self, at: inputs.AtArgument = None) -> list[Source]:
         """The sources known by then, attached or not."""
         session, instant = self.context.session, inputs.instant(at)
-        return [Source(session=session, record=each, instant=instant) for each in sources_known_at(session, instant)]
+        return [Source(session=session, node=each, instant=instant) for each in sources_known_at(session, instant)]

@@ -1,7 +1,5 @@
 """An auditor's questions."""
 
-from bisect import bisect_right
-from itertools import islice
 from typing import Annotated
 
 import strawberry
@@ -12,10 +10,8 @@ from graph_lineage.api.graphql.datasets import Field, FieldPage
 from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.lineage import Notice, notices_of
 from graph_lineage.api.graphql.resolving import described, resolver
-from graph_lineage.graph.paging import check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.errors import TooLarge
-from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import At
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import exposures
@@ -96,14 +92,12 @@ class Query(Root):
         after: inputs.AfterArgument = None,
     ) -> ExposurePage:
         """Where a role can read, downstream or through a sibling, data that is masked or hidden from it."""
-        check_page_size(first)
-        position = tuple(read_cursor(after, *[""] * 7))
         session, when = self.context.session, At(inputs.instant(at))
         search = exposures.ExposureSearch(session, when, role, dataset.require(self.context) if dataset else None)
-        found = list(islice(search.after(position), first + 1))
+        page = search.page(first, after)
         return ExposurePage(
-            items=[Exposure(session=session, found=each, at=when) for each in found[:first]],
-            next=write_cursor(*found[first - 1].position) if 0 < first < len(found) else None,
+            items=[Exposure(session=session, found=each, at=when) for each in page.items],
+            next=page.next,
             notices=notices_of(session, approximate(session, search.approximate)),
         )
 
@@ -118,16 +112,9 @@ class Query(Root):
         after: inputs.AfterArgument = None,
     ) -> FieldPage:
         """The fields that carry a tag. `tags(inherited: true)` on each says where it got it from."""
-        check_page_size(first)
-        namespace, dataset, name = read_cursor(after, "", "", "")
         session = self.context.session
-        fields = tagged_fields(session, key, value, inputs.instant(at), inherited=inherited)
-        start = bisect_right(fields, (DatasetName(namespace, dataset), name), key=lambda field: field.sort_key)
-        page = fields[start : start + first]
-        return FieldPage(
-            items=[Field(session=session, view=field) for field in page],
-            next=write_cursor(*page[-1].dataset.name, page[-1].name) if page and start + first < len(fields) else None,
-        )
+        page = tagged_fields(session, key, value, inputs.instant(at), first, after, inherited=inherited)
+        return FieldPage(items=[Field(session=session, view=field) for field in page.items], next=page.next)
 
     @resolver()
     def access_matrix(

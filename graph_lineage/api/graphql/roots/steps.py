@@ -11,11 +11,10 @@ from graph_lineage.api.graphql.jobs import Job, Run
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.api.graphql.steps import Operation
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model import operations
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When
 from graph_lineage.services.lineage.lookup import require_dataset
-from graph_lineage.services.lineage.steps import passages
+from graph_lineage.services.lineage.steps import group_by_steps, passages
 from graph_lineage.services.lineage.walker import Direction
 
 
@@ -36,7 +35,7 @@ class OperationSlice:
     @resolver(load_runs)
     def runs(self, first: inputs.FirstArgument = 10) -> list[Run]:
         """The runs that took these steps, within the query's window or up to its instant, newest first."""
-        return runs_of(self.session, self.mappings, self.when, first)
+        return runs_of(self, first)
 
 
 @strawberry.type
@@ -53,9 +52,7 @@ class Query(Root):
         """The steps inside the jobs that write or read a field, the latest first. An unknown field is NOT_FOUND."""
         session, when = self.context.session, inputs.when(window, at)
         view = require_dataset(session, self.context.service.naming.dataset(field.namespace, field.dataset))
-        shared: dict[tuple[Direction, tuple[operations.Operation, ...]], list[StoredMapping]] = {}
-        for passage in passages(session, view.asked_field(field.field), direction, when, indirect=indirect):
-            shared.setdefault((passage.direction, passage.slice.trimmed()), []).append(passage.stored)
+        shared = group_by_steps(passages(session, [view.asked_field(field.field)], direction, when, indirect=indirect))
         if not shared:
             # Only now, because a field that is read and then dropped is known to the steps alone.
             field.require(self.context)

@@ -105,7 +105,7 @@ class Query(Root):
         jobs = session.jobs(each.job for each in found)
         return [
             JobFailures(
-                job=Job(session=session, record=jobs[each.job]),
+                job=Job(session=session, node=jobs[each.job]),
                 runs=each.runs,
                 failed=each.failed,
                 aborted=each.aborted,
