@@ -20,6 +20,11 @@ _HOST = "127.0.0.1"
 _START_SECONDS = 600
 _STOP_SECONDS = 120
 _OPENED_PACKAGES = ["java.nio", "java.io", "sun.nio.ch"]
+# Neo4j's own policy lets Browser's page load scripts, fonts and guides from other hosts. This one names none.
+_BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; connect-src 'self' ws: wss:; "
+    "base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
+)
 
 
 def free_port() -> int:
@@ -186,6 +191,7 @@ class LocalNeo4j:
             "dbms.usage_report.enabled=false",
             "server.bolt.telemetry.enabled=false",
             "client.allow_telemetry=false",
+            f"dbms.security.http_static_content_security_policy_header={_BROWSER_POLICY}",
             *self.release.settings,
         ]
         for connector, port in [("bolt", self.port), ("http", self.http_port)]:

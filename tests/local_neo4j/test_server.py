@@ -66,7 +66,11 @@ def test_the_command_runs_a_private_server_with_the_browser(tmp_path, version):
                 assert driver.execute_query("CALL dbms.components()").records[0]["versions"] == [version]
             with neo4j.GraphDatabase.driver(uri) as driver, pytest.raises(neo4j.exceptions.AuthError):
                 driver.verify_connectivity()
-            assert "<title>Neo4j Browser</title>" in httpx.get(browser, trust_env=False).text
+            page = httpx.get(browser, trust_env=False)
+            assert "<title>Neo4j Browser</title>" in page.text
+            policy = page.headers["content-security-policy"]
+            assert policy.startswith("default-src 'self';")
+            assert not re.search(r"\w\.\w|https?:|\*", policy), "it allows another host"
             assert {it.laddr.ip.removeprefix("::ffff:") for it in server.net_connections()} == {"127.0.0.1"}
             assert (tmp_path / "password").stat().st_mode & 0o077 == 0
             assert "already running in" in fails(*flags)
