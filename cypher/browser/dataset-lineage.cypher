@@ -1,39 +1,20 @@
 // Lineage of a dataset: now, in a window, or at an instant
 // :param {namespace: 'postgres://warehouse:5432', dataset: 'dwh.reports.board_kpis', depth: null, direction: 'BACKWARD', start: null, end: null, at: null}
-MATCH (start:Dataset {namespace: $namespace, name: $dataset})
-// The mappings that count. Times are stored as microseconds, and `inForce` lists since, until, since, ...
-WITH *, [each IN [$start, $end, $at] | datetime(each).epochSeconds * 1000000 + datetime(each).microsecond] AS times
-WITH *, coalesce(times[2], times[0], -9e18) AS since, coalesce(times[2] + 1, times[1], 9e18) AS until
-WITH *, CASE WHEN coalesce($start, $end, $at) IS NOT NULL THEN COLLECT {
-  MATCH (stated:Mapping)-[:WRITES]->(output:Dataset)
-  WHERE EXISTS { (output)<-[:FEEDS {mapping: stated.lineageId}]-() }
-  OPTIONAL MATCH (stated)<-[run:APPLIED]-()
-  WHERE CASE WHEN $at IS NULL THEN run.startedAt < until AND (run.open OR run.endedAt >= since) ELSE run.statedAt < until END
-  WITH stated, output, max(CASE WHEN run.endedAt < until THEN run.endedAt ELSE run.statedAt END) AS ran
-  WHERE ran IS NOT NULL OR any(n IN range(0, size(coalesce(stated.inForce, [])) - 1, 2)
-                               WHERE stated.inForce[n] < until AND coalesce(stated.inForce[n + 1], 9e18) > since)
-  WITH * ORDER BY ran DESC
-  WITH output, stated.job AS writer, stated.defined AS defined, collect(stated.lineageId) AS newestFirst
-  UNWIND CASE WHEN $at IS NULL THEN newestFirst ELSE newestFirst[..1] END AS id
-  RETURN id
-} END AS counted
+MATCH (:Dataset {namespace: $namespace, name: toString($dataset)})-[:SAME_AS]-*(start)
+WITH DISTINCT start
 UNWIND CASE $direction WHEN 'BOTH' THEN [false, true] ELSE [$direction = 'FORWARD'] END AS forward
-// Breadth first, with a list of the datasets seen, so that cycles end and diamonds do not multiply.
-UNWIND reduce(walk = {frontier: [start], seen: [start], steps: []}, hop IN range(1, coalesce($depth, 1000)) |
-  CASE WHEN walk.frontier = [] THEN walk ELSE head([steps IN [COLLECT {
-    UNWIND walk.frontier AS near
-    MATCH (near)-[:SAME_AS*0..]-(here:Dataset)-[edge:FEEDS]-(far:Dataset)
-    WHERE here = CASE WHEN forward THEN startNode(edge) ELSE endNode(edge) END
-      AND coalesce(edge.mapping IN counted, edge.current)
-    RETURN DISTINCT {hop: hop, edge: edge, far: far}
-  }] | {
-    frontier: COLLECT { UNWIND steps AS each WITH DISTINCT each.far AS far WHERE NOT far IN walk.seen RETURN far },
-    seen: walk.seen + [each IN steps | each.far],
-    steps: walk.steps + steps
-  }]) END
-).steps AS step
-WITH step.hop AS hop, step.edge AS edge, step.far AS far
-MATCH (mapping:Mapping {lineageId: edge.mapping})
-RETURN hop, far.name AS dataset, mapping.name AS job,
-       [startNode(edge), edge, endNode(edge)] + [(far)-[same:SAME_AS]-(alias) | [same, alias]] AS graph
-ORDER BY hop, dataset
+// First the edges that count, of all that were ever in reach: an EXISTS inside an expansion would stop it pruning.
+MATCH (start)((here)-[e:FEEDS|SAME_AS]-() WHERE e:SAME_AS OR (here = startNode(e)) = forward)*(ever)
+WITH DISTINCT start, forward, ever, datetime(coalesce($start, '0001-01-01')) AS since, datetime(coalesce($end, '9999-12-31')) AS until
+MATCH (ever)-[e:FEEDS]-(), (write:Mapping {lineageId: e.mapping})
+WHERE ever = CASE WHEN forward THEN startNode(e) ELSE endNode(e) END AND CASE
+  WHEN coalesce($start, $end) IS NULL THEN e.validFrom <= datetime(coalesce($at, '9999-12-31')) < e.validTo
+  WHEN write.defined THEN e.validFrom < until AND e.validTo > since AND e.validFrom < e.validTo
+  ELSE EXISTS { (write)<-[run:APPLIED WHERE run.startTime < until AND (run.open OR run.endTime >= since)]-() } END
+WITH start, forward, collect(e) AS counted
+MATCH path = (start)((here)-[e:FEEDS|SAME_AS]-() WHERE e:SAME_AS OR (here = startNode(e)) = forward AND e IN counted)*(near)
+WITH near, forward, counted, min(length(path)) + 1 AS step
+MATCH link = (near)-[edge:FEEDS]-(far)
+WHERE step <= coalesce($depth, step) AND edge IN counted AND near = CASE WHEN forward THEN startNode(edge) ELSE endNode(edge) END
+RETURN min(step) AS step, far.name AS dataset, edge.job AS job, [link] + [path = (far)-[:SAME_AS]-() | path] AS graph
+ORDER BY step, dataset

@@ -1,7 +1,11 @@
-"""Neo4j Browser's saved queries, run on the demo in real Neo4j, against what GraphQL answers."""
+"""Neo4j Browser's saved queries, run on the demo in real Neo4j, against what GraphQL answers.
+
+`format_1/` has the saved queries of graph format 1, which must keep their answers. Never edit them.
+"""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -10,130 +14,269 @@ from graph_lineage.graph.statements import FOLDER
 from graph_lineage.settings import Settings
 from tests.support import events as ol
 from tests.support import questions as ask
+from tests.support.saved_queries import CURRENT, KNOTS, NOW, TIMES, Demo, ago, graphql_time, queries_in
 from tests.support.servers import ThreadedServer
 
-NOW = datetime.now(UTC)
-SAVED = {path.stem: path.read_text() for path in (FOLDER / "browser").glob("*.cypher")}
-CURRENT = {"start": None, "end": None, "at": None}
-
-
-def ago(days):
-    return (NOW - timedelta(days=days)).isoformat()
-
-
-TIMES = {
-    "now": {},
-    "since": {"start": ago(2)},
-    "window": {"start": ago(12), "end": ago(7)},
-    "instant": {"at": ago(7)},
-}
-# What the demo lacks: a cycle, 2^20 paths through diamonds, and a job that changed its mind.
-KNOTS = [
-    ol.write("there", "b", {"x": "a.x"}, at=ago(9)),
-    ol.write("back", "a", {"x": "b.x"}, at=ago(9)),
-    ol.write("moved", "c", {"x": "a.x"}, at=ago(10)),
-    ol.write("moved", "c", {"x": "b.x"}, at=ago(8)),
-    ol.write("moved", "c", {"x": "other.x"}, at=ago(1)),
-    *(ol.write("mix", f"d{n + 1}", {to: [f"d{n}.x", f"d{n}.y"] for to in "xy"}, at=ago(3)) for n in range(20)),
+SAVED = queries_in(FOLDER / "browser")
+FORMAT_1 = queries_in(Path(__file__).with_name("format_1"))
+PII = [ol.tag("pii", field="x")]
+EVENTS = [
+    # A rename, then an alias, then a key of a whole write into a table that two jobs fill.
+    ol.write("load", "before", {"x": "origin.x"}, at=ago(9)),
+    ol.write("rename", "after", fields=["x"], renamed_from="before", at=ago(8)),
+    ol.define("after", symlinks=["link"], at=ago(8)),
+    ol.write("join", "shared", {"joined": "other.y"}, keys=["link.x"], at=ago(6)),
+    ol.write("fill", "shared", {"filled": "other.z"}, at=ago(6)),
+    ol.write("copy", "copied", {"home": "people.home"}, fields={"home": ["city", "zip"]}, at=ago(6)),
+    ol.write("pack", "people", {"home.city": "cities.x", "home.zip": "zips.x"}, fields={"home": ["city", "zip"]}),
+    ol.write("emptied", "scratch", {"x": "feed.x"}, at=ago(11)),
+    ol.define("scratch", lifecycle="DROP", at=ago(10), dataSource=ol.facet(name="main", uri="db")),
+    # Personal data, read by one role and then by another, and tagged only later.
+    ol.define("secret", fields=["x"], tags=PII, at=ago(9)),
+    ol.define("shown", {"x": "secret.x"}, fields=["x"], tags=ol.grant("early", visible=["x"]), at=ago(11)),
+    ol.define("shown", {"x": "secret.x"}, fields=["x"], tags=ol.grant("late", visible=["x"]), at=ago(5)),
+    ol.define("hashed", {"x": ol.source("secret.x", masking=True)}, tags=ol.grant("late", visible=["x"]), at=ago(9)),
+    # A schema that changes under another name, and changes back.
+    ol.define("evolving", fields={"id": "INT", "old": "TEXT"}, symlinks=["evolving too"], at=ago(9)),
+    ol.define("evolving too", fields={"id": "BIGINT", "new": "TEXT"}, at=ago(6)),
+    ol.define("evolving", fields={"id": "INT", "old": "TEXT"}, at=ago(3)),
 ]
-
-
-class Demo:
-    def __init__(self, server, database):
-        self.server, self.database = server, database
-        query = "{ datasets(first: 1000) { items { namespace name aliases { namespace name } fields { name } } } }"
-        self.datasets = server.query(query)["datasets"]["items"]
-        self.shown = {alias["name"]: it["name"] for it in self.datasets for alias in (it, *it["aliases"])}
-        self.fields = [((it["namespace"], it["name"]), field["name"]) for it in self.datasets for field in it["fields"]]
-
-    def run(self, name, **parameters):
-        # Not `.data()`, which would walk every byte of every node's record.
-        with self.database.driver.session() as session:
-            return list(session.run(SAVED[name], parameters))
-
-    def hops(self, name, field, **parameters):
-        rows = self.run(name, **{"depth": None, "indirect": True, **ol.field_ref(field), **parameters})
-        found = {f"{self.shown[row['dataset']]}.{row['field']}": row["hop"] for row in reversed(rows)}
-        found.pop(f"{self.shown[field[0][1]]}.{field[1]}", None)
-        return found
 
 
 @pytest.fixture(scope="module")
 def demo(neo4j_of_the_run, tmp_path_factory):
     neo4j_of_the_run.clear()
     with ThreadedServer(Settings(data_dir=tmp_path_factory.mktemp("browser"), **neo4j_of_the_run.settings)) as server:
-        server.send([*demo_events(NOW), *KNOTS])
+        server.send([*demo_events(NOW), *KNOTS, *EVENTS])
         yield Demo(server, neo4j_of_the_run)
 
 
-@pytest.fixture(params=[pytest.param(25, id="sample"), pytest.param(1, id="all", marks=pytest.mark.slow)])
-def fields(demo, request):
-    chosen = [
-        (("postgres://warehouse:5432", "dwh.reports.board_kpis"), "net_revenue"),
-        (("postgres://shop-db:5432", "shop.public.customers"), "email"),
-        *(((ol.NAMESPACE, name), "x") for name in ("a", "c", "d0", "d20")),
-        *[field for field in demo.fields if "." in field[1]][:: min(request.param, 3)],
-    ]
-    return chosen + [field for field in demo.fields if field[0][0] != ol.NAMESPACE][:: request.param]
+@pytest.fixture(params=[pytest.param(250, id="sample"), pytest.param(1, id="all", marks=pytest.mark.slow)])
+def every(request):
+    """One field in so many is asked about."""
+    return request.param
 
 
-def graphql_time(time):
-    return {"window": time} if time.keys() & {"start", "end"} else time
+def at_times(*usual):
+    """The other times are slow tests: Neo4j plans a query again for each set of null parameters."""
+    times = [pytest.param(TIMES[it], id=it, marks=[] if it in usual else pytest.mark.slow) for it in TIMES]
+    return pytest.mark.parametrize("time", times)
+
+
+def knot(name):
+    dataset, field = name.split(".", 1)
+    return (ol.NAMESPACE, dataset), field
+
+
+def steps(demo, name, field, **parameters):
+    """Each field that the rows name, `*` being all of a dataset's, and its fewest steps."""
+    found = {}
+    for row in demo.trace(SAVED[name], field, **parameters):
+        dataset = demo.shown[row["dataset"]]
+        whole = [each for (_, owner), each in demo.fields if owner == dataset]
+        for each in whole if row["field"] == "*" else [row["field"]]:
+            found.setdefault(f"{dataset}.{each}", row["step"])
+    found.pop(f"{demo.shown[field[0][1]]}.{field[1]}", None)
+    return found
+
+
+def assert_agrees(demo, field, found, expected):
+    """The same fields, or where a struct is on the way, at least the same top-level ones."""
+    tops = {f"{owner}.{name}": f"{owner}.{name.split('.')[0]}" for (_, owner), name in demo.fields}
+    structs = {top for name, top in tops.items() if name != top}
+    wanted = {tops.get(each, each) for each in expected}
+    if structs & {*wanted, tops[f"{field[0][1]}.{field[1]}"]}:
+        assert {tops.get(each, each) for each in found} >= wanted, field
+    else:
+        assert found.keys() == expected.keys(), field
+
+
+def operators(plan):
+    return [plan, *(below for child in plan.get("children", ()) for below in operators(child))]
 
 
 @pytest.mark.parametrize("name", SAVED)
 def test_each_query_finds_something_with_the_parameters_in_its_heading(demo, name):
-    (literal,) = re.findall(r"^// :param (.*)$", SAVED[name], re.MULTILINE)
-    parameters = demo.database.cypher(f"RETURN {literal} AS given")[0]["given"]
+    parameters = demo.heading(SAVED[name])
     assert parameters.keys() == set(re.findall(r"\$(\w+)", SAVED[name]))
-    assert demo.run(name, **parameters)
+    assert demo.run(SAVED[name], **parameters)
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_each_query_starts_from_an_index_and_prunes(demo, name):
+    with demo.database.driver.session() as session:
+        plan = session.run(f"EXPLAIN {SAVED[name]}", demo.heading(SAVED[name])).consume().plan
+    planned = [(it["operatorType"], it["args"].get("Details", "")) for it in operators(plan)]
+    assert [it for it in planned if "Scan" in it[0] and not it[1].endswith((":Tag", ":Source"))] == []
+    expansions = [it for it in planned if re.search("VarLength|Repeat|Trail", it[0]) and "*0..1]" not in it[1]]
+    assert expansions
+    assert [it for it in expansions if "Pruning" not in it[0]] == []
+
+
+@pytest.mark.parametrize(("name", "direction"), [("trace-column", "BACKWARD"), ("impact", "FORWARD")])
+@pytest.mark.parametrize("indirect", [True, False])
+def test_current_lineage(demo, every, name, direction, indirect):
+    for field in demo.sample(every):
+        expected = ask.hops(demo.server, field, direction, indirect=indirect)
+        assert_agrees(demo, field, steps(demo, name, field, indirect=indirect), expected)
+
+
+@at_times("window", "instant")
+def test_lineage_in_time(demo, every, time):
+    for field in [*demo.sample(every), knot("link.x"), knot("scratch.x")]:
+        field = (field[0][0], demo.shown[field[0][1]]), field[1]
+        found = steps(demo, "lineage-in-window", field, direction="BOTH", **CURRENT | time)
+        found.pop("shared.filled", None)  # See the test of a key.
+        assert_agrees(demo, field, found, ask.hops(demo.server, field, "BOTH", **graphql_time(time)))
+
+
+@at_times("now", "window")
+def test_dataset_lineage(demo, every, time):
+    for position, dataset in enumerate(demo.datasets[:: min(every, 10)]):
+        named = (dataset["aliases"] or [dataset])[0]
+        namespace, name, direction = named["namespace"], named["name"], ["BACKWARD", "FORWARD", "BOTH"][position % 3]
+        given = {"namespace": namespace, "dataset": name, "depth": None, "direction": direction, **CURRENT, **time}
+        found = {demo.shown[row["dataset"]] for row in demo.run(SAVED["dataset-lineage"], **given)}
+        answer = ask.dataset_lineage(demo.server, (namespace, name), direction, **graphql_time(time))
+        assert found | {dataset["name"]} == {node["dataset"]["name"] for node in answer["nodes"]}, name
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "direction"),
+    [("trace-column", "d20.x", "BACKWARD"), ("impact", "d0.x", "FORWARD"), ("lineage-in-window", "d9.x", "BOTH")],
+)
+def test_a_step_is_a_hop_between_plain_columns(demo, name, start, direction):
+    found = steps(demo, name, knot(start), depth=3, direction=direction, **CURRENT)
+    assert found == ask.hops(demo.server, start, direction, depth=3)
+    assert set(found.values()) == {1, 2, 3}
+
+
+def test_an_alias_and_a_key_each_take_a_step_of_their_own(demo):
+    assert ask.hops(demo.server, "shared.joined")["origin.x"] == 3
+    assert steps(demo, "trace-column", knot("shared.joined"))["origin.x"] == 5
+
+
+def test_a_key_reaches_the_fields_that_other_jobs_write_too(demo):
+    reached = ask.reached(demo.server, "origin.x", "FORWARD")
+    assert steps(demo, "impact", knot("origin.x")).keys() ^ reached == {"shared.filled"}
+
+
+def test_a_struct_is_traced_as_a_whole(demo):
+    assert ask.reached(demo.server, "copied.home.city") == {"people.home.city", "cities.x"}
+    assert steps(demo, "trace-column", knot("copied.home.city")).keys() == {"people.home", "cities.x", "zips.x"}
+
+
+def test_who_sees(demo):
+    seen = set()
+    for field in (field for field in demo.fields if field[0] == ("acl://prod", "portal.sales.customers")):
+        rows = demo.run(SAVED["who-sees"], **ol.field_ref(field))
+        found = [row.data("role", "visibility", "rowFiltered") for row in rows]
+        assert found == ask.field(demo.server, field, "access { role visibility rowFiltered }")["access"], field
+        seen.update(row["visibility"] for row in found)
+    assert seen == {"VISIBLE", "MASKED", "PARTIAL"}
+
+
+@pytest.mark.parametrize(("at", "readers"), [(None, {"late"}), (ago(7), {"early"}), (ago(10), set())])
+def test_personal_data(demo, at, readers):
+    query = """query ($at: DateTime) {
+      taggedFields(key: "pii", at: $at, first: 1000) {
+        items { name dataset { name } access(at: $at) { role visibility } }
+      }
+    }"""
+    expected = {
+        (access["role"], field["dataset"]["name"], field["name"])
+        for field in demo.server.query(query, at=at)["taggedFields"]["items"]
+        for access in field["access"]
+        if access["visibility"] == "VISIBLE"
+    }
+    structs = {(role, dataset, field.split(".")[0]) for role, dataset, field in expected}
+    found = {(row["role"], row["dataset"], row["field"]) for row in demo.run(SAVED["personal-data"], tag="pii", at=at)}
+    assert expected <= found <= expected | structs
+    assert {role for role, dataset, _ in found if dataset in ("shown", "hashed")} == readers
+
+
+def test_source_datasets(demo):
+    query = "{ sources { namespace alias datasets(first: 1000) { name type description dropped } } }"
+    dropped = set()
+    for source in demo.server.query(query)["sources"]:
+        rows = demo.run(SAVED["source-datasets"], namespace=source["namespace"], source=source["alias"])
+        found = [row.data("type", "description", "dropped") | {"name": row["dataset"]} for row in rows]
+        assert {demo.shown[it["name"]] for it in found} == set(ask.names(source["datasets"])), source["alias"]
+        assert [it for it in source["datasets"] if it not in found] == []
+        dropped.update(it["name"] for it in found if it["dropped"])
+    assert "scratch" in dropped
+
+
+def test_schema_history(demo):
+    rows = demo.run(SAVED["schema-history"], namespace=ol.NAMESPACE, dataset="evolving")
+    first, second = ["id INT", "old TEXT"], ["id BIGINT", "new TEXT"]
+    assert [(row["added"], row["removed"]) for row in rows] == [(first, []), (second, first), (first, second)]
+    for row in rows:
+        for at in (row["validFrom"].to_native(), row["validTo"].to_native() - timedelta(seconds=1)):
+            fields = ask.dataset(demo.server, "evolving", f'fields(at: "{at.isoformat()}") {{ name }}')["fields"]
+            assert [column.split()[0] for column in row["columns"]] == ask.names(fields)
+
+
+def test_the_style_sheet_has_every_label_and_names_only_properties_that_the_graph_has(demo):
+    demo.server.post("/v3/namespaces/db/datasets/a/fields/x/metadata/properties", {"unit": "kg"}).raise_for_status()
+    demo.server.settle()
+    sheet = (FOLDER / "browser/style.grass").read_text()
+    rules = re.findall(r"^(node|relationship)\.(\w+) \{(.*?)^\}", sheet, re.M | re.S)
+    labels = {row["label"] for row in demo.database.cypher("MATCH (n) RETURN DISTINCT labels(n)[0] AS label")}
+    assert {it for it in labels if not it.startswith("Lineage")} == {name for kind, name, _ in rules if kind == "node"}
+    for kind, name, body in rules:
+        pattern = f"(it:{name})" if kind == "node" else f"()-[it:{name}]->()"
+        found = demo.database.cypher(f"MATCH {pattern} RETURN DISTINCT keys(it) AS keys")
+        assert found, name
+        assert set(re.findall(r"\{(\w+)\}", body)) <= {key for row in found for key in row["keys"]}, name
+
+
+def format_1_hops(demo, name, field, **parameters):
+    rows = demo.trace(FORMAT_1[name], field, **parameters)
+    found = {f"{demo.shown[row['dataset']]}.{row['field']}": row["hop"] for row in reversed(rows)}
+    found.pop(f"{demo.shown[field[0][1]]}.{field[1]}", None)
+    return found
 
 
 @pytest.mark.parametrize(("name", "direction"), [("trace-column", "BACKWARD"), ("impact", "FORWARD")])
 @pytest.mark.parametrize("options", [{}, {"indirect": False, "depth": 2}], ids=["whole", "two direct hops"])
-def test_current_lineage(demo, fields, name, direction, options):
-    for field in fields:
-        assert demo.hops(name, field, **options) == ask.hops(demo.server, field, direction, **options), field
+def test_format_1_current_lineage(demo, every, name, direction, options):
+    for field in demo.sample(every):
+        assert format_1_hops(demo, name, field, **options) == ask.hops(demo.server, field, direction, **options), field
 
 
-@pytest.mark.parametrize("time", TIMES.values(), ids=TIMES)
-def test_lineage_in_time(demo, fields, time):
-    for field in fields:
-        found = demo.hops("lineage-in-window", field, direction="BOTH", **CURRENT | time)
+@at_times("window", "instant")
+def test_format_1_lineage_in_time(demo, every, time):
+    for field in demo.sample(every):
+        found = format_1_hops(demo, "lineage-in-window", field, direction="BOTH", **CURRENT | time)
         assert found == ask.hops(demo.server, field, "BOTH", **graphql_time(time)), field
 
 
-@pytest.mark.parametrize("time", TIMES.values(), ids=TIMES)
-def test_dataset_lineage(demo, time):
-    for position, dataset in enumerate(demo.datasets[::2]):
+@at_times("instant")
+def test_format_1_dataset_lineage(demo, every, time):
+    for position, dataset in enumerate(
+        [it for it in demo.datasets if it["name"] not in ("after", "scratch")][:: min(every, 13)]
+    ):
         named = (dataset["aliases"] or [dataset])[0]
         namespace, name, direction = named["namespace"], named["name"], ["BACKWARD", "FORWARD", "BOTH"][position % 3]
         rows = demo.run(
-            "dataset-lineage", namespace=namespace, dataset=name, depth=4, direction=direction, **CURRENT | time
+            FORMAT_1["dataset-lineage"],
+            namespace=namespace,
+            dataset=name,
+            depth=4,
+            direction=direction,
+            **CURRENT | time,
         )
         found = {demo.shown[row["dataset"]]: row["hop"] for row in reversed(rows)} | {dataset["name"]: 0}
         answer = ask.dataset_lineage(demo.server, (namespace, name), direction, depth=4, **graphql_time(time))
         assert found == {node["dataset"]["name"]: node["depth"] for node in answer["nodes"]}, name
 
 
-def test_who_sees(demo):
+def test_format_1_who_sees(demo):
     seen = set()
-    for field in (field for field in demo.fields if field[0][0] == "acl://prod"):
-        found = [
-            {key: row[key] for key in ("role", "visibility", "rowFiltered")}
-            for row in demo.run("who-sees", **ol.field_ref(field))
-        ]
+    for field in (field for field in demo.fields if field[0] == ("acl://prod", "portal.sales.customers")):
+        rows = demo.run(FORMAT_1["who-sees"], **ol.field_ref(field))
+        found = [row.data("role", "visibility", "rowFiltered") for row in rows]
         assert found == ask.field(demo.server, field, "access { role visibility rowFiltered }")["access"], field
         seen.update(row["visibility"] for row in found)
     assert seen == {"VISIBLE", "MASKED", "PARTIAL"}
-
-
-def test_the_style_sheet_names_labels_types_and_properties_that_the_graph_has(demo):
-    rules = re.findall(
-        r"^(node|relationship)\.(\w+) \{(.*?)^\}", (FOLDER / "browser/style.grass").read_text(), re.M | re.S
-    )
-    assert {"Dataset", "Field", "FLOWS_TO"} <= {name for _, name, _ in rules}
-    for kind, name, body in rules:
-        pattern = f"(it:{name})" if kind == "node" else f"()-[it:{name}]->()"
-        (found,) = demo.database.cypher(f"MATCH {pattern} RETURN keys(it) AS keys LIMIT 1")
-        assert set(re.findall(r"\{(\w+)\}", body)) <= set(found["keys"]), name

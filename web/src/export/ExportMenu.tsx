@@ -24,7 +24,7 @@ async function copied(language: string, query: string, view: View): Promise<Outc
   const done = await copy(query);
   const where =
     language === "Cypher"
-      ? "Paste it into Neo4j Browser. It gives the trace, without roles or a comparison."
+      ? "Paste it into Neo4j Browser. It gives the trace, without roles or a comparison. Its depth also counts steps through aliases, structs and join keys, so it may stop sooner."
       : "It runs as it is, in GraphiQL or any client.";
   const expanded = view.expand.length ? " Cards that you expanded were further queries, and are not in it." : "";
   return { title: done ? `Copied as ${language}` : `Select and copy this ${language}`, note: where + expanded, query };
