@@ -13,6 +13,7 @@ from graph_lineage.demo import demo_events
 from graph_lineage.graph.statements import FOLDER
 from graph_lineage.settings import Settings
 from tests.support import events as ol
+from tests.support import pages
 from tests.support import questions as ask
 from tests.support.saved_queries import CURRENT, KNOTS, NOW, TIMES, Demo, ago, graphql_time, queries_in
 from tests.support.servers import ThreadedServer
@@ -102,15 +103,27 @@ def test_each_query_finds_something_with_the_parameters_in_its_heading(demo, nam
     assert demo.run(SAVED[name], **parameters)
 
 
-@pytest.mark.parametrize("name", SAVED)
-def test_each_query_starts_from_an_index_and_prunes(demo, name):
+def assert_seeks_and_prunes(demo, query, parameters):
+    """Tags and sources are few, and may be scanned."""
     with demo.database.driver.session() as session:
-        plan = session.run(f"EXPLAIN {SAVED[name]}", demo.heading(SAVED[name])).consume().plan
+        plan = session.run(f"EXPLAIN {query}", parameters).consume().plan
     planned = [(it["operatorType"], it["args"].get("Details", "")) for it in operators(plan)]
     assert [it for it in planned if "Scan" in it[0] and not it[1].endswith((":Tag", ":Source"))] == []
     expansions = [it for it in planned if re.search("VarLength|Repeat|Trail", it[0]) and "*0..1]" not in it[1]]
     assert expansions
     assert [it for it in expansions if "Pruning" not in it[0]] == []
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_each_query_starts_from_an_index_and_prunes(demo, name):
+    assert_seeks_and_prunes(demo, SAVED[name], demo.heading(SAVED[name]))
+
+
+def test_the_patterns_of_the_docs_start_from_an_index_and_prune(demo):
+    patterns = [it.text for it in pages.blocks(pages.ROOT / "docs/graph-model.md") if it.language == "cypher"]
+    assert patterns
+    for pattern in patterns:
+        assert_seeks_and_prunes(demo, pattern, {})
 
 
 @pytest.mark.parametrize(("name", "direction"), [("trace-column", "BACKWARD"), ("impact", "FORWARD")])
