@@ -6,7 +6,8 @@ UNWIND CASE $direction WHEN 'BOTH' THEN [false, true] ELSE [$direction = 'FORWAR
 // First the edges that count, of all that were ever in reach: an EXISTS inside an expansion would stop it pruning.
 MATCH (start)((here)-[e:FEEDS|SAME_AS]-() WHERE e:SAME_AS OR (here = startNode(e)) = forward)*(ever)
 WITH DISTINCT start, forward, ever, datetime(coalesce($start, '0001-01-01')) AS since, datetime(coalesce($end, '9999-12-31')) AS until
-MATCH (ever)-[e:FEEDS]-(), (write:Mapping {lineageId: e.mapping})
+MATCH (ever)-[e:FEEDS]-()
+MATCH (write:Mapping {lineageId: e.mapping})
 WHERE ever = CASE WHEN forward THEN startNode(e) ELSE endNode(e) END AND CASE
   WHEN coalesce($start, $end) IS NULL THEN e.validFrom <= datetime(coalesce($at, '9999-12-31')) < e.validTo
   WHEN write.defined THEN e.validFrom < until AND e.validTo > since AND e.validFrom < e.validTo
