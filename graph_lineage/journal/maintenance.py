@@ -1,4 +1,4 @@
-"""What day-two commands do to a journal. All of it is safe beside a running server."""
+"""What backup, verify and prune do to a journal. All of it is safe beside a running server."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence

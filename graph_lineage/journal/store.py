@@ -121,7 +121,7 @@ class Journal:
             yield self._reader
 
     def packed_ahead(self, event: NewEvent) -> NewEvent:
-        """Compressing lets go of the interpreter, which costs the appending thread dearly and a running one nothing."""
+        """Compress on the caller's thread, so the journal thread need not reacquire the GIL."""
         known = self._bases_by_family.get(event.family)
         return NewEvent(event.body, event.family, (known, known.base.pack(event.body))) if known else event
 
@@ -139,7 +139,7 @@ class Journal:
         return len(added)
 
     def _insert(self, database: sqlite3.Connection, events: dict[bytes, NewEvent], received: int) -> range:
-        # Two statements for the group, since every call into SQLite gives up the interpreter to a busy thread.
+        # Two statements for the group, since every call into SQLite releases the GIL to a busy thread.
         known = f"SELECT digest FROM events WHERE digest IN ({', '.join('?' * len(events))})"
         for (digest,) in database.execute(known, list(events)).fetchall():
             del events[digest]

@@ -1,1 +1,1 @@
-"""Day two: backing up, checking and pruning a journal and its graph."""
+"""Backup, verify and prune, for a journal and its graph."""

@@ -16,7 +16,7 @@ from graph_lineage.model.time import Rank, instant_of, rank_of
 
 
 class RetentionPlan:
-    """Show it every event, then every run; `needed` then names the runs to keep."""
+    """Call `see_event` for every event, then `see_run` for every run; `needed` then names the runs to keep."""
 
     def __init__(self, notes: sqlite3.Connection, before: int) -> None:
         self._causal = CausalRuns(notes, before)
@@ -77,7 +77,7 @@ class RetentionPlan:
             self._always.add(run)  # each of these is a step in the history of grants
 
     def _see_statement(self, what: Hashable, stamp: int, run: str) -> None:
-        """Its last before the cutoff may be what is in force then."""
+        """Keep the first and last on each side of the cutoff: the last before it may still be in force."""
         self._first_and_last((what, instant_of(stamp) < self._before), stamp, run)
 
     def _first_and_last(self, what: Hashable, order: int, run: str) -> None:

@@ -28,7 +28,7 @@ class Site:
     translator: Translator
     scratch: Path
     notes: sqlite3.Connection
-    """Room on disk for what would not fit in memory."""
+    """A temporary database, for what would not fit in memory."""
 
     def events(self) -> int:
         return sum(journal.count_after(0) for journal in self.journals)

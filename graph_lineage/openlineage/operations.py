@@ -41,7 +41,7 @@ def read_operations(facet: Any, job_namespace: str, name_dataset: NameDataset) -
     """Raises BadInput, naming the operation at fault."""
     operations = parse_operations(facet, job_namespace, name_dataset)
     content = encode_operations(operations)
-    document = content_id(content)
+    facet_id = content_id(content)
     flows = end_to_end(operations)
     inputs = {read.dataset for read in operations.reads}
     feeding = {output: {flow.dataset for flow in into} for output, into in flows.items()}
@@ -55,7 +55,7 @@ def read_operations(facet: Any, job_namespace: str, name_dataset: NameDataset) -
             targets=tuple(targets[output]),
             inputs=tuple(sorted(feeding[output] | unplaced)) if len(flows) > 1 else None,
             authority=Authority.OPERATIONS,
-            operations=document,
+            operations=facet_id,
         )
         for output, into in flows.items()
     }

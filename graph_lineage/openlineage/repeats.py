@@ -52,7 +52,7 @@ class Repeats:
         self._shapes = Shapes()
 
     def translate(self, body: bytes) -> EventFacts:
-        """What `Translator.translate` gives for an event that the intake has passed, but for documents' contents."""
+        """What `Translator.translate` gives for a validated event, except that long facets may be left empty."""
         try:
             event = _skim(body)
         except msgspec.DecodeError:  # a definition, or a rare way to write a run

@@ -23,7 +23,7 @@ _decode = msgspec.msgpack.Decoder(Shape).decode
 
 
 class Shapes:
-    """By digest, compressed and without the contents of long documents. For one thread."""
+    """By digest, compressed and without the contents of long facets. For one thread."""
 
     def __init__(self, capacity: int = PACKED_BYTES) -> None:
         self._room = capacity

@@ -30,7 +30,7 @@ class WorkerProcess:
     """For one thread at a time, though any may stop it."""
 
     def __init__(self, module: str, purpose: str, **environment: str) -> None:
-        """`module` runs `main_loop.serve`. `purpose` goes on from "the process that"."""
+        """`module` runs `main_loop.serve`. `purpose` completes "the process that ..." in messages."""
         self._module, self._purpose, self._environment = module, purpose, environment
         self._process: subprocess.Popen[bytes] | None = None
 

@@ -61,7 +61,7 @@ class KeyFile:
             ) from error
 
     def create(self, scopes: Iterable[Scope], name: str = "") -> tuple[Key, str]:
-        """The record, and the key itself, which is kept nowhere."""
+        """The stored entry, and the secret itself, which is never stored."""
         key_id = secrets.token_hex(4)
         secret = f"gl_{key_id}_{secrets.token_hex(32)}"
         key = Key(id=key_id, name=name, scopes=sorted(set(scopes)), sha256=digest(secret.encode()), created=_now())
