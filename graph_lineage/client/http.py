@@ -3,7 +3,7 @@
 import functools
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -111,16 +111,12 @@ class Client:
         found = self.find_dataset(dataset, namespace)
         return {"namespace": found.namespace, "dataset": found.name, "field": field}
 
-    def send_events(
-        self, events: Iterable[Mapping[str, Any] | bytes], progress: Callable[[int], object] | None = None
-    ) -> Delivery:
-        """Sends events (objects, or their JSON) in batches. `progress` is told the size of each finished batch."""
+    def send_events(self, events: Iterable[Mapping[str, Any] | bytes]) -> Delivery:
+        """Sends events (objects, or their JSON) in batches."""
         total = Delivery()
         for delivery in self.deliveries(events):
             total.accepted += delivery.accepted
             total.rejected += delivery.rejected
-            if progress:
-                progress(delivery.accepted + len(delivery.rejected))
         return total
 
     def deliveries(self, events: Iterable[Mapping[str, Any] | bytes]) -> Iterator[Delivery]:

@@ -108,7 +108,7 @@ class Dataset:
     def source(self) -> Source | None:
         """The source that shares its namespace."""
         node = sources.source_of(self.session, self.view, FOREVER)
-        return Source(session=self.session, node=node, instant=FOREVER) if node else None
+        return Source.of(self.session, node, FOREVER) if node else None
 
     @resolver(lambda each: each[0].session.describer.load_states(it.view for it in each))
     def dropped(self) -> bool:
@@ -291,38 +291,29 @@ class Grant:
 @strawberry.type(description="A database or a store that holds datasets.")
 class Source:
     session: strawberry.Private[ReadSession]
-    node: strawberry.Private[catalog.Source]
     instant: strawberry.Private[int]
+    namespace: str = described("The namespace that its datasets share.")
+    alias: str = described("The name that it was attached by.")
+    uri: str | None = described("Its address, without any password.")
+    kind: str | None = described("Such as POSTGRES.")
+    attached: bool = described("Whether it is attached, at the instant asked for.")
 
-    @resolver()
-    def namespace(self) -> str:
-        """The namespace that its datasets share."""
-        return self.node.namespace
-
-    @resolver()
-    def alias(self) -> str:
-        """The name that it was attached by."""
-        return self.node.name
-
-    @resolver()
-    def uri(self) -> str | None:
-        """Its address, without any password."""
-        return self.node.uri or None
-
-    @resolver()
-    def kind(self) -> str | None:
-        """Such as POSTGRES."""
-        return self.node.kind or None
-
-    @resolver()
-    def attached(self) -> bool:
-        """Whether it is attached, at the instant asked for."""
-        return self.node.is_attached(self.instant)
+    @staticmethod
+    def of(session: ReadSession, node: catalog.Source, instant: int) -> Source:
+        return Source(
+            session=session,
+            instant=instant,
+            namespace=node.namespace,
+            alias=node.name,
+            uri=node.uri or None,
+            kind=node.kind or None,
+            attached=node.is_attached(instant),
+        )
 
     @resolver()
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
         """The datasets in its namespace, by name. `Query.datasets` pages through them all."""
-        views = list_datasets(self.session, self.node.namespace, "", first).items
+        views = list_datasets(self.session, self.namespace, "", first).items
         return [Dataset(session=self.session, view=each) for each in views if each.first_seen <= self.instant]
 
 

@@ -8,7 +8,6 @@ from graph_lineage.api.graphql.datasets import Dataset, Field
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.services.access.sources import dataset_trace_notices, field_trace_notices
 from graph_lineage.services.lineage import notices
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Truncation
@@ -65,7 +64,7 @@ class FieldLineage:
     @resolver()
     def notices(self) -> list[Notice]:
         """Why the answer is empty or partial."""
-        return notices_of(self.session, field_trace_notices(self.session, self.trace))
+        return notices_of(self.session, notices.field_notices(self.session, self.trace))
 
 
 @strawberry.type(description="A dataset that a trace reached.")
@@ -110,4 +109,4 @@ class DatasetLineage:
     @resolver()
     def notices(self) -> list[Notice]:
         """Why the answer is empty or partial."""
-        return notices_of(self.session, dataset_trace_notices(self.session, self.trace))
+        return notices_of(self.session, notices.dataset_notices(self.session, self.trace))

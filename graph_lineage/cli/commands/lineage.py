@@ -2,7 +2,7 @@
 
 import click
 
-from graph_lineage.cli import tree
+from graph_lineage.cli import asking, tree
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json, printable
@@ -43,7 +43,7 @@ _COUNT = 2**31 - 1
 @click.command()
 @click.argument("dataset")
 @click.argument("field")
-@option("--namespace", help="The dataset's namespace. Needed only if several hold that name.")
+@asking.namespace_option
 @option(
     "--direction",
     type=click.Choice(["backward", "forward", "both"], case_sensitive=False),
@@ -54,7 +54,7 @@ _COUNT = 2**31 - 1
 @option("--since", type=time, help="Start of a window: 2026-03-02, 2026-03-02T10:30Z, or 7d for a week ago.")
 @option("--until", type=time, help="End of a window, exclusive.")
 @option("--at", type=time, help="The lineage that was current at this time.")
-@option("--direct-only", is_flag=True, help="Leave out join, filter, group and sort keys.")
+@asking.direct_only_option
 @option("--causal", is_flag=True, help="Keep only paths whose runs happened in an order that data could follow.")
 @option("--limit", type=click.IntRange(1, _COUNT), metavar="N", default=5000, help="Most fields to show.")
 @option("--format", "output", type=click.Choice(["tree", "json"]), default="tree", help="How to print the answer.")
@@ -88,7 +88,7 @@ def command(
     for line in tree.draw(answer, direction.upper()):
         click.echo(line)
     for notice in answer["notices"]:
-        # The first advises GraphQL's arguments, where we name flags. `Remote` has said the second.
+        # TRUNCATED names GraphQL's arguments, so it is reworded below. `Remote` has already printed STALE.
         if notice["code"] not in ("TRUNCATED", "STALE"):
             click.echo(printable(notice["message"]), err=True)
     if answer["truncated"]:

@@ -7,9 +7,8 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At, When
-from graph_lineage.services.access.sources import dataset_trace_notices, field_trace_notices
 from graph_lineage.services.access.visibility import access, load_visibility
-from graph_lineage.services.lineage.notices import Notice
+from graph_lineage.services.lineage.notices import Notice, dataset_notices, field_notices
 from graph_lineage.services.lineage.traces import trace_dataset, trace_field
 from graph_lineage.services.lineage.traversal import Reach
 from graph_lineage.services.lineage.walker import Direction
@@ -69,11 +68,11 @@ def impact_of(session: ReadSession, start: Node, when: When, *, depth: int | Non
     depths: list[tuple[Node, int]]
     if isinstance(start, FieldView):
         fields = trace_field(session, start, reach, when, indirect=indirect)
-        depths, notices = [*fields.explored.depths.items()], field_trace_notices(session, fields)
+        depths, notices = [*fields.explored.depths.items()], field_notices(session, fields)
         links = [Link(edge.source, edge.target, edge.job, edge.direct) for edge in fields.edges]
     else:
         datasets = trace_dataset(session, start, reach, when)
-        depths, notices = [*datasets.explored.depths.items()], dataset_trace_notices(session, datasets)
+        depths, notices = [*datasets.explored.depths.items()], dataset_notices(session, datasets)
         links = [Link(*edge) for edge in datasets.edges]
     depths.sort(key=lambda each: (each[1], dataset_of(each[0]).name, each[0].name))
     return Impact(session, when.instant if isinstance(when, At) else when.end - 1, dict(depths), links, [*notices])

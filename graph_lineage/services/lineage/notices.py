@@ -6,9 +6,11 @@ from typing import NamedTuple
 from graph_lineage.graph.read_lineage import Links
 from graph_lineage.graph.read_runs import has_only_failed_writes
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Source
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import ALL_TIME, NOW, When, format_instant
+from graph_lineage.model.time import ALL_TIME, NOW, At, When, format_instant
+from graph_lineage.services.access.sources import source_of, sources_known_at
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace, dataset_step
 from graph_lineage.services.lineage.traversal import Truncation
 from graph_lineage.services.lineage.walker import Direction, Walker
@@ -37,6 +39,7 @@ def field_notices(session: ReadSession, trace: FieldTrace) -> Iterator[Notice]:
     yield from approximate(session, [*trace.walker.approximate(), *guessed])
     if not cut and not any(trace.explored.links.values()):
         yield from _why_no_field_edges(session, trace)
+    yield from _detached(session, {field.dataset for field in trace.explored.depths}, trace.when)
 
 
 def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notice]:
@@ -44,22 +47,41 @@ def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notic
         yield Notice("TRUNCATED", f"{_CUTS[cut]} Nodes with `hasMore` are where it goes on.")
     crossed = [hop.mapping for hops in trace.explored.links.values() for hop in hops]
     yield from approximate(session, [each for each in crossed if each.approximate])
-    if cut or crossed:
-        return
+    if not cut and not crossed:
+        yield _why_no_dataset_edges(session, trace)
+    yield from _detached(session, trace.explored.depths, trace.when)
+
+
+def _why_no_dataset_edges(session: ReadSession, trace: DatasetTrace) -> Notice:
     directions = list(trace.explored.links)
     ever = [hop.mapping for each in directions for hop in dataset_step(Links(session, ALL_TIME), [trace.start], each)]
     if ever:
-        yield _elsewhere_in_time(trace.when, ever)
-    else:
-        yield _only_failed(session, trace.start, directions) or Notice(
-            "NO_LINEAGE", f"No event has linked {trace.start.name.name} to a dataset {_side(directions)}."
+        return _elsewhere_in_time(trace.when, ever)
+    return _only_failed(session, trace.start, directions) or Notice(
+        "NO_LINEAGE", f"No event has linked {trace.start.name.name} to a dataset {_side(directions)}."
+    )
+
+
+def _detached(session: ReadSession, views: Iterable[DatasetView], when: When) -> Iterator[Notice]:
+    """One notice for each source that is detached at the instant, or by the end of the window."""
+    instant = when.instant if isinstance(when, At) else when.end - 1
+    gone = {source for source in sources_known_at(session, instant) if not source.is_attached(instant)}
+    reached: dict[Source, list[str]] = {}
+    for view in views if gone else ():
+        if (source := source_of(session, view, instant)) and source in gone:
+            reached.setdefault(source, []).append(view.name.name)
+    for source, names in reached.items():
+        yield Notice(
+            "SOURCE_DETACHED",
+            f"This lineage reaches {_some_names(names)} in the source {source.name} ({source.namespace}), "
+            "which is detached.",
         )
 
 
 def approximate(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[Notice]:
     if mappings:
         views = session.datasets(each.output for each in mappings)
-        names = some_names(views[each.output].name.name for each in mappings)
+        names = _some_names(views[each.output].name.name for each in mappings)
         yield Notice(
             "APPROXIMATE", f"The lineage of {names} was reported as approximate: edges may be missing or guessed."
         )
@@ -111,7 +133,7 @@ def _side(directions: list[Direction]) -> str:
     return " or ".join("upstream" if each is Direction.BACKWARD else "downstream" for each in directions)
 
 
-def some_names(names: Iterable[str]) -> str:
+def _some_names(names: Iterable[str]) -> str:
     distinct = sorted(set(names))
     more = f" and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
     return ", ".join(distinct[:_MOST_NAMED]) + more

@@ -134,4 +134,4 @@ class Query(Root):
     def sources(self, at: inputs.AtArgument = None) -> list[Source]:
         """The sources known by then, attached or not."""
         session, instant = self.context.session, inputs.instant(at)
-        return [Source(session=session, node=each, instant=instant) for each in sources_known_at(session, instant)]
+        return [Source.of(session, each, instant) for each in sources_known_at(session, instant)]

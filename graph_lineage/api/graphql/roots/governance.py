@@ -31,26 +31,22 @@ class Exposure:
     session: strawberry.Private[ReadSession]
     found: strawberry.Private[exposures.Exposure]
     at: strawberry.Private[At]
+    role: str = described("The role that can read it.")
+    kind: exposures.ExposureKind = described("DOWNSTREAM where both kinds hold.")
+    restricted: Field = described("Masked or hidden for the role, which may select from its dataset.")
+    exposed: Field = described("Visible to the role.")
 
-    @resolver()
-    def role(self) -> str:
-        """The role that can read it."""
-        return self.found.role
-
-    @resolver()
-    def kind(self) -> exposures.ExposureKind:
-        """DOWNSTREAM where both kinds hold."""
-        return self.found.kind
-
-    @resolver()
-    def restricted(self) -> Field:
-        """Masked or hidden for the role, which may select from its dataset."""
-        return Field(session=self.session, view=self.found.restricted)
-
-    @resolver()
-    def exposed(self) -> Field:
-        """Visible to the role."""
-        return Field(session=self.session, view=self.found.exposed)
+    @staticmethod
+    def of(session: ReadSession, found: exposures.Exposure, at: At) -> "Exposure":
+        return Exposure(
+            session=session,
+            found=found,
+            at=at,
+            role=found.role,
+            kind=found.kind,
+            restricted=Field(session=session, view=found.restricted),
+            exposed=Field(session=session, view=found.exposed),
+        )
 
     @resolver()
     def path(self) -> list[FieldEdge]:
@@ -96,7 +92,7 @@ class Query(Root):
         search = exposures.ExposureSearch(session, when, role, dataset.require(self.context) if dataset else None)
         page = search.page(first, after)
         return ExposurePage(
-            items=[Exposure(session=session, found=each, at=when) for each in page.items],
+            items=[Exposure.of(session, each, when) for each in page.items],
             next=page.next,
             notices=notices_of(session, approximate(session, search.approximate)),
         )

@@ -62,7 +62,7 @@ class Query(Root):
                 mappings=mappings,
                 when=when,
                 direction=side,
-                operations=[Operation(session=session, step=step) for step in steps],
+                operations=[Operation.of(session, step) for step in steps],
             )
             for (side, steps), mappings in shared.items()
         ]
