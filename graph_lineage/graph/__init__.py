@@ -1,1 +1,1 @@
-"""The only room that knows a driver: the engines, the writer and the reader."""
+"""The only package that knows a driver: the engines, the writer and the reader."""
