@@ -118,3 +118,10 @@ def test_the_demo_has_a_recipe(demo_server):
     assert recipe[0] == "parse-as-csv :body ',' false"
     assert "hash :contact 'SHA-256' true" in recipe
     assert len(runs(found)) == 7
+
+
+def test_slices_and_their_jobs_are_latest_first_and_then_by_name(embedded_server):
+    embedded_server.send([write(job, "out", {"x": "in.x"}) for job in "dbca"])
+    embedded_server.send([write(job, job, {"x": "in.x"}, at=at) for job, at in [("g", 0), ("z", 1), ("f", 0)]])
+    found = slices(embedded_server, field_ref("in.x"), direction="FORWARD")
+    assert ["".join(job["name"] for job in it["jobs"]) for it in found] == ["z", "abcd", "f", "g"]

@@ -26,7 +26,7 @@ def stated_slice(hops: Iterable[Hop], direction: Direction) -> Slice:
         return name if uses[name] == 1 else f"{name} ({uses[name]})"
 
     reads: dict[DatasetName, tuple[str, dict[str, None]]] = {}
-    ways: dict[tuple[str, tuple[Transformation, ...], bool], dict[Port, None]] = {}
+    ways: dict[tuple[DatasetName, str, tuple[Transformation, ...], bool], dict[Port, None]] = {}
     for near, far, stored, flow in hops:
         source, target = map(shown, (far, near) if direction is Direction.BACKWARD else (near, far))
         output, dataset = target.dataset.name, source.dataset.name
@@ -34,19 +34,27 @@ def stated_slice(hops: Iterable[Hop], direction: Direction) -> Slice:
             reads[dataset] = unique(f"read {dataset.name}"), {}
         origin, fields = reads[dataset]
         fields[source.name] = None
-        way = (target.name, flow.transformations, flow.approximate or stored.approximate)
+        way = (output, target.name, flow.transformations, flow.approximate or stored.approximate)
         ways.setdefault(way, {})[Port(origin, source.name)] = None
     operations = [
         *(
             Operation(name, Kind.READ, (), tuple(fields), Endpoint(dataset))
             for dataset, (name, fields) in reads.items()
         ),
-        *(_step(unique(_label(how)), how, ports, name, guess) for (name, how, guess), ports in ways.items()),
+        *(_step(unique(_label(how)), how, ports, name, guess) for (_, name, how, guess), ports in ways.items()),
     ]
-    written = tuple(Port(step.name, step.outputs[0]) for step in operations[len(reads) :])
-    write = Operation(unique(f"write {output.name}"), Kind.WRITE, written, (), Endpoint(output))
+    # After a rename, one write can reach both the old name and its heirs.
+    written: dict[DatasetName, list[Port]] = {}
+    for (output, name, _, _), step in zip(ways, operations[len(reads) :], strict=True):
+        written.setdefault(output, []).append(Port(step.name, name))
+    writes = [
+        Operation(unique(f"write {output.name}"), Kind.WRITE, tuple(written[output]), (), Endpoint(output))
+        for output in sorted(written)
+    ]
     emitted = {Port(operation.name, name) for operation in operations for name in operation.outputs}
-    return Slice((*operations, write), frozenset(emitted | {Port(write.name, port.name) for port in written}))
+    return Slice(
+        (*operations, *writes), frozenset(emitted | {Port(it.name, port.name) for it in writes for port in it.inputs})
+    )
 
 
 def _label(how: tuple[Transformation, ...]) -> str:

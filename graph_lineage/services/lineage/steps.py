@@ -68,18 +68,30 @@ def passages(
     """One hop from each field. It includes writes that generate or drop the field, which have no edge."""
     for side in (Direction.BACKWARD, Direction.FORWARD) if direction is Direction.BOTH else (direction,):
         sets = operation_sets(session, writes_at(session, (field.dataset for field in fields), side, when))
-        hops: dict[tuple[FieldView, StoredMapping], list[Hop]] = {}
-        for hop in Walker(session, when, indirect=indirect).step(dict.fromkeys(fields), side):
-            hops.setdefault((hop.near, hop.mapping), []).append(hop)
+        hops: dict[FieldView, dict[StoredMapping, list[Hop]]] = {field: {} for field in fields}
+        for hop in Walker(session, when, indirect=indirect).step(hops, side):
+            hops[hop.near].setdefault(hop.mapping, []).append(hop)
         cut = operation_slices.backward if side is Direction.BACKWARD else operation_slices.forward
         for field in fields:
-            mappings = writes_at(session, [field.dataset], side, when)
-            for stored in sorted(mappings, key=lambda each: (-each.runs.last_ended, each.id)):
+            # A write that a renamed dataset inherits is known only from the hops.
+            for stored in _latest_first(session, {*writes_at(session, [field.dataset], side, when), *hops[field]}):
                 session.time_left()
                 if stored in sets and (piece := cut(sets[stored], _family(field), indirect=indirect)).operations:
                     yield Passage(side, stored, piece, sets[stored])
-                elif taken := hops.get((field, stored)):
+                elif taken := hops[field].get(stored):
                     yield Passage(side, stored, stated_slice(taken, side), None)
+
+
+def _latest_first(session: ReadSession, mappings: set[StoredMapping]) -> list[StoredMapping]:
+    """Ties go by the names of the job and the output, since ids are hashes."""
+    jobs = session.jobs(each.job for each in mappings if each.job)
+    views = session.datasets(each.output for each in mappings)
+
+    def order(it: StoredMapping) -> tuple[object, ...]:
+        job = (jobs[it.job].namespace, jobs[it.job].name) if it.job else ()
+        return -it.runs.last_ended, job, views[it.output].name, it.id
+
+    return sorted(mappings, key=order)
 
 
 def group_by_steps(found: Iterable[Passage]) -> dict[tuple[Direction, tuple[Operation, ...]], list[StoredMapping]]:

@@ -11,7 +11,7 @@ from graph_lineage.model.lineage import IDENTITY, Flow
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import ALL_TIME, When
 from graph_lineage.services.lineage.nesting import Family, family, narrowed
-from graph_lineage.services.lineage.renames import heirs, inherited_field, renames_of, reused_after
+from graph_lineage.services.lineage.renames import heirs, inheritances, inherited_field, renames_of, reused_after
 
 _RENAMED = (IDENTITY._replace(description="the dataset was renamed"),)
 
@@ -33,8 +33,11 @@ _Frontier = dict[DatasetView, list[Family]]
 
 
 class Walker:
-    def __init__(self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False) -> None:
-        """`deep`: more steps are likely to follow."""
+    def __init__(
+        self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False, asked: When | None = None
+    ) -> None:
+        """`deep`: more steps are likely to follow. `asked`: the question's time, where `when` is that of a rename."""
+        self._asked = asked
         self._session, self._when, self._indirect = session, when, indirect
         self._links = Links(session, when, indirect=indirect, deep=deep)
         self._ever = Links(session, ALL_TIME, deep=deep)
@@ -54,7 +57,7 @@ class Walker:
             yield from self._into(view, families, links) if backward else self._out_of(families, links)
             for rename in renames.get(view, ()):
                 yield from self._across(rename, [each[0] for each in families], backward=backward)
-        if not backward and has_any(self._session, "rename"):
+        if not (backward or self._asked) and has_any(self._session, "rename"):
             yield from self._into_heirs(frontier)
 
     def approximate(self) -> list[StoredMapping]:
@@ -111,26 +114,32 @@ class Walker:
             views[rename.output],
             {each.casefold() for each in rename.targets},
         )
-        then = reused_after(self._session, old, rename, self._when)
-        for field in () if old is new else fields:
-            if field.name.casefold() in stated:
-                continue
-            far = (old if backward else new).field(field.name)
-            if backward and old.catalog.names and not inherited_field(self._session, old, field.name):
-                continue
-            if not then:
+        if old is new:
+            return
+        fields = [field for field in fields if field.name.casefold() not in stated]
+        if not reused_after(self._session, old, rename, self._when, self._asked or self._when):
+            for field in self._known_in(old, fields) if backward else fields:
+                far = (old if backward else new).field(field.name)
                 yield Hop(field, far, rename, Flow(old.name, field.name, field.name, _RENAMED))
-            elif backward:
-                yield from (hop._replace(near=field) for hop in self._as_of(then).step([far], Direction.BACKWARD))
+        elif backward and not self._asked:
+            for earlier, then, restated in inheritances(self._session, rename, self._when):
+                walker = self._as_of(then)
+                for field in self._known_in(earlier, [it for it in fields if it.name.casefold() not in restated]):
+                    hops = walker.step([earlier.field(field.name)], Direction.BACKWARD)
+                    yield from (hop._replace(near=field) for hop in hops)
+
+    def _known_in(self, old: DatasetView, fields: list[FieldView]) -> list[FieldView]:
+        return [it for it in fields if not old.catalog.names or inherited_field(self._session, old, it.name)]
 
     def _into_heirs(self, frontier: _Frontier) -> Iterator[Hop]:
         """What flowed into a name before it was renamed away and used again."""
         fed = self._ever.of_datasets((member for view in frontier for member in view.members), backward=False)
         for view, families in frontier.items():
             for old in dict.fromkeys(link.target for member in view.members for link in fed[member]):
-                for new, then in heirs(self._session, old, self._when):
-                    hops = self._as_of(then).step((each[0] for each in families), Direction.FORWARD)
-                    yield from (hop._replace(far=new.field(hop.far.name)) for hop in hops if hop.far.dataset is old)
+                for new, (_, then, stated) in heirs(self._session, old, self._when):
+                    for hop in self._as_of(then).step((each[0] for each in families), Direction.FORWARD):
+                        if hop.far.dataset is old and hop.far.name.casefold() not in stated:
+                            yield hop._replace(far=new.field(hop.far.name))
 
     def _as_of(self, instant: When) -> "Walker":
-        return Walker(self._session, instant, indirect=self._indirect)
+        return Walker(self._session, instant, indirect=self._indirect, asked=self._when)
