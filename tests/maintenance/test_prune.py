@@ -94,6 +94,24 @@ def test_what_stays(start_server):
     assert kept == {"night0", "night7", "night2", "night3", "unfinished", "recent"}
 
 
+@pytest.mark.parametrize(
+    "rename",
+    [
+        [ol.write("move", "final", renamed_from="tmp", at=4)],
+        [ol.define("final", renamed_from="tmp", at=4)],
+        [ol.define("tmp", symlinks=["path"]), ol.write("move", "final", renamed_from="path", at=4)],
+    ],
+)
+def test_what_was_in_force_at_a_rename_stays(start_server, rename):
+    sources = {0: "good", 1: "good", 2: "bad", 3: "good", 5: "bad", 6: "good", 7: "other"}
+    loads = [ol.write("load", "tmp", {"x": f"{source}.x"}, at=at) for at, source in sources.items()]
+    server = start_server()
+    server.send([*loads, *rename, ol.run_event("report", at=500)])
+    server.stop()
+    assert "Removed 1 run" in prune(server, 400)
+    assert ask.reached(start_server(data_dir=server.settings.data_dir), "final.x") == {"good.x"}
+
+
 def test_lineage_that_was_read_from_the_sql_of_a_start_stays(start_server):
     events, names = [], {"inputs": ["a"], "outputs": ["b"]}
     for night, column in enumerate("xxxyyyxxx"):
