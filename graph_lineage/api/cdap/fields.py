@@ -66,7 +66,7 @@ def dataset_summary(question: Question) -> Json:
     for side in sides:
         for (source, target), pairs in _by_datasets(question, question.period.hops(traced, side), side).items():
             neighbour = source if side is Direction.BACKWARD else target
-            answer[SIDES[side]].append(_relations(dataset_id(neighbour), pairs))
+            answer[SIDES[side]].append(_relations(dataset_id(neighbour), sorted(pairs)))
     if Direction.FORWARD in sides and (ends := dropped_fields(question.period, question.datasets)):
         answer["outgoing"].append(_relations(None, [(field.name, None) for field in ends]))
     return answer
@@ -83,7 +83,7 @@ def field_maps(question: Question) -> list[Json]:
             "source": source._asdict(),
             "Destination": target._asdict(),
             "destination": target._asdict(),
-            "fieldmap": [{"from": old, "to": new} for old, new in pairs],
+            "fieldmap": [{"from": old, "to": new} for old, new in sorted(pairs)],
         }
         for (source, target), pairs in maps.items()
     ]
@@ -104,7 +104,7 @@ def _by_datasets(
 
 
 def _as_reported(question: Question, hops: list[Hop]) -> list[Hop]:
-    """Sources in the order in which the job's steps read them."""
+    """Sources in the order in which the job's steps read them, and otherwise as they came."""
     sets = operation_sets(question.session, {hop.mapping for hop in hops})
     order = {(stored, read.dataset): at for stored in sets for at, read in enumerate(sets[stored].reads)}
     return sorted(hops, key=lambda hop: order.get((hop.mapping, hop.flow.dataset), 0))

@@ -29,9 +29,11 @@ class Period:
         return [stored for stored in found if stored in counting]
 
     def hops(self, fields: Iterable[FieldView], side: Direction) -> list[Hop]:
+        """By the name of the dataset and the field that they reach."""
         hops = list(Walker(self.session, self.window, indirect=self.indirect).step(fields, side))
         counting = self._counting({hop.mapping for hop in hops})
-        return [hop for hop in hops if hop.mapping in counting]
+        counted = (hop for hop in hops if hop.mapping in counting)
+        return sorted(counted, key=lambda hop: (hop.far.dataset.name, hop.near.dataset.name, hop.far.name))
 
     def passages(self, fields: list[FieldView], side: Direction) -> list[steps.Passage]:
         found = list(steps.passages(self.session, fields, side, self.window, indirect=self.indirect))

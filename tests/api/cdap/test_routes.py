@@ -228,3 +228,14 @@ def test_a_delete_is_not_acknowledged_by_a_graph_that_is_behind(start_server):
     assert server.post(tags, ["pii"]).status_code == 200
     assert server.http.get(tags).headers["X-Lineage-Stale"] == "true"
     assert [server.http.delete(path).status_code for path in (tags, f"{tags}/pii")] == [503, 503]
+
+
+def test_neighbours_and_their_fields_are_in_order_of_name(embedded_server):
+    embedded_server.send(
+        [write(f"job {name}", "out", {"y": f"{name}.p", "x": [f"{name}.q", f"{name}.p"]}) for name in "dbca"]
+    )
+    incoming = get(embedded_server, "datasets/out/lineage/fields/x", "db")["incoming"]
+    assert [(it["dataset"]["dataset"], it["fields"]) for it in incoming] == [(name, ["p", "q"]) for name in "abcd"]
+    incoming = get(embedded_server, "datasets/out/lineage/allfieldlineage", "db")["incoming"]
+    assert [it["entityId"]["dataset"] for it in incoming] == [*"abcd"]
+    assert [it["source"] + it["destination"] for it in incoming[0]["relations"]] == ["px", "py", "qx"]
