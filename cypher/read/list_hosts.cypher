@@ -2,4 +2,4 @@
 MATCH (dataset:Dataset)
 WHERE dataset.lineageId IS NOT NULL AND dataset.namespace = $namespace
 OPTIONAL MATCH (source:Source)-[:HOSTS]->(dataset)
-RETURN dataset.lineageId, dataset.name, source.name
+RETURN dataset.lineageId, coalesce(dataset.fullName, dataset.name), source.name

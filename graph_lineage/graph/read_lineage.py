@@ -8,6 +8,7 @@ from graph_lineage.graph.edge_properties import EdgeProperties, routes_of
 from graph_lineage.graph.engine import until_visible
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.errors import GraphChanged
 from graph_lineage.model.lineage import Flow, is_direct
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When, Window
@@ -88,6 +89,8 @@ def _field_links(edges: list[tuple[StoredMapping, Sequence[Any]]], views: Mappin
     for mapping, (dataset, source, target, kinds, descriptions, *rest) in edges:
         view, output = views[dataset], views[mapping.output]
         ends = (view.field(source), output.field(target) if target else None, output, mapping)
+        if not all(field.known for field in (ends[0], ends[1]) if field):
+            raise GraphChanged
         for route in routes_of(EdgeProperties(tuple(kinds), tuple(descriptions), *rest)):
             flow = Flow(view.members[dataset].name, source, target or "", *route)
             links.append(FieldLink(*ends, flow, is_direct(route.transformations)))

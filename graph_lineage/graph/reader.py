@@ -15,6 +15,7 @@ from graph_lineage.graph.timed_reads import TimedReads
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.dataset import DatasetView, Member
+from graph_lineage.model.errors import GraphChanged
 from graph_lineage.model.mappings import Runs, StoredMapping
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import DAWN, FOREVER
@@ -83,6 +84,7 @@ class ReadSession:
         """Load those that are missing, and give the whole table. Other threads add to it, so do not iterate over it."""
         held: dict[Key, Value] = self._cache.tables.get(table) or self._cache.tables.setdefault(table, {})
         if missing := [key for key in keys if key not in held]:
+            self.count(len(missing))
             for key, value in load(list(dict.fromkeys(missing))).items():
                 held.setdefault(key, value)
         return held
@@ -121,6 +123,8 @@ class ReadSession:
 
         # By group first, so that two threads which load one dataset under two names agree on its view.
         views = self.cached("groups", groups, lambda missing: {group: view_of(group) for group in missing})
+        if any(not members.keys() <= views[group].members.keys() for group, members in groups.items()):
+            raise GraphChanged
         return {member: views[group] for group, members in groups.items() for member in members}
 
     def jobs(self, ids: Iterable[str]) -> Mapping[str, Job]:

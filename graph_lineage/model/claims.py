@@ -80,5 +80,6 @@ class NamespaceClaims(Struct, omit_defaults=True):
 class MappingClaims(Struct, omit_defaults=True):
     mapping: Mapping
     runs: Runs = Runs()
+    open_runs: int = 0
     in_force: list[int] = field(default_factory=list)
     """For a definition, the instants at which it came into force and left it, in turn."""

@@ -39,6 +39,13 @@ class Unavailable(LineageError):
     code = "UNAVAILABLE"
 
 
+class GraphChanged(Unavailable):
+    """Neo4j has no snapshots, so a query's later reads can contradict its earlier ones."""
+
+    def __init__(self, message: str = "the lineage changed while it was being read; try again") -> None:
+        super().__init__(message)
+
+
 class TimedOut(LineageError):
     code = "TIMEOUT"
 

@@ -76,9 +76,9 @@ class Runs(Struct, frozen=True, omit_defaults=True):
         )
 
     def rests_on(self, run: Application) -> bool:
-        """Whether anything but the last end may change when this application is withdrawn."""
+        """Whether the first start, the first statement or the longest run may change when this application is withdrawn."""
         is_longest = 0 < self.longest == run.ended - run.started
-        return run.started == self.first_started or run.stated == self.first_stated or is_longest or run.open
+        return run.started == self.first_started or run.stated == self.first_stated or is_longest
 
     def overlap(self, window: Window) -> bool | None:
         """None if only the runs themselves can tell."""

@@ -189,7 +189,9 @@ def test_who_sees(demo):
     assert seen == {"VISIBLE", "MASKED", "PARTIAL"}
 
 
-@pytest.mark.parametrize(("at", "readers"), [(None, {"late"}), (ago(7), {"early"}), (ago(10), set())])
+@pytest.mark.parametrize(
+    ("at", "readers"), [(None, {"late"}), (ago(7), {"early"}), (ago(10), set())], ids=["now", "earlier", "before any"]
+)
 def test_personal_data(demo, at, readers):
     query = """query ($at: DateTime) {
       taggedFields(key: "pii", at: $at, first: 1000) {

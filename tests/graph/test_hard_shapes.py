@@ -32,6 +32,12 @@ def failures(number):
     return ol.write("load", "t", {"x": "s.x"}, state=state, run=f"r{number - (state == 'FAIL')}", at=number)
 
 
+def micro_batches(number):
+    streaming = {"jobType": ol.facet(processingType="STREAMING")}
+    state = "COMPLETE" if number % 2 else "START"
+    return ol.write("load", "t", {"x": "s.x"}, state=state, run=f"r{number // 2}", job_facets=streaming, at=number)
+
+
 def governed_partitions(number):
     tags = ol.grant("analyst", visible=["x"])
     return ol.write("load", f"path/{number}", {"x": "s.x"}, fields=["x"], symlinks=["t"], tags=tags, at=number)
@@ -41,7 +47,7 @@ def backfill(number):
     return ol.write("load", "t", {"x": f"s.v{number % 2}"}, fields=["x", f"v{number % 2}"], at=-number)
 
 
-OTHER_SHAPES = {it.__name__: it for it in (truncate_then_load, failures, governed_partitions, backfill)}
+OTHER_SHAPES = {it.__name__: it for it in (truncate_then_load, failures, micro_batches, governed_partitions, backfill)}
 SIZES = {"stream": MOST_STREAM_INPUTS + 20, "wide_definition": 3}
 
 

@@ -111,3 +111,25 @@ def test_an_annotation_that_was_removed_still_shows_in_the_past(server):
         server.send(ol.define("t", at=at, graphLineage_notes={"field": "x", "tags": {"pii": kept}}))
     tags = [dataset(server, "t", f'fields {{ tags(at: "{ol.time(at)}") {{ key }} }}') for at in (0, 2, 4)]
     assert [each["fields"][0]["tags"] for each in tags] == [[], [{"key": "pii"}], []]
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (2, 0, 1), (1, 2, 0)])
+def test_two_spellings_under_one_name_are_two_fields_under_its_alias(embedded_server, order):
+    steps = [
+        [ol.define("path", symlinks=["table"])],
+        [ol.define("table", fields=["x", "X"], at=1)],
+        [ol.write("j", "lower", {"y": "path.x"}, at=2), ol.write("k", "upper", {"y": "path.X"}, at=2)],
+    ]
+    for step in order:
+        embedded_server.send(steps[step])
+    assert reached(embedded_server, "table.x", "FORWARD") == {"lower.y"}
+    assert reached(embedded_server, "table.X", "FORWARD") == {"upper.y"}
+
+
+def test_names_too_long_to_index_are_listed_and_paged(server):
+    long = ["t" * 32_000 + end for end in "ab"]
+    server.send([ol.run_event(name, outputs=[ol.dataset(name)]) for name in long])
+    for kind in ("datasets", "jobs"):
+        query = f"query ($after: String) {{ page: {kind}(first: 1, after: $after) {{ items {{ name }} next }} }}"
+        first = server.query(query)["page"]
+        assert names(first["items"] + server.query(query, after=first["next"])["page"]["items"]) == long

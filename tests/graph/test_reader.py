@@ -1,7 +1,10 @@
 """The reader's cache, while another server writes."""
 
+import orjson
 import pytest
 
+from graph_lineage.api.graphql.context import Context
+from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.graph.reader import Reader
 from graph_lineage.model.errors import NewerFormat
 from graph_lineage.model.names import DatasetName
@@ -43,6 +46,25 @@ def test_a_cache_that_is_full_starts_again_and_a_running_query_keeps_its_own(ser
     views = [running.dataset(name) for name in names]
     assert reader.session().dataset(names[0]) is not views[0]
     assert [running.dataset(name) for name in names] == views
+
+
+@pytest.mark.parametrize(
+    ("later", "source"),
+    [
+        ([ol.write("load", "t", {"y": "s.z"}, at=2)], "z"),
+        ([ol.define("u", symlinks=["s"], at=1), ol.write("load", "t", {"y": "u.x"}, at=2)], "x"),
+    ],
+)
+def test_a_query_starts_again_when_a_write_comes_between_its_reads(server, later, source):
+    server.send(ol.write("load", "t", {"y": "s.x"}))
+    context = Context(server.service, {})
+    begun = context.session
+    assert begun.dataset(DatasetName("db", "s"))
+    server.send(later)
+    query = """{ fieldLineage(field: {namespace: "db", dataset: "t", field: "y"}) { edges { source { name } } } }"""
+    _, answer = answer_request(orjson.dumps({"query": query}), context)
+    assert orjson.loads(answer) == {"data": {"fieldLineage": {"edges": [{"source": {"name": source}}]}}}
+    assert context.session is not begun
 
 
 def test_a_newer_graph_is_refused_by_name(make_server, neo4j_database):

@@ -74,7 +74,7 @@ class Context:
             )
 
     def refresh(self) -> None:
-        """After a mutation, so that what follows sees it."""
+        """So that what follows sees a mutation, or a write that came between two reads."""
         self._session = None
 
 

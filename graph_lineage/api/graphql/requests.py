@@ -12,11 +12,13 @@ from graph_lineage.api.auth.scopes import Forbidden
 from graph_lineage.api.graphql.context import Context, Root
 from graph_lineage.api.graphql.schema import schema
 from graph_lineage.graph.timed_reads import TooHeavy
-from graph_lineage.model.errors import UNEXPECTED, BadInput, LineageError, NotFound
+from graph_lineage.model.errors import UNEXPECTED, BadInput, GraphChanged, LineageError, NotFound
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage.decoding import parse_json
 
 _log = logging.getLogger(__name__)
+
+_TRIES = 3
 
 
 def answer_request(body: bytes, context: Context, schema: strawberry.Schema = schema) -> tuple[int, bytes]:
@@ -25,9 +27,14 @@ def answer_request(body: bytes, context: Context, schema: strawberry.Schema = sc
         query, variables, operation = _parts(parse_json(body))
     except LineageError as error:
         return 400, refusal(error)
-    result = schema.execute_sync(query, variables, context, Root(context=context), operation)
-    errors = result.errors or []
-    causes = [_cause(error) for error in errors]
+    for tries_left in reversed(range(_TRIES)):
+        result = schema.execute_sync(query, variables, context, Root(context=context), operation)
+        errors = result.errors or []
+        causes = [_cause(error) for error in errors]
+        if not tries_left or not any(isinstance(cause, GraphChanged) for cause in causes):
+            break
+        context.refresh()
+        context.values = 0
     if any(isinstance(cause, TooHeavy) for cause in causes):
         raise TooHeavy
     _log_first_fault(causes)

@@ -25,6 +25,7 @@ class Groups:
         for claims in datasets.claims.values():
             if claims.governed and claims.group:
                 self._edit(claims.group).governed = True
+        self.changed = self.joined | self._share_field_rules(datasets.claims.keys() | self.joined)
 
     def _edit(self, dataset_id: str) -> DatasetClaims:
         return self._space.claims.edit(dataset_id, DatasetClaims)
@@ -55,6 +56,25 @@ class Groups:
             self._edit(member).group = heir
         self.joined.update(moved)
         space.timelines.merge(heirs)
+
+    def _share_field_rules(self, touched: Iterable[str]) -> set[str]:
+        """Spellings that are two fields under one name of a dataset are two under all. So too for what does not nest."""
+        space, changed = self._space, set[str]()
+        groups: dict[str, set[str]] = {}
+        for member in touched:
+            if group := space.dataset(member).group:
+                groups.setdefault(group, {group}).add(member)
+        for group, members in groups.items():
+            collisions = sorted({name for each in members for name in space.dataset(each).case_collisions})
+            flat = sorted({name for each in members for name in space.dataset(each).flat})
+            before = space.claims.before(group, DatasetClaims)
+            shared = (before.case_collisions, before.flat) if before else ([], [])
+            for member in members if shared == (collisions, flat) else self.members(group):
+                if (space.dataset(member).case_collisions, space.dataset(member).flat) != (collisions, flat):
+                    claims = self._edit(member)
+                    claims.case_collisions, claims.flat = collisions, flat
+                    changed.add(member)
+        return changed
 
     def _load_members(self, groups: Iterable[str]) -> None:
         missing = {each: [each] for each in groups if each not in self._stored}

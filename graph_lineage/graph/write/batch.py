@@ -65,7 +65,7 @@ class Batch:
     def _save_datasets(self, datasets: DatasetChanges, groups: Groups) -> set[str]:
         """Gives the names whose grants have to be drawn again for all time."""
         space, added, split = self._space, {}, set[str]()
-        for dataset_id in datasets.claims.keys() | groups.joined:
+        for dataset_id in datasets.claims.keys() | groups.changed:
             before = space.claims.before(dataset_id, DatasetClaims)
             datasets.save(dataset_id, before)
             if before and before.flat != space.dataset(dataset_id).flat:

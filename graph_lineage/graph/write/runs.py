@@ -172,10 +172,10 @@ class RunChanges:
             for mapping, application in new.items():
                 claims = mappings.edit(mapping)
                 claims.runs = claims.runs.including(application)
+                is_kept = mapping in old and (key, mapping) not in withdrawn
+                claims.open_runs += application.open - (is_kept and old[mapping].open)
                 space.queue(
-                    "update_applications"
-                    if mapping in old and (key, mapping) not in withdrawn
-                    else "create_applications",
+                    "update_applications" if is_kept else "create_applications",
                     id=key,
                     mapping=mappings.id_of(mapping),
                     **_times(application.started, application.ended),
@@ -191,7 +191,14 @@ class RunChanges:
             "write/delete_applications", rows=[{"id": key, "mapping": mappings.id_of(it)} for key, it in withdrawn]
         )
         shrunk = {mappings.id_of(mapping): mappings.edit(mapping) for _, mapping in withdrawn}
-        stale = {mappings.id_of(it) for (_, it), run in withdrawn.items() if mappings.edit(it).runs.rests_on(run)}
+        stale = set()
+        for (_, mapping), run in withdrawn.items():
+            claims = mappings.edit(mapping)
+            claims.open_runs -= run.open
+            if not claims.open_runs:
+                claims.runs = structs.replace(claims.runs, open_since=FOREVER)
+            if claims.runs.rests_on(run) or (run.open and run.started == claims.runs.open_since):
+                stale.add(mappings.id_of(mapping))
         for mapping_id in stale:
             shrunk[mapping_id].runs = Runs()
         for mapping_id, started, stated, longest, open_since in space.execute("read/run_summaries", ids=list(stale)):
