@@ -76,7 +76,7 @@ class Runs(Struct, frozen=True, omit_defaults=True):
         )
 
     def rests_on(self, run: Application) -> bool:
-        """Whether the first start, the first statement or the longest run may change when this application is withdrawn."""
+        """Whether this application is the first to start, the first to be stated, or the longest."""
         is_longest = 0 < self.longest == run.ended - run.started
         return run.started == self.first_started or run.stated == self.first_stated or is_longest
 

@@ -58,7 +58,7 @@ class Groups:
         space.timelines.merge(heirs)
 
     def _share_field_rules(self, touched: Iterable[str]) -> set[str]:
-        """Spellings that are two fields under one name of a dataset are two under all. So too for what does not nest."""
+        """Spellings that are two fields under one name are two under all. So too for names that do not nest."""
         space, changed = self._space, set[str]()
         groups: dict[str, set[str]] = {}
         for member in touched:
