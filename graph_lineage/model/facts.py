@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -114,6 +115,16 @@ class SourceFact(NamedTuple):
     attached: bool = True
 
 
+class Replacement(StrEnum):
+    """What a write or a definition does to the rows that were there."""
+
+    NONE = ""
+    CREATE = "CREATE"
+    OVERWRITE = "OVERWRITE"
+    IF_JUST_WRITTEN = "IF_JUST_WRITTEN"
+    """A definition that means CREATE only if a run has just written exactly its columns."""
+
+
 class DatasetFacts(msgspec.Struct, array_like=True):
     """Not changed once translated, since the events that say the same of a dataset share one."""
 
@@ -121,7 +132,7 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     facets: dict[str, Facet] = msgspec.field(default_factory=dict)
     schema: SchemaFact | None = None
     partial_schema: bool = False
-    """The schema lists only the fields written."""
+    """The schema may list only the fields that a run read or wrote."""
     tags: TagsFact | None = None
     lineage: LineageFact | None = None
     lifecycle: str = ""
@@ -129,6 +140,14 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     aliases: tuple[Alias, ...] = ()
     ignores_case: bool = False
     usage: Usage | None = None
+    replaces: Replacement | None = None
+    """What its SQL or its producer's habits say. None leaves that to the lifecycle."""
+    pairing: str = ""
+    """Where a run copies many tables one to one, an input feeds the outputs that have the same word here."""
+    writable: bool = False
+    """The definition of a virtual table: rows written to it land in the table that it is defined over."""
+    maybe_renamed: bool = False
+    """`renamed_from` is a suspicion, which holds only if a definition of this dataset follows at once."""
 
 
 @dataclass(slots=True)
@@ -139,6 +158,17 @@ class JobFacts:
     parent: JobName | None = None
     related: list[JobName] = field(default_factory=list)
     """The parent and the root, which may never send an event of their own."""
+
+
+class Habits(NamedTuple):
+    """How a producer's runs relate to each other."""
+
+    writer: str = ""
+    """Runs with the same word here replace each other's writes, whatever their jobs are called."""
+    adds_up: bool = False
+    """A run is one statement, and ends nothing that its job wrote before."""
+    snapshots: bool = False
+    """Each event lists all that the run reads and writes at its time."""
 
 
 @dataclass(slots=True)
@@ -152,6 +182,7 @@ class RunFacts:
     """Id of a document with a START's SQL, which is read only if the run completes without stating lineage."""
     answer: "Callable[[int, bytes], EventFacts] | None" = None
     """Reads such a document, given its event's stamp."""
+    habits: Habits = field(default_factory=Habits)
 
 
 @dataclass

@@ -36,6 +36,8 @@ class Mapping(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     inferred: bool = False
     run: str = ""
     """The key of a long stream. This mapping then stands for all that the stream has read, and lists no inputs."""
+    writable: bool = False
+    """Defines a virtual table, whose writes land in the table that it is defined over."""
 
     @property
     def id(self) -> str:
@@ -109,3 +111,4 @@ class StoredMapping:
     columns: list[str]
     """Where it has keys of the whole write, the columns of its schema, on which they bear too."""
     has_operations: bool
+    writable: bool

@@ -27,6 +27,9 @@ class Topic:
     TRUNCATIONS = "truncations"
     DECLARATIONS = "declarations"
 
+    DERIVED = (ENDINGS,)
+    """These follow from the lifecycle. In a dataset's other timelines, each statement names a dataset."""
+
 
 class LaneName(NamedTuple):
     """Mappings in one lane replace each other. A rename has its own, so a later write does not undo it."""
@@ -54,9 +57,9 @@ def stated_about(facts: DatasetFacts, *, defined: bool, failed: bool) -> Stateme
     if defined and dropping:
         yield from _drop(dataset)
     elif defined:
-        yield Topic.LIFECYCLE, Statement(Kind.DEFINED)
+        yield Topic.LIFECYCLE, Statement(Kind.DEFINED, dataset=dataset)
     if defined and facts.lifecycle == Effect.TRUNCATE:
-        yield Topic.TRUNCATIONS, Statement(Kind.TRUNCATE)
+        yield Topic.TRUNCATIONS, Statement(Kind.TRUNCATE, dataset=dataset)
     if facts.schema and not facts.partial_schema and not failed:
         yield Topic.SCHEMA, Statement(kind, facts.schema.document.id if facts.schema.columns else "", dataset)
     if (tags := facts.tags) and not dropping and not failed:
@@ -88,9 +91,9 @@ def stated_by_mapping(mapping_id: str, mapping: Mapping, application: Applicatio
     if mapping.effect == Effect.RENAMED_AWAY:
         yield Topic.LIFECYCLE, Statement(Kind.RENAMED_AWAY, dataset=mapping.output)
         return
-    yield Topic.LIFECYCLE, Statement(Kind.WRITTEN)
+    yield Topic.LIFECYCLE, Statement(Kind.WRITTEN, dataset=mapping.output)
     if mapping.effect == Effect.TRUNCATE:
-        yield Topic.TRUNCATIONS, Statement(Kind.TRUNCATE)
+        yield Topic.TRUNCATIONS, Statement(Kind.TRUNCATE, dataset=mapping.output)
     if mapping.states_fields or mapping.states_inputs:
         flags = {
             Flag.FIELDS: mapping.states_fields,
@@ -99,10 +102,12 @@ def stated_by_mapping(mapping_id: str, mapping: Mapping, application: Applicatio
             Flag.OPEN: application.open,
         }
         kind = Kind.DEFINED if mapping.defined else Kind.RAN
-        statement = Statement(kind, mapping_id, flags=tuple(flag for flag, is_set in flags.items() if is_set))
+        statement = Statement(
+            kind, mapping_id, mapping.output, flags=tuple(flag for flag, is_set in flags.items() if is_set)
+        )
         yield str(LaneName(mapping.job, kind, mapping.renamed_from)), statement
 
 
 def _drop(dataset: str) -> Statements:
     yield Topic.LIFECYCLE, Statement(Kind.DROP, dataset=dataset)
-    yield from ((topic, Statement(Kind.DROP)) for topic in (Topic.SCHEMA, Topic.TAGS, Topic.ROLES))
+    yield from ((topic, Statement(Kind.DROP, dataset=dataset)) for topic in (Topic.SCHEMA, Topic.TAGS, Topic.ROLES))

@@ -38,6 +38,8 @@ class Condition(StrEnum):
 
     ATTACHED = "ATTACHED"
     DROPPED = "DROPPED"
+    EMPTIED = "EMPTIED"
+    """From a DROP or a TRUNCATE to the next write, which may be at the same instant."""
     GOVERNED = "GOVERNED"
 
 

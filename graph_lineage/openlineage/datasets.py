@@ -14,13 +14,11 @@ from graph_lineage.model.facts import (
     DatasetFacts,
     Document,
     EventFacts,
-    Facet,
     LineageFact,
     SchemaFact,
     SourceFact,
 )
-from graph_lineage.model.lineage import Lineage
-from graph_lineage.openlineage import wire
+from graph_lineage.openlineage import duckdb_acl, wire
 from graph_lineage.openlineage.column_lineage import read_column_lineage, read_explicit_lineage, with_shared_keys_once
 from graph_lineage.openlineage.dataset_facets import (
     read_lifecycle,
@@ -89,11 +87,10 @@ class DatasetReader:
         name = naming.dataset(dataset.namespace, dataset.name)
         documents: list[Document] = []
         facts = DatasetFacts(name, self._facets.keep(facets, documents), ignores_case=naming.ignores_case)
-        snapshot = naming.ignores_case and role == "definition"
+        snapshot = duckdb_acl.is_producer(context.producer) and role == "definition"
         if "schema" in facets:
             schema = facets["schema"]
             facts.schema = self._facets.remembered(orjson.dumps(schema), ("schema",), lambda: read_schema(schema))
-            facts.partial_schema = naming.ignores_case and role == "write"
         tags = facets.get("tags")
         if role == "definition" or is_deleted(tags) or not is_empty(tags):
             facts.tags = read_tags(tags, context.producer, self._role_prefix, snapshot=snapshot)
@@ -103,10 +100,8 @@ class DatasetReader:
         if role != "input":
             facts.lifecycle, facts.renamed_from = read_lifecycle(facets.get("lifecycleStateChange"), naming)
             facts.lineage = self._lineage(facets, facts.schema, naming)
-            if facts.lineage is None and snapshot:
-                facts.lineage = LineageFact.of(Lineage())
-        if snapshot and "tags" not in facts.facets:
-            facts.facets["tags"] = Facet()
+        if snapshot:
+            duckdb_acl.mend_definition(facts)
         documents.extend(each.document for each in (facts.schema, facts.lineage) if each)
         documents.extend(filter(None, (facts.tags.plain, facts.tags.grants) if facts.tags else ()))
         return _Read(facts, read_source(name, facets), documents)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.facts import DatasetFacts, EventFacts, Facet, LineageFact
+from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.util.lenient import flag, members, text
 
@@ -26,7 +27,19 @@ def read_access(facet: Any) -> list[Any]:
     ]
 
 
-def mark_rename(event: EventFacts) -> None:
+def mend_definition(facts: DatasetFacts) -> None:
+    """What a definition leaves out is gone."""
+    facts.lineage = facts.lineage or LineageFact.of(Lineage())
+    facts.facets.setdefault("tags", Facet())
+
+
+def mend_run(event: EventFacts) -> None:
+    for output in event.outputs if event.run else ():
+        output.partial_schema = True
+    _mark_rename(event)
+
+
+def _mark_rename(event: EventFacts) -> None:
     """It reports a rename as a run from the old name to the new, with no `previousIdentifier`."""
     operation = event.job.name.name.lower() if event.job and event.run else ""
     if operation.startswith("physical:") and "rename" in operation and len(event.inputs) == len(event.outputs) == 1:

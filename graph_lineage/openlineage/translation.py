@@ -1,7 +1,6 @@
 """One event into facts. The result depends on that event and the settings alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,24 +12,24 @@ from graph_lineage.model.facts import (
     Document,
     EventFacts,
     Facet,
+    Habits,
     JobFacts,
     LineageFact,
     RunFacts,
     SourceFact,
 )
-from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.runs import Detail
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.tags import encode_tags
-from graph_lineage.model.time import Rank, rank_of, stamp
+from graph_lineage.model.time import Rank, stamp
 from graph_lineage.openlineage import deferred, duckdb_acl, notes, operations, wire
-from graph_lineage.openlineage.column_lineage import read_job_lineage
 from graph_lineage.openlineage.dataset_facets import read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
-from graph_lineage.openlineage.inferred import InferLineage, add_inferred
+from graph_lineage.openlineage.inferred import InferLineage
 from graph_lineage.openlineage.naming import EventNaming, Naming
+from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
 from graph_lineage.util.lenient import is_deleted, is_empty, members, text
 
 _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT, Rank.FAIL)}
@@ -62,6 +61,7 @@ class Shape(NamedTuple):
     streaming: bool
     question: str
     details: dict[str, Any]
+    habits: Habits
     certain: bool
     """False if its SQL gave no lineage, for which a passing fault of the machine may be to blame."""
 
@@ -122,20 +122,17 @@ class Translator:
             self._datasets.add(facts, facts.inputs, dataset, context, "input")
         for dataset in filter(None, event.outputs):
             self._datasets.add(facts, facts.outputs, dataset, context, "write" if event.run else "declared")
-        _join_repeated_outputs(facts.outputs)
+        join_repeated(facts.outputs)
         if event.run:
             facts.run = run
             processing = text(members(job_facets.get("jobType")).get("processingType"))
             run.streaming = processing.upper() in ("STREAMING", "SERVICE")
             self._add_operations(facts, run, members(event.run.facets).get(operations.FACET), event.job, context.naming)
-        if "lineage" in job_facets:
-            _add_job_lineage(facts, job_facets["lineage"], context.naming)
-        if context.naming.ignores_case:
-            duckdb_acl.mark_rename(facts)
-        certain = not self._infer or _read_sql(facts, members(job_facets.get("sql")), self._infer)
+        certain = settle(facts, context.producer, job_facets, context.naming, self._infer)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
         said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
-        return Shape(name, facts.job.facets, facts.job.tags, *said, run.streaming, run.question, run.details, certain)
+        of_run = (run.streaming, run.question, run.details, run.habits)
+        return Shape(name, facts.job.facets, facts.job.tags, *said, *of_run, certain)
 
     def facts_of(self, shape: Shape, occasion: Occasion) -> EventFacts:
         job, documents = JobFacts(shape.job, shape.job_facets, shape.job_tags), list(shape.documents)
@@ -153,6 +150,7 @@ class Translator:
         facets = occasion.run_facets
         kept = self._facets.keep(facets, documents)
         facts = RunFacts(occasion.run_id, kept, dict(shape.details), shape.streaming, shape.question, self._answer)
+        facts.habits = shape.habits
         if parent := members(facets.get("parent") or facets.get("parentRun")):
             self._add_parents(facts, job, parent)
         if facets.get("errorMessage") and "errorMessage" in facts.facets:
@@ -191,7 +189,7 @@ class Translator:
             run.details[Detail.PROBLEMS.value] = [redact_text(f"{operations.FACET}: {error}")]
             return
         facts.documents.append(document)
-        _add_lineage(facts, inputs, outputs)
+        add_lineage(facts, inputs, outputs)
 
 
 def _rank(event: wire.Event) -> Rank:
@@ -206,57 +204,3 @@ def _occasion_of(event: wire.Event) -> Occasion:
 
 def _own_facets(datasets: Iterable[wire.Dataset | None]) -> list[Any]:
     return [each.inputFacets or each.outputFacets for each in datasets if each]
-
-
-def _read_sql(facts: EventFacts, facet: dict[str, Any], infer: InferLineage) -> bool:
-    """False if the SQL was read and gave nothing."""
-    if not facet.get("query") or not facts.outputs:
-        return True
-    starting = facts.run and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
-    if facts.run and starting and not any(each.lineage for each in facts.outputs):
-        facts.documents.append(deferred.question_of(facts, facet))
-        facts.run.question = facts.documents[-1].id
-        return True
-    return add_inferred(facts, facet, infer)
-
-
-def _join_repeated_outputs(outputs: list[DatasetFacts]) -> None:
-    """An output that is listed twice has the lineage of both entries, and outlives a DROP in one of them."""
-    written = {each.name for each in outputs if each.lifecycle != "DROP" and (each.lifecycle or each.lineage)}
-    first: dict[tuple[DatasetName, int], DatasetFacts] = {}
-    for output in outputs:
-        if output.lifecycle == "DROP" and output.name in written:
-            output.lifecycle = ""
-        if output.lineage:
-            earlier = first.setdefault((output.name, output.lineage.authority), output)
-            if earlier is not output and earlier.lineage:
-                one, other = (Lineage.decode(each.document.content) for each in (earlier.lineage, output.lineage))
-                earlier.lineage, output.lineage = LineageFact.of(one.joined(other)), None
-
-
-def _add_job_lineage(facts: EventFacts, facet: Any, naming: EventNaming) -> None:
-    stated = read_job_lineage(facet, naming)
-    if stated is None:
-        return
-    reads, targets = stated
-    for output in facts.outputs:
-        # The facet replaces the assumption that every input feeds every output, for those it leaves out too.
-        explicit = targets.get(output.name, Lineage(inputs=(), authority=Authority.EXPLICIT))
-        if output.lineage and not explicit.flows and not explicit.targets:
-            columns = Lineage.decode(output.lineage.document.content)
-            explicit = replace(columns, inputs=columns.inputs or explicit.inputs, authority=Authority.EXPLICIT)
-        targets[output.name] = explicit
-    sources = [name for lineage in targets.values() for name in lineage.inputs or ()]
-    _add_lineage(facts, (*reads, *sources), {name: LineageFact.of(lineage) for name, lineage in targets.items()})
-
-
-def _add_lineage(
-    facts: EventFacts, inputs: tuple[DatasetName, ...], outputs: Mapping[DatasetName, LineageFact]
-) -> None:
-    for side, names in ((facts.inputs, inputs), (facts.outputs, outputs)):
-        listed = {each.name for each in side}
-        side.extend(DatasetFacts(name) for name in dict.fromkeys(names) if name not in listed)
-    for output in facts.outputs:
-        lineage = outputs.get(output.name)
-        if lineage and (output.lineage is None or lineage.authority >= output.lineage.authority):
-            output.lineage = lineage

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import orjson
+from msgspec import structs
 
 from graph_lineage.graph.datetimes import to_text
 from graph_lineage.graph.write.datasets import short_run_key
@@ -74,7 +75,7 @@ class MappingChanges:
             lineage, schema = (each.document.id if each else "" for each in (output.lineage, output.schema))
             inputs = [each.name.id for each in event.inputs]
             mappings += mappings_of(Write(output.name.id, lineage, schema, "", ""), job, inputs, outline, defined=True)
-        return mappings
+        return [structs.replace(each, writable=output.writable and not each.renamed_from) for each in mappings]
 
     def save(self) -> None:
         space = self._space
@@ -136,6 +137,7 @@ class MappingChanges:
             inferred=mapping.inferred,
             statesFields=mapping.states_fields,
             hasOperations=bool(lineage.operations),
+            writable=mapping.writable,
             targets=lineage.targets,
             columns=columns,
             fields=sorted({each.lower() for each in keyed}),

@@ -106,7 +106,7 @@ class TimelineStore:
     def merge(self, heirs: dict[str, str]) -> None:
         """Move the entries of each owner's timelines to its heir's."""
         for timeline in self.all_of(heirs):
-            if timeline.topic != Topic.ENDINGS:  # These follow from the lifecycle.
+            if timeline.topic not in Topic.DERIVED:
                 for entry in timeline.entries(Interval()):
                     self.set(heirs[timeline.owner], timeline.name, entry)
             self.retired.append(timeline.id)

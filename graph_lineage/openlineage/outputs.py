@@ -1,0 +1,78 @@
+"""Settles the lineage of a job event's outputs, which several facets, its SQL and its producer's habits bear on."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from graph_lineage.model.facts import DatasetFacts, EventFacts, LineageFact
+from graph_lineage.model.lineage import Authority, Lineage
+from graph_lineage.model.names import DatasetName
+from graph_lineage.model.time import Rank, rank_of
+from graph_lineage.openlineage import deferred, duckdb_acl
+from graph_lineage.openlineage.column_lineage import read_job_lineage
+from graph_lineage.openlineage.inferred import InferLineage, add_inferred
+from graph_lineage.openlineage.naming import EventNaming
+from graph_lineage.util.lenient import members
+
+
+def settle(
+    facts: EventFacts, producer: str, job_facets: dict[str, Any], naming: EventNaming, infer: InferLineage | None
+) -> bool:
+    """False if the SQL was read and gave nothing."""
+    if "lineage" in job_facets:
+        _add_job_lineage(facts, job_facets["lineage"], naming)
+    if duckdb_acl.is_producer(producer):
+        duckdb_acl.mend_run(facts)
+    return not infer or _read_sql(facts, members(job_facets.get("sql")), infer)
+
+
+def _read_sql(facts: EventFacts, facet: dict[str, Any], infer: InferLineage) -> bool:
+    """False if the SQL was read and gave nothing."""
+    if not facet.get("query") or not facts.outputs:
+        return True
+    starting = facts.run and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
+    if facts.run and starting and not any(each.lineage for each in facts.outputs):
+        facts.documents.append(deferred.question_of(facts, facet))
+        facts.run.question = facts.documents[-1].id
+        return True
+    return add_inferred(facts, facet, infer)
+
+
+def join_repeated(outputs: list[DatasetFacts]) -> None:
+    """An output that is listed twice has the lineage of both entries, and outlives a DROP in one of them."""
+    written = {each.name for each in outputs if each.lifecycle != "DROP" and (each.lifecycle or each.lineage)}
+    first: dict[tuple[DatasetName, int], DatasetFacts] = {}
+    for output in outputs:
+        if output.lifecycle == "DROP" and output.name in written:
+            output.lifecycle = ""
+        if output.lineage:
+            earlier = first.setdefault((output.name, output.lineage.authority), output)
+            if earlier is not output and earlier.lineage:
+                one, other = (Lineage.decode(each.document.content) for each in (earlier.lineage, output.lineage))
+                earlier.lineage, output.lineage = LineageFact.of(one.joined(other)), None
+
+
+def _add_job_lineage(facts: EventFacts, facet: Any, naming: EventNaming) -> None:
+    stated = read_job_lineage(facet, naming)
+    if stated is None:
+        return
+    reads, targets = stated
+    for output in facts.outputs:
+        # The facet replaces the assumption that every input feeds every output, for those it leaves out too.
+        explicit = targets.get(output.name, Lineage(inputs=(), authority=Authority.EXPLICIT))
+        if output.lineage and not explicit.flows and not explicit.targets:
+            columns = Lineage.decode(output.lineage.document.content)
+            explicit = replace(columns, inputs=columns.inputs or explicit.inputs, authority=Authority.EXPLICIT)
+        targets[output.name] = explicit
+    sources = [name for lineage in targets.values() for name in lineage.inputs or ()]
+    add_lineage(facts, (*reads, *sources), {name: LineageFact.of(lineage) for name, lineage in targets.items()})
+
+
+def add_lineage(facts: EventFacts, inputs: tuple[DatasetName, ...], outputs: Mapping[DatasetName, LineageFact]) -> None:
+    for side, names in ((facts.inputs, inputs), (facts.outputs, outputs)):
+        listed = {each.name for each in side}
+        side.extend(DatasetFacts(name) for name in dict.fromkeys(names) if name not in listed)
+    for output in facts.outputs:
+        lineage = outputs.get(output.name)
+        if lineage and (output.lineage is None or lineage.authority >= output.lineage.authority):
+            output.lineage = lineage
