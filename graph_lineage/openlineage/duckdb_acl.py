@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from graph_lineage.model.facts import DatasetFacts, EventFacts, Facet, LineageFact
+from graph_lineage.model.facts import DatasetFacts, EventFacts, Facet, LineageFact, Replacement
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.model.time import Rank, rank_of
 from graph_lineage.util.lenient import flag, members, text
 
 RUN_FACET = "duckdb_acl"
@@ -28,20 +29,43 @@ def read_access(facet: Any) -> list[Any]:
 
 
 def mend_definition(facts: DatasetFacts) -> None:
-    """What a definition leaves out is gone."""
+    """What a definition leaves out is gone, unless it could not bind."""
+    if facts.lifecycle != "DROP" and not (facts.schema or facts.lineage or (facts.tags and facts.tags.paths)):
+        _keep_what_was_there(facts)
+        return
+    kind = facts.facets.get("datasetType", Facet()).summary[:1]
+    facts.writable = bool(facts.lineage) and kind == ("TABLE",)
+    if facts.lifecycle in ("CREATE", "ALTER"):
+        # CREATE OR REPLACE is a run and then a definition. A definition alone, as at start-up, removes no rows.
+        facts.replaces = Replacement.IF_JUST_WRITTEN
     facts.lineage = facts.lineage or LineageFact.of(Lineage())
     facts.facets.setdefault("tags", Facet())
 
 
+def _keep_what_was_there(facts: DatasetFacts) -> None:
+    """A view whose source is detached still has its roles' capabilities. Without even those, no role is left."""
+    facts.replaces = Replacement.NONE
+    if facts.tags and facts.tags.grants:
+        facts.tags = None
+        facts.facets.pop("tags", None)
+    else:
+        facts.facets.setdefault("tags", Facet())
+
+
 def mend_run(event: EventFacts) -> None:
-    for output in event.outputs if event.run else ():
+    if not event.run or not event.job:
+        return
+    event.run.habits = event.run.habits._replace(adds_up=True)
+    for output in event.outputs:
         output.partial_schema = True
-    _mark_rename(event)
+    if len(event.inputs) == len(event.outputs) == 1 and event.inputs[0].name != event.outputs[0].name:
+        _mark_rename(event.job.name.name.lower(), event.inputs[0], event.outputs[0], rank_of(event.stamp))
 
 
-def _mark_rename(event: EventFacts) -> None:
+def _mark_rename(job: str, old: DatasetFacts, new: DatasetFacts, rank: Rank) -> None:
     """It reports a rename as a run from the old name to the new, with no `previousIdentifier`."""
-    operation = event.job.name.name.lower() if event.job and event.run else ""
-    if operation.startswith("physical:") and "rename" in operation and len(event.inputs) == len(event.outputs) == 1:
-        event.outputs[0].lifecycle = "RENAME"
-        event.outputs[0].renamed_from = event.outputs[0].renamed_from or event.inputs[0].name
+    if job.startswith("physical:"):
+        if "rename" in job:
+            new.lifecycle, new.renamed_from = "RENAME", new.renamed_from or old.name
+    elif rank is Rank.COMPLETE and not (new.lineage or new.renamed_from):
+        new.renamed_from, new.maybe_renamed = old.name, True

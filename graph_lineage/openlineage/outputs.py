@@ -1,5 +1,6 @@
 """Settles the lineage of a job event's outputs, which several facets, its SQL and its producer's habits bear on."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,11 +9,14 @@ from graph_lineage.model.facts import DatasetFacts, EventFacts, LineageFact
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import Rank, rank_of
-from graph_lineage.openlineage import deferred, duckdb_acl
+from graph_lineage.openlineage import dbt, debezium, deferred, duckdb_acl
 from graph_lineage.openlineage.column_lineage import read_job_lineage
 from graph_lineage.openlineage.inferred import InferLineage, add_inferred
 from graph_lineage.openlineage.naming import EventNaming
-from graph_lineage.util.lenient import members
+from graph_lineage.sql.limits import MAX_CHARACTERS
+from graph_lineage.util.lenient import members, text
+
+_MAY_REPLACE = re.compile(r"\b(?:create|overwrite|truncate|delete|drop|rename|replace\s+table)\b", re.IGNORECASE)
 
 
 def settle(
@@ -21,9 +25,35 @@ def settle(
     """False if the SQL was read and gave nothing."""
     if "lineage" in job_facets:
         _add_job_lineage(facts, job_facets["lineage"], naming)
+    _add_habits(facts, producer, members(job_facets.get("jobType")))
+    sql_facet = members(job_facets.get("sql"))
+    _add_replacements(facts, sql_facet)
+    return not infer or _read_sql(facts, sql_facet, infer)
+
+
+def _add_habits(facts: EventFacts, producer: str, job_type: dict[str, Any]) -> None:
+    content = text(members(job_type.get("emissionPattern")).get("eventContentMode"))
+    if facts.run and content.upper() == "COMPLETE_SNAPSHOT":
+        facts.run.habits = facts.run.habits._replace(snapshots=True)
     if duckdb_acl.is_producer(producer):
         duckdb_acl.mend_run(facts)
-    return not infer or _read_sql(facts, members(job_facets.get("sql")), infer)
+    elif dbt.is_producer(producer, job_type):
+        dbt.mend_run(facts, job_type)
+    elif debezium.is_producer(producer, job_type):
+        debezium.mend_run(facts)
+
+
+def _add_replacements(facts: EventFacts, facet: dict[str, Any]) -> None:
+    sql = text(facet.get("query"))
+    if not facts.outputs or len(sql) > MAX_CHARACTERS or not _MAY_REPLACE.search(sql):
+        return
+    # Imported late: sqlglot takes 17 MB, and most processes never get here.
+    from graph_lineage.sql.replacements import replacements
+
+    outputs = {each.name: [alias.name for alias in each.aliases] for each in facts.outputs}
+    found = replacements(sql, text(facet.get("dialect")) or None, outputs)
+    for output in facts.outputs:
+        output.replaces = found.get(output.name, output.replaces)
 
 
 def _read_sql(facts: EventFacts, facet: dict[str, Any], infer: InferLineage) -> bool:

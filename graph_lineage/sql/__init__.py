@@ -1,1 +1,1 @@
-"""Column lineage worked out from SQL text. Only the worker process imports sqlglot."""
+"""Column lineage worked out from SQL text. Only the worker process parses."""
