@@ -22,6 +22,6 @@ VOLUME /data
 EXPOSE 5000
 # /healthz, not /readyz: a server whose graph is down still accepts events, and must not be restarted for it.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
-    CMD ["python", "-c", "import os, urllib.request as web; web.urlopen(f'http://127.0.0.1:{os.environ[\"GRAPH_LINEAGE_PORT\"]}/healthz')"]
+    CMD ["python", "-m", "graph_lineage.server.healthcheck", "/healthz"]
 ENTRYPOINT ["graph-lineage"]
 CMD ["serve"]

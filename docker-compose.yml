@@ -10,7 +10,7 @@ x-server: &server
     neo4j:
       condition: service_started
   healthcheck:
-    test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:5000/readyz')"]
+    test: [CMD, python, -m, graph_lineage.server.healthcheck, /readyz]
     interval: 10s
     timeout: 5s
     start_period: 90s
@@ -28,8 +28,11 @@ services:
     environment:
       <<: *server-environment
       GRAPH_LINEAGE_INSTANCE: server
-    ports: ["127.0.0.1:5000:5000"]
-    volumes: ["journal:/data"]
+      # With GRAPH_LINEAGE_TLS_DIR, a folder that holds cert.pem and key.pem, the server speaks only HTTPS.
+      GRAPH_LINEAGE_TLS_CERT: ${GRAPH_LINEAGE_TLS_DIR:+/tls/cert.pem}
+      GRAPH_LINEAGE_TLS_KEY: ${GRAPH_LINEAGE_TLS_DIR:+/tls/key.pem}
+    ports: ["${GRAPH_LINEAGE_PUBLISH:-127.0.0.1:5000}:5000"]
+    volumes: ["journal:/data", "${GRAPH_LINEAGE_TLS_DIR:-no-tls}:/tls:ro"]
 
   neo4j:
     image: neo4j:5.26-community
@@ -93,3 +96,5 @@ volumes:
   graph:
   kafka:
   kafka-journal:
+  # Stays empty. Compose has no optional mount, so this stands in for the folder of certificates.
+  no-tls:
