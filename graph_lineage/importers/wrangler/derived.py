@@ -11,6 +11,10 @@ def _is_true(values: Values, name: str) -> bool:
     return "".join(values[name]).lower() == "true"
 
 
+def _onto_itself(values: Values) -> bool:
+    return values["c"][0].casefold() == values["d"][0].casefold()
+
+
 def _has_header(values: Values) -> bool:
     # The delimiter is optional too, so the flag can stand in its place.
     return _is_true(values, "header") or ("delimiter" in values and _is_true(values, "delimiter"))
@@ -27,7 +31,7 @@ def _positions(values: Values) -> list[str]:
 
 
 DERIVED: dict[str, Callable[[Values], list[str]]] = {
-    "unforced": lambda values: [] if _is_true(values, "force") else values["d"],
+    "unforced": lambda values: [] if _is_true(values, "force") or _onto_itself(values) else values["d"],
     "hidden": lambda values: values["c"] if _hides_digits(values) else [],
     "shown": lambda values: [] if _hides_digits(values) else values["c"],
     "dates": lambda values: [name for name in values["a"] + values["b"] if name.lower() != "now"],

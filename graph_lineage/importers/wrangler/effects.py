@@ -90,8 +90,9 @@ class Effects:
                 self._row.append(self._draft().emit(name))
 
     def add(self, label: Label) -> None:
-        for port in self._made(label):
-            self._row.put(port)
+        names, draft = self._names(label), self._maker()
+        for name in names:
+            self._row.put(draft, name)
 
     def append(self, label: Label) -> None:
         for port in self._made(label):
@@ -105,7 +106,7 @@ class Effects:
     def copy(self, label: Label) -> None:
         old, new = self._pair(label)
         for column in self._columns([old]):
-            self._row.put(self._row.plan.add(self._step, [column.port], "IDENTITY").emit(new))
+            self._row.put(self._row.plan.add(self._step, [column.port], "IDENTITY"), new)
 
     def add_set(self, label: Label) -> None:
         draft, covers, names = self._draft(), self._covers(label), self._names(label)
@@ -166,10 +167,12 @@ class Effects:
             self._row.rename(self._step, column, new)
 
     def swap(self, label: Label) -> None:
-        columns = self._columns(self._pair(label))
-        for column, name in zip(columns, [column.name for column in reversed(columns)], strict=True):
-            if name != column.name:
-                self._row.rename(self._step, column, name)
+        """Like `rename`, it spells the names as its arguments do."""
+        names = self._pair(label)
+        if len(columns := self._columns(names)) < 2:
+            return
+        for column, name in zip(columns, reversed(names), strict=True):
+            self._row.rename(self._step, column, name)
 
     def rename_all(self, _: Label) -> None:
         if rename := renaming(self._step.action, self._values):
@@ -222,10 +225,14 @@ class Effects:
             unseen.feed(draft, self._excepted)
         return draft
 
-    def _made(self, label: Label) -> list[Port]:
-        names, draft = self._names(label), self._draft()
+    def _maker(self) -> Draft:
+        draft = self._draft()
         if self._copies and self._step.action in ("set-column", "set column", "set-variable"):
             draft.subtype = "IDENTITY"
+        return draft
+
+    def _made(self, label: Label) -> list[Port]:
+        names, draft = self._names(label), self._maker()
         return [draft.emit(name) for name in names]
 
     def _columns(self, names: Iterable[str]) -> list[Column]:

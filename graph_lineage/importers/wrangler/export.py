@@ -41,9 +41,13 @@ def read_export(text: str, macros: Mapping[str, str]) -> Pipeline:
         export["config"] = _json(export["configuration"], "the configuration")
     match export:
         case {"config": {"stages": [_, *_] as stages} as config}:
-            pass
+            artifact = export.get("artifact")
+            streaming = isinstance(artifact, dict) and artifact.get("name") == "cdap-data-streams"
+        case {"stages": [_, *_] as stages} as config:
+            # CDAP's hub holds the config alone, without the artifact that tells a realtime pipeline.
+            streaming = None
         case _:
-            raise BadInput("this is not an exported pipeline: it has no config.stages")
+            raise BadInput("this is not an exported pipeline: it has no config.stages, and no stages at the top")
     if len(stages) > MOST_STAGES:
         raise TooLarge(f"a pipeline may have at most {MOST_STAGES:,} stages")
     named = _by_name(stages)
@@ -52,12 +56,10 @@ def read_export(text: str, macros: Mapping[str, str]) -> Pipeline:
         order = list(TopologicalSorter(upstream).static_order())
     except CycleError as error:
         raise BadInput(f"the stages form a cycle: {' -> '.join(map(repr, error.args[1]))}") from None
-    artifact = export.get("artifact")
-    return Pipeline(
-        name=str(export.get("name") or ""),
-        streaming=isinstance(artifact, dict) and artifact.get("name") == "cdap-data-streams",
-        stages=tuple(_stage(named[name], tuple(upstream[name]), macros) for name in order),
-    )
+    ordered = tuple(_stage(named[name], tuple(upstream[name]), macros) for name in order)
+    if streaming is None:
+        streaming = any(stage.type == "streamingsource" for stage in ordered)
+    return Pipeline(str(export.get("name") or ""), streaming, ordered)
 
 
 def _json(text: str, what: str) -> Any:
@@ -79,7 +81,7 @@ def _by_name(stages: list[Any]) -> dict[str, dict[str, Any]]:
                 if named.setdefault(name, stage) is not stage:
                     raise BadInput(f"two stages are named {name!r}")
             case _:
-                raise BadInput(f"config.stages[{position}] needs a name, a plugin.name and a plugin.type")
+                raise BadInput(f"stages[{position}] needs a name, a plugin.name and a plugin.type")
     return named
 
 
@@ -89,10 +91,10 @@ def _upstream(connections: Any, named: Mapping[str, Any]) -> dict[str, dict[str,
         match connection:
             case {"from": str(source), "to": str(target)}:
                 if unknown := [name for name in (source, target) if name not in named]:
-                    raise BadInput(f"config.connections[{position}] names {unknown[0]!r}, which is not a stage")
+                    raise BadInput(f"connections[{position}] names {unknown[0]!r}, which is not a stage")
                 upstream[target][source] = None
             case _:
-                raise BadInput(f"config.connections[{position}] needs the stage names `from` and `to`")
+                raise BadInput(f"connections[{position}] needs the stage names `from` and `to`")
     return upstream
 
 

@@ -5,9 +5,10 @@ from graph_lineage.importers.wrangler.endpoints import endpoints
 from graph_lineage.importers.wrangler.export import Pipeline, Stage
 from graph_lineage.importers.wrangler.labels import CustomLabels, parse_labels
 from graph_lineage.importers.wrangler.plan import Plan, Step
-from graph_lineage.importers.wrangler.plugins import PLUGINS, Rows, Unreadable, union
+from graph_lineage.importers.wrangler.plugins import PLUGINS, Rows, union
 from graph_lineage.importers.wrangler.recipes import located, run_recipe
 from graph_lineage.importers.wrangler.row import Row
+from graph_lineage.importers.wrangler.stage_settings import Unreadable
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.operations import Endpoint
 

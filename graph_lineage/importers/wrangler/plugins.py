@@ -4,17 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from graph_lineage.importers.wrangler.export import Stage
+from graph_lineage.importers.wrangler.parsers import PARSERS
 from graph_lineage.importers.wrangler.plan import Step
 from graph_lineage.importers.wrangler.row import Row
+from graph_lineage.importers.wrangler.stage_settings import Unreadable, listed, pair, setting
 from graph_lineage.model.operations import Port
 
 Rows = Mapping[str, Row]
 _SELECTED = re.compile(r"(.+)\.([^.]+?)(?:\s+as\s+(\S+))?", re.IGNORECASE)
 _AGGREGATE = re.compile(r"\s*([^:,\s]+)\s*:\s*(\w+)\s*\(\s*([^()]*?)\s*\)\s*(?:,|$)")
-
-
-class Unreadable(Exception):
-    """The stage's settings do not tell what it does. The message says why."""
 
 
 def union(stage: Stage, rows: Rows) -> Row:
@@ -43,8 +41,8 @@ def _join(stage: Stage, rows: Rows) -> Row:
             raise Unreadable(f"{text.strip()!r} is not a field of one of its inputs")
         return _ports([rows[match[1]]], match[2]), match[3] or match[2]
 
-    selected = [(text, *field(text)) for text in _list(stage, "selectedFields", required=True)]
-    condition = _setting(stage, "joinKeys", required=True)
+    selected = [(text, *field(text)) for text in listed(stage, "selectedFields", required=True)]
+    condition = setting(stage, "joinKeys", required=True)
     keys = [port for text in re.split("[&=]", condition) for port in field(text)[0]]
     for text, ports, name in selected:
         joined.append(joined.plan.add(Step(stage.name, "select", text), ports, "IDENTITY").emit(name))
@@ -53,7 +51,7 @@ def _join(stage: Stage, rows: Rows) -> Row:
 
 
 def _group(stage: Stage, rows: Rows) -> Row:
-    keys, aggregates = _list(stage, "groupByFields", required=True), _setting(stage, "aggregates", required=True)
+    keys, aggregates = listed(stage, "groupByFields", required=True), setting(stage, "aggregates", required=True)
     if _AGGREGATE.sub("", aggregates).strip():
         raise Unreadable("its aggregates are not all of the form name:function(field)")
     row, grouped = union(stage, rows), _empty(rows)
@@ -69,24 +67,24 @@ def _group(stage: Stage, rows: Rows) -> Row:
 
 
 def _project(stage: Stage, rows: Rows) -> Row:
-    keep, drop, convert, rename = (_list(stage, key) for key in ("keep", "drop", "convert", "rename"))
+    keep, drop, convert, rename = (listed(stage, key) for key in ("keep", "drop", "convert", "rename"))
     row = union(stage, rows)
     if keep:
         row.keep(Step(stage.name, "keep", f"Keep {', '.join(keep)}"), [row.find(name) for name in keep])
     row.drop(Step(stage.name, "drop", f"Drop {', '.join(drop)}"), filter(None, [row.find(name) for name in drop]))
-    for name, kind in map(_pair, convert):
+    for name, kind in map(pair, convert):
         if column := row.find(name):
             step = Step(stage.name, "convert", f"Convert {name} to {kind}")
             column.port = row.plan.add(step, [column.port]).emit(column.name)
-    for column, old, new in [(row.find(old), old, new) for old, new in map(_pair, rename)]:
+    for column, old, new in [(row.find(old), old, new) for old, new in map(pair, rename)]:
         if column:
             row.rename(Step(stage.name, "rename", f"Rename {old} to {new}"), column, new)
     return row
 
 
 def _deduplicate(stage: Stage, rows: Rows) -> Row:
-    keys = _list(stage, "fields") or _list(stage, "uniqueFields")
-    chooser = [_pair(text)[0] for text in _list(stage, "filterOperation")]
+    keys = listed(stage, "fields") or listed(stage, "uniqueFields")
+    chooser = [pair(text)[0] for text in listed(stage, "filterOperation")]
     row = union(stage, rows)
     keys = keys or [column.name for column in row.columns]
     step = Step(stage.name, "deduplicate", f"Keep one row for each {', '.join(keys)}")
@@ -96,7 +94,12 @@ def _deduplicate(stage: Stage, rows: Rows) -> Row:
     return row
 
 
+def _parse(stage: Stage, rows: Rows) -> Row:
+    return PARSERS[stage.plugin](stage, union(stage, rows))
+
+
 PLUGINS: dict[str, Callable[[Stage, Rows], Row]] = {
+    **dict.fromkeys(PARSERS, _parse),
     "Joiner": _join,
     "GroupByAggregate": _group,
     "Projection": _project,
@@ -115,21 +118,3 @@ def _ports(rows: Iterable[Row], name: str) -> list[Port]:
     if not (ports := [column.port for row in rows if (column := row.find(name))]):
         raise Unreadable(f"its input has no field {name!r}")
     return ports
-
-
-def _setting(stage: Stage, key: str, *, required: bool = False) -> str:
-    value = stage.properties.get(key, "").strip()
-    if "${" in value or (required and not value):
-        raise Unreadable(f"its {key} is {'a macro' if value else 'missing'}")
-    return value
-
-
-def _list(stage: Stage, key: str, *, required: bool = False) -> list[str]:
-    return [item.strip() for item in _setting(stage, key, required=required).split(",") if item.strip()]
-
-
-def _pair(text: str) -> tuple[str, str]:
-    left, _, right = (part.strip() for part in text.partition(":"))
-    if not (left and right):
-        raise Unreadable(f"{text!r} is not a pair like old:new")
-    return left, right

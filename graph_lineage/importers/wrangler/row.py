@@ -77,11 +77,12 @@ class Row:
         self.spend(port.name)
         return self.columns[-1]
 
-    def put(self, port: Port) -> None:
-        if column := self.known(port.name):
-            column.port = port
+    def put(self, maker: Draft, name: str) -> None:
+        """Like Wrangler: a column that is there already gets the value, and keeps its spelling."""
+        if column := self.known(name):
+            column.port = maker.emit(column.name)
         else:
-            self.append(port)
+            self.append(maker.emit(name))
 
     def spend(self, name: str) -> None:
         for unseen in self.unseen:

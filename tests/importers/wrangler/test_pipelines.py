@@ -78,6 +78,66 @@ def test_join_group_and_projection():
     assert keys(text, "out.total") == ["orders.amount", "orders.user", "users.id", "users.name"]
 
 
+@pytest.mark.parametrize(
+    ("parser", "expected"),
+    [
+        (
+            stage("p", "CSVParser", columns="n body x N", field="body"),
+            {"n": "n", "body": "body", "x": "body", "N": "body"},
+        ),
+        (stage("p", "CSVParser", columns="n", field="body"), {"n": "n"}),
+        (stage("p", "JSONParser", columns="n x", field="body"), {"n": "body", "x": "body"}),
+        (stage("p", "JSONParser", columns="n x y", field="body", mapping="x:$.a"), {"n": "n", "x": "body", "y": ""}),
+        (stage("p", "JSONParser", columns="n", field="body", mapping="n:$.n"), {"n": "body"}),
+        (stage("p", "XMLParser", input="body", fieldTypeMapping="n:int, x:string"), {"n": "body", "x": "body"}),
+        (stage("p", "XMLMultiParser", field="body", schema=schema("n x")), {"n": "body", "x": "body"}),
+        (
+            stage("p", "XMLToJSON", columns="n body x", inputField="body", outputField="x"),
+            {"n": "n", "body": "", "x": "body"},
+        ),
+        (stage("p", "XMLToJSON", columns="body", inputField="body", outputField="body"), {"body": "body"}),
+        (
+            stage("p", "LogParser", inputName="body"),
+            dict.fromkeys(["uri", "ip", "browser", "device", "httpStatus", "ts"], "body"),
+        ),
+        (stage("p", "CSVParser", columns="x", field="${field}"), {"x": "body n ~"}),
+        (stage("p", "JSONParser", columns="x", field="absent"), {"x": "body n ~"}),
+    ],
+)
+def test_a_parser_makes_columns_from_its_field_alone(parser, expected):
+    found = sources(export(source("in", "n body"), parser, sink("out")))
+    assert {name.removeprefix("out."): it.replace("in.", "") for name, it in found.items()} == expected
+
+
+def test_a_parser_is_approximate_where_a_schema_is_missing():
+    csv, xml = stage("p", "CSVParser", columns="x body", field="body"), stage("p", "XMLMultiParser", field="body")
+    assert sources(export(source("in"), csv, sink("out"))) == {"out.x": "in.body ~", "out.body": "in.body"}
+    assert sources(export(source("in", "n body"), xml, sink("out", "n"))) == {"out.n": "in.body ~"}
+
+
+@pytest.mark.parametrize(("kind", "streaming"), [("batchsource", False), ("streamingsource", True)])
+def test_a_config_alone_is_read_like_an_export(kind, streaming):
+    whole = export(stage("in", "File", kind, "a b"), wrangler("w", "rename a x"), sink("out"))
+    bare = json.dumps(json.loads(whole)["config"])
+    assert sources(bare) == sources(whole) == {"out.x": "in.a", "out.b": "in.b"}
+    assert read_export(bare, {}).streaming == streaming
+
+
+@pytest.mark.parametrize(
+    ("recipe", "expected"),
+    [
+        ("set-column :TOTAL exp:{ net }", {"out.total": "in.net", "out.net": "in.net"}),
+        ("copy :net :Total true\nkeep total", {"out.total": "in.net"}),
+        ("generate-uuid :NET\nkeep NET,total", {"out.total": "in.total"}),
+        ("copy :net :NET", {"out.total": "in.total", "out.net": "in.net"}),
+        ("rename :net :NET", {"out.total": "in.total", "out.NET": "in.net"}),
+        ("swap :NET :total", {"out.NET": "in.total", "out.total": "in.net"}),
+    ],
+)
+def test_setting_a_column_keeps_its_spelling_and_renaming_it_does_not(recipe, expected):
+    assert sources(export(source("in", "total net"), wrangler("w", recipe), sink("out"))) == expected
+
+
 def test_branches_merge_field_by_field():
     text = export(source("x", "a b"), source("y", "a b"), sink("out"), connections="x>out y>out")
     assert sources(text) == {"out.a": "x.a y.a", "out.b": "x.b y.b"}
@@ -125,6 +185,7 @@ def test_dataset_names_and_what_stays_behind():
         ("{", "not JSON: .*line 1"),
         ("[" * 100_000, "nests too deeply"),
         ("[]", "has no config.stages"),
+        ('{"stages": []}', "no stages at the top"),
         (json.dumps({"config": {"stages": [{"name": "a"}]}}), r"stages\[0\] needs a name, a plugin.name"),
         (export(source("a"), sink("a")), "two stages are named 'a'"),
         (export(source("a"), sink("b"), connections="a>c"), "names 'c', which is not a stage"),
