@@ -18,6 +18,7 @@ class Settings:
     role_prefix: str = "acl.role."
     namespace_map: Mapping[str, str] = field(default_factory=dict)
     infer_sql: bool = True
+    max_clock_skew: int = 86_400
 
     max_event_bytes: int = 32 * MEGABYTE
     max_batch_bytes: int = 128 * MEGABYTE

@@ -53,6 +53,13 @@ STORAGE = (
         help="Read one dataset namespace as another. May be repeated.",
     ),
     option("--infer-sql/--no-infer-sql", default=True, help="Work out column lineage from SQL where none is stated."),
+    option(
+        "--max-clock-skew",
+        type=click.IntRange(min=0),
+        metavar="SECONDS",
+        default=_DEFAULTS.max_clock_skew,
+        help="Set aside an event dated further ahead of its arrival than this. 0 switches the check off.",
+    ),
 )
 
 LIMITS = (

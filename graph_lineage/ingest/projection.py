@@ -7,6 +7,7 @@ from time import monotonic
 
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.writer import Writer
+from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.unreadable import event_in
 from graph_lineage.journal.maintenance import unlist_set_aside
@@ -14,6 +15,7 @@ from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.secrets import redact_text
+from graph_lineage.model.time import instant_of
 from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.translation import Translator
 
@@ -32,8 +34,11 @@ _Translated = tuple[Entry, EventFacts | None]
 class Projection:
     """For one thread."""
 
-    def __init__(self, journal: Journal, translator: Translator, writer: Writer, intake: Intake) -> None:
+    def __init__(
+        self, journal: Journal, translator: Translator, writer: Writer, intake: Intake, max_clock_skew: int
+    ) -> None:
         self._intake = intake
+        self._max_clock_skew = max_clock_skew
         self._journal = journal
         self._repeats = Repeats(translator)
         self._writer = writer
@@ -96,10 +101,12 @@ class Projection:
 
     def _translate(self, entry: Entry) -> EventFacts | None:
         try:
-            return self._repeats.translate(event_in(entry.body, self._intake))
+            facts = self._repeats.translate(event_in(entry.body, self._intake))
+            check_clock(instant_of(facts.stamp), entry.received, self._max_clock_skew)
         except Exception as error:
             self._set_aside(entry, error)
             return None
+        return facts
 
     def _write(self, batch: Sequence[_Translated], meanwhile: Iterable[object] = ()) -> None:
         last = batch[-1][0]

@@ -11,10 +11,12 @@ import orjson
 
 from graph_lineage.graph import maintenance, meta
 from graph_lineage.graph.engine import Engine, Execute
+from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.store import Entry, Journal, open_existing
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.time import instant_of
 from graph_lineage.openlineage.translation import Translator
 from graph_lineage.server.service import FolderInUse, lock_data_folder, open_engine, open_translator
 from graph_lineage.settings import Settings
@@ -36,9 +38,11 @@ class Site:
     def facts(self, entry: Entry) -> EventFacts | None:
         """None for an event that the server could not have projected either."""
         try:
-            return self.translator.translate(orjson.loads(event_in(entry.body, NO_LIMITS)))
+            facts = self.translator.translate(orjson.loads(event_in(entry.body, NO_LIMITS)))
+            check_clock(instant_of(facts.stamp), entry.received, self.settings.max_clock_skew)
         except Exception:
             return None
+        return facts
 
     def positions(self, run: Execute) -> list[int]:
         """How much of each journal the graph holds. Refuses a graph that other journals have written to."""

@@ -14,6 +14,7 @@ from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
+from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
@@ -24,7 +25,8 @@ from graph_lineage.ingest.validation_cache import ValidationCache
 from graph_lineage.journal.committer import Committer
 from graph_lineage.journal.maintenance import first_received_after
 from graph_lineage.journal.store import Journal, NewEvent
-from graph_lineage.model.errors import LineageError, Unavailable
+from graph_lineage.model.errors import BadInput, LineageError, Unavailable
+from graph_lineage.model.time import parse_instant
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.openlineage.translation import Translator
 from graph_lineage.settings import Settings
@@ -137,8 +139,16 @@ class Service:
         return self._admission.accept(events)
 
     def ingest(self, documents: Iterable[Any]) -> None:
-        """Check and store events, and return once they are on disk."""
-        self.accept([self.intake.check(document) for document in documents]).result()
+        """Check and store the server's own events, and return once they are on disk."""
+        events = []
+        for document in documents:
+            events.append(self.intake.check(document))
+            # An annotation is dated after the one before it. If it were set aside, it would seem to have succeeded.
+            try:
+                check_clock(parse_instant(document["eventTime"]), time.time_ns() // 1000, self.settings.max_clock_skew)
+            except BadInput as error:
+                raise BadInput(f"this change must follow an earlier one, so {error}") from None
+        self.accept(events).result()
 
     def catch_up(self, seconds: float | None) -> bool:
         """Whether the graph came to hold every event acknowledged so far."""
@@ -196,7 +206,7 @@ def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Ite
     writer = Writer(engine, journal.id)
     intake = Intake(settings.max_event_bytes, settings.max_json_depth)
     with open_translator(settings) as translator:
-        yield Projection(journal, translator, writer, intake)
+        yield Projection(journal, translator, writer, intake, settings.max_clock_skew)
 
 
 def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:

@@ -3,7 +3,7 @@
 import json
 import random
 import threading
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -52,7 +52,7 @@ def jobs(server):
 
 def test_every_event_arrives_once_though_pages_cut_through_an_instant(marquez, embedded_server, tmp_path):
     marquez.events += [write(f"tied{number}", "wide", at=4) for number in range(9)]
-    marquez.events.append(write("future", "wide", at="2031-01-01T00:00:00+00:00"))
+    marquez.events.append(write("future", "wide", at=datetime.now(UTC) + timedelta(hours=12)))
 
     result = embedded_server.cli("import-marquez", marquez.url, "--page-size", "3")
 

@@ -210,6 +210,14 @@ def test_commands_say_that_it_is_not_upgraded_and_rebuild_works(folder, graph):
     assert_equals_a_clean_replay("--data-dir", folder)
 
 
+def test_an_event_from_a_wrong_clock_is_set_aside_and_does_not_stop_it(folder, make_server):
+    edit(folder, f"UPDATE events SET received = 0 WHERE position = {FAILED_RUN}")
+    server = make_server(data_dir=folder)
+    assert_upgraded(server)
+    assert "ahead of its arrival at 1970-01-01" in server.cli("set-aside", "list").stdout
+    assert "failed" not in {it["id"] for it in server.query("{ runs(first: 100) { items { id } } }")["runs"]["items"]}
+
+
 @embedded
 def test_a_backup_of_it_restores_and_serves(folder, make_server, tmp_path):
     assert run("backup", tmp_path / "backup", "--data-dir", folder).exit_code == 0

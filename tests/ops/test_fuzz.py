@@ -43,7 +43,8 @@ def test_no_mutated_event_gives_a_5xx_or_stops_the_projection(server, originals)
 
     server.send(ol.write("afterwards", "b", {"x": "a.x"}))
     assert ask.reached(server, "b.x") == {"a.x"}
-    assert (readiness(server), list_set_aside(server.service.journal)) == (None, [])
+    assert readiness(server) is None
+    assert [it for it in list_set_aside(server.service.journal) if "--max-clock-skew" not in it.reason] == []
     assert server.query(EVERYTHING)["datasets"]["items"]
     server.stop()
     assert_equals_a_clean_replay(*storage_of(server))

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from graph_lineage.model.names import DatasetName
@@ -39,7 +41,7 @@ def test_notes_merge_and_survive_a_definition_a_rebuild_and_an_export(embedded_s
         server, add=["gdpr"], remove=["draft", "pii"], properties={"steward": "Privacy Office", "old": None}
     )
     assert [it["key"] for it in noted["tags"]] == ["pii", "gdpr"]
-    server.send(EVENTS[0] | {"eventTime": "2100-01-01"})
+    server.send(EVENTS[0] | {"eventTime": (datetime.now(UTC) + timedelta(hours=1)).isoformat()})
     assert_annotated(server)
 
     server.stop()
@@ -68,7 +70,8 @@ def test_a_bad_annotation_is_refused_with_its_cause(demo_server, changes, cause)
     assert cause in error["message"]
 
 
-def test_a_note_from_the_end_of_time_gives_a_clear_error(embedded_server):
+def test_a_note_from_the_end_of_time_gives_a_clear_error(start_server):
+    embedded_server = start_server(max_clock_skew=0)
     embedded_server.send([*EVENTS, note_event(DatasetName("db", "people"), "email", FOREVER - 1, ["x"])])
     [error] = embedded_server.errors(ANNOTATE, field=field_ref("people.email"), add=["y"])
     assert "last possible time" in error["message"]
