@@ -36,6 +36,10 @@ class Mapping(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     inferred: bool = False
     run: str = ""
     """The key of a long stream. This mapping then stands for all that the stream has read, and lists no inputs."""
+    maybe_renamed: bool = False
+    writer: str = ""
+    """Stands in for the job where several jobs are one writer."""
+    adds_up: bool = False
     writable: bool = False
     """Defines a virtual table, whose writes land in the table that it is defined over."""
 
@@ -54,6 +58,13 @@ class Application(NamedTuple):
     open: bool = False
     sql: str = ""
     """The id of the job's `sql` facet."""
+    siblings: str = ""
+    """Applications with the same word here count together."""
+    family: tuple[str, ...] = ()
+    """A replacement spares the applications that have one of these runs in common with it."""
+    replaces: str = ""
+    columns: str = ""
+    """Where a definition may follow, a hash of the names of the columns written."""
 
 
 class Runs(Struct, frozen=True, omit_defaults=True):

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from graph_lineage.model.catalog import RunState
-from graph_lineage.model.facts import DatasetFacts, EventFacts, RunFacts
+from graph_lineage.model.facts import DatasetFacts, EventFacts, Replacement, RunFacts
 from graph_lineage.model.merging import Claims, claim, claimed, union
-from graph_lineage.model.names import run_key
+from graph_lineage.model.names import identity, run_key
 from graph_lineage.model.time import DAWN, FOREVER, Rank, instant_of, rank_of
 
 SQL_FACET = "graphLineage_sql"
@@ -35,13 +35,30 @@ def is_bare_completion(event: EventFacts) -> bool:
     return rank_of(event.stamp) is Rank.COMPLETE and not (event.outputs and all(each.lineage for each in event.outputs))
 
 
+def short_run_id(run_id: str) -> str:
+    return identity("run", run_id)[:12] if run_id else ""
+
+
+def columns_hash(facts: DatasetFacts) -> str:
+    names = facts.schema.top_level if facts.schema else facts.lineage.targets if facts.lineage else ()
+    return identity(*sorted(name.casefold() for name in names))[:12]
+
+
+def replacement_by(lifecycle: str, renamed: bool) -> str:
+    if lifecycle == Replacement.OVERWRITE:
+        return Replacement.OVERWRITE.value
+    return Replacement.CREATE.value if renamed or lifecycle == Replacement.CREATE else ""
+
+
 class RunOutput(Struct, omit_defaults=True):
     named_at: int = FOREVER
     stated_at: int = FOREVER
     claims: Claims = field(default_factory=dict)
-    """`schema` (a document's id), `lifecycle` ([change, old dataset's id]), and lineage documents by authority."""
+    """The ids of the `schema` and, by authority, of lineage documents; the `lifecycle` as in `Write`; and more."""
+    partitioned: bool = False
+    """The run named the partition that it wrote."""
 
-    def absorb(self, stamp: int, facts: DatasetFacts) -> None:
+    def absorb(self, stamp: int, facts: DatasetFacts, *, adds_up: bool) -> None:
         instant = instant_of(stamp)
         self.named_at = min(self.named_at, instant)
         if facts.lineage:
@@ -49,10 +66,25 @@ class RunOutput(Struct, omit_defaults=True):
             claim(self.claims, str(int(facts.lineage.authority)), stamp, facts.lineage.document.id)
         if facts.schema:
             claim(self.claims, "schema", stamp, facts.schema.document.id)
-        if facts.lifecycle:
-            claim(
-                self.claims, "lifecycle", stamp, [facts.lifecycle, facts.renamed_from.id if facts.renamed_from else ""]
-            )
+        if facts.lifecycle or facts.renamed_from:
+            old_name = facts.renamed_from.id if facts.renamed_from and facts.renamed_from != facts.name else ""
+            claim(self.claims, "lifecycle", stamp, [facts.lifecycle, old_name, facts.maybe_renamed])
+        if facts.replaces is not None:
+            claim(self.claims, "replaces", stamp, facts.replaces.value)
+        if facts.pairing:
+            claim(self.claims, "pairing", stamp, facts.pairing)
+        if adds_up:
+            claim(self.claims, "columns", stamp, columns_hash(facts))
+        self.partitioned |= bool(facts.usage and facts.usage.partition)
+
+    @property
+    def replacement(self) -> str:
+        if self.partitioned:
+            return ""
+        if "replaces" in self.claims:
+            return str(claimed(self.claims, "replaces"))
+        lifecycle, old_name, maybe = claimed(self.claims, "lifecycle") or ("", "", False)
+        return replacement_by(lifecycle, bool(old_name) and not maybe)
 
     @property
     def lineage(self) -> str:
@@ -62,19 +94,36 @@ class RunOutput(Struct, omit_defaults=True):
         return ""
 
 
+class Snapshot(Struct, omit_defaults=True):
+    """What some events of a run listed, each as all that it read and wrote then."""
+
+    first: int
+    last: int
+    inputs: list[str]
+    outputs: dict[str, RunOutput] = field(default_factory=dict)
+
+
 class RunClaims(Struct, omit_defaults=True):
     job: str
     run_id: str
     started: int = FOREVER
     ended: int = DAWN
     """The instant of its last event so far."""
-    terminal: int = 0
+    last_start: int = 0
+    last_completion: int = 0
+    last_failure: int = 0
+    """Stamps, like the two before."""
+    writer: str = ""
+    adds_up: bool = False
     streaming: bool = False
     reports_progress: bool = False
     long_stream: bool = False
     """Its inputs are too many to list here, and are only in the graph."""
     inputs: list[str] = field(default_factory=list)
+    pairings: dict[str, str] = field(default_factory=dict)
+    """Inputs that are not in the list above, each with its word."""
     outputs: dict[str, RunOutput] = field(default_factory=dict)
+    snapshots: dict[str, Snapshot] = field(default_factory=dict)
     facets: Claims = field(default_factory=dict)
     details: Claims = field(default_factory=dict)
     questions: list[tuple[int, str]] = field(default_factory=list)
@@ -86,24 +135,49 @@ class RunClaims(Struct, omit_defaults=True):
         stamp, rank = event.stamp, rank_of(event.stamp)
         self.started = min(self.started, instant_of(stamp))
         self.ended = max(self.ended, instant_of(stamp))
-        if rank in _TERMINAL:
-            self.terminal = max(self.terminal, stamp)
+        if rank is Rank.START:
+            self.last_start = max(self.last_start, stamp)
+        elif rank is Rank.COMPLETE:
+            self.last_completion = max(self.last_completion, stamp)
+        elif rank in _TERMINAL:
+            self.last_failure = max(self.last_failure, stamp)
+        self.writer = max(self.writer, run.habits.writer)
+        self.adds_up |= run.habits.adds_up
         self.streaming |= run.streaming
         self.reports_progress |= run.streaming or rank is Rank.RUNNING
         self.completed_bare |= is_bare_completion(event)
         if run.question:
             self.questions = sorted({*self.questions, (stamp, run.question)})
-        self.inputs = union(self.inputs, [each.name.id for each in event.inputs])
+        self.inputs = union(self.inputs, [each.name.id for each in event.inputs if not each.pairing])
+        for each in event.inputs:
+            if each.pairing:
+                self.pairings[each.name.id] = max(each.pairing, self.pairings.get(each.name.id, ""))
         if self.long_stream or (self.reports_progress and len(self.inputs) > MOST_STREAM_INPUTS):
             self.long_stream, self.inputs = True, []
         for output in event.outputs:
-            self.outputs.setdefault(output.name.id, RunOutput()).absorb(stamp, output)
+            self.outputs.setdefault(output.name.id, RunOutput()).absorb(stamp, output, adds_up=run.habits.adds_up)
+        if run.habits.snapshots and event.outputs:
+            self._absorb_snapshot(event)
         for name, facet in run.facets.items():
             claim(self.facets, name, stamp, facet.id)
         if event.job and "sql" in event.job.facets:
             claim(self.facets, SQL_FACET, stamp, event.job.facets["sql"].id)
         for name, value in run.details.items():
             claim(self.details, name, stamp, value)
+
+    def _absorb_snapshot(self, event: EventFacts) -> None:
+        instant, inputs = instant_of(event.stamp), sorted({each.name.id for each in event.inputs})
+        written = sorted((each.name.id, each.lineage.document.id if each.lineage else "") for each in event.outputs)
+        snapshot = self.snapshots.setdefault(identity(inputs, written), Snapshot(instant, instant, inputs))
+        snapshot.first, snapshot.last = min(snapshot.first, instant), max(snapshot.last, instant)
+        for output in event.outputs:
+            snapshot.outputs.setdefault(output.name.id, RunOutput()).absorb(event.stamp, output, adds_up=False)
+
+    @property
+    def terminal(self) -> int:
+        """The stamp of the event that decides. Spark follows a FAIL with a COMPLETE, so only a new START undoes one."""
+        is_retried = self.last_failure < min(self.last_start, self.last_completion)
+        return self.last_completion if is_retried or not self.last_failure else self.last_failure
 
     @property
     def key(self) -> str:

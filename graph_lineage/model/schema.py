@@ -15,6 +15,8 @@ class Column(NamedTuple):
     type: str = ""
     description: str = ""
     parent: str = ""
+    dataset: str = ""
+    """Set where a partial schema added it under another of the dataset's names: the id of that name."""
 
 
 def prefixes(path: str) -> Iterator[str]:
@@ -48,6 +50,10 @@ class Schema:
             if column.type and not column.type.lower().startswith(_NESTING_TYPES) and not column.type.endswith("]")
         }
         return tuple(path for path in self.top_level if any(prefix in plain for prefix in prefixes(path)))
+
+    def missing_from(self, other: "Schema") -> tuple[Column, ...]:
+        listed = {column.path.casefold() for column in other.columns}
+        return tuple(column for column in self.columns if column.path.casefold() not in listed)
 
     def encode(self) -> bytes:
         return orjson.dumps([{name: text for name, text in each._asdict().items() if text} for each in self.columns])

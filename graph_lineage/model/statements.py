@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graph_lineage.model.facts import DatasetFacts, Note, TagsFact
+from graph_lineage.model.facts import DatasetFacts, Note, Replacement, TagsFact
 from graph_lineage.model.mappings import Application, Effect, Mapping
 from graph_lineage.model.names import identity
+from graph_lineage.model.runs import columns_hash, replacement_by
 from graph_lineage.model.timelines import Statement
 from graph_lineage.model.validity import Flag, Kind
 
@@ -25,9 +26,10 @@ class Topic:
     # The instants at which lanes are cut.
     ENDINGS = "endings"
     TRUNCATIONS = "truncations"
+    """Replacements too. They end only what runs wrote."""
     DECLARATIONS = "declarations"
 
-    DERIVED = (ENDINGS,)
+    DERIVED = (ENDINGS, TRUNCATIONS)
     """These follow from the lifecycle. In a dataset's other timelines, each statement names a dataset."""
 
 
@@ -37,6 +39,12 @@ class LaneName(NamedTuple):
     job: str
     kind: str
     renamed_from: str
+    mapping: str
+    """Set where writes add up: each then has a lane of its own."""
+
+    @property
+    def key(self) -> str:
+        return identity(*self)[:12]
 
     def __str__(self) -> str:
         return "/".join((Topic.LANE, *self))
@@ -59,22 +67,24 @@ def stated_about(facts: DatasetFacts, *, defined: bool, failed: bool) -> Stateme
     elif defined:
         yield Topic.LIFECYCLE, Statement(Kind.DEFINED, dataset=dataset)
     if defined and facts.lifecycle == Effect.TRUNCATE:
-        yield Topic.TRUNCATIONS, Statement(Kind.TRUNCATE, dataset=dataset)
-    if facts.schema and not facts.partial_schema and not failed:
-        yield Topic.SCHEMA, Statement(kind, facts.schema.document.id if facts.schema.columns else "", dataset)
+        yield Topic.LIFECYCLE, Statement(Kind.TRUNCATE, dataset=dataset)
+    if (schema := facts.schema) and not failed and (schema.columns or not facts.partial_schema):
+        content = schema.document.id if schema.columns else ""
+        yield Topic.SCHEMA, Statement(Kind.LISTED if facts.partial_schema else kind, content, dataset)
     if (tags := facts.tags) and not dropping and not failed:
         for topic, document in ((Topic.TAGS, tags.plain), (Topic.ROLES, tags.grants)):
             yield topic, Statement(kind, document.id if document else "", dataset, tags.author, _tag_flags(tags))
 
 
 def _tag_flags(tags: TagsFact) -> tuple[str, ...]:
-    flags = {
-        Flag.SNAPSHOT: tags.snapshot,
-        Flag.DELETED: tags.deleted,
-        Flag.PLAIN_TAGS: tags.plain,
-        Flag.ROLE_TAGS: tags.grants,
-    }
-    return tuple(flag for flag, is_set in flags.items() if is_set)
+    return _set_flags(
+        {
+            Flag.SNAPSHOT: tags.snapshot,
+            Flag.DELETED: tags.deleted,
+            Flag.PLAIN_TAGS: tags.plain,
+            Flag.ROLE_TAGS: tags.grants,
+        }
+    )
 
 
 def stated_by_note(note: Note, dataset: str) -> tuple[str, Statement]:
@@ -83,29 +93,44 @@ def stated_by_note(note: Note, dataset: str) -> tuple[str, Statement]:
     return name, Statement(Kind.DEFINED, "" if note.value is None else note.document.id, dataset, note.field)
 
 
-def stated_by_mapping(mapping_id: str, mapping: Mapping, application: Application) -> Statements:
-    """Each holds at two instants: when the run first stated it, and at the run's last event."""
+def stated_by_definition(facts: DatasetFacts) -> Statements:
+    """A DatasetEvent may say that the table is a new one."""
+    said = replacement_by(facts.lifecycle, facts.renamed_from not in (None, facts.name))
+    if facts.replaces is Replacement.IF_JUST_WRITTEN:
+        flags = (Replacement.IF_JUST_WRITTEN.value, *filter(None, [said]))
+        yield Topic.LIFECYCLE, Statement(Kind.REPLACED, columns_hash(facts), facts.name.id, flags=flags)
+    elif said if facts.replaces is None else facts.replaces:
+        yield Topic.LIFECYCLE, Statement(Kind.REPLACED, dataset=facts.name.id, flags=(Replacement.CREATE.value,))
+
+
+def stated_by_mapping(mapping_id: str, mapping: Mapping, application: Application, *, last: bool = True) -> Statements:
+    """A run states these twice: at its first event that has them, and at its `last`."""
+    output = mapping.output
     if mapping.effect == Effect.DROP:
-        yield from _drop(mapping.output)
+        yield from _drop(output)
         return
     if mapping.effect == Effect.RENAMED_AWAY:
-        yield Topic.LIFECYCLE, Statement(Kind.RENAMED_AWAY, dataset=mapping.output)
+        yield Topic.LIFECYCLE, Statement(Kind.RENAMED_AWAY, dataset=output)
         return
-    yield Topic.LIFECYCLE, Statement(Kind.WRITTEN, dataset=mapping.output)
     if mapping.effect == Effect.TRUNCATE:
-        yield Topic.TRUNCATIONS, Statement(Kind.TRUNCATE, dataset=mapping.output)
-    if mapping.states_fields or mapping.states_inputs:
-        flags = {
-            Flag.FIELDS: mapping.states_fields,
-            Flag.INPUTS: mapping.states_inputs,
-            Flag.RUN_INPUTS: mapping.run,
-            Flag.OPEN: application.open,
-        }
-        kind = Kind.DEFINED if mapping.defined else Kind.RAN
-        statement = Statement(
-            kind, mapping_id, mapping.output, flags=tuple(flag for flag, is_set in flags.items() if is_set)
-        )
-        yield str(LaneName(mapping.job, kind, mapping.renamed_from)), statement
+        yield Topic.LIFECYCLE, Statement(Kind.TRUNCATE, dataset=output)
+    kind = Kind.DEFINED if mapping.defined else Kind.RAN
+    writer = identity("writer", mapping.writer) if mapping.writer else mapping.job
+    lane = LaneName(writer, kind, mapping.renamed_from, mapping_id if mapping.adds_up else "")
+    flags = _set_flags({Flag.BARE: not mapping.states_inputs, Flag.UNCONFIRMED: mapping.maybe_renamed})
+    if last and not mapping.defined and (mapping.states_inputs or application.replaces):
+        flags += tuple(filter(None, [application.replaces]))
+        yield Topic.LIFECYCLE, Statement(Kind.WRITTEN, application.columns, output, lane.key, flags, application.family)
+    else:
+        yield Topic.LIFECYCLE, Statement(Kind.WRITTEN, dataset=output, flags=flags)
+    if mapping.states_inputs:
+        fields = Flag.UNCONFIRMED if mapping.maybe_renamed else Flag.FIELDS
+        flags = _set_flags({fields: mapping.states_fields, Flag.INPUTS: True, Flag.OPEN: application.open or not last})
+        yield str(lane), Statement(kind, mapping_id, output, application.siblings, flags, application.family)
+
+
+def _set_flags(flags: dict[str, object]) -> tuple[str, ...]:
+    return tuple(flag for flag, is_set in flags.items() if is_set)
 
 
 def _drop(dataset: str) -> Statements:

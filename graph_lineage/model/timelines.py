@@ -27,6 +27,8 @@ class Statement(msgspec.Struct, frozen=True, order=True, omit_defaults=True, cac
     """The id of the name under which it was stated."""
     author: str = ""
     flags: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+    """Hashes of the ids of its run's parent and root."""
 
 
 class Entry(NamedTuple):

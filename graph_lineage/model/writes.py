@@ -1,12 +1,16 @@
 """The mappings that a run or a definition amounts to."""
 
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec import structs
+
+from graph_lineage.model.catalog import RunState
 from graph_lineage.model.lineage import LineageOutline
 from graph_lineage.model.mappings import Application, Effect, Mapping
 from graph_lineage.model.merging import claimed
-from graph_lineage.model.runs import SQL_FACET, RunClaims
+from graph_lineage.model.runs import SQL_FACET, Detail, RunClaims, RunOutput, short_run_id
 
 Outlines = Callable[[str], LineageOutline]
 _NO_LINEAGE = LineageOutline()
@@ -16,15 +20,14 @@ class Write(NamedTuple):
     """What was said about one output."""
 
     output: str
-    lineage: str
-    schema: str
-    lifecycle: str
-    renamed_from: str
+    lineage: str = ""
+    schema: str = ""
+    lifecycle: str = ""
+    renamed_from: str = ""
+    maybe_renamed: bool = False
 
 
-def mappings_of(
-    write: Write, job: str, inputs: Iterable[str], outlines: Outlines, *, defined: bool, approximate: bool = False
-) -> list[Mapping]:
+def mappings_of(write: Write, job: str, inputs: Iterable[str], outlines: Outlines, *, defined: bool) -> list[Mapping]:
     """One mapping into the output and, for a rename, one that marks the old name."""
     if write.lifecycle == Effect.DROP:
         return [Mapping(write.output, job, defined, effect=Effect.DROP.value)]
@@ -42,31 +45,73 @@ def mappings_of(
         schema=write.schema if outline.has_keys else "",
         effect=Effect.TRUNCATE.value if write.lifecycle == Effect.TRUNCATE else "",
         renamed_from=renamed_from,
-        approximate=approximate,
+        maybe_renamed=write.maybe_renamed and bool(renamed_from),
         inferred=outline.inferred,
     )
-    if renamed_from:
+    if renamed_from and not write.maybe_renamed:
         return [mapping, Mapping(renamed_from, job, defined, effect=Effect.RENAMED_AWAY.value)]
     return [mapping]
 
 
 def applications_of(run: RunClaims, outlines: Outlines) -> dict[Mapping, Application]:
-    if run.failed:
+    """A batch that fails leaves nothing. A stream that fails leaves what it had written."""
+    if run.failed and not run.streaming:
         return {}
-    applications, approximate = {}, run.access[2]
-    for output_id, output in run.outputs.items():
-        lifecycle, renamed_from = claimed(output.claims, "lifecycle") or ("", "")
-        write = Write(output_id, output.lineage, claimed(output.claims, "schema") or "", lifecycle, renamed_from)
-        stated = output.stated_at if write.lineage else output.named_at
-        mappings = mappings_of(write, run.job, run.inputs, outlines, defined=False, approximate=approximate)
-        if (
-            run.long_stream
-            and lifecycle != Effect.DROP
-            and not (write.lineage and outlines(write.lineage).explicit_inputs)
-        ):
-            mappings.append(
-                Mapping(output_id, run.job, False, states_inputs=True, approximate=approximate, run=run.key)
+    if run.snapshots:
+        return _of_snapshots(run, outlines)
+    return dict(_applications(run, run.inputs, run.outputs, outlines, long_stream=run.long_stream))
+
+
+def _of_snapshots(run: RunClaims, outlines: Outlines) -> dict[Mapping, Application]:
+    """Each lasts until the next that differs, and does not count together with it."""
+    found: dict[Mapping, Application] = {}
+    instants = sorted({instant for each in run.snapshots.values() for instant in (each.first, each.last)})
+    for snapshot in sorted(run.snapshots.values(), key=lambda each: (each.last, each.first)):
+        following = instants[bisect_right(instants, snapshot.last) :][:1]
+        for mapping, application in _applications(run, snapshot.inputs, snapshot.outputs, outlines, long_stream=False):
+            first = min(snapshot.first, found[mapping].stated) if mapping in found else snapshot.first
+            found[mapping] = application._replace(
+                started=run.started if first == instants[0] else first,
+                stated=first,
+                ended=following[0] - 1 if following else run.ended,
+                open=run.open and not following,
+                siblings="",
             )
-        application = Application(run.started, stated, run.ended, run.open, claimed(run.facets, SQL_FACET) or "")
-        applications.update(dict.fromkeys(mappings, application))
-    return applications
+    return found
+
+
+def _applications(
+    run: RunClaims, inputs: list[str], outputs: dict[str, RunOutput], outlines: Outlines, *, long_stream: bool
+) -> Iterator[tuple[Mapping, Application]]:
+    habits = {"approximate": run.access[2], "writer": run.writer, "adds_up": run.adds_up}
+    parent, root = (short_run_id((run.detail(it) or ("", ""))[1]) for it in (Detail.PARENT, Detail.ROOT))
+    siblings = parent or (short_run_id(run.run_id) if long_stream else "")
+    sql, feeding = claimed(run.facets, SQL_FACET) or "", _inputs_by_output(run, inputs, outputs, outlines)
+    for output_id, output in outputs.items():
+        schema, lifecycle = claimed(output.claims, "schema") or "", claimed(output.claims, "lifecycle") or ()
+        write = Write(output_id, output.lineage, schema, *lifecycle)
+        mappings = mappings_of(write, run.job, feeding[output_id], outlines, defined=False)
+        lists_inputs = write.lineage and outlines(write.lineage).explicit_inputs
+        if long_stream and write.lifecycle != Effect.DROP and not lists_inputs:
+            mappings.append(Mapping(output_id, run.job, False, states_inputs=True, run=run.key))
+        replaces = output.replacement if run.state is RunState.COMPLETE else ""
+        # A run that replaces the table may itself be the parent of those that filled it.
+        family = tuple(sorted({parent, root, short_run_id(run.run_id) if replaces else ""} - {""}))
+        stated, columns = output.stated_at if write.lineage else output.named_at, claimed(output.claims, "columns")
+        application = Application(
+            run.started, stated, run.ended, run.open, sql, siblings, family, replaces, columns or ""
+        )
+        yield from ((structs.replace(each, **habits), application) for each in mappings)
+
+
+def _inputs_by_output(
+    run: RunClaims, inputs: list[str], outputs: dict[str, RunOutput], outlines: Outlines
+) -> dict[str, Iterable[str]]:
+    """An input that some output accounts for feeds only such outputs. Lineage adds its own sources later."""
+    paired: dict[str, list[str]] = {}
+    for input_id, word in run.pairings.items():
+        paired.setdefault(word, []).append(input_id)
+    partners = {key: paired.get(claimed(output.claims, "pairing"), []) for key, output in outputs.items()}
+    sources = (outlines(output.lineage).sources for output in outputs.values() if output.lineage)
+    others = {*inputs, *run.pairings}.difference(*partners.values(), *sources)
+    return {key: partners[key] or others for key in outputs}

@@ -13,7 +13,8 @@ from graph_lineage.model.names import field_id, role_id
 from graph_lineage.model.schema import Schema
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.timelines import Interval, intervals_of, merged
-from graph_lineage.model.validity import Condition, Described
+from graph_lineage.model.validity import Condition
+from graph_lineage.model.validity.descriptions import Described
 from graph_lineage.model.visibility import Sight, Visibility
 
 

@@ -7,15 +7,16 @@ import orjson
 
 from graph_lineage.graph.write.facets import search_text
 from graph_lineage.graph.write.intervals import Fact, IntervalChanges, state_fact
-from graph_lineage.graph.write.timeline import Timeline
 from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.fields import field_key
 from graph_lineage.model.names import identity, tag_id
 from graph_lineage.model.schema import Schema
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.tags import ANNOTATED, TAG, Tag, decode_tags
-from graph_lineage.model.timelines import Interval, Statement, entry_at
-from graph_lineage.model.validity import Condition, Described, Kind, Latest, Lifecycle
+from graph_lineage.model.timelines import Interval, Statement, entry_at, intervals_of
+from graph_lineage.model.validity import Condition, Kind
+from graph_lineage.model.validity.descriptions import Described, Latest
+from graph_lineage.model.validity.lifecycle import Lifecycle
 
 
 def follow_schemas(space: Workspace, intervals: IntervalChanges) -> dict[str, list[Interval]]:
@@ -38,7 +39,7 @@ def _create_schema(space: Workspace, schema_id: str, state: Described) -> None:
     columns = space.documents.get(state.content, Schema.decode).columns
     space.queue("create_schemas", id=schema_id, name=f"{len(columns)} column{'s' * (len(columns) != 1)}")
     for position, column in enumerate(columns, start=1):
-        field = space.field_id(state.dataset, column.path)
+        field = space.field_id(column.dataset or state.dataset, column.path)
         details = {"type": column.type or None, "description": column.description or None}
         space.queue("link_columns", id=schema_id, field=field, position=position, **details)
 
@@ -91,18 +92,32 @@ def _notes(space: Workspace, state: Latest) -> Iterator[Fact]:
 
 
 def follow_lifecycles(space: Workspace, intervals: IntervalChanges) -> None:
-    def facts(state: Lifecycle) -> list[Fact]:
-        return [state_fact("dataset", state.dropped, Condition.DROPPED)] if state.dropped else []
-
     for timeline in space.timelines.of_topics(Topic.LIFECYCLE):
-        for span in intervals.follow(timeline, facts):
-            _restate_endings(space, timeline, span)
+        for span in timeline.refold(Lifecycle.outcome):
+            steps = timeline.steps(span)
+            holding = intervals_of(((instant, _conditions(state)) for instant, state in steps), span.end)
+            barriers = {each for _, state in steps for each in state.barriers if each[0] >= span.start}
+            for instant, state in steps:
+                # A dataset that is refilled at once was still emptied, for no time at all.
+                names = [it.dataset for at, it in state.barriers if at == instant and it.kind != Kind.REPLACED]
+                if names and not state.emptied:
+                    emptied = state_fact("dataset", names[0], Condition.EMPTIED)
+                    holding.setdefault(emptied, []).append(Interval(instant, instant))
+            intervals.restate(timeline.id, span, holding, is_new=timeline.is_new)
+            _restate_barriers(space, timeline.owner, span, barriers)
     space.timelines.apply()
 
 
-def _restate_endings(space: Workspace, lifecycle: Timeline, span: Interval) -> None:
-    for entry in space.timelines.get(lifecycle.owner, Topic.ENDINGS).entries(span):
-        space.timelines.set(lifecycle.owner, Topic.ENDINGS, entry, present=False)
-    for instant, state in lifecycle.steps(span):
-        if state.lineage_ended_at == instant:
-            space.timelines.set(lifecycle.owner, Topic.ENDINGS, entry_at(instant, Statement(Kind.DROP)))
+def _conditions(state: Lifecycle) -> list[Fact]:
+    named = ((state.dropped, Condition.DROPPED), (state.emptied, Condition.EMPTIED))
+    return [state_fact("dataset", name, condition) for name, condition in named if name]
+
+
+def _restate_barriers(space: Workspace, owner: str, span: Interval, barriers: set[tuple[int, Statement]]) -> None:
+    for topic in Topic.DERIVED:
+        for entry in space.timelines.get(owner, topic).entries(span):
+            space.timelines.set(owner, topic, entry, present=False)
+    for instant, each in barriers:
+        space.timelines.set(
+            owner, Topic.ENDINGS if each.kind == Kind.DROP else Topic.TRUNCATIONS, entry_at(instant, each)
+        )

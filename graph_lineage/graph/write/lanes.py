@@ -1,6 +1,6 @@
 """When each mapping is in force, from the timelines of the lanes."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 
 from graph_lineage.graph.datetimes import interval_from, to_text
 from graph_lineage.graph.write.intervals import Fact, IntervalChanges
@@ -9,12 +9,13 @@ from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.statements import LaneName, Topic
 from graph_lineage.model.timelines import Interval, intervals_of
 from graph_lineage.model.validity import Kind
+from graph_lineage.model.validity.lanes import Lane, spares_lane
 
 
 def follow_lanes(space: Workspace, intervals: IntervalChanges) -> None:
     _force_lanes_at_barriers(space)
     for lane in space.timelines.of_topics(Topic.LANE):
-        for span in lane.refold():
+        for span in lane.refold(Lane.outcome):
             steps = lane.steps(span)
             holding = intervals_of(((instant, state.parts()) for instant, state in steps), span.end)
             # A write that never came into force still has edges for a window to find. Their interval is empty.
@@ -29,29 +30,28 @@ def follow_lanes(space: Workspace, intervals: IntervalChanges) -> None:
 
 
 def _force_lanes_at_barriers(space: Workspace) -> None:
-    """A new DROP or TRUNCATE cuts the lanes that hold something then, and a withdrawn one frees those that it cut."""
+    """A new barrier cuts the lanes that hold something then, and a withdrawn one frees those that it cut."""
     forced: list[tuple[Timeline, int]] = []
     changed = {
-        each: instants
+        each: entries
         for each in space.timelines.of_topics(Topic.ENDINGS, Topic.TRUNCATIONS, Topic.DECLARATIONS)
-        if each.owner not in space.timelines.new_owners and (instants := each.changed_instants())
+        if each.owner not in space.timelines.new_owners and (entries := each.changed_entries())
     }
     by_id = {each.id: each for each in changed}
     for of_jobs, statement in ((False, "read/lanes_of_datasets"), (True, "read/lanes_of_jobs")):
         rows = [
-            {"id": each.id, "owner": each.owner, "since": to_text(instants[0]), "until": to_text(instants[-1])}
-            for each, instants in changed.items()
+            {"id": each.id, "owner": each.owner, "since": to_text(it[0].instant), "until": to_text(it[-1].instant)}
+            for each, it in changed.items()
             if (each.topic == Topic.DECLARATIONS) == of_jobs
         ]
         for barrier_id, lane_id, start, end in space.execute(statement, rows=rows):
             owner, name = lane_id.split(" ")
             if by_id[barrier_id].topic == Topic.TRUNCATIONS and LaneName.parse(name).kind != Kind.RAN:
                 continue
-            held, instants = interval_from(start, end), changed[by_id[barrier_id]]
+            held, entries, key = interval_from(start, end), changed[by_id[barrier_id]], LaneName.parse(name).key
             lane = space.timelines.get(space.group_of(owner), name)
-            forced += (
-                (lane, it) for it in instants[bisect_left(instants, held.start) : bisect_right(instants, held.end)]
-            )
+            met = entries[bisect_left(entries, (held.start,)) : bisect_left(entries, (held.end + 1,))]
+            forced += ((lane, each.instant) for each in met if not spares_lane(each.statement, key))
     space.timelines.fetch(forced)
     for lane, instant in forced:
         lane.force(Interval(instant, instant + 1))

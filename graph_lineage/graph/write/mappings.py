@@ -14,7 +14,7 @@ from graph_lineage.model.facts import DatasetFacts, EventFacts
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.mappings import Application, Effect, Mapping, Runs
 from graph_lineage.model.schema import Schema
-from graph_lineage.model.statements import Topic, stated_by_mapping
+from graph_lineage.model.statements import Topic, stated_by_definition, stated_by_mapping
 from graph_lineage.model.time import FOREVER, instant_of
 from graph_lineage.model.timelines import Statement, entry_at, entry_of
 from graph_lineage.model.validity import Kind
@@ -43,8 +43,9 @@ class MappingChanges:
 
     def set_entries(self, mapping: Mapping, application: Application, run_key: str, present: bool) -> None:
         group = self._space.group_of(mapping.output)
-        for timeline, statement in stated_by_mapping(self.id_of(mapping), mapping, application):
-            for instant in {application.stated, application.ended}:
+        for instant in {application.stated, application.ended}:
+            last = instant == application.ended
+            for timeline, statement in stated_by_mapping(self.id_of(mapping), mapping, application, last=last):
                 self._space.timelines.set(
                     group, timeline, entry_at(instant, statement, short_run_key(run_key)), present
                 )
@@ -55,6 +56,9 @@ class MappingChanges:
         for event in (each for each in events if not each.run):
             if event.job and event.outputs:
                 space.timelines.set(event.job.name.id, Topic.DECLARATIONS, entry_of(event.stamp, Statement(Kind.DROP)))
+            for output in () if event.job else event.outputs:
+                for timeline, statement in stated_by_definition(output):
+                    space.timelines.set(space.group_of(output.name.id), timeline, entry_of(event.stamp, statement))
             defined += [(event, mapping) for output in event.outputs for mapping in self._defined_by(event, output)]
         self.load(mapping for _, mapping in defined)
         for event, mapping in defined:
@@ -69,12 +73,12 @@ class MappingChanges:
         if output.renamed_from and output.renamed_from != output.name:
             # A mapping of its own, so that the next definition does not undo the rename.
             mappings += mappings_of(
-                Write(output.name.id, "", "", "", output.renamed_from.id), job, (), outline, defined=True
+                Write(output.name.id, renamed_from=output.renamed_from.id), job, (), outline, defined=True
             )
         if output.lifecycle != Effect.DROP and (output.lineage or event.inputs):
             lineage, schema = (each.document.id if each else "" for each in (output.lineage, output.schema))
             inputs = [each.name.id for each in event.inputs]
-            mappings += mappings_of(Write(output.name.id, lineage, schema, "", ""), job, inputs, outline, defined=True)
+            mappings += mappings_of(Write(output.name.id, lineage, schema), job, inputs, outline, defined=True)
         return [structs.replace(each, writable=output.writable and not each.renamed_from) for each in mappings]
 
     def save(self) -> None:

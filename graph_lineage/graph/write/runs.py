@@ -80,7 +80,8 @@ class RunChanges:
                 applications_of(claims, space.outline),
             )
             self._save(key, before, claims, runs)
-            self._link_datasets(key, events, before, listed.get(key) or set(before.inputs if before else ()))
+            read = {*listed.get(key, ()), *before.inputs, *before.pairings} if before else set()
+            self._link_datasets(key, events, before, read)
         self._apply()
 
     def delete(self, keys: Sequence[str]) -> None:
@@ -156,7 +157,7 @@ class RunChanges:
 
     def _apply(self) -> None:
         space, mappings = self._space, self._mappings
-        changed = {key: pair for key, pair in self._applied.items() if pair[0] != pair[1]}
+        changed = {key: (_without(old, new), _without(new, old)) for key, (old, new) in self._applied.items()}
         mappings.load(mapping for pair in changed.values() for applications in pair for mapping in applications)
         withdrawn = {
             (key, mapping): application
@@ -211,8 +212,14 @@ class RunChanges:
             )
 
 
+def _without(applications: _Applications, others: _Applications) -> _Applications:
+    return {mapping: each for mapping, each in applications.items() if others.get(mapping) != each}
+
+
 def _has_grown(old: Application, new: Application | None) -> bool:
-    return new is not None and new.sql == old.sql and new.open >= old.open and new.stated <= old.stated
+    if new is None or new.sql != old.sql or new.open < old.open:
+        return False
+    return new.started <= old.started and new.stated <= old.stated and new.ended >= old.ended
 
 
 def _times(started: int, ended: int) -> dict[str, Any]:

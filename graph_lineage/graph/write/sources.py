@@ -13,7 +13,8 @@ from graph_lineage.model.names import identity
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.time import instant_of
 from graph_lineage.model.timelines import LAST_INSTANT, Interval, Statement, entry_of
-from graph_lineage.model.validity import Condition, Kind, Latest
+from graph_lineage.model.validity import Condition, Kind
+from graph_lineage.model.validity.descriptions import Latest
 
 
 def save_sources(

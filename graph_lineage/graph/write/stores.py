@@ -7,6 +7,7 @@ import msgspec
 
 from graph_lineage.graph.engine import Execute
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.names import content_id
 from graph_lineage.util.memo import Memo
 
 Kept = TypeVar("Kept", bound=msgspec.Struct)
@@ -103,6 +104,13 @@ class DocumentStore:
         self._execute("write/create_documents", rows=rows)
         for each in unsure:
             self._stored.put(each, True)
+
+    def add(self, content: bytes) -> str:
+        """One that the writer made itself. Gives its id."""
+        document_id = content_id(content)
+        self._contents[document_id] = content
+        self.store([document_id])
+        return document_id
 
     def load(self, ids: Iterable[str], decode: Callable[[bytes], object]) -> None:
         missing = {each for each in ids if each not in self._contents and self._decoded.get((each, decode)) is None}

@@ -6,25 +6,18 @@ A new entry changes one page. The next page is folded again only if the state at
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import msgspec
 
-from graph_lineage.model import validity
 from graph_lineage.model.statements import Topic
 from graph_lineage.model.time import DAWN, FOREVER
 from graph_lineage.model.timelines import Entry, Interval, Rule, Statement, entry_of, fold, merged
+from graph_lineage.model.validity import Flag
+from graph_lineage.model.validity.lanes import Lane
 
 _MOST_ENTRIES = 32
-
-_RULES: dict[str, tuple[Rule[Any], type[msgspec.Struct]]] = {
-    Topic.SCHEMA: (validity.schema_rule, validity.Described),
-    Topic.TAGS: (validity.tags_rule, validity.Described),
-    Topic.ROLES: (validity.roles_rule, validity.Described),
-    Topic.LIFECYCLE: (validity.lifecycle_rule, validity.Lifecycle),
-    Topic.LANE: (validity.lane_rule, validity.Lane),
-}
 
 Steps = list[tuple[int, Any]]
 """Instants, each with the state from then on."""
@@ -61,10 +54,12 @@ class _Page:
 
 
 class Timeline:
-    def __init__(self, owner: str, name: str, fetch: "Callable[[Timeline, int], None]") -> None:
+    def __init__(
+        self, owner: str, name: str, rule: Rule[Any], state_type: type, fetch: "Callable[[Timeline, int], None]"
+    ) -> None:
         """`fetch` has to add the page that holds an instant."""
         self.owner, self.name, self.id, self.topic = owner, name, f"{owner} {name}", name.partition("/")[0]
-        self._rule, self._state_type = _RULES.get(self.topic, (validity.latest_rule, validity.Latest))
+        self._rule, self._state_type = rule, state_type
         self._fetch = fetch
         self._pages: list[_Page] = []
         self.is_new = False
@@ -81,7 +76,7 @@ class Timeline:
                 for each in _decode_entries(row.entries)
                 for stamp, run in zip(each.stamps, each.runs, strict=True)
             )
-            state = msgspec.json.decode(row.state, type=self._state_type)
+            state: Any = msgspec.json.decode(row.state, type=self._state_type)
             insort(self._pages, _Page(row.since, row.until, state, entries, entries[:]), key=lambda page: page.until)
 
     def holds(self, instant: int) -> _Page | None:
@@ -116,25 +111,37 @@ class Timeline:
         for page in self._pages_in(span):
             page.changed_from, page.forced = min(page.changed_from, max(span.start, page.since)), True
 
-    def changed_instants(self) -> list[int]:
+    def changed_entries(self) -> list[Entry]:
         changed = (set(page.entries) ^ set(page.stored_entries) for page in self._pages if page.changed_from < FOREVER)
-        return sorted({each.instant for entries in changed for each in entries})
+        return sorted(each for entries in changed for each in entries)
 
-    def refold(self) -> list[Interval]:
-        """Carry the changes forward until they make no difference, and give the spans in which they make one."""
+    def refold(self, outcome: Callable[[Any], object] = lambda state: state) -> list[Interval]:
+        """Carry the changes forward until they make no difference, and give the spans in which the outcome changes."""
         spans, place = [], 0
         while place < len(self._pages):
             page, place = self._pages[place], place + 1
             if page.changed_from == FOREVER:
                 continue
-            steps = page.steps = self._fold(page, page.entries)
-            if page.forced or steps != self._fold(page, page.stored_entries):
+            steps = page.steps = self._fold(page.state, page.entries, Interval(page.since, page.until))
+            if page.forced or self._differs(page, steps, outcome):
                 # One instant more, so that what held just before is known too.
                 spans.append(Interval(max(DAWN, page.changed_from - 1), page.until))
-                if page.until < FOREVER and (following := self._page_at(page.until)).state != steps[-1][1]:
-                    following.state = steps[-1][1]
-                    self.force(Interval(page.until, page.until + 1))
+            if page.until < FOREVER and (following := self._page_at(page.until)).state != steps[-1][1]:
+                following.state = steps[-1][1]
+                self.force(Interval(page.until, page.until + 1))
         return merged(spans)
+
+    def _differs(self, page: _Page, steps: Steps, outcome: Callable[[Any], object]) -> bool:
+        """From what the stored entries gave. Before the first change the two are the same."""
+        rest = Interval(page.changed_from, page.until)
+        kept = bisect_left(steps, rest.start, lo=1, key=lambda step: step[0])
+        entries = page.stored_entries[bisect_left(page.stored_entries, (rest.start,)) :]
+        before = self._fold(steps[kept - 1][1], entries, rest)
+        old, new = (
+            [(next(alike)[0], shown) for shown, alike in groupby(each, lambda step: outcome(step[1]))]
+            for each in (before, [before[0], *steps[kept:]])
+        )
+        return old != new
 
     def steps(self, span: Interval) -> Steps:
         """The state at the span's start, and each change within it."""
@@ -147,23 +154,27 @@ class Timeline:
         return [(DAWN, self._state_type()), *(step for page in self._pages for step in self._steps(page))]
 
     def _steps(self, page: _Page) -> Steps:
-        return page.steps or self._fold(page, page.entries)
+        return page.steps or self._fold(page.state, page.entries, Interval(page.since, page.until))
 
-    def _fold(self, page: _Page, entries: list[Entry]) -> Steps:
-        if self.barriers:
-            entries = sorted(
-                (*entries, *(each for barrier in self.barriers for each in self._cuts(page, entries, barrier)))
-            )
-        return [(page.since, page.state), *fold(self._rule, page.state, entries)]
-
-    def _cuts(self, page: _Page, entries: list[Entry], barrier: "Timeline") -> Iterator[Entry]:
-        """The barrier's first entry after each of these. Its later ones would find nothing left to end."""
-        instants = [each.instant for each in entries]
-        since = page.since if page.state != self._state_type() else min(instants, default=FOREVER)
-        while cut := next(barrier.entries(Interval(since, page.until)), None):
-            yield cut
-            following = bisect_left(instants, cut.instant)
-            since = instants[following] + 1 if following < len(instants) else FOREVER
+    def _fold(self, state: Any, entries: list[Entry], span: Interval) -> Steps:
+        steps = [(span.start, state)]
+        if state == self._state_type():
+            span = Interval(entries[0].instant if entries else span.end, span.end)
+        barriers = [each for each in self.barriers if next(each.entries(span), None)]
+        if not barriers:
+            return [*steps, *fold(self._rule, state, entries)]
+        own = {instant: list(together) for instant, together in groupby(entries, lambda entry: entry.instant)}
+        since = span.start
+        for instant in (*own, span.end):
+            # Only while the lane holds something, or an old job's lane would read every later barrier.
+            while cuts := _first_cuts([it for it in barriers if _can_cut(it, steps[-1][1])], Interval(since, instant)):
+                steps += fold(self._rule, steps[-1][1], cuts)
+                since = cuts[0].instant + 1
+            if instant in own:
+                since = instant + 1
+                together = sorted((*own[instant], *_first_cuts(barriers, Interval(instant, since))))
+                steps += fold(self._rule, steps[-1][1], together)
+        return steps
 
     def changed_pages(self) -> Iterator[tuple[PageRow, bool, bool]]:
         """Each with whether it is new, and whether the state changes in it. A page that has grown too long is split."""
@@ -178,6 +189,16 @@ class Timeline:
                 state = msgspec.json.encode(steps[earlier - 1][1] if earlier else page.state).decode()
                 changes = any(since <= instant < until for instant, _ in steps[1:])
                 yield PageRow(since, until, state, _encoded(part)), self.is_new or until != page.until, changes
+
+
+def _can_cut(barrier: Timeline, lane: Lane) -> bool:
+    return any(barrier.topic != Topic.TRUNCATIONS or Flag.OPEN not in each.flags for each in lane.writes)
+
+
+def _first_cuts(barriers: list[Timeline], span: Interval) -> list[Entry]:
+    """Their entries at the first instant that has any."""
+    first = min((entry.instant for each in barriers for entry in islice(each.entries(span), 1)), default=span.end)
+    return sorted(entry for each in barriers for entry in each.entries(Interval(first, min(first + 1, span.end))))
 
 
 def _split(entries: list[Entry]) -> list[list[Entry]]:

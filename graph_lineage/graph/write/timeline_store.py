@@ -1,13 +1,18 @@
 """The timelines that one batch touches, read and written many at a time."""
 
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from graph_lineage.graph.engine import Execute
 from graph_lineage.graph.write.timeline import PageRow, Steps, Timeline
 from graph_lineage.model.statements import LaneName, Topic
 from graph_lineage.model.time import FOREVER
-from graph_lineage.model.timelines import LAST_INSTANT, Entry, Interval
+from graph_lineage.model.timelines import LAST_INSTANT, Entry, Interval, Rule
 from graph_lineage.model.validity import Kind
+from graph_lineage.model.validity.descriptions import Described, Extend, Latest, latest_rule, schema_rule, tags_rule
+from graph_lineage.model.validity.lanes import Lane, lane_rule
+from graph_lineage.model.validity.lifecycle import Lifecycle, lifecycle_rule
 from graph_lineage.util.memo import Memo
 
 _ENTRY_BYTES = 400
@@ -15,8 +20,8 @@ _EMPTY = PageRow()
 
 
 class TimelineStore:
-    def __init__(self, execute: Execute, last_pages: Memo[str, PageRow]) -> None:
-        self._execute, self._last_pages = execute, last_pages
+    def __init__(self, execute: Execute, last_pages: Memo[str, PageRow], extend: Extend) -> None:
+        self._execute, self._last_pages, self._extend = execute, last_pages, extend
         self._timelines: dict[str, Timeline] = {}
         self._pending: dict[tuple[Timeline, Entry], bool] = {}
         self._with_changes: set[Timeline] = set()
@@ -28,11 +33,28 @@ class TimelineStore:
     def get(self, owner: str, name: str) -> Timeline:
         timeline = self._timelines.get(f"{owner} {name}")
         if timeline is None:
-            timeline = Timeline(owner, name, lambda timeline, instant: self.fetch([(timeline, instant)]))
+            timeline = Timeline(
+                owner, name, *self._rule_of(name), lambda timeline, instant: self.fetch([(timeline, instant)])
+            )
             self._timelines[timeline.id] = timeline
             if timeline.topic == Topic.LANE:
                 timeline.barriers = self._barriers(owner, LaneName.parse(name))
         return timeline
+
+    def _rule_of(self, name: str) -> tuple[Rule[Any], type]:
+        """With the type of its states."""
+        match name.partition("/")[0]:
+            case Topic.LANE:
+                return partial(lane_rule, LaneName.parse(name).key), Lane
+            case Topic.LIFECYCLE:
+                return lifecycle_rule, Lifecycle
+            case Topic.SCHEMA:
+                return partial(schema_rule, self._extend), Described
+            case Topic.TAGS | Topic.ROLES as topic:
+                return partial(tags_rule, roles=topic == Topic.ROLES), Described
+            case Topic.ENDINGS | Topic.TRUNCATIONS | Topic.DECLARATIONS:
+                return lambda state, *_: state, Latest  # Only their entries are read.
+        return latest_rule, Latest
 
     def _barriers(self, owner: str, lane: LaneName) -> list[Timeline]:
         barriers = [self.get(owner, Topic.ENDINGS)]

@@ -11,6 +11,9 @@ from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.fields import field_key
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.names import field_id
+from graph_lineage.model.schema import Schema
+from graph_lineage.model.timelines import Statement
+from graph_lineage.model.validity.descriptions import Described
 from graph_lineage.util.memo import Memo
 
 _ORDER = """
@@ -55,7 +58,7 @@ class Workspace:
         self.execute = execute
         self.claims = ClaimStore(execute, memory.claims)
         self.documents = DocumentStore(execute, memory.documents, memory.stored_documents)
-        self.timelines = TimelineStore(execute, memory.last_pages)
+        self.timelines = TimelineStore(execute, memory.last_pages, self._extended_schema)
         self.outlines: dict[str, LineageOutline] = {}
         self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self._queued_once: set[tuple[str, str]] = set()
@@ -83,6 +86,14 @@ class Workspace:
 
     def field_id(self, dataset_id: str, spelling: str) -> str:
         return field_id(dataset_id, field_key(spelling, self.dataset(dataset_id).case_collisions))
+
+    def _extended_schema(self, state: Described, listed: Statement) -> str:
+        whole, partial = (self.documents.get(each.content, Schema.decode) for each in (state, listed))
+        if not state.defined and not whole.missing_from(partial):
+            return listed.content
+        name = "" if listed.dataset == state.dataset else listed.dataset
+        added = tuple(column._replace(dataset=name) for column in partial.missing_from(whole))
+        return self.documents.add(Schema(whole.columns + added).encode()) if added else state.content
 
     def outline(self, lineage_id: str) -> LineageOutline:
         return self.outlines.get(lineage_id) or self.documents.get(lineage_id, decode_outline)
