@@ -1,19 +1,21 @@
 """The `columnLineage` facet, old and new, and the `lineage` facet that outranks it."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import orjson
 
 from graph_lineage.model.lineage import IDENTITY, Authority, Flow, Lineage, Transformation
-from graph_lineage.model.names import DatasetName
+from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage import spark
 from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.util.lenient import flag, is_deleted, members, objects, text
+
+JobReads = Callable[[JobName | None], Sequence[DatasetName]]
 
 _UNEXPLAINED_KEY = (Transformation("INDIRECT"),)
 _KEY_SUBTYPES = frozenset({"JOIN", "FILTER", "GROUP_BY", "SORT"})
@@ -31,8 +33,9 @@ def read_column_lineage(facet: Any, naming: EventNaming) -> Lineage | None:
     return Lineage(tuple(flows), tuple(fields)) if flows or any(fields.values()) else None
 
 
-def read_explicit_lineage(entry: Any, naming: EventNaming, job_inputs: Sequence[DatasetName] = ()) -> Lineage | None:
-    """A dataset's `lineage` facet, or one entry of a job's. `job_inputs` stand in where the job itself is a source."""
+def read_explicit_lineage(entry: Any, naming: EventNaming, reads_of: JobReads | None = None) -> Lineage | None:
+    """A dataset's `lineage` facet, or one entry of a job's. A job among the sources stands for what it reads."""
+    reads_of = reads_of or (lambda _: naming.inputs)
     if is_deleted(entry):
         return Lineage()
     sources = members(entry).get("inputs")
@@ -40,25 +43,43 @@ def read_explicit_lineage(entry: Any, naming: EventNaming, job_inputs: Sequence[
     if not fields and not isinstance(sources, list):
         return None
     flows = list(_flows(sources, "", naming, _UNEXPLAINED_KEY))
-    inputs = _datasets(sources, naming, job_inputs)
+    inputs = _datasets(sources, naming, reads_of)
     for target, each in fields.items():
         flows.extend(_flows(each.get("inputs"), target, naming, ()))
-        inputs.extend(_datasets(each.get("inputs"), naming, job_inputs))
+        inputs.extend(_datasets(each.get("inputs"), naming, reads_of))
     return Lineage(tuple(flows), tuple(fields), tuple(inputs), Authority.EXPLICIT)
 
 
-def read_job_lineage(facet: Any, naming: EventNaming) -> tuple[list[DatasetName], dict[DatasetName, Lineage]] | None:
+def read_job_lineage(
+    facet: Any, own: JobName, naming: EventNaming
+) -> tuple[list[DatasetName], dict[DatasetName, Lineage]] | None:
     """What the job itself reads, and the lineage of each dataset that the facet names as a target."""
     if not isinstance(members(facet).get("entries"), list) or is_deleted(facet):
         return None
     entries = objects(facet["entries"])
-    reads = [name for entry in entries if _is_own_job(entry) for name in _datasets(entry.get("inputs"), naming, ())]
+    sources: dict[JobName, list[dict[str, Any]]] = defaultdict(list)
+    for entry in filter(_is_job, entries):
+        sources[_job(entry) or own].extend(objects(entry.get("inputs")))
+
+    @cache
+    def reads_of(job: JobName | None) -> list[DatasetName]:
+        """Through the jobs that feed it, too."""
+        jobs, seen = [job or own], {job or own}
+        names: list[DatasetName] = []
+        for each in jobs:
+            datasets = _datasets(sources[each], naming, lambda _: ())
+            names += datasets or (naming.inputs if each == own else ())
+            feeding = {_job(source) or own for source in sources[each] if _is_job(source)} - seen
+            jobs += sorted(feeding)
+            seen |= feeding
+        return list(dict.fromkeys(names))
+
     targets: dict[DatasetName, Lineage] = {}
     for entry in entries:
         name = None if _is_job(entry) else naming.reference(entry)
-        if name and (lineage := read_explicit_lineage(entry, naming, reads or naming.inputs)):
+        if name and (lineage := read_explicit_lineage(entry, naming, reads_of)):
             targets[name] = targets.get(name, Lineage()).joined(lineage)
-    return reads, targets
+    return _datasets(sources[own], naming, lambda _: ()), targets
 
 
 def with_shared_keys_once(lineage: Lineage, columns: Sequence[str]) -> Lineage:
@@ -94,16 +115,18 @@ def _is_job(entry: dict[str, Any]) -> bool:
     return text(entry.get("type")).upper() == "JOB"
 
 
-def _is_own_job(entry: dict[str, Any]) -> bool:
-    return _is_job(entry) and not entry.get("name")
+def _job(entry: dict[str, Any]) -> JobName | None:
+    """None is the event's own job."""
+    namespace, name = (redact_text(text(entry.get(key))) for key in ("namespace", "name"))
+    return JobName(namespace, name) if name else None
 
 
-def _datasets(sources: Any, naming: EventNaming, job_inputs: Sequence[DatasetName]) -> list[DatasetName]:
+def _datasets(sources: Any, naming: EventNaming, reads_of: JobReads) -> list[DatasetName]:
     names: list[DatasetName] = []
     for entry in objects(sources):
-        if _is_own_job(entry):
-            names.extend(job_inputs)
-        elif not _is_job(entry) and (name := naming.source(entry)):
+        if _is_job(entry):
+            names.extend(reads_of(_job(entry)))
+        elif name := naming.source(entry):
             names.append(name)
     return names
 

@@ -58,7 +58,7 @@ def mend_run(event: EventFacts) -> None:
     event.run.habits = event.run.habits._replace(adds_up=True)
     for output in event.outputs:
         output.partial_schema = True
-    if len(event.inputs) == len(event.outputs) == 1 and event.inputs[0].name != event.outputs[0].name:
+    if len(event.inputs) == len(event.outputs) == 1 and _folded(event.inputs[0]) != _folded(event.outputs[0]):
         _mark_rename(event.job.name.name.lower(), event.inputs[0], event.outputs[0], rank_of(event.stamp))
 
 
@@ -69,3 +69,7 @@ def _mark_rename(job: str, old: DatasetFacts, new: DatasetFacts, rank: Rank) -> 
             new.lifecycle, new.renamed_from = "RENAME", new.renamed_from or old.name
     elif rank is Rank.COMPLETE and not (new.lineage or new.renamed_from):
         new.renamed_from, new.maybe_renamed = old.name, True
+
+
+def _folded(dataset: DatasetFacts) -> tuple[str, str]:
+    return dataset.name.namespace, dataset.name.name.lower()

@@ -9,9 +9,9 @@ from graph_lineage.model.facts import DatasetFacts, EventFacts, LineageFact
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import Rank, rank_of
-from graph_lineage.openlineage import dbt, debezium, deferred, duckdb_acl
+from graph_lineage.openlineage import dbt, debezium, deferred, duckdb_acl, spark, sql_parser
 from graph_lineage.openlineage.column_lineage import read_job_lineage
-from graph_lineage.openlineage.inferred import InferLineage, add_inferred
+from graph_lineage.openlineage.inferred import InferLineage, add_inferred, set_inputs
 from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.sql.limits import MAX_CHARACTERS
 from graph_lineage.util.lenient import members, text
@@ -23,12 +23,22 @@ def settle(
     facts: EventFacts, producer: str, job_facets: dict[str, Any], naming: EventNaming, infer: InferLineage | None
 ) -> bool:
     """False if the SQL was read and gave nothing."""
+    job_type, sql_facet = members(job_facets.get("jobType")), members(job_facets.get("sql"))
+    if parsed := sql_parser.is_user(producer, job_type):
+        sql_parser.keep_own_columns(facts.outputs)
     if "lineage" in job_facets:
         _add_job_lineage(facts, job_facets["lineage"], naming)
-    _add_habits(facts, producer, members(job_facets.get("jobType")))
-    sql_facet = members(job_facets.get("sql"))
+    _add_habits(facts, producer, job_type)
     _add_replacements(facts, sql_facet)
-    return not infer or _read_sql(facts, sql_facet, infer)
+    if not infer or not sql_facet.get("query") or not facts.outputs:
+        return True
+    phantoms = dbt.mend_inputs(facts, sql_facet, naming, infer) if dbt.is_producer(producer, job_type) else None
+    if _defer_sql(facts, sql_facet):
+        return True
+    certain = add_inferred(facts, sql_facet, infer, parsed=parsed)
+    if phantoms:
+        set_inputs(facts.outputs[0], {each.name for each in facts.inputs} - phantoms)
+    return certain
 
 
 def _add_habits(facts: EventFacts, producer: str, job_type: dict[str, Any]) -> None:
@@ -41,6 +51,8 @@ def _add_habits(facts: EventFacts, producer: str, job_type: dict[str, Any]) -> N
         dbt.mend_run(facts, job_type)
     elif debezium.is_producer(producer, job_type):
         debezium.mend_run(facts)
+    elif spark.is_producer(producer):
+        spark.mend_run(facts)
 
 
 def _add_replacements(facts: EventFacts, facet: dict[str, Any]) -> None:
@@ -56,16 +68,13 @@ def _add_replacements(facts: EventFacts, facet: dict[str, Any]) -> None:
         output.replaces = found.get(output.name, output.replaces)
 
 
-def _read_sql(facts: EventFacts, facet: dict[str, Any], infer: InferLineage) -> bool:
-    """False if the SQL was read and gave nothing."""
-    if not facet.get("query") or not facts.outputs:
-        return True
-    starting = facts.run and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
-    if facts.run and starting and not any(each.lineage for each in facts.outputs):
-        facts.documents.append(deferred.question_of(facts, facet))
-        facts.run.question = facts.documents[-1].id
-        return True
-    return add_inferred(facts, facet, infer)
+def _defer_sql(facts: EventFacts, facet: dict[str, Any]) -> bool:
+    run, stated = facts.run, any(each.lineage for each in facts.outputs)
+    if not run or run.streaming or rank_of(facts.stamp) is not Rank.START or stated:
+        return False
+    facts.documents.append(deferred.question_of(facts, facet))
+    run.question = facts.documents[-1].id
+    return True
 
 
 def join_repeated(outputs: list[DatasetFacts]) -> None:
@@ -83,7 +92,7 @@ def join_repeated(outputs: list[DatasetFacts]) -> None:
 
 
 def _add_job_lineage(facts: EventFacts, facet: Any, naming: EventNaming) -> None:
-    stated = read_job_lineage(facet, naming)
+    stated = read_job_lineage(facet, facts.job.name, naming) if facts.job else None
     if stated is None:
         return
     reads, targets = stated

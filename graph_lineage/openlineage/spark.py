@@ -2,13 +2,26 @@
 
 from typing import Any
 
+from graph_lineage.model.facts import EventFacts, Replacement
 from graph_lineage.model.lineage import Flow, Transformation
 from graph_lineage.util.lenient import members, text
 
 
+def is_producer(producer: str) -> bool:
+    return "/integration/spark" in producer
+
+
+def mend_run(event: EventFacts) -> None:
+    """`saveAsTable` says CREATE even when it appends. The write within it is a run too, and tells the truth."""
+    if event.job and "_table_as_select_command" in event.job.name.name:
+        for output in event.outputs:
+            if output.lifecycle == "CREATE":
+                output.replaces = Replacement.NONE
+
+
 def mended_keys(facet: Any, keys: list[Flow]) -> list[Flow]:
     """Over JDBC, it calls the keys of a whole write DIRECT, which would make each a copy in every column written."""
-    if "/integration/spark" not in text(members(facet).get("_producer")):
+    if not is_producer(text(members(facet).get("_producer"))):
         return keys
     return [
         key._replace(

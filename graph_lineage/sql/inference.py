@@ -35,7 +35,7 @@ class SqlInference:
         self._cache: Memo[str, Mapping[DatasetName, Lineage]] = Memo(limits.CACHE_BYTES)
 
     def infer(self, sql: str, dialect: str | None, inputs: Schemas, outputs: Schemas) -> Mapping[DatasetName, Lineage]:
-        """Lineage for each of `outputs` that the SQL is seen to fill from columns. Never raises."""
+        """Lineage for each of `outputs` that the SQL is seen to change, with all that it reads for it. Never raises."""
         if not outputs or not _MAY_MOVE_COLUMNS.search(sql):
             return {}
         if len(sql) > limits.MAX_CHARACTERS:

@@ -41,32 +41,59 @@ class _Script:
         self._output_index = DatasetIndex(question.outputs)
         self._temporary: dict[TableName, Relation] = {}
         self._written: dict[DatasetName, list[Relation]] = defaultdict(list)
+        self._read_for: dict[DatasetName | TableName, set[DatasetName]] = defaultdict(set)
+        """The datasets that the statements which change an output or a temporary table read."""
         self._budget = Budget()
         self._queries = Queries(self._read, self._budget)
 
     def follow(self, statements: Sequence[exp.Expr]) -> dict[DatasetName, Lineage]:
+        """For each output that the script changes: its column edges, and as `inputs` every dataset read for it."""
         writes = Writes(self._queries, self._columns_of)
         for statement in statements:
             if isinstance(statement, exp.Alter) and (rename := statement.find(exp.AlterRename)):
+                self._note_reads(statement, [table_name(rename.this)])
                 if (rows := self._temporary.pop(folded(table_name(statement.this)), None)) is not None:
                     self._write(Write(table_name(rename.this), rows, creates=True))
                 continue
+            targets = []
             for write in writes.of(statement):
                 self._write(write)
+                targets.append(write.table)
+            self._note_reads(statement, targets or _emptied(statement))
         if not self._written and len(self._outputs) == 1 and statements and _is_plain_query(statements[-1]):
             # dbt and transfer jobs report only the SELECT, whose rows are the output.
-            self._written[next(iter(self._outputs))].append(self._queries.rows(statements[-1], Scope()))
-        found = {output: self._lineage(output, written) for output, written in self._written.items()}
+            (output,) = self._outputs
+            self._written[output].append(self._queries.rows(statements[-1], Scope()))
+            self._read_for[output] |= self._reads(statements[-1], ())
+        found = {output: self._lineage(output) for output in self._outputs if output in self._read_for}
         if sum(len(lineage.flows) for lineage in found.values()) > MAX_EDGES:
             raise OverLimit(f"it gives more than {MAX_EDGES:,} edges")
-        return {output: lineage for output, lineage in found.items() if lineage.flows}
+        return found
+
+    def _note_reads(self, statement: exp.Expr, targets: Sequence[TableName]) -> None:
+        reads = self._reads(statement, targets) if targets else set()
+        for target in set(targets):
+            self._budget.spend(len(reads))
+            outputs = self._output_index.matches(target)
+            self._read_for[outputs[0] if len(outputs) == 1 else folded(target)] |= reads
+
+    def _reads(self, statement: exp.Expr, targets: Sequence[TableName]) -> set[DatasetName]:
+        reads: set[DatasetName] = set()
+        for table in set(map(table_name, statement.find_all(exp.Table))):
+            if table in targets:
+                reads.update(self._input_index.matches(table))
+            else:
+                reads.update(self._read_for.get(folded(table), ()))
+                reads.update(() if folded(table) in self._temporary else self._datasets(table))
+        return reads
+
+    def _datasets(self, table: TableName) -> list[DatasetName]:
+        return self._input_index.matches(table) or self._output_index.matches(table) or named_like(table, self._outputs)
 
     def _read(self, table: TableName) -> Relation:
         if (rows := self._temporary.get(folded(table))) is not None:
             return rows
-        matches = (
-            self._input_index.matches(table) or self._output_index.matches(table) or named_like(table, self._outputs)
-        )
+        matches = self._datasets(table)
         return stored(matches[0], self._schemas.get(matches[0], ())) if len(matches) == 1 else UNKNOWN_TABLE
 
     def _columns_of(self, table: TableName) -> Sequence[str]:
@@ -87,8 +114,8 @@ class _Script:
             self._budget.spend(sum(len(column.origins) for column in rows.columns))
             self._temporary[folded(write.table)] = rows
 
-    def _lineage(self, output: DatasetName, written: Sequence[Relation]) -> Lineage:
-        schema = self._schemas.get(output, ())
+    def _lineage(self, output: DatasetName) -> Lineage:
+        schema, written = self._schemas.get(output, ()), self._written[output]
         spelling = {name.casefold(): name for name in schema} | {name: name for name in schema}
         targets: dict[str, Origins] = {}
         for rows in written:
@@ -101,7 +128,16 @@ class _Script:
                 targets[name] = targets.get(name, NOTHING) | origins
         edges = [flow for name, origins in targets.items() for flow in flows(origins, name)]
         edges += flows(together(rows.keys for rows in written), "")
-        return Lineage(tuple(sorted(edges)), tuple(targets), authority=Authority.INFERRED)
+        return Lineage(tuple(sorted(edges)), tuple(targets), tuple(sorted(self._read_for[output])), Authority.INFERRED)
+
+
+def _emptied(statement: exp.Expr) -> list[TableName]:
+    """The tables that a statement only takes rows from."""
+    if isinstance(statement, exp.Delete):
+        tables = [statement.this, *(statement.args.get("tables") or ())]
+    else:
+        tables = list(statement.find_all(exp.Table)) if isinstance(statement, exp.TruncateTable | exp.Drop) else []
+    return [table_name(table) for table in tables if isinstance(table, exp.Table)]
 
 
 def _is_plain_query(statement: exp.Expr) -> bool:

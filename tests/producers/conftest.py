@@ -7,6 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from graph_lineage.server.service import open_translator
+from graph_lineage.settings import Settings
+
+
+@pytest.fixture(scope="package")
+def translate():
+    """One event into facts, with one SQL worker for all tests."""
+    with open_translator(Settings()) as translator:
+        yield translator.translate
+
 
 @pytest.fixture
 def postgres_port():

@@ -12,7 +12,7 @@ from graph_lineage.sql.inference import SqlInference
 from tests.support.servers import has_ended, wait_until
 
 A, T = DatasetName("db", "a"), DatasetName("db", "t")
-COPY = {T: Lineage((Flow(A, "x", "x", (IDENTITY,)),), ("x",), authority=Authority.INFERRED)}
+COPY = {T: Lineage((Flow(A, "x", "x", (IDENTITY,)),), ("x",), (A,), Authority.INFERRED)}
 SLOW = "select " + " + ".join(["x"] * 45_000) + " as x from a"
 
 
