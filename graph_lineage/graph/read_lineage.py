@@ -48,8 +48,17 @@ class InForce(NamedTuple):
 class Links:
     """The edges at some nodes. For a deep trace, a read also brings those of the nodes that lie beyond."""
 
-    def __init__(self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False) -> None:
-        self._session, self._when, self._indirect = session, when, indirect
+    def __init__(
+        self,
+        session: ReadSession,
+        when: When,
+        *,
+        indirect: bool = True,
+        deep: bool = False,
+        ahead: Callable[[set[DatasetView], bool], None] | None = None,
+    ) -> None:
+        """`ahead` is told the source datasets of each read, and whether it went backward."""
+        self._session, self.when, self.indirect, self.deep, self._ahead = session, when, indirect, deep, ahead
         self._most = _FIRST_EXPANSION if deep else 0
         self._reads = 0
 
@@ -63,18 +72,20 @@ class Links:
     def _load(
         self, statement: str, ids: Iterable[str], make: Callable[[Any, Mapping[str, DatasetView]], list[Link]]
     ) -> Mapping[str, list[Link]]:
-        table = (statement, self._when)
+        table = (statement, self.when)
 
         def load(missing: list[str]) -> dict[str, list[Link]]:
             # A trace often meets within a hop or two what is cached, and an expansion would read that again.
             self._reads += 1
             is_near = self._reads <= _SINGLE_HOPS and bool(self._session.cached(table, (), load))
             most = 0 if is_near or not self._most else self._most + len(missing)
-            found = _counting(self._session, statement, missing, self._when, most=most, indirect=self._indirect)
+            found = _counting(self._session, statement, missing, self.when, most=most, indirect=self.indirect)
             # Each expansion may bring as much as all before it, so a large trace takes only a few.
             self._most += self._most and len(found)
             ends = (each for edges in found.values() for mapping, row in edges for each in (mapping.output, row[0]))
             views = self._session.datasets(set(ends))
+            if self._ahead and most:
+                self._ahead({views[row[0]] for edges in found.values() for _, row in edges}, "upstream" in statement)
             return {node: make(edges, views) for node, edges in found.items()}
 
         return self._session.cached(table, ids, load)
@@ -122,7 +133,7 @@ def writes(
 
 
 def has_any(session: ReadSession, kind: str) -> bool:
-    """Whether any mapping is a `rename`, or is `approximate`."""
+    """Whether any mapping is a `rename`, `approximate` or `writable`, or any dataset was `emptied`."""
     return kind in session.once("rare mappings", lambda: {row[0] for row in session.read("read/rare_mappings")})
 
 

@@ -20,6 +20,7 @@ from graph_lineage.services.access.role_masks import RoleMasks
 from graph_lineage.services.lineage.closure import Closures, edge_of, feeders
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.nesting import relatives, shown
+from graph_lineage.services.lineage.nodes import is_past, plain
 from graph_lineage.services.lineage.walker import Direction, Hop
 
 
@@ -91,7 +92,11 @@ class ExposureSearch:
         self._forward = closures.of(self._backward, Direction.FORWARD, _reveals)
         self.approximate = closures.walker.approximate()
         self._masks.load(field.dataset for field in self._forward)
-        self._readable = {field: parts for field in self._forward if (parts := self._masks.readable_parts(field))}
+        self._readable = {
+            field: parts
+            for field in self._forward
+            if not is_past(field) and (parts := self._masks.readable_parts(plain(field)))
+        }
         self._ahead = self._roles_ahead()
 
     def _restricted_fields(self, closures: Closures, roles: list[str]) -> dict[FieldView, int]:
@@ -101,7 +106,7 @@ class ExposureSearch:
         else:
             own = map(self._dataset.field, self._dataset.catalog.names)
             origins = closures.of(own, Direction.BACKWARD, _reveals)
-            views = {field.dataset for field in closures.of(origins, Direction.FORWARD, _copies)}
+            views = {field.dataset for field in closures.of(map(plain, origins), Direction.FORWARD, _copies)}
         self._masks.load(views)
         found = (pair for view in views for pair in self._masks.restricted(view).items())
         return dict(sorted(found, key=lambda pair: _place(pair[0])))
@@ -147,7 +152,7 @@ class ExposureSearch:
         for kind, starts in ((ExposureKind.DOWNSTREAM, [start]), (ExposureKind.SAME_ORIGIN, origins)):
             for way in self._ways_on(starts, roles):
                 # The struct around a restricted field holds its data, and its siblings do not.
-                for part, mask in () if way.end in holders else self._readable.get(way.end, ()):
+                for part, mask in () if plain(way.end) in holders else self._readable.get(way.end, ()):
                     exposed = shown(part)
                     new = mask & roles & ~reported.get(exposed, 0)
                     if new and (anywhere or exposed.dataset is self._dataset):
@@ -174,7 +179,7 @@ class ExposureSearch:
             if len(known) == 2 or way.origin in known:
                 continue
             known.append(way.origin)
-            if way.end is not way.origin:
+            if plain(way.end) is not plain(way.origin):
                 yield way
             for hop in self._forward[way.end]:
                 if ahead[hop.far] & roles:

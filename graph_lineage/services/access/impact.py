@@ -8,6 +8,7 @@ from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At, When
 from graph_lineage.services.access.visibility import access, load_visibility
+from graph_lineage.services.lineage.nodes import dataset_of as dataset_of
 from graph_lineage.services.lineage.notices import Notice, dataset_notices, field_notices
 from graph_lineage.services.lineage.traces import trace_dataset, trace_field
 from graph_lineage.services.lineage.traversal import Reach
@@ -21,10 +22,6 @@ class Link(NamedTuple):
     target: Node
     job: str
     direct: bool = True
-
-
-def dataset_of(node: Node) -> DatasetView:
-    return node.dataset if isinstance(node, FieldView) else node
 
 
 @dataclass

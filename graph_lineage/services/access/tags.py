@@ -13,6 +13,7 @@ from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import At
 from graph_lineage.services.lineage.closure import Closures
 from graph_lineage.services.lineage.nesting import shown
+from graph_lineage.services.lineage.nodes import is_past
 from graph_lineage.services.lineage.walker import Direction, Hop
 
 
@@ -35,6 +36,11 @@ def _carries_tags(hop: Hop) -> bool:
     return not is_masking(hop.flow.transformations)
 
 
+def _held(fields: Iterable[FieldView]) -> set[FieldView]:
+    """A tag passes through the rows that a staging table had, and does not stay on it."""
+    return {shown(field) for field in fields if not is_past(field)}
+
+
 def inherited_tags(session: ReadSession, fields: Iterable[FieldView], instant: int) -> dict[FieldView, list[Inherited]]:
     """For these fields, and any asked about earlier in the query."""
     held: dict[FieldView, list[Inherited]] = session.held.setdefault(("inherited tags", instant), {})
@@ -53,7 +59,7 @@ def inherited_tags(session: ReadSession, fields: Iterable[FieldView], instant: i
             further = {hop.far for hop in closure[field]} - seen
             seen |= further
             reached += further
-        for field in wanted.keys() & set(map(shown, seen)) - {origin}:
+        for field in wanted.keys() & _held(seen) - {origin}:
             wanted[field] += (Inherited(tag, origin) for tag in tagged[origin])
     held.update(wanted)
     return held
@@ -68,7 +74,7 @@ def tagged_fields(
     found: Iterable[FieldView] = fields_tagged(session, key, value, At(instant))
     if inherited:
         found = Closures(session, At(instant)).of(found, Direction.FORWARD, _carries_tags)
-    fields = set(map(shown, found))
+    fields = _held(found)
     session.describer.load_states((field.dataset for field in fields), instant)
     held = (field for field in fields if not session.describer.is_dropped(field.dataset, instant))
     rest = sorted((it for it in held if it.sort_key > ((namespace, dataset), name)), key=lambda it: it.sort_key)

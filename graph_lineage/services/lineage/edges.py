@@ -59,8 +59,7 @@ def edges_of(hops: Mapping[Direction, Iterable[Hop]]) -> list[Edge]:
         for hop in taken:
             near, far, stored, _ = hop
             job = stored.job
-            if not (near.known and far.known):
-                near, far = shown(near), shown(far)
+            near, far = shown(near), shown(far)
             key = (far, near, job) if backward else (near, far, job)
             if (edge := edges.get(key)) is None:
                 edges[key] = Edge(*key, [hop])

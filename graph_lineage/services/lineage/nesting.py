@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.lineage import Flow, is_copy
+from graph_lineage.services.lineage.nodes import plain
 
 Family = tuple[FieldView, Sequence[FieldView], Sequence[FieldView]]
 """A field, the fields whose edges bear on it with itself among them, and those of them that hold it."""
@@ -42,6 +43,7 @@ def narrowed(far: FieldView, flow: Flow, traced: FieldView, parent: FieldView) -
 
 def shown(field: FieldView) -> FieldView:
     """The field that stands in an answer for this one: itself, or its nearest known parent."""
+    field = plain(field)
     if field.known:
         return field
     return next((field.dataset.field(key) for key in field.dataset.catalog.ancestors(field.key)), field)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from graph_lineage.graph.read_lineage import Links
 from graph_lineage.graph.read_runs import has_only_failed_writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Source
@@ -11,9 +10,9 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import ALL_TIME, NOW, At, When, format_instant
 from graph_lineage.services.access.sources import source_of, sources_known_at
-from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace, dataset_step
+from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Truncation
-from graph_lineage.services.lineage.walker import Direction, Walker
+from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Walker
 from graph_lineage.util.staleness import STALE_MESSAGE
 
 _MOST_NAMED = 5
@@ -54,7 +53,7 @@ def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notic
 
 def _why_no_dataset_edges(session: ReadSession, trace: DatasetTrace) -> Notice:
     directions = list(trace.explored.links)
-    ever = [hop.mapping for each in directions for hop in dataset_step(Links(session, ALL_TIME), [trace.start], each)]
+    ever = [hop.mapping for each in directions for hop in DatasetWalker(session, ALL_TIME).step([trace.start], each)]
     if ever:
         return _elsewhere_in_time(trace.when, ever)
     return _only_failed(session, trace.start, directions) or Notice(
@@ -101,7 +100,7 @@ def _why_no_field_edges(session: ReadSession, trace: FieldTrace) -> Iterator[Not
     elif any(
         hop.mapping.states_fields
         for each in directions
-        for hop in dataset_step(Links(session, ALL_TIME), [start.dataset], each)
+        for hop in DatasetWalker(session, ALL_TIME).step([start.dataset], each)
     ):
         yield Notice(
             "NO_LINEAGE",

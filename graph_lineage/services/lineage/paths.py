@@ -13,6 +13,7 @@ from graph_lineage.model.time import When
 from graph_lineage.services.lineage.closure import Closure, Closures, edge_of, feeders
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.nesting import relatives, shown
+from graph_lineage.services.lineage.nodes import is_past, plain
 from graph_lineage.services.lineage.walker import Direction, Hop
 
 MOST_PATHS = 1000
@@ -29,18 +30,33 @@ _Path = tuple[_Step, ...]
 def field_paths(
     session: ReadSession, source: FieldView, target: FieldView, when: When, *, indirect: bool, first: int
 ) -> list[list[Edge]]:
-    """No path visits a field twice. One that ends at a parent or a child of a nested target counts."""
+    """No path visits a field twice, unless it was emptied in between.
+
+    One that ends at a parent or a child of a nested target counts.
+    """
     if not 0 <= first <= MOST_PATHS:
         raise BadInput(f"first must be from 0 to {MOST_PATHS}")
-    closure = Closures(session, when, indirect=indirect).of([source], Direction.FORWARD)
+    closures = Closures(session, when, indirect=indirect)
+    closure = closures.of([source], Direction.FORWARD, lambda hop: plain(hop.far) is not source)
     parents, children = relatives(target)
     goals = {
         field
         for field in closure
-        if field is not source and (field in parents or shown(field) is target or shown(field) in children)
+        if field is not source
+        and not is_past(field)
+        and (plain(field) in parents or shown(field) is target or shown(field) in children)
     }
     search = _Search(session, closure, source, goals)
-    return [search.edges(path) for path in islice(search.paths(), first)]
+    return list(islice(_distinct(map(search.edges, search.paths())), first))
+
+
+def _distinct(paths: Iterator[list[Edge]]) -> Iterator[list[Edge]]:
+    """Two paths look the same if they differ only in when they passed a staging table."""
+    seen = set()
+    for path in paths:
+        if (key := tuple((edge.target, edge.job) for edge in path)) not in seen:
+            seen.add(key)
+            yield path
 
 
 class _Search:

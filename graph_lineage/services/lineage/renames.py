@@ -66,9 +66,9 @@ def reused_after(session: ReadSession, old: DatasetView, rename: StoredMapping, 
     return then if _lineage(session, old, then) != _lineage(session, old, asked) else None
 
 
-def inheritances(session: ReadSession, rename: StoredMapping, asked: When) -> Iterator[Inheritance]:
+def inheritances(session: ReadSession, rename: StoredMapping, when: When, asked: When) -> Iterator[Inheritance]:
     """Back through the names that have been used again. Each rename counts once, as names may be swapped in a ring."""
-    seen, waiting = {rename}, [(rename, asked, frozenset[str]())]
+    seen, waiting = {rename}, [(rename, when, frozenset[str]())]
     while waiting:
         rename, when, stated = waiting.pop(0)
         old = session.datasets([rename.renamed_from])[rename.renamed_from]
@@ -80,7 +80,7 @@ def inheritances(session: ReadSession, rename: StoredMapping, asked: When) -> It
             waiting += ((each, then, stated) for each in earlier)
 
 
-def heirs(session: ReadSession, old: DatasetView, when: When) -> Iterator[tuple[DatasetView, Inheritance]]:
+def heirs(session: ReadSession, old: DatasetView, when: When, asked: When) -> Iterator[tuple[DatasetView, Inheritance]]:
     """The datasets that once had this name, now in use again."""
     if not isinstance(when, At):
         return
@@ -91,7 +91,7 @@ def heirs(session: ReadSession, old: DatasetView, when: When) -> Iterator[tuple[
         for rename in renames_of(session, [named], ALL_TIME, backward=False).get(named, ()):
             new = session.datasets([rename.output])[rename.output]
             if rename in writes(session, [new], when)[new].fields:
-                yield from ((new, each) for each in inheritances(session, rename, when) if each.old is old)
+                yield from ((new, each) for each in inheritances(session, rename, when, asked) if each.old is old)
             if new not in seen:
                 seen.add(new)
                 waiting.append(new)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
-from graph_lineage.graph.read_lineage import Links
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import TimedOut, TooLarge
@@ -13,8 +12,9 @@ from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import NOW, When
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
+from graph_lineage.services.lineage.nodes import DatasetHop, plain
 from graph_lineage.services.lineage.traversal import Explored, Reach, Truncation, explore
-from graph_lineage.services.lineage.walker import Direction, Hop, Walker
+from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Hop, Walker
 
 
 @dataclass
@@ -39,12 +39,6 @@ def trace_field(
     return FieldTrace(start, reach, when, indirect, explored, walker)
 
 
-class DatasetHop(NamedTuple):
-    near: DatasetView
-    far: DatasetView
-    mapping: StoredMapping
-
-
 class DatasetEdge(NamedTuple):
     source: DatasetView
     target: DatasetView
@@ -60,26 +54,16 @@ class DatasetTrace:
 
     @cached_property
     def edges(self) -> dict[DatasetEdge, list[StoredMapping]]:
-        edges: dict[DatasetEdge, list[StoredMapping]] = {}
+        edges: dict[DatasetEdge, dict[StoredMapping, None]] = {}
         for direction, hops in self.explored.links.items():
             for near, far, stored in hops:
                 ends = (far, near) if direction is Direction.BACKWARD else (near, far)
-                edges.setdefault(DatasetEdge(*ends, stored.job), []).append(stored)
-        return edges
-
-
-def dataset_step(links: Links, frontier: list[DatasetView], direction: Direction) -> Iterator[DatasetHop]:
-    backward = direction is Direction.BACKWARD
-    found = links.of_datasets((member for view in frontier for member in view.members), backward=backward)
-    return (
-        DatasetHop(view, link.source if backward else link.target, link.mapping)
-        for view in frontier
-        for link in dict.fromkeys(link for member in view.members for link in found[member])
-    )
+                edges.setdefault(DatasetEdge(plain(ends[0]), plain(ends[1]), stored.job), {})[stored] = None
+        return {edge: list(mappings) for edge, mappings in edges.items()}
 
 
 def trace_dataset(session: ReadSession, start: DatasetView, reach: Reach, when: When = NOW) -> DatasetTrace:
-    explored = explore(start, reach, partial(dataset_step, Links(session, when, deep=reach.deep)), session.time_left)
+    explored = explore(start, reach, DatasetWalker(session, when, deep=reach.deep).step, session.time_left, plain)
     return DatasetTrace(start, reach, when, explored)
 
 
