@@ -8,6 +8,7 @@ CALL () {
   MATCH (start:Dataset {lineageId: id})
   MATCH (start)-[edge:FEEDS WHERE edge.validTo > $since AND edge.validFrom < $until]->{1,12}(source)
   WITH DISTINCT source LIMIT $most
+  WITH source WHERE $widest = 0 OR COUNT { (source)-[:FLOWS_TO|AFFECTS|FEEDS]->() } <= $widest
   RETURN source
 }
 RETURN collect([source.lineageId, COLLECT {

@@ -11,6 +11,7 @@ CALL () {
                 WHERE edge.validTo IS NULL OR (edge.validTo > $since AND edge.validFrom < $until AND (edge.direct OR $indirect))
         ]->{1,12}(source)
   WITH DISTINCT source LIMIT $most
+  WITH source WHERE $widest = 0 OR COUNT { (source)-[:FLOWS_TO|AFFECTS|FEEDS]->() } <= $widest
   RETURN source
 }
 WITH source WHERE source.lineageId IS NOT NULL AND source:Field

@@ -8,6 +8,7 @@ CALL () {
   MATCH (start:Dataset {lineageId: id})
   MATCH (start)<-[edge:FEEDS WHERE edge.validTo > $since AND edge.validFrom < $until]-{1,12}(target)
   WITH DISTINCT target LIMIT $most
+  WITH target WHERE $widest = 0 OR COUNT { (target)<-[:FLOWS_TO|AFFECTS|FEEDS]-() } <= $widest
   RETURN target
 }
 RETURN collect([target.lineageId, COLLECT {

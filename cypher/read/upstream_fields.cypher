@@ -11,6 +11,7 @@ CALL () {
                 WHERE edge.validTo IS NULL OR (edge.validTo > $since AND edge.validFrom < $until AND (edge.direct OR $indirect))
         ]-{1,12}(target)
   WITH DISTINCT target LIMIT $most
+  WITH target WHERE $widest = 0 OR COUNT { (target)<-[:FLOWS_TO|AFFECTS|FEEDS]-() } <= $widest
   RETURN target
 }
 WITH target WHERE target.lineageId IS NOT NULL

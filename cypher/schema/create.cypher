@@ -33,6 +33,7 @@ CREATE INDEX graph_lineage_applications IF NOT EXISTS FOR ()-[r:APPLIED]-() ON (
 CREATE INDEX graph_lineage_renames IF NOT EXISTS FOR (n:Mapping) ON (n.renamedFrom);
 CREATE INDEX graph_lineage_approximate IF NOT EXISTS FOR (n:Mapping) ON (n.approximate);
 CREATE INDEX graph_lineage_writable IF NOT EXISTS FOR (n:Mapping) ON (n.writable);
+CREATE INDEX graph_lineage_states IF NOT EXISTS FOR (n:State) ON (n.name);
 CREATE INDEX graph_lineage_pages IF NOT EXISTS FOR (n:LineagePage) ON (n.timeline, n.until, n.since);
 CREATE INDEX graph_lineage_changing_pages IF NOT EXISTS FOR (n:LineagePage) ON (n.changes);
 // The writer finds a mapping's edges, and a timeline's intervals, by these, however many their nodes have.

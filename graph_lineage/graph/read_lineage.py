@@ -1,6 +1,6 @@
 """The edges and the mappings that count at an instant, or in a window."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.graph.datetimes import bounds
@@ -17,7 +17,14 @@ from graph_lineage.model.validity import Flag
 Link = TypeVar("Link")
 _Found = dict[str, list[tuple[StoredMapping, Sequence[Any]]]]
 """By node, the mapping of each edge that counts, and the rest of its row."""
+_Make = Callable[[Any, Mapping[str, DatasetView]], list[Link]]
 
+_STATEMENTS = {
+    ("fields", True): "read/upstream_fields",
+    ("fields", False): "read/downstream_fields",
+    ("datasets", True): "read/upstream_datasets",
+    ("datasets", False): "read/downstream_datasets",
+}
 _FIRST_EXPANSION = 200
 _SINGLE_HOPS = 2
 
@@ -55,23 +62,72 @@ class Links:
         *,
         indirect: bool = True,
         deep: bool = False,
+        widest: int = 0,
         ahead: Callable[[set[DatasetView], bool], None] | None = None,
     ) -> None:
-        """`ahead` is told the source datasets of each read, and whether it went backward."""
+        """`widest`: the most neighbours to read of one node, or 0 for all.
+
+        `ahead` is told the source datasets of each deep read, and whether it went backward.
+        """
         self._session, self.when, self.indirect, self.deep, self._ahead = session, when, indirect, deep, ahead
         self._most = _FIRST_EXPANSION if deep else 0
-        self._reads = 0
+        self._reads, self._widest = 0, widest
+        self.cut: set[str] = set()
+        """The ids of the nodes that had more neighbours than were read."""
 
     def of_fields(self, ids: Iterable[str], *, backward: bool) -> Mapping[str, list[FieldLink]]:
         """By the id of a Field node. Backward, a Dataset node has the keys of its whole writes."""
-        return self._load("read/upstream_fields" if backward else "read/downstream_fields", ids, _field_links)
+
+        def near(link: FieldLink) -> Collection[str]:
+            return (link.target.node_ids if link.target else link.output.members) if backward else link.source.node_ids
+
+        return self._bounded("fields", list(ids), _field_links, near, backward=backward)
 
     def of_datasets(self, ids: Iterable[str], *, backward: bool) -> Mapping[str, list[DatasetLink]]:
-        return self._load("read/upstream_datasets" if backward else "read/downstream_datasets", ids, _dataset_links)
+        def near(link: DatasetLink) -> Collection[str]:
+            return (link.target if backward else link.source).members
 
-    def _load(
-        self, statement: str, ids: Iterable[str], make: Callable[[Any, Mapping[str, DatasetView]], list[Link]]
+        return self._bounded("datasets", list(ids), _dataset_links, near, backward=backward)
+
+    def _bounded(
+        self, kind: str, ids: list[str], make: _Make[Link], near: Callable[[Link], Collection[str]], *, backward: bool
     ) -> Mapping[str, list[Link]]:
+        """A node with too many neighbours gets the edges of the first of them, which are read from the other end."""
+        if not self._widest:
+            return self._load(kind, ids, make, backward=backward)
+        first = self._first_neighbours(kind, ids, backward=backward)
+        whole = self._load(kind, [each for each in ids if not first[each]], make, backward=backward)
+        wide = [each for each in ids if first[each]]
+        self.cut.update(wide)
+        others = [other for each in wide for other in first[each]]
+        theirs = Links(self._session, self.when)._load(kind, others, make, backward=not backward)
+        parts = {each: [it for other in first[each] for it in theirs[other] if each in near(it)] for each in wide}
+        return {each: parts[each] if each in parts else whole[each] for each in ids}
+
+    def _first_neighbours(
+        self, kind: str, ids: Iterable[str], *, backward: bool, narrow: bool = False
+    ) -> Mapping[str, list[str]]:
+        """None for a node that has few enough. `narrow`: these are known to have few."""
+
+        def load(missing: list[str]) -> dict[str, list[str]]:
+            found: dict[str, list[str]] = {each: [] for each in missing}
+            asked = [] if narrow else missing
+            for (wide,) in self._session.read("read/wide_nodes", ids=asked, backward=backward, widest=self._widest):
+                rows = self._session.read(
+                    "read/first_sources" if backward else "read/first_targets",
+                    id=wide,
+                    datasets=kind == "datasets",
+                    window=isinstance(self.when, Window),
+                    first=self._widest + 1,
+                    **bounds(self.when),
+                )
+                found[wide] = [row[-1] for row in rows] if len(rows) > self._widest else []
+            return found
+
+        return self._session.cached(("first neighbours", kind, backward, self.when, self._widest), ids, load)
+
+    def _load(self, kind: str, ids: list[str], make: _Make[Link], *, backward: bool) -> Mapping[str, list[Link]]:
+        statement = _STATEMENTS[kind, backward]
         table = (statement, self.when)
 
         def load(missing: list[str]) -> dict[str, list[Link]]:
@@ -79,13 +135,17 @@ class Links:
             self._reads += 1
             is_near = self._reads <= _SINGLE_HOPS and bool(self._session.cached(table, (), load))
             most = 0 if is_near or not self._most else self._most + len(missing)
-            found = _counting(self._session, statement, missing, self.when, most=most, indirect=self.indirect)
+            found = _counting(
+                self._session, statement, missing, self.when, most=most, indirect=self.indirect, widest=self._widest
+            )
+            if self._widest:
+                self._first_neighbours(kind, found.keys() - missing, backward=backward, narrow=True)
             # Each expansion may bring as much as all before it, so a large trace takes only a few.
             self._most += self._most and len(found)
             ends = (each for edges in found.values() for mapping, row in edges for each in (mapping.output, row[0]))
             views = self._session.datasets(set(ends))
             if self._ahead and most:
-                self._ahead({views[row[0]] for edges in found.values() for _, row in edges}, "upstream" in statement)
+                self._ahead({views[row[0]] for edges in found.values() for _, row in edges}, backward)
             return {node: make(edges, views) for node, edges in found.items()}
 
         return self._session.cached(table, ids, load)

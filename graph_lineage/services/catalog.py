@@ -12,7 +12,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, Run, RunState
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import DAWN, FOREVER, When
+from graph_lineage.model.time import DAWN, FOREVER, At, When
 
 Side = Literal["inputs", "outputs"]
 
@@ -48,8 +48,19 @@ def jobs_last_in(session: ReadSession, job_ids: list[str], states: Collection[Ru
     return [each for each in job_ids if any(run.state in states for run in latest[each])]
 
 
+def latest_mappings(mappings: list[StoredMapping], when: When, first: int) -> list[StoredMapping]:
+    """Those that can have one of the last runs. An edge may stand for thousands."""
+    if len(mappings) <= first:
+        return mappings
+    end = when.instant if isinstance(when, At) else when.end - 1
+    ends = nlargest(first, (it.runs.last_ended for it in mappings if not it.defined and it.runs.last_ended <= end))
+    earliest = ends[-1] if 0 < first == len(ends) else DAWN
+    return [it for it in mappings if first and it.runs.last_ended >= earliest]
+
+
 def last_runs(session: ReadSession, mappings: list[StoredMapping], when: When, first: int) -> list[Run]:
     """Of the runs that applied any of the mappings, those that ended last."""
+    mappings = latest_mappings(mappings, when, first)
     found = mapping_runs(session, mappings, when, first)
     return nlargest(first, {run for each in mappings for run in found[each.id]}, key=lambda run: (run.ended, run.id))
 

@@ -1,6 +1,6 @@
 """The edges of a lineage answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import strawberry
@@ -10,11 +10,12 @@ from graph_lineage.api.graphql.inputs import FirstArgument
 from graph_lineage.api.graphql.jobs import Job, Run
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.api.graphql.steps import Operation
+from graph_lineage.graph.paging import check_page_size
 from graph_lineage.graph.read_runs import mapping_runs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When
-from graph_lineage.services.catalog import last_runs
+from graph_lineage.services.catalog import last_runs, latest_mappings
 from graph_lineage.services.lineage import traces
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.steps import edge_steps, operation_sets
@@ -44,12 +45,35 @@ class _Applied(Protocol):
 
 def load_runs(each: Sequence[_Applied], first: int = 10) -> None:
     for when in {it.when for it in each}:
-        mapping_runs(each[0].session, (stored for it in each if it.when == when for stored in it.mappings), when, first)
+        mapping_runs(
+            each[0].session,
+            (stored for it in each if it.when == when for stored in latest_mappings(it.mappings, when, first)),
+            when,
+            first,
+        )
 
 
 def _job(self: "FieldEdge | DatasetEdge") -> Job | None:
-    """The job that ran or declared it. Null for a dataset's own definition."""
+    """The job that ran or declared it, or the latest of its `jobs`. Null for a dataset's own definition."""
     return Job.of(self.session, self.edge.job)
+
+
+def _load_all_jobs(each: "list[FieldEdge] | list[DatasetEdge]", first: int = 10) -> None:
+    each[0].session.jobs(job for it in each for job in _job_ids(it, first))
+
+
+def _job_ids(edge: "FieldEdge | DatasetEdge", first: int) -> list[str]:
+    return [each.job for each in (edge.equal or [edge.edge])[: check_page_size(first)] if each.job]
+
+
+def _jobs(self: "FieldEdge | DatasetEdge", first: FirstArgument = 10) -> list[Job]:
+    """The jobs behind it, the latest first. It has several where many one-off jobs give the same edge."""
+    return [job for each in _job_ids(self, first) if (job := Job.of(self.session, each))]
+
+
+def _job_count(self: "FieldEdge | DatasetEdge") -> int:
+    """How many jobs are behind it. 0 for a dataset's own definition."""
+    return len(self.equal or [self.edge]) if self.edge.job else 0
 
 
 def runs_of(self: _Applied, first: FirstArgument = 10) -> list[Run]:
@@ -57,15 +81,19 @@ def runs_of(self: _Applied, first: FirstArgument = 10) -> list[Run]:
     return [Run(session=self.session, node=run) for run in last_runs(self.session, self.mappings, self.when, first)]
 
 
-@strawberry.type(description="One source field bearing on one target field, through one job or definition.")
+@strawberry.type(
+    description="One source field bearing on one target field, through one job or definition, or many equal jobs."
+)
 class FieldEdge:
     session: strawberry.Private[ReadSession]
     edge: strawberry.Private[Edge]
     when: strawberry.Private[When]
+    equal: strawberry.Private[Sequence[Edge]] = ()
+    """The edges of all the jobs that it stands for."""
 
     @property
     def mappings(self) -> list[StoredMapping]:
-        return self.edge.mappings
+        return [stored for each in self.equal or [self.edge] for stored in each.mappings]
 
     @resolver()
     def source(self) -> Field:
@@ -121,20 +149,27 @@ class FieldEdge:
         ]
 
     job = resolver(_load_jobs)(_job)
+    jobs = resolver(_load_all_jobs)(_jobs)
+    job_count = resolver()(_job_count)
     runs = resolver(load_runs)(runs_of)
 
-    @resolver(lambda each: operation_sets(each[0].session, {stored for it in each for stored in it.mappings}))
+    @resolver(lambda each: operation_sets(each[0].session, {stored for it in each for stored in it.edge.mappings}))
     def operations(self) -> list[Operation]:
         """The steps from source to target in its latest write. For plain column lineage, its transformation."""
         return [Operation.of(self.session, step) for step in edge_steps(self.session, self.edge)]
 
 
-@strawberry.type(description="One dataset feeding another, through one job or definition.")
+@strawberry.type(description="One dataset feeding another, through one job or definition, or many equal jobs.")
 class DatasetEdge:
     session: strawberry.Private[ReadSession]
     edge: strawberry.Private[traces.DatasetEdge]
-    mappings: strawberry.Private[list[StoredMapping]]
+    stated: strawberry.Private[Mapping[traces.DatasetEdge, list[StoredMapping]]]
     when: strawberry.Private[When]
+    equal: strawberry.Private[Sequence[traces.DatasetEdge]]
+
+    @property
+    def mappings(self) -> list[StoredMapping]:
+        return [stored for each in self.equal for stored in self.stated[each]]
 
     @resolver()
     def source(self) -> Dataset:
@@ -157,4 +192,6 @@ class DatasetEdge:
         return strawberry.ID(self.edge.target.id)
 
     job = resolver(_load_jobs)(_job)
+    jobs = resolver(_load_all_jobs)(_jobs)
+    job_count = resolver()(_job_count)
     runs = resolver(load_runs)(runs_of)

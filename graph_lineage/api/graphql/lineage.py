@@ -37,6 +37,9 @@ class FieldLineage:
     session: strawberry.Private[ReadSession]
     trace: strawberry.Private[FieldTrace]
 
+    def __post_init__(self) -> None:
+        self._bundles = self.trace.bundle_edges()
+
     @resolver()
     def start(self) -> Field:
         """The field that was asked about."""
@@ -54,7 +57,9 @@ class FieldLineage:
     @resolver()
     def edges(self) -> list[FieldEdge]:
         """The edges followed, each between two of the nodes."""
-        return [FieldEdge(session=self.session, edge=edge, when=self.trace.when) for edge in self.trace.edges]
+        return [
+            FieldEdge(session=self.session, edge=each[0], when=self.trace.when, equal=each) for each in self._bundles
+        ]
 
     @resolver()
     def truncated(self) -> Truncation | None:
@@ -79,6 +84,9 @@ class DatasetLineage:
     session: strawberry.Private[ReadSession]
     trace: strawberry.Private[DatasetTrace]
 
+    def __post_init__(self) -> None:
+        self._bundles = self.trace.bundle_edges()
+
     @resolver()
     def start(self) -> Dataset:
         """The dataset that was asked about."""
@@ -96,9 +104,9 @@ class DatasetLineage:
     @resolver()
     def edges(self) -> list[DatasetEdge]:
         """The edges followed, each between two of the nodes."""
+        session, stated, when = self.session, self.trace.edges, self.trace.when
         return [
-            DatasetEdge(session=self.session, edge=edge, mappings=mappings, when=self.trace.when)
-            for edge, mappings in self.trace.edges.items()
+            DatasetEdge(session=session, edge=each[0], stated=stated, when=when, equal=each) for each in self._bundles
         ]
 
     @resolver()

@@ -1,6 +1,6 @@
 """The edges of an answer: one for each source, target and job."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.lineage import Transformation, is_direct, is_masking
@@ -46,6 +46,11 @@ class Edge:
     @property
     def approximate(self) -> bool:
         return any(hop.flow.approximate or hop.mapping.approximate for hop in self.hops)
+
+    @property
+    def meaning(self) -> Hashable:
+        """All that an answer says of it, but for its ends and its job."""
+        return self.transformations, self.direct, self.whole_dataset, self.approximate, self.inferred
 
     @property
     def inferred(self) -> bool:

@@ -18,7 +18,7 @@ from graph_lineage.util.staleness import STALE_MESSAGE
 _MOST_NAMED = 5
 _CUTS = {
     Truncation.DEPTH: "There is more lineage beyond the depth asked for.",
-    Truncation.LIMIT: "The answer reached its limit of nodes; raise `limit` to see the rest.",
+    Truncation.LIMIT: "The answer reached its limit of nodes or edges; raise `limit` to see the rest.",
     Truncation.TIMEOUT: "The query ran out of time before it reached every node.",
 }
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -13,6 +14,7 @@ from graph_lineage.model.time import NOW, When
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import DatasetHop, plain
+from graph_lineage.services.lineage.parallel_edges import AnyEdge, Bundles, bundled
 from graph_lineage.services.lineage.traversal import Explored, Reach, Truncation, explore
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Hop, Walker
 
@@ -30,12 +32,28 @@ class FieldTrace:
     def edges(self) -> list[Edge]:
         return edges_of(self.explored.links)
 
+    def bundle_edges(self) -> list[list[Edge]]:
+        """The edges as an answer lists them. If the limit leaves some out, the trace is marked as cut."""
+        found = bundled(self.edges, attrgetter("mappings"), attrgetter("meaning"), self.reach.limit)
+        return _noting_cuts(found, self.explored)
+
+
+def _noting_cuts(found: Bundles[AnyEdge], explored: Explored[Any, Any]) -> list[list[AnyEdge]]:
+    for edge in found.cut:
+        explored.has_more.add(min(edge.source, edge.target, key=explored.depths.__getitem__))
+        explored.truncated = Truncation.TIMEOUT if explored.truncated is Truncation.TIMEOUT else Truncation.LIMIT
+    return found.edges
+
 
 def trace_field(
     session: ReadSession, start: FieldView, reach: Reach, when: When = NOW, *, indirect: bool = True
 ) -> FieldTrace:
-    walker = Walker(session, when, indirect=indirect, deep=reach.deep)
-    explored = explore(start, reach, walker.step, session.time_left, shown)
+    # Reading part of a node's edges is enough if the answer is cut at that node anyway. If not, all are read.
+    for widest in (reach.widest, 0):
+        walker = Walker(session, when, indirect=indirect, deep=reach.deep, widest=widest)
+        explored = explore(start, reach, walker.step, session.time_left, shown)
+        if not walker.links.cut.difference(*(it.node_ids for it in explored.has_more)):
+            break
     return FieldTrace(start, reach, when, indirect, explored, walker)
 
 
@@ -61,9 +79,16 @@ class DatasetTrace:
                 edges.setdefault(DatasetEdge(plain(ends[0]), plain(ends[1]), stored.job), {})[stored] = None
         return {edge: list(mappings) for edge, mappings in edges.items()}
 
+    def bundle_edges(self) -> list[list[DatasetEdge]]:
+        return _noting_cuts(bundled(self.edges, self.edges.__getitem__, lambda _: (), self.reach.limit), self.explored)
+
 
 def trace_dataset(session: ReadSession, start: DatasetView, reach: Reach, when: When = NOW) -> DatasetTrace:
-    explored = explore(start, reach, DatasetWalker(session, when, deep=reach.deep).step, session.time_left, plain)
+    for widest in (reach.widest, 0):
+        walker = DatasetWalker(session, when, deep=reach.deep, widest=widest)
+        explored = explore(start, reach, walker.step, session.time_left, plain)
+        if not walker.links.cut.difference(*(view.members for view in explored.has_more)):
+            break
     return DatasetTrace(start, reach, when, explored)
 
 

@@ -15,6 +15,8 @@ Link = TypeVar("Link", bound=Sequence[Any])
 _SHARE_OF_TIME = 0.6
 """The rest of a query's time is kept for building its answer."""
 _LINKS_BETWEEN_CLOCK_CHECKS = 2_000
+_SMALL_LIMIT = 1_000
+_FEWEST_NEIGHBOURS = 100
 
 
 class Truncation(Enum):
@@ -40,6 +42,11 @@ class Reach:
     def deep(self) -> bool:
         """Whether it pays to read several hops at once."""
         return self.depth is None or self.depth > 2
+
+    @property
+    def widest(self) -> int:
+        """How many neighbours of one node are enough to fill a small limit. Under a large one, 0: all are read."""
+        return max(_FEWEST_NEIGHBOURS, 2 * self.limit) if self.limit and self.limit <= _SMALL_LIMIT else 0
 
 
 @dataclass(slots=True)

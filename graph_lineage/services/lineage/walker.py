@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
 
 from graph_lineage.graph.read_lineage import Links, has_any, writes
 from graph_lineage.graph.read_staging import ever_fed, last_emptied, layers
@@ -27,9 +27,12 @@ class Direction(Enum):
 class _Rules:
     """A hop's ends may be versions, which `nodes.plain` turns into what an answer shows."""
 
-    def __init__(self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False) -> None:
-        """`deep`: more steps are likely to follow."""
-        self._session, self._when, self._indirect, self._deep = session, when, indirect, deep
+    def __init__(
+        self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False, widest: int = 0
+    ) -> None:
+        """`deep`: more steps are likely to follow. `widest`: the most neighbours to read of one node, or 0 for all."""
+        self._session, self._when = session, when
+        self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, ahead=self._read_ahead)
         self._steps: dict[When, Step] = {}
         self._is_staged = isinstance(when, At) and has_any(session, "emptied")
         self._step = self._step_at(when)
@@ -38,8 +41,7 @@ class _Rules:
 
     def _step_at(self, when: When) -> Step:
         if when not in self._steps:
-            deep = self._deep and when == self._when
-            links = Links(self._session, when, indirect=self._indirect, deep=deep, ahead=self._read_ahead)
+            links = self.links if when == self._when else Links(self._session, when, indirect=self.links.indirect)
             self._steps[when] = WritesThrough(
                 self._session, when, self._stored(links), partial(self._copies, links)
             ).step
@@ -62,9 +64,9 @@ class _Rules:
 
 
 class Walker(_Rules):
-    def __init__(self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False) -> None:
-        super().__init__(session, when, indirect=indirect, deep=deep)
-        self._visited: dict[tuple[When, bool], dict[DatasetView, None]] = {}
+    @cached_property
+    def _visited(self) -> dict[tuple[When, bool], dict[DatasetView, None]]:
+        return {}
 
     def step(self, fields: Iterable[FieldView], direction: Direction) -> Iterator[Hop]:
         frontier, backward = list(fields), direction is Direction.BACKWARD
