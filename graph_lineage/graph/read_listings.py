@@ -1,12 +1,15 @@
-"""Lists for callers that page by offset and want a total, where the rest of the product uses cursors."""
+"""Lists by name, and for callers that page by offset and want a total."""
 
 from collections.abc import Collection
 
-from graph_lineage.graph.paging import LARGEST_PAGE
+from graph_lineage.graph.paging import LARGEST_PAGE, Page, read_cursor, write_cursor
+from graph_lineage.graph.read_catalog import list_namespaces
+from graph_lineage.graph.read_names import find_names
 from graph_lineage.graph.read_runs import RunFilter, list_runs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, Run
 from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.names import DatasetName
 
 
 def dataset_ids(session: ReadSession, namespace: str) -> list[str]:
@@ -14,6 +17,20 @@ def dataset_ids(session: ReadSession, namespace: str) -> list[str]:
     rows = session.read("read/list_dataset_ids", namespace=namespace)
     joined = session.datasets(dataset_id for dataset_id, _, links in rows if links)
     return list(dict.fromkeys(joined[dataset_id].id if links else dataset_id for dataset_id, _, links in rows))
+
+
+def datasets_spelled(
+    session: ReadSession, namespace: str, name: str, first: int, after: str | None
+) -> Page[DatasetView]:
+    """Those that the name would find, in the namespace or in any."""
+    found = find_names(
+        session, (DatasetName(it, name) for it in ([namespace] if namespace else list_namespaces(session)))
+    )
+    views = session.datasets(found.values())
+    asked_as = {views[found[each]]: each for each in sorted(found, reverse=True)}
+    position = DatasetName(*read_cursor(after, "", ""))
+    rest = sorted((view for view, each in asked_as.items() if each > position), key=asked_as.__getitem__)
+    return Page(rest[:first], write_cursor(*asked_as[rest[first - 1]]) if 0 < first < len(rest) else None)
 
 
 def job_ids(session: ReadSession, namespace: str) -> list[str]:

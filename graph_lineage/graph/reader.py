@@ -11,6 +11,7 @@ from graph_lineage.graph import meta
 from graph_lineage.graph.datetimes import from_text
 from graph_lineage.graph.describer import Describer
 from graph_lineage.graph.engine import Engine, Rows, until_visible
+from graph_lineage.graph.read_names import find_names
 from graph_lineage.graph.timed_reads import TimedReads
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.claims import DatasetClaims
@@ -100,11 +101,8 @@ class ReadSession:
         return self.cached("datasets", ids, self._load_datasets)
 
     def dataset(self, name: DatasetName) -> DatasetView | None:
-        if found := self.find_datasets([name.id]).get(name.id):
-            return found
-        lowered = DatasetName(name.namespace, name.name.lower()).id
-        found = self.find_datasets([lowered]).get(lowered) if lowered != name.id else None
-        return found if found and found.ignores_case else None
+        found = find_names(self, [name]).get(name)
+        return self.find_datasets([found])[found] if found else None
 
     def _load_datasets(self, ids: list[str]) -> dict[str, DatasetView]:
         rows = list(self.read("read/datasets", ids=ids))

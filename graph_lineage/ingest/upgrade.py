@@ -13,7 +13,9 @@ from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.names import identity
+from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import format_instant, instant_of
+from graph_lineage.openlineage.decoding import whole_text
 from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.translation import Translator
 
@@ -119,7 +121,8 @@ class Upgrade:
     def _read_journal(self, replayable: sqlite3.Connection) -> Iterator[str]:
         total = self._journal.count_after(0)
         with self._open_translator() as translator:
-            repeats = Repeats(translator)
+            repeats, naming = Repeats(translator), translator.naming
+            naming.on_name = lambda namespace, name: _add(replayable, _old_keys(naming.namespace(namespace), name))
             try:
                 for count, entry in enumerate(intact_entries(self._journal)):
                     if count == total:  # The graph holds none of those that have arrived since.
@@ -138,6 +141,12 @@ def _add(replayable: sqlite3.Connection, keys: Iterator[str]) -> None:
     replayable.executemany("INSERT OR IGNORE INTO keys VALUES (?)", zip(keys))
 
 
+def _old_keys(namespace: str, name: str) -> Iterator[str]:
+    """Format 1 kept partitions and abbreviations as datasets, and duckdb-acl's names in lower case."""
+    for spelling in {name, name.lower()}:
+        yield identity("dataset", namespace, redact_text(whole_text(spelling)))
+
+
 def _keys(facts: EventFacts) -> Iterator[str]:
     """An event's time, and every run, job and dataset that it puts in the graph."""
     yield str(instant_of(facts.stamp))
@@ -149,7 +158,7 @@ def _keys(facts: EventFacts) -> Iterator[str]:
     for dataset in (*facts.inputs, *facts.outputs):
         names.update([dataset.name, dataset.renamed_from or dataset.name], (alias.name for alias in dataset.aliases))
         names.update(dataset.lineage.sources if dataset.lineage else ())
-    yield from (identity("dataset", *name) for name in names)
+    yield from (key for name in names for key in _old_keys(*name))
     if facts.run and facts.run.answer:
         # SQL may read tables that the event does not list. A repeat's question has no content, and was answered before.
         for document in facts.documents:

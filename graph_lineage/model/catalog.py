@@ -1,12 +1,16 @@
 """Jobs, runs and sources, as the graph holds them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 from graph_lineage.model.names import identity, run_key
+from graph_lineage.model.systems import unquoted
 from graph_lineage.model.timelines import Interval
+
+_DATABASE = re.compile(r"\b(?:dbname|database|databaseName)=([^\s;&]+)|://[^/?;]*/([^/?;]+)(?:$|[?;])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -89,11 +93,21 @@ def source_id(namespace: str, name: str) -> str:
     return identity("source", namespace, name)
 
 
-def host_rank(source: str, attached: bool, dataset: str) -> tuple[bool, bool]:
-    """Of a namespace's sources, an attached one hosts a dataset, and then one that the dataset's name starts with."""
-    return attached, dataset.startswith(source + ".")
+def database_of(uri: str) -> str:
+    """The one that a source's URI or connection string names."""
+    match = _DATABASE.search(uri)
+    return match[1] or match[2] if match else ""
 
 
-def host_of(sources: Mapping[str, bool], dataset: str) -> str:
-    """`sources` says by name whether each is attached."""
-    return max(sorted(sources), key=lambda source: host_rank(source, sources[source], dataset))
+def host_rank(source: str, attached: bool, dataset: str, database: str = "") -> tuple[bool, bool, bool]:
+    """The dataset's name starts with its alias or its database; it is attached; the name starts with its alias."""
+    name = unquoted(dataset).lower()
+    by_alias = name.startswith(f"{source.lower()}.")
+    return by_alias or (bool(database) and name.startswith(f"{database.lower()}.")), attached, by_alias
+
+
+def host_of(sources: Mapping[str, bool], databases: Mapping[str, str], dataset: str) -> str | None:
+    """`sources` says by name whether each is attached. If the name points to none, it takes the only one."""
+    ranks = {each: host_rank(each, sources[each], dataset, databases.get(each, "")) for each in sorted(sources)}
+    best = max(ranks, key=ranks.__getitem__, default=None)
+    return best if best is not None and (ranks[best][0] or list(ranks.values()).count(ranks[best]) == 1) else None

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from graph_lineage.model.mappings import Mapping, Runs
 from graph_lineage.model.merging import Claims
+from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import DAWN, FOREVER
 
 
@@ -32,20 +33,86 @@ class DatasetClaims(Struct, omit_defaults=True):
     first_seen: int = FOREVER
     last_seen: int = DAWN
     annotated_at: int = DAWN
+    """The last note on it, or decision about it."""
     preferred: bool = False
     ignores_case: bool = False
+    strict: bool = False
+    """A producer that minds letter case has named it."""
+    listed_with_other_case: bool = False
+    written: int = DAWN
+    """Kept for locations only."""
+    is_table_folder: bool = False
+    mounts: list[str] = field(default_factory=list)
+    """The ids of the storage addresses that it has stood for."""
+    withheld: list[str] = field(default_factory=list)
+    """The ids of names that it has a link or a decision with, and no SAME_AS."""
     is_function: bool = False
     renamed: bool = False
     """An event has named it as the old or the new name of a rename."""
     spellings: dict[str, SpellingClaims] = field(default_factory=dict)
     case_collisions: list[str] = field(default_factory=list)
     flat: list[str] = field(default_factory=list)
+    own_case_collisions: list[str] = field(default_factory=list)
+    own_flat: list[str] = field(default_factory=list)
+    """Without those that it shares with its other names."""
     facets: Claims = field(default_factory=dict)
     group: str = ""
-    """Where symlinks join names, the id of the one that keeps the timelines of them all."""
+    """Where links join names, the id of the one that keeps the timelines of them all."""
     group_size: int = 1
     governed: bool = False
     """A role tag has come. Like the size, this is up to date only on the name that keeps the timelines."""
+    constrained: bool = False
+    """Some name of the group has a withheld link."""
+    generation: int = 0
+    """How often its group was worked out anew, which makes the claims about its fields' aliases void."""
+
+
+class LinkClaims(Struct, omit_defaults=True):
+    """About a pair of names."""
+
+    reasons: list[int] = field(default_factory=list)
+    decision: tuple[int, bool] | None = None
+    """The stamp of an admin's latest, and whether it keeps them apart."""
+
+    @property
+    def joins(self) -> bool:
+        return not self.decision[1] if self.decision else bool(self.reasons)
+
+
+class SpellingsClaims(Struct, omit_defaults=True):
+    """About the names that have one folded key."""
+
+    names: list[str] = field(default_factory=list)
+    """Their ids. A name that is spelled as the key is left out, so most datasets have no such claims."""
+    links: list[tuple[str, str, int]] = field(default_factory=list)
+    meanings: list[str] = field(default_factory=list)
+    """The ids of a few of the inputs that column lineage has meant by such a name."""
+
+
+class FolderLink(Struct, omit_defaults=True):
+    """A symlink between a location and a table."""
+
+    folder: DatasetName
+    table: DatasetName
+    stated: int = DAWN
+    """Last, by anything but a DROP."""
+    first_dropped: int = FOREVER
+    dropped: int = DAWN
+    holds: bool = False
+
+
+class UseClaims(Struct, omit_defaults=True):
+    """About a folder or a table, in all its spellings: what tells whether it has been used again."""
+
+    ends: list[int] = field(default_factory=list)
+    """The last few instants at which it was dropped or renamed away."""
+    links: dict[str, FolderLink] = field(default_factory=dict)
+    """A folder's. A table may have thousands of folders, so it has only the rest."""
+    names: list[str] = field(default_factory=list)
+    latest: tuple[int, str] = (DAWN, "")
+    """When it was last linked to a folder, and that one's id."""
+    ended: list[str] = field(default_factory=list)
+    """The ids of the folders whose links have ended, and hold until either end is used again."""
 
 
 class FieldAliasClaims(Struct, omit_defaults=True):
@@ -75,6 +142,8 @@ class NamespaceClaims(Struct, omit_defaults=True):
     declared: dict[str, bool] = field(default_factory=dict)
     """By the name of each source that was attached by an event of its own, whether it is attached now."""
     mentioned: list[str] = field(default_factory=list)
+    databases: dict[str, str] = field(default_factory=dict)
+    """By source, the database that its URI names."""
 
 
 class MappingClaims(Struct, omit_defaults=True):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.fields import FieldCatalog, field_key
 from graph_lineage.model.names import DatasetName, field_id
+from graph_lineage.model.systems import folded_key, unquoted
 
 
 class Member(NamedTuple):
@@ -85,12 +86,11 @@ class DatasetView:
         """`claims` decide between names that disagree, so a dataset with one name needs none."""
         self.members = members
         self._claims = claims
-        self.id = min(members, key=lambda each: (not members[each].preferred, members[each].name))
+        self.id = _shown(members)
         self.name = members[self.id].name
         self.first_seen = min(each.first_seen for each in members.values())
         self.last_seen = max(each.last_seen for each in members.values())
         self.annotated_at = max(each.annotated_at for each in members.values())
-        self.ignores_case = any(each.ignores_case for each in members.values())
         self.renamed = any(each.renamed for each in members.values())
         """Whether a rename was ever stated to it or from it."""
         self._fields: dict[str, FieldView] = {}
@@ -165,6 +165,20 @@ class DatasetView:
 
     def __repr__(self) -> str:
         return f"<{self.name.namespace} {self.name.name}>"
+
+
+def _shown(members: Mapping[str, Member]) -> str:
+    """The id of the name to show. Of its spellings, the oldest without quotes."""
+    chosen = min(members, key=lambda each: (not members[each].preferred, members[each].name))
+    if len(members) == 1:
+        return chosen
+    key = folded_key(members[chosen].name)
+    spellings = (
+        (not it.preferred, unquoted(it.name.name) != it.name.name, it.first_seen, it.name, each)
+        for each, it in members.items()
+        if folded_key(it.name) == key
+    )
+    return min(spellings)[-1]
 
 
 def is_table_function(types: Iterable[str]) -> bool:

@@ -90,6 +90,16 @@ class Alias(NamedTuple):
     name: DatasetName
     preferred: bool
     """Whether people know the dataset by this name rather than by the one that carries it."""
+    mount: bool = False
+    """It is the path under a mount, and the name that carries it the storage address."""
+
+
+class Decision(NamedTuple):
+    """An admin's word on whether two names are one dataset."""
+
+    one: DatasetName
+    other: DatasetName
+    same: bool
 
 
 class Note(NamedTuple):
@@ -148,6 +158,10 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     """The definition of a virtual table: rows written to it land in the table that it is defined over."""
     maybe_renamed: bool = False
     """`renamed_from` is a suspicion, which holds only if a definition of this dataset follows at once."""
+    listed_with_other_case: bool = False
+    """The event also lists this name in another letter case, so the two are different tables."""
+    resolved: tuple[tuple[DatasetName, DatasetName], ...] = ()
+    """Names that its lineage gave, each with the input that it meant."""
 
 
 @dataclass(slots=True)
@@ -197,6 +211,7 @@ class EventFacts:
     sources: list[SourceFact] = field(default_factory=list)
     notes: list[tuple[DatasetName, Note]] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
+    decision: Decision | None = None
     recall: Callable[[], list[Document]] | None = None
     """Gives the documents whole, should the graph lack one whose content was left out."""
 

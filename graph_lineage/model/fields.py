@@ -1,16 +1,32 @@
 """Which spellings are one field, and which fields nest in which."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from graph_lineage.model.schema import prefixes
+from graph_lineage.model.systems import unquoted
 
 
 def field_key(spelling: str, case_collisions: Collection[str]) -> str:
-    """Its name with the case folded, or its exact name where a schema lists two spellings."""
+    """Its name without quotes and with the case folded, except for what tells it from another in some schema."""
     folded = spelling.casefold()
-    return spelling if folded in case_collisions else folded
+    if folded in case_collisions:
+        return spelling
+    if (bare := unquoted(spelling)) == spelling:
+        return folded
+    return bare if bare.casefold() in case_collisions else bare.casefold()
+
+
+def collisions_among(paths: Sequence[str]) -> tuple[str, ...]:
+    """Of one schema's columns, the folded names of those that differ from another only in letter case or quotes."""
+    keys = [field_key(path, ()) for path in paths]
+    counts = Counter(keys)
+    if len(counts) == len(keys):
+        return ()
+    bare = Counter(map(unquoted, paths))
+    by_quotes = (path.casefold() for path in paths if bare[unquoted(path)] > 1)
+    return tuple(dict.fromkeys((*(key for key in keys if counts[key] > 1), *by_quotes)))
 
 
 class FieldCatalog:

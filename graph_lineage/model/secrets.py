@@ -1,8 +1,11 @@
 """Hides the credentials that connectors put in URIs, connection strings and facets. Linear in the input."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
+
+from graph_lineage.model.names import identity
 
 HIDDEN = "***"
 
@@ -41,13 +44,26 @@ _KEYED_BY_COLUMN = frozenset({"fields", "columnMetrics", "columns"})
 
 def redact_text(text: str) -> str:
     """The text with every password in a URI, a connection string or a quoted setting replaced by `***`."""
+    return _redact_text(text, _is_partition)
+
+
+def redact_name(name: str) -> str:
+    """A dataset's name. If more than a credential is hidden, a short hash keeps it apart from its like."""
+    shown = _redact_text(name, _is_partition_in_name)
+    if shown == name:
+        return name
+    telling = _redact_text(name, _may_tell_names_apart)
+    return shown if telling == shown else f"{shown} #{identity(telling)[:6]}"
+
+
+def _redact_text(text: str, is_kept: Callable[[str, re.Match[str]], bool]) -> str:
     if "@" in text:
         text = _ORACLE.sub(rf"\1{HIDDEN}@", text)
         text = _USER.sub(_hide_password, _TOKEN_AS_USER.sub(HIDDEN, text))
     if "=" in text or "'" in text or '"' in text or ": " in text:
         lowered = text.lower()
         if any(hint in lowered for hint in _HINTS):
-            text = _hide_settings(_BEARER.sub(rf"\1{HIDDEN}", text))
+            text = _hide_settings(_BEARER.sub(rf"\1{HIDDEN}", text), is_kept)
     return text
 
 
@@ -78,7 +94,7 @@ def _hide_password(match: re.Match[str]) -> str:
     return "://".join((f"://{user}:{addresses[0]}", *later))
 
 
-def _hide_settings(text: str) -> str:
+def _hide_settings(text: str, is_kept: Callable[[str, re.Match[str]], bool]) -> str:
     is_sql = _SQL.match(text) is not None
     pieces: list[str] = []
     copied = counted = quotes = 0
@@ -91,7 +107,7 @@ def _hide_settings(text: str) -> str:
             continue  # `a.token=b.token` compares columns, and lineage is read from it
         if kind == "single" and quotes % 2 and is_sql:
             continue  # that quote closes a string which ends in the word
-        if kind == "bare" and _is_partition(text, match):
+        if is_kept(text, match):
             continue
         quote = {"single": "'", "double": '"'}.get(kind, "")
         pieces += (text[copied:start], quote, HIDDEN, quote)
@@ -101,8 +117,28 @@ def _hide_settings(text: str) -> str:
 
 def _is_partition(text: str, match: re.Match[str]) -> bool:
     """`/token=eth/` is a folder, and hiding its value would make two datasets one."""
-    before = text[max(0, match.start() - 64) : match.start()]
-    return re.search(r"/\w*$", before) is not None and not match["key"].lower().startswith(("pass", "pwd"))
+    return bool(match["bare"]) and _follows(r"/\w*$", text, match) and not _is_password(match)
+
+
+def _is_partition_in_name(name: str, match: re.Match[str]) -> bool:
+    is_first_folder = "/" in (match["bare"] or "") and _follows(r"^\w*$", name, match) and not _is_password(match)
+    return is_first_folder or _is_partition(name, match)
+
+
+def _may_tell_names_apart(name: str, match: re.Match[str]) -> bool:
+    """A password, or a setting of a URL or a connection string, may change while the dataset stays the same."""
+    is_folder = bool(match["bare"]) and (
+        _follows(r"/\w*$", name, match) or ("/" in match["bare"] and _follows(r"^\w*$", name, match))
+    )
+    return is_folder or not (_is_password(match) or _follows(r"[?&;][\w.-]*$", name, match))
+
+
+def _follows(pattern: str, text: str, match: re.Match[str]) -> bool:
+    return re.search(pattern, text[max(0, match.start() - 64) : match.start()]) is not None
+
+
+def _is_password(match: re.Match[str]) -> bool:
+    return match["key"].lower().startswith(("pass", "pwd", "identified"))
 
 
 @lru_cache(maxsize=4096)

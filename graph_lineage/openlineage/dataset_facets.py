@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, TagsFact, Usage
+from graph_lineage.model.fields import collisions_among
 from graph_lineage.model.grants import encode_grants
 from graph_lineage.model.names import DatasetName, identity
 from graph_lineage.model.schema import Column, Schema
@@ -32,7 +33,7 @@ def read_schema(facet: Any) -> SchemaFact | None:
         return None
     schema = Schema(tuple(columns.values()))
     return SchemaFact(
-        Document.of(schema.encode()), schema.columns, schema.top_level, schema.case_collisions, schema.flat
+        Document.of(schema.encode()), schema.columns, schema.top_level, collisions_among(list(columns)), schema.flat
     )
 
 
@@ -111,11 +112,15 @@ def _is_folder_above(link: DatasetName, own: DatasetName, *, is_location: bool) 
     return is_location and last != table and (not last or last == "warehouse" or last.endswith(".db"))
 
 
-def read_lifecycle(facet: Any, naming: EventNaming) -> tuple[str, DatasetName | None]:
+def read_lifecycle(facet: Any, partition: str, naming: EventNaming) -> tuple[str, DatasetName | None]:
     if is_deleted(facet):
         return "NONE", None
     change = text(members(facet).get("lifecycleStateChange")).upper()
-    return change, naming.reference(members(facet.get("previousIdentifier"))) if change == "RENAME" else None
+    previous = members(facet.get("previousIdentifier")) if change == "RENAME" else {}
+    if partition or naming.partition(text(previous.get("namespace")), text(previous.get("name"))):
+        # What happens to a partition does not happen to its table.
+        return "OVERWRITE" if partition and change in ("CREATE", "OVERWRITE") else "", None
+    return change, naming.reference(previous)
 
 
 def read_source(name: DatasetName, facets: dict[str, Any]) -> SourceFact | None:

@@ -17,7 +17,9 @@ from graph_lineage.model.facts import (
     LineageFact,
     SchemaFact,
     SourceFact,
+    Usage,
 )
+from graph_lineage.model.names import DatasetName
 from graph_lineage.openlineage import duckdb_acl, wire
 from graph_lineage.openlineage.column_lineage import read_column_lineage, read_explicit_lineage, with_shared_keys_once
 from graph_lineage.openlineage.dataset_facets import (
@@ -29,11 +31,13 @@ from graph_lineage.openlineage.dataset_facets import (
     read_usage,
 )
 from graph_lineage.openlineage.facet_reader import FacetReader
+from graph_lineage.openlineage.listing import with_partitions_together
 from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.util.lenient import is_deleted, is_empty, members
 
 Role = Literal["input", "write", "declared", "definition"]
 """Where the dataset stands: among the inputs, a run's outputs or a JobEvent's outputs, or alone in a DatasetEvent."""
+_ReadLineage = tuple[LineageFact | None, tuple[tuple[DatasetName, DatasetName], ...]]
 
 
 class EventContext(NamedTuple):
@@ -56,7 +60,7 @@ class DatasetReader:
         self, event: EventFacts, side: list[DatasetFacts], dataset: wire.Dataset, context: EventContext, role: Role
     ) -> None:
         inputs = () if role == "input" else context.naming.inputs
-        known_by = (dataset.namespace, dataset.name, role, context.producer, inputs)
+        known_by = (dataset.namespace, dataset.name, role, context.producer, inputs, context.naming.context)
         read = self._facets.remembered(
             orjson.dumps(dataset.facets), known_by, lambda: self._read(dataset, context, role)
         )
@@ -72,21 +76,26 @@ class DatasetReader:
         self, side: list[DatasetFacts], own: Sequence[Any], documents: list[Document]
     ) -> list[DatasetFacts]:
         """`own` holds each listed dataset's input or output facets, such as the rows that this one run wrote."""
-        if not any(own):
-            return side
-        return [
-            self._with_facets(facts, members(facets), documents) if facets else facts
-            for facts, facets in zip(side, chain(own, repeat(None)), strict=False)
-        ]
+        if any(own):
+            side = [
+                self._with_facets(facts, members(facets), documents) if facets else facts
+                for facts, facets in zip(side, chain(own, repeat(None)), strict=False)
+            ]
+        return with_partitions_together(side) if len(side) > 1 else side
 
     def _with_facets(self, facts: DatasetFacts, own: dict[str, Any], documents: list[Document]) -> DatasetFacts:
-        return structs.replace(facts, facets=self._facets.keep(own, documents) | facts.facets, usage=read_usage(own))
+        usage = read_usage(own) or facts.usage
+        if usage and facts.usage and not usage.partition:
+            usage = usage._replace(partition=facts.usage.partition)
+        return structs.replace(facts, facets=self._facets.keep(own, documents) | facts.facets, usage=usage)
 
     def _read(self, dataset: wire.Dataset, context: EventContext, role: Role) -> _Read:
         naming, facets = context.naming, members(dataset.facets)
-        name = naming.dataset(dataset.namespace, dataset.name)
+        sent = (dataset.namespace, dataset.name)
+        name, partition = naming.dataset(*sent), naming.partition(*sent)
         documents: list[Document] = []
         facts = DatasetFacts(name, self._facets.keep(facets, documents), ignores_case=naming.ignores_case)
+        facts.usage = Usage(partition=partition) if partition else None
         snapshot = duckdb_acl.is_producer(context.producer) and role == "definition"
         if "schema" in facets:
             schema = facets["schema"]
@@ -95,29 +104,29 @@ class DatasetReader:
         if role == "definition" or is_deleted(tags) or not is_empty(tags):
             facts.tags = read_tags(tags, context.producer, self._role_prefix, snapshot=snapshot)
         facts.aliases = read_symlinks(facets.get("symlinks"), name, naming)
-        if (spelled := naming.spelled(dataset.namespace, dataset.name)) != name and role == "definition":
-            facts.aliases += (Alias(spelled, preferred=True),)
+        if mounted := naming.mounted(*sent):
+            facts.aliases += (Alias(mounted, preferred=False, mount=True),)
         if role != "input":
-            facts.lifecycle, facts.renamed_from = read_lifecycle(facets.get("lifecycleStateChange"), naming)
-            facts.lineage = self._lineage(facets, facts.schema, naming)
+            facts.lifecycle, facts.renamed_from = read_lifecycle(facets.get("lifecycleStateChange"), partition, naming)
+            facts.lineage, facts.resolved = self._lineage(facets, facts.schema, naming)
         if snapshot:
             duckdb_acl.mend_definition(facts)
         documents.extend(each.document for each in (facts.schema, facts.lineage) if each)
         documents.extend(filter(None, (facts.tags.plain, facts.tags.grants) if facts.tags else ()))
         return _Read(facts, read_source(name, facets), documents)
 
-    def _lineage(self, facets: dict[str, Any], schema: SchemaFact | None, naming: EventNaming) -> LineageFact | None:
+    def _lineage(self, facets: dict[str, Any], schema: SchemaFact | None, naming: EventNaming) -> _ReadLineage:
         stated = (facets.get("lineage"), facets.get("columnLineage"))
         if stated == (None, None):
-            return None
+            return None, ()
         columns = schema.top_level if schema else ()
 
-        def read() -> LineageFact | None:
+        def read() -> _ReadLineage:
             explicit, lineage = read_explicit_lineage(stated[0], naming), read_column_lineage(stated[1], naming)
             if explicit and lineage and not explicit.states_fields:
                 lineage = replace(lineage, inputs=explicit.inputs, authority=explicit.authority)
             elif explicit and not (lineage and is_deleted(stated[0])):
                 lineage = explicit
-            return LineageFact.of(with_shared_keys_once(lineage, columns)) if lineage else None
+            return LineageFact.of(with_shared_keys_once(lineage, columns)) if lineage else None, naming.take_resolved()
 
-        return self._facets.remembered(orjson.dumps(stated), (naming.inputs, naming.ignores_case, columns), read)
+        return self._facets.remembered(orjson.dumps(stated), (naming.inputs, naming.context, columns), read)

@@ -1,13 +1,21 @@
-"""From the names in an event to identities."""
+"""From the names that events and questions give to the names that are stored."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from graph_lineage.model.names import DatasetName, JobName
-from graph_lineage.model.secrets import redact_text
+from graph_lineage.model.partitions import is_table_of_its_own, split_partition
+from graph_lineage.model.secrets import redact_name, redact_text
+from graph_lineage.model.systems import exact_key, is_location, is_table
+from graph_lineage.openlineage import wire
 from graph_lineage.openlineage.decoding import whole_text
-from graph_lineage.util.lenient import text
+from graph_lineage.openlineage.mounts import Mounts, storage_address
+from graph_lineage.util.lenient import members, objects, text
 from graph_lineage.util.memo import Memo
+
+_MOST_PARTS = 32
 
 
 class Naming:
@@ -16,6 +24,8 @@ class Naming:
     def __init__(self, namespace_map: Mapping[str, str]) -> None:
         self._namespace_map = {redact_text(old): redact_text(new) for old, new in namespace_map.items()}
         self._known: Memo[tuple[str, str], DatasetName] = Memo(4_000_000)
+        self.on_name: Callable[[str, str], None] | None = None
+        """Hears each dataset name as it was sent, at least once."""
 
     def namespace(self, namespace: str) -> str:
         namespace = redact_text(whole_text(namespace))
@@ -35,7 +45,9 @@ class Naming:
     def dataset(self, namespace: str, name: str) -> DatasetName:
         known = self._known.get((namespace, name))
         if known is None:
-            known = DatasetName(self.namespace(namespace), redact_text(whole_text(name)))
+            known = DatasetName(self.namespace(namespace), redact_name(whole_text(name)))
+            if self.on_name:
+                self.on_name(namespace, name)
             self._known.put((namespace, name), known, 100 + len(namespace) + len(name))
         return known
 
@@ -44,35 +56,99 @@ class Naming:
 
 
 class EventNaming:
-    """Names as one event means them."""
+    """Names as one event means them: a partition as its table, a mounted path as its storage address."""
 
-    def __init__(self, naming: Naming, inputs: Iterable[tuple[str, str]], *, ignores_case: bool) -> None:
-        self._naming = naming
-        self.ignores_case = ignores_case
-        spelled = {each: self.dataset(*each) for each in inputs}
+    def __init__(
+        self,
+        naming: Naming,
+        inputs: Sequence[wire.Dataset] = (),
+        outputs: Sequence[wire.Dataset] = (),
+        mounts: Mounts = (),
+        *,
+        ignores_case: bool,
+    ) -> None:
+        self._naming, self._mounts, self.ignores_case = naming, mounts, ignores_case
+        self._whole = frozenset(self._tables_like_partitions([*inputs, *outputs]))
+        self.context = (ignores_case, mounts, self._whole)
+        """All that `dataset` depends on."""
+        spelled = {(each.namespace, each.name): self.dataset(each.namespace, each.name) for each in inputs}
         self.inputs = tuple(dict.fromkeys(spelled.values()))
         self._sources: dict[tuple[str, str], DatasetName | None] = dict(spelled)
+        self._resolved: dict[DatasetName, DatasetName] = {}
 
-    def spelled(self, namespace: str, name: str) -> DatasetName:
-        return self._naming.dataset(namespace, name)
+    def _tables_like_partitions(self, datasets: Sequence[wire.Dataset]) -> Iterator[DatasetName]:
+        for dataset in datasets:
+            for entry in objects(members(members(dataset.facets).get("symlinks")).get("identifiers")):
+                if "=" in (name := text(entry.get("name"))) or "=" in dataset.name:
+                    own = self._address(dataset.namespace, dataset.name)
+                    link = self._address(text(entry.get("namespace")), name)
+                    yield from (one for one, other in ((own, link), (link, own)) if is_table_of_its_own(one, other))
+
+    def _address(self, namespace: str, name: str) -> DatasetName:
+        sent = self._naming.dataset(namespace, name)
+        address = storage_address(sent, self._mounts) if self._mounts else None
+        return self._naming.dataset(*address) if address else sent
+
+    def _split(self, namespace: str, name: str) -> tuple[DatasetName, str]:
+        address = self._address(namespace, name)
+        return (address, "") if address in self._whole else split_partition(address)
 
     def dataset(self, namespace: str, name: str) -> DatasetName:
-        return self._naming.dataset(namespace, name.lower() if self.ignores_case else name)
+        return self._split(namespace, name)[0]
+
+    def partition(self, namespace: str, name: str) -> str:
+        return self._split(namespace, name)[1] if name else ""
+
+    def mounted(self, namespace: str, name: str) -> DatasetName | None:
+        """The path under a mount, if `dataset` gives its storage address."""
+        if not self._mounts or (sent := self._naming.dataset(namespace, name)) == self._address(namespace, name):
+            return None
+        return sent if self._address(namespace, name) in self._whole else split_partition(sent)[0]
 
     def reference(self, entry: Mapping[str, Any]) -> DatasetName | None:
         namespace, name = text(entry.get("namespace")), text(entry.get("name"))
         return self.dataset(namespace, name) if namespace and name else None
 
     def source(self, entry: Mapping[str, Any]) -> DatasetName | None:
-        """The dataset that an edge starts from: the input that differs from it only in case, if just one does."""
+        """The dataset that an edge starts from: the one input that its name can mean, if just one fits."""
         spelled = (text(entry.get("namespace")), text(entry.get("name")))
         if spelled not in self._sources:
-            self._sources[spelled] = self._among_inputs(self.reference(entry))
+            named = self.reference(entry)
+            meant = self._sources[spelled] = named and self._among_inputs(named)
+            if named and meant and meant != named:
+                self._resolved[named] = meant
         return self._sources[spelled]
 
-    def _among_inputs(self, named: DatasetName | None) -> DatasetName | None:
-        if named is None or named in self.inputs:
+    def take_resolved(self) -> tuple[tuple[DatasetName, DatasetName], ...]:
+        """The names that `source` has taken for an input since the last call, each with that input."""
+        resolved, self._resolved = self._resolved, {}
+        if resolved:
+            self._sources.clear()
+        return tuple(resolved.items())
+
+    def _among_inputs(self, named: DatasetName) -> DatasetName:
+        if named in self._inputs_by_key.get(("exact", *(key := exact_key(named))), ()):
             return named
-        folded = (named.namespace.casefold(), named.name.casefold())
-        alike = [each for each in self.inputs if (each.namespace.casefold(), each.name.casefold()) == folded]
-        return alike[0] if len(alike) == 1 else named
+        folded = (key.namespace.casefold(), key.name.casefold())
+        folders = accumulate(key.name.split("/")[:-1][:_MOST_PARTS], "{}/{}".format) if is_location(named) else ()
+        for keys in (
+            [("exact", *key)],
+            [("folded", *folded)],
+            [("ending", *folded)],
+            [("exact", key.namespace, folder) for folder in folders],
+        ):
+            if found := {exact_key(each): each for it in keys for each in self._inputs_by_key.get(it, ())}:
+                return found.popitem()[1] if len(found) == 1 else named
+        return named
+
+    @cached_property
+    def _inputs_by_key(self) -> dict[tuple[str, str, str], list[DatasetName]]:
+        found: dict[tuple[str, str, str], list[DatasetName]] = {}
+        for each in self.inputs:
+            key = exact_key(each)
+            namespace, name = key.namespace.casefold(), key.name.casefold()
+            parts = name.split(".")[1:][-_MOST_PARTS:] if is_table(each) else []
+            endings = (("ending", namespace, ".".join(parts[start:])) for start in range(len(parts)))
+            for it in (("exact", *key), ("folded", namespace, name), *endings):
+                found.setdefault(it, []).append(each)
+        return found

@@ -11,6 +11,7 @@ from graph_lineage.model.facts import Document, EventFacts
 from graph_lineage.model.names import digest_of
 from graph_lineage.model.time import parse_instant, stamp
 from graph_lineage.openlineage import operations, wire
+from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.shapes import Shapes
 from graph_lineage.openlineage.translation import Occasion, Shape, Translator, run_rank
 from graph_lineage.util.lenient import members
@@ -61,7 +62,15 @@ class Repeats:
         inputs, outputs = event.inputs or [], event.outputs or []
         own = (_take_own_facets(inputs), _take_own_facets(outputs))
         occasion = Occasion(stamp(parse_instant(event.eventTime), rank), event.run.runId, run_facets, *own)
-        said = (rank, event.producer, event.job, inputs, outputs, run_facets.get(operations.FACET))
+        said = (
+            rank,
+            event.producer,
+            event.job,
+            inputs,
+            outputs,
+            run_facets.get(operations.FACET),
+            read_mounts(run_facets),
+        )
         key = digest_of(msgspec.json.encode(said))
         if shape := self._shapes.get(key):
             facts = self._translator.facts_of(shape, occasion)

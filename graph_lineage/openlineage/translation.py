@@ -23,11 +23,13 @@ from graph_lineage.model.runs import Detail
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.tags import encode_tags
 from graph_lineage.model.time import Rank, stamp
-from graph_lineage.openlineage import deferred, duckdb_acl, notes, operations, wire
+from graph_lineage.openlineage import decisions, deferred, duckdb_acl, notes, operations, wire
 from graph_lineage.openlineage.dataset_facets import read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.inferred import InferLineage
+from graph_lineage.openlineage.listing import drop_linked_names, mark_letter_case
+from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.naming import EventNaming, Naming
 from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
 from graph_lineage.util.lenient import is_deleted, is_empty, members, text
@@ -72,7 +74,7 @@ def run_rank(event_type: Any) -> Rank:
 
 class Translator:
     def __init__(self, naming: Naming, role_prefix: str, infer: InferLineage | None = None) -> None:
-        self._naming = naming
+        self.naming = naming
         self._role_prefix = role_prefix
         self._infer = infer
         self._answer = partial(deferred.answer, infer) if infer else None
@@ -88,8 +90,11 @@ class Translator:
 
     def _context(self, event: wire.Event) -> EventContext:
         producer = text(event.producer)
-        inputs = [(each.namespace, each.name) for each in event.inputs if each] if event.job else []
-        return EventContext(EventNaming(self._naming, inputs, ignores_case=duckdb_acl.is_producer(producer)), producer)
+        listed = (event.inputs, event.outputs) if event.job else ([], [event.dataset])
+        inputs, outputs = (list(filter(None, side)) for side in listed)
+        mounts = read_mounts(members(event.run.facets)) if event.run else ()
+        naming = EventNaming(self.naming, inputs, outputs, mounts, ignores_case=duckdb_acl.is_producer(producer))
+        return EventContext(naming, producer)
 
     def _dataset_event(self, instant: int, dataset: wire.Dataset, context: EventContext) -> EventFacts:
         facts = EventFacts(stamp(instant, Rank.DEFINITION))
@@ -99,7 +104,12 @@ class Translator:
             facts.notes = [(name, note) for note in notes.read_notes(facets[notes.FACET])]
             facts.documents = [note.document for _, note in facts.notes if note.value is not None]
             return facts
+        if decisions.FACET in facets:
+            own = self.naming.dataset(dataset.namespace, dataset.name)
+            facts.decision = decisions.read_decision(facets[decisions.FACET], own, self.naming)
+            return facts
         self._datasets.add(facts, facts.outputs, dataset, context, "definition")
+        drop_linked_names(facts.outputs)
         facts.outputs = self._datasets.with_own_facets(facts.outputs, _own_facets([dataset]), facts.documents)
         if facts.outputs:
             facts.stamp = stamp(instant, _DEFINITION_RANKS.get(facts.outputs[0].lifecycle, Rank.DEFINITION))
@@ -108,11 +118,11 @@ class Translator:
         return facts
 
     def shape_of(self, event: wire.Event) -> Shape:
-        """Of the occasion, it may read only the event's type and the run's operations: `repeats` relies on that."""
+        """Of the occasion, it may read only the event's type, operations and mounts: `repeats` relies on that."""
         assert event.job is not None
         context, job_facets = self._context(event), members(event.job.facets)
         facts, run = EventFacts(stamp(event.eventTime, _rank(event))), RunFacts("")
-        name = self._naming.job(event.job.namespace, event.job.name)
+        name = self.naming.job(event.job.namespace, event.job.name)
         facts.job = JobFacts(name, self._facets.keep(job_facets, facts.documents))
         if "tags" in facts.job.facets:
             tags = read_tags(job_facets["tags"], context.producer, self._role_prefix, snapshot=False)
@@ -129,6 +139,10 @@ class Translator:
             run.streaming = processing.upper() in ("STREAMING", "SERVICE")
             self._add_operations(facts, run, members(event.run.facets).get(operations.FACET), event.job, context.naming)
         certain = settle(facts, context.producer, job_facets, context.naming, self._infer)
+        if facts.outputs:
+            facts.outputs[0].resolved += context.naming.take_resolved()
+        mark_letter_case(facts, ignores_case=context.naming.ignores_case)
+        drop_linked_names(facts.outputs)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
         said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
         of_run = (run.streaming, run.question, run.details, run.habits)
@@ -167,7 +181,7 @@ class Translator:
             if is_deleted(parent):
                 run.details[detail.value] = None
             elif namespace and name:
-                owner = self._naming.job(namespace, name)
+                owner = self.naming.job(namespace, name)
                 run.details[detail.value] = [owner.id, text(members(entry.get("run")).get("runId"))]
                 job.related.append(owner)
                 if detail is Detail.PARENT and owner != job.name:
@@ -183,7 +197,7 @@ class Translator:
             return Document.of(reported.content), reported.inputs, outputs
 
         try:
-            context = ("operations", job.namespace, naming.ignores_case)
+            context = ("operations", job.namespace, naming.context)
             document, inputs, outputs = self._facets.remembered(orjson.dumps(facet), context, read)
         except BadInput as error:
             run.details[Detail.PROBLEMS.value] = [redact_text(f"{operations.FACET}: {error}")]

@@ -59,4 +59,6 @@ def _merged(name: str, description: str) -> type | None:
 
 _query = _merged("Query", "Lineage, the catalogue and governance.")
 assert _query is not None
-schema = Schema(_query, _merged("Mutation", "People's own notes. They are kept in the journal, like events."))
+schema = Schema(
+    _query, _merged("Mutation", "People's own notes and decisions. They are kept in the journal, like events.")
+)

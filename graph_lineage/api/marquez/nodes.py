@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from graph_lineage.api.marquez.asking import Asked
+from graph_lineage.graph.read_names import find_names
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import BadInput, NotFound
@@ -71,8 +72,6 @@ def _splits(text: str, count: int) -> Iterator[list[str]]:
 def _datasets(asked: Asked, text: str, count: int) -> Iterator[tuple[DatasetView, str]]:
     """Each stored dataset that the first two parts could name, with the last part."""
     readings = [(asked.naming.dataset(parts[0], parts[1]), parts[-1]) for parts in _splits(text, count)]
-    spellings = {name: {name.id, name._replace(name=name.name.lower()).id} for name, _ in readings}
-    stored = asked.session.find_datasets(key for keys in spellings.values() for key in keys)
-    for name, last in readings:
-        if any(key in stored for key in spellings[name]) and (view := asked.session.dataset(name)):
-            yield view, last
+    stored = find_names(asked.session, (name for name, _ in readings))
+    views = asked.session.datasets(stored.values())
+    return ((views[stored[name]], last) for name, last in readings if name in stored)

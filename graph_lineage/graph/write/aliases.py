@@ -1,8 +1,10 @@
-"""Names that symlinks join. They form a group, and one of them keeps the timelines of all."""
+"""What the names of one dataset share: the rules for their fields, and the fields themselves."""
 
 from collections.abc import Iterable, Mapping
 
 from graph_lineage.graph.write.datasets import DatasetChanges
+from graph_lineage.graph.write.grouping import Grouping
+from graph_lineage.graph.write.links import change_links
 from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.claims import DatasetClaims, FieldAliasClaims
 from graph_lineage.model.fields import field_key
@@ -12,16 +14,9 @@ from graph_lineage.model.names import field_id, identity
 class Groups:
     def __init__(self, space: Workspace, datasets: DatasetChanges) -> None:
         self._space = space
-        self._heirs: dict[str, str] = {}
-        self._stored: dict[str, list[str]] = {}
-        self.joined: set[str] = set()
-        """The names that were alone or in another group before this batch."""
         space.claims.load(each.group for each in datasets.claims.values() if each.group)
-        pairs = {(each.facts.name.id, alias.name.id) for each in datasets.mentions for alias in each.facts.aliases}
-        for one, other in sorted({(min(pair), max(pair)) for pair in pairs}):
-            space.queue("link_aliases", id=one, other=other)
-            self._join(self._root(one), self._root(other))
-        self._move_members()
+        grouping = Grouping(space, *change_links(space, datasets))
+        self.joined, self.members = grouping.moved, grouping.members
         for claims in datasets.claims.values():
             if claims.governed and claims.group:
                 self._edit(claims.group).governed = True
@@ -29,33 +24,6 @@ class Groups:
 
     def _edit(self, dataset_id: str) -> DatasetClaims:
         return self._space.claims.edit(dataset_id, DatasetClaims)
-
-    def _root(self, dataset_id: str) -> str:
-        root = self._space.group_of(dataset_id)
-        while root in self._heirs:
-            root = self._heirs[root]
-        return root
-
-    def _join(self, one: str, other: str) -> None:
-        """The smaller group moves, so a name moves only a few times however long a chain of aliases grows."""
-        if one != other:
-            is_new = self._space.claims.is_new
-            smaller, larger = sorted((one, other), key=lambda it: (self._edit(it).group_size, not is_new(it)))
-            self._heirs[smaller] = larger
-            self._edit(larger).group_size += self._edit(smaller).group_size
-            self._edit(larger).governed |= self._edit(smaller).governed
-
-    def _move_members(self) -> None:
-        space, heirs = self._space, {each: self._root(each) for each in self._heirs}
-        self._load_members(heirs)
-        moved = {member: heir for group, heir in heirs.items() for member in self._stored[group]}
-        moved.update((heir, heir) for heir in heirs.values() if not space.dataset(heir).group)
-        space.claims.load(moved)
-        space.execute("write/unlink_field_aliases", ids=[each for each in moved if space.dataset(each).group])
-        for member, heir in moved.items():
-            self._edit(member).group = heir
-        self.joined.update(moved)
-        space.timelines.merge(heirs)
 
     def _share_field_rules(self, touched: Iterable[str]) -> set[str]:
         """Spellings that are two fields under one name are two under all. So too for names that do not nest."""
@@ -76,19 +44,6 @@ class Groups:
                     changed.add(member)
         return changed
 
-    def _load_members(self, groups: Iterable[str]) -> None:
-        missing = {each: [each] for each in groups if each not in self._stored}
-        shared = [each for each in missing if self._space.dataset(each).group and not self._space.claims.is_new(each)]
-        for group, member in self._space.execute("read/members", ids=shared):
-            missing[group] += [member] * (member != group)
-        self._stored.update(missing)
-
-    def members(self, group: str) -> set[str]:
-        self._load_members([group])
-        members = {*self._stored[group], *(each for each in self.joined if self._space.group_of(each) == group)}
-        self._space.claims.load(members)
-        return members
-
     def link_fields(self, added: Mapping[str, list[str]], split: Iterable[str]) -> None:
         """Of the fields that are one under several names, each points to the one with the lowest id."""
         space = self._space
@@ -102,9 +57,8 @@ class Groups:
                 (field_key(it, claims.case_collisions) for it in claims.spellings) if member in whole else added[member]
             )
             for key in keys if claims.group else ():
-                arrivals.setdefault((claims.group, identity("alias", claims.group, key)), set()).add(
-                    field_id(member, key)
-                )
+                alias_id = identity("alias", claims.group, space.dataset(claims.group).generation, key)
+                arrivals.setdefault((claims.group, alias_id), set()).add(field_id(member, key))
         space.claims.load(alias_id for _, alias_id in arrivals)
         for (group, alias_id), fields in arrivals.items():
             alias = space.claims.edit(alias_id, FieldAliasClaims)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from graph_lineage.graph.datetimes import to_text
 from graph_lineage.graph.write.intervals import Fact, IntervalChanges, state_fact
 from graph_lineage.graph.write.workspace import Workspace
-from graph_lineage.model.catalog import host_of, source_id
+from graph_lineage.model.catalog import database_of, host_of, source_id
 from graph_lineage.model.claims import NamespaceClaims, SourceClaims
 from graph_lineage.model.facts import EventFacts, SourceFact
 from graph_lineage.model.merging import DEFINED, claim, claimed, union
@@ -64,6 +64,7 @@ def _save(space: Workspace, intervals: IntervalChanges, node_id: str, claims: So
         intervals.follow(timeline, facts)
         attached = namespace.declared[claims.name] = bool(facts(timeline.steps(Interval(LAST_INSTANT))[0][1]))
     namespace.mentioned = [] if namespace.declared else union(namespace.mentioned, [claims.name])
+    namespace.databases[claims.name] = database_of(claimed(claims.details, "uri") or "")
     space.queue(
         "save_sources",
         id=node_id,
@@ -84,8 +85,9 @@ def _link_hosts(space: Workspace, namespace: str, new_datasets: Iterable[str]) -
     names = {each: space.dataset(each).name for each in new_datasets} if sources else {}
     if sources and claims != space.claims.before(_namespace_id(namespace), NamespaceClaims):
         for dataset_id, name, host in space.execute("read/list_hosts", namespace=namespace):
-            if host != host_of(sources, name):
+            if host != host_of(sources, claims.databases, name):
                 names[dataset_id] = name
                 space.queue("unlink_hosts", id=dataset_id)
     for dataset_id, name in names.items():
-        space.queue("link_hosts", id=dataset_id, source=source_id(namespace, host_of(sources, name)))
+        if (host := host_of(sources, claims.databases, name)) is not None:
+            space.queue("link_hosts", id=dataset_id, source=source_id(namespace, host))

@@ -125,14 +125,13 @@ class TimelineStore:
             timeline.add_page(PageRow(*row))
         return list(found.values())
 
-    def merge(self, heirs: dict[str, str]) -> None:
-        """Move the entries of each owner's timelines to its heir's."""
-        for timeline in self.all_of(heirs):
-            if timeline.topic not in Topic.DERIVED:
-                for entry in timeline.entries(Interval()):
-                    self.set(heirs[timeline.owner], timeline.name, entry)
+    def retire(self, owners: Iterable[str]) -> None:
+        """Delete their timelines, which `all_of` has read. They may own others later."""
+        stored = set(owners) - self.new_owners
+        for timeline in (each for each in self._timelines.values() if each.owner in stored):
             self.retired.append(timeline.id)
-        self._execute("write/delete_pages", ids=list(heirs.keys() - self.new_owners))
+            self._last_pages.discard(timeline.id)
+        self._execute("write/delete_pages", ids=list(stored))
 
     def save(self) -> None:
         rows: dict[bool, list[dict[str, object]]] = {True: [], False: []}

@@ -10,6 +10,7 @@ from graph_lineage.api.graphql.datasets import Dataset, DatasetPage, Field, Sour
 from graph_lineage.api.graphql.jobs import Job, JobPage, Run, RunPage
 from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.graph import read_catalog
+from graph_lineage.graph.read_listings import datasets_spelled
 from graph_lineage.graph.read_runs import RunFilter, list_runs, runs_with_id
 from graph_lineage.graph.search import search
 from graph_lineage.model.catalog import RunState
@@ -21,6 +22,7 @@ from graph_lineage.services.lineage.lookup import find_field
 SearchHit = Annotated[
     Dataset | Field | Job, strawberry.union("SearchHit", description="Something that a search found.")
 ]
+_NAME_FILTER = "Only those with exactly this name or, if there is none, those of which it is a spelling or a partition."
 
 
 @strawberry.type
@@ -57,15 +59,16 @@ class Query(Root):
     def datasets(
         self,
         namespace: inputs.NamespaceFilter = None,
-        name: Annotated[str | None, strawberry.argument(description="Only those with exactly this name.")] = None,
+        name: Annotated[str | None, strawberry.argument(description=_NAME_FILTER)] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> DatasetPage:
         """The datasets, dropped ones too. One with several names is listed once."""
         session = self.context.session
-        page = read_catalog.list_datasets(
-            session, *self.context.service.naming.dataset(namespace or "", name or ""), first, after
-        )
+        wanted = self.context.service.naming.dataset(namespace or "", name or "")
+        page = read_catalog.list_datasets(session, *wanted, first, after)
+        if name and not page.items:
+            page = datasets_spelled(session, *wanted, first, after)
         return DatasetPage(items=[Dataset(session=session, view=each) for each in page.items], next=page.next)
 
     @resolver()

@@ -1,0 +1,141 @@
+"""Which spellings of a name are the same to the system that holds it."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from graph_lineage.model.names import DatasetName
+
+
+class Names(Enum):
+    TABLES = auto()
+    """Dotted parts, each of which may be quoted."""
+    FOLDED_TABLES = auto()
+    """The same, in any letter case."""
+    KEYS = auto()
+    """Paths from a root, with or without a slash at either end."""
+    FILES = auto()
+    """Paths that may be relative, so that the first slash counts."""
+    TOPICS = auto()
+
+
+class System(NamedTuple):
+    scheme: str
+    names: Names
+    synonyms: tuple[str, ...] = ()
+    port: int | None = None
+    """The default one."""
+    suffix: str = ""
+    """What the vendor adds to every host."""
+    has_host: bool = True
+
+    @property
+    def has_paths(self) -> bool:
+        return self.names in (Names.KEYS, Names.FILES)
+
+
+SYSTEMS = (
+    System("s3", Names.KEYS, ("s3a", "s3n")),
+    System("gs", Names.KEYS, ("gcs",)),
+    System("abfss", Names.KEYS, ("abfs",), suffix=".dfs.core.windows.net"),
+    System("wasbs", Names.KEYS, ("wasb",), suffix=".blob.core.windows.net"),
+    System("hdfs", Names.KEYS, port=8020),
+    System("dbfs", Names.KEYS),
+    System("file", Names.FILES),
+    System("kafka", Names.TOPICS, port=9092),
+    System("pubsub", Names.TOPICS),
+    System("postgres", Names.TABLES, ("postgresql",), 5432),
+    System("mysql", Names.TABLES, port=3306),
+    System("bigquery", Names.TABLES),
+    System("cassandra", Names.TABLES, port=9042),
+    System("clickhouse", Names.TABLES, port=8123),
+    System("snowflake", Names.FOLDED_TABLES, port=443, suffix=".snowflakecomputing.com"),
+    System("redshift", Names.FOLDED_TABLES, port=5439, suffix=".redshift.amazonaws.com"),
+    System("oracle", Names.FOLDED_TABLES, port=1521),
+    System("mssql", Names.FOLDED_TABLES, ("sqlserver",), 1433),
+    System("db2", Names.FOLDED_TABLES, port=50000),
+    System("teradata", Names.FOLDED_TABLES, port=1025),
+    System("hive", Names.FOLDED_TABLES, port=9083),
+    System("trino", Names.FOLDED_TABLES, port=8080),
+    System("presto", Names.FOLDED_TABLES, port=8080),
+    System("awsathena", Names.FOLDED_TABLES),
+    System("arn:aws:glue", Names.FOLDED_TABLES, has_host=False),
+    System("unitycatalog", Names.FOLDED_TABLES, port=443),
+    System("duckdb", Names.FOLDED_TABLES, has_host=False),
+    System("acl", Names.FOLDED_TABLES, has_host=False),
+)
+
+_UNKNOWN = System("", Names.TABLES)
+_BY_SCHEME = {scheme: each for each in SYSTEMS for scheme in (each.scheme, *each.synonyms)}
+_BROKER = re.compile(r"[\w.-]+:\d{1,5}(?:,[\w.-]+:\d{1,5})*")
+_NAMESPACE = re.compile(r"(?:jdbc:)?(arn:aws:glue|[a-z0-9]+)(?::(//)?|$)(.*)", re.IGNORECASE | re.DOTALL)
+_ADDRESS = re.compile(r"([^/;?]*@)?([^/;?]*)(.*)", re.DOTALL)
+_QUOTED_PART = re.compile(r'(?<![^.])(?:"([^".]+)"|`([^`.]+)`|\[([^\[\].]+)\])(?![^.])')
+_LONGEST_REMEMBERED = 500
+
+
+def system_of(namespace: str) -> tuple[System, str]:
+    """With the one spelling that stands for all those of the namespace."""
+    return (_remembered_system if len(namespace) <= _LONGEST_REMEMBERED else _system)(namespace)
+
+
+def _system(namespace: str) -> tuple[System, str]:
+    match = _NAMESPACE.fullmatch(f"kafka://{namespace}" if _BROKER.fullmatch(namespace) else namespace)
+    if not match or not (system := _BY_SCHEME.get(match[1].lower())):
+        return _UNKNOWN, namespace
+    rest = match[3]
+    if match[2] and system.has_host and (address := _ADDRESS.fullmatch(rest)):
+        user, hosts, path = address.groups("")
+        bare = (host.removesuffix(f":{system.port}").removesuffix(system.suffix) for host in hosts.lower().split(","))
+        rest = user + ",".join(bare) + path.rstrip("/")
+    return system, f"{system.scheme}:{match[2] or ''}{rest}" if rest else system.scheme
+
+
+_remembered_system = lru_cache(maxsize=4096)(_system)
+
+
+def unquoted(name: str) -> str:
+    """A part that holds a dot keeps its quotes: `"a.b".c` is not `a."b.c"`."""
+    if '"' not in name and "`" not in name and "[" not in name:
+        return name
+    return _QUOTED_PART.sub(lambda match: match[1] or match[2] or match[3], name)
+
+
+def exact_key(dataset: DatasetName) -> DatasetName:
+    """The same for all its spellings that agree in letter case."""
+    (system, namespace), name = system_of(dataset.namespace), dataset.name
+    if system.names is Names.KEYS:
+        name = name.strip("/")
+    elif system.names is Names.FILES or name.startswith("/"):
+        name = name.rstrip("/") or name
+    elif system.scheme == "bigquery":  # One pair of quotes may hold the whole path.
+        name = name.replace("`", "")
+    elif system.names is not Names.TOPICS:
+        name = unquoted(name)
+    return DatasetName(namespace, name)
+
+
+def folded_key(dataset: DatasetName) -> DatasetName:
+    """The same for all the names that could be its spellings. Paths and topics never ignore case."""
+    key = exact_key(dataset)
+    return DatasetName(key.namespace, key.name.lower()) if is_table(dataset) else key
+
+
+def folds_case(dataset: DatasetName) -> bool:
+    return system_of(dataset.namespace)[0].names is Names.FOLDED_TABLES
+
+
+def system_key(dataset: DatasetName) -> DatasetName:
+    """The same for the names that its system takes for one."""
+    return folded_key(dataset) if folds_case(dataset) else exact_key(dataset)
+
+
+def is_location(dataset: DatasetName) -> bool:
+    return dataset.name.startswith("/") or system_of(dataset.namespace)[0].has_paths
+
+
+def is_table(dataset: DatasetName) -> bool:
+    """So is any other name in a namespace of an unknown kind."""
+    names = system_of(dataset.namespace)[0].names
+    return names in (Names.TABLES, Names.FOLDED_TABLES) and not dataset.name.startswith("/")

@@ -1,0 +1,50 @@
+"""What follows from the datasets that one event lists together."""
+
+from collections import Counter
+
+from msgspec import structs
+
+from graph_lineage.model.facts import Alias, DatasetFacts, EventFacts, Usage
+from graph_lineage.model.systems import exact_key, folded_key, is_location
+
+
+def mark_letter_case(event: EventFacts, *, ignores_case: bool) -> None:
+    """An event that lists a name in two letter cases means two tables, unless its producer ignores case."""
+    listed = (*event.inputs, *event.outputs)
+    if ignores_case:
+        for each in listed:
+            each.ignores_case = True
+    # The first test is the cheap one, and nearly every event fails it.
+    elif len({each.name.name.lower().rpartition(".")[2].strip('"`[]') for each in listed}) < len(listed):
+        cases = Counter(map(folded_key, {exact_key(each.name) for each in listed}))
+        for each in listed:
+            each.listed_with_other_case = cases[folded_key(each.name)] > 1
+
+
+def drop_linked_names(outputs: list[DatasetFacts]) -> None:
+    """A table and its folder may part later, and each then has to know that it was dropped."""
+    for output in [each for each in outputs if each.lifecycle == "DROP"]:
+        for name, preferred, mount in output.aliases:
+            if not mount and is_location(name) != is_location(output.name) and all(it.name != name for it in outputs):
+                back = (Alias(output.name, not preferred),)
+                outputs.append(DatasetFacts(name, lifecycle="DROP", aliases=back, ignores_case=output.ignores_case))
+
+
+def with_partitions_together(side: list[DatasetFacts]) -> list[DatasetFacts]:
+    """Several partitions of one table are one read or write of it."""
+    partitioned = [(each.name, each.usage) for each in side if each.usage and each.usage.partition]
+    if len(partitioned) < 2:
+        return side
+    usages: dict[object, dict[str, Usage]] = {}
+    for name, usage in partitioned:
+        usages.setdefault(name, {})[usage.partition] = usage
+    totals = {name: _total(list(each.values())) for name, each in usages.items() if len(each) > 1}
+    return [structs.replace(each, usage=totals[each.name]) if each.name in totals else each for each in side]
+
+
+def _total(usages: list[Usage]) -> Usage:
+    def total(counts: list[int | None]) -> int | None:
+        return None if None in counts else min(sum(filter(None, counts)), 2**63 - 1)
+
+    partitions = ", ".join(sorted(each.partition for each in usages))
+    return Usage(total([each.rows for each in usages]), total([each.bytes for each in usages]), partitions)
