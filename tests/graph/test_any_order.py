@@ -12,7 +12,16 @@ from tests.acceptance.test_properties import check_fields
 from tests.ops.helpers import assert_equals_a_clean_replay, storage_of
 from tests.support import events as ol
 from tests.support import questions as ask
-from tests.support.histories import DATASETS, FIELDS, STEP, in_parts, lineage_history, shuffled, unruly_history
+from tests.support.histories import (
+    DATASETS,
+    FIELDS,
+    STEP,
+    in_parts,
+    lineage_history,
+    shuffled,
+    table_history,
+    unruly_history,
+)
 from tests.support.oracle import Oracle
 
 SEEDS = range(int(os.environ.get("GRAPH_LINEAGE_TEST_SEEDS", 2)))
@@ -48,6 +57,16 @@ def test_a_long_history_agrees_with_the_model_at_every_step(server, seed):
         statements = model.current(datetime.fromisoformat(ol.time(at)))
         start = chance.choice(DATASETS), chance.choice(FIELDS)
         check_fields(server, model, "db", statements, start, direction="BOTH", indirect=True, depth=None, at=at)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_writes_in_force_agree_with_the_model_at_every_step(server, seed):
+    events = table_history(seed, "db", steps=50)
+    deliver(server, events, seed, parts=6)
+    model = Oracle(events)
+    for at in range(5, 50 * STEP, STEP):
+        statements = model.current(datetime.fromisoformat(ol.time(at)))
+        check_fields(server, model, "db", statements, ("a", "x"), direction="BACKWARD", indirect=True, depth=1, at=at)
 
 
 def test_schemas_types_and_tags_that_only_runs_state_are_exact_at_every_instant(server):

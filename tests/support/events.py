@@ -14,6 +14,7 @@ NAMESPACE = "db"
 JOBS = "etl"
 PRODUCER = "https://example.com/tests"
 ACL_PRODUCER = "https://example.com/acl-otel"
+DBT_PRODUCER = "https://example.com/integration/dbt"
 START = datetime(2026, 1, 1, tzinfo=UTC)
 _SPEC = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"
 
@@ -117,6 +118,19 @@ def dataset(
 
 def run_id(*label):
     return str(uuid.uuid5(uuid.NAMESPACE_OID, repr(label)))
+
+
+def under(parent, root=None):
+    """The run facets of a child of the run with this label."""
+
+    def named(label):
+        return {"job": {"namespace": JOBS, "name": "dag"}, "run": {"runId": run_id(label)}}
+
+    return {"parent": facet(**named(parent), **({"root": named(root)} if root else {}))}
+
+
+def job_type(processing="BATCH", **details):
+    return {"jobType": facet(processingType=processing, **details)}
 
 
 def job_event(job, *, inputs=(), outputs=(), at=0, job_facets=None, producer=PRODUCER):

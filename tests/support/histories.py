@@ -78,7 +78,7 @@ class _Story:
         job, output, run = (self.namespace, f"stream{at}"), self.name(), f"{self.namespace}-{at}"
         facets = {"jobType": ol.facet(processingType=self.random.choice(["STREAMING", "SERVICE"]))}
         start = ol.write(job, output, **self.lineage(output), state="START", run=run, at=at, job_facets=facets)
-        return [start, ol.run_event(job, self.random.choice(["RUNNING", "RUNNING", "COMPLETE"]), run=run, at=at + 3)]
+        return [start, ol.run_event(job, self.random.choice(["RUNNING", "ABORT", "COMPLETE"]), run=run, at=at + 3)]
 
     def view(self, at):
         output = self.name()
@@ -100,6 +100,55 @@ class _Story:
     def symlink(self, at):
         one, other = self.random.sample(DATASETS, 2)
         return [ol.define((self.namespace, one), symlinks=[(self.namespace, other)], at=at)]
+
+
+def table_history(seed, namespace, steps=40):
+    """Many kinds of writer take turns at the table `a`. Each write has one of a few sources."""
+    rng, table = random.Random(seed), (namespace, "a")
+
+    def write(job, at, **details):
+        source = (namespace, f"source{rng.randrange(6)}"), "x"
+        return ol.write((namespace, job), table, {"x": source}, at=at, **details)
+
+    def task(at):
+        job = rng.choice(["east", "west", "north", f"once{at}"])
+        change = rng.choice([None, None, "OVERWRITE", "OVERWRITE", "OVERWRITE", "CREATE"])
+        above = rng.choice([{}, ol.under((namespace, at // 30)), ol.under((namespace, job, at), (namespace, at // 30))])
+        return [write(job, at, lifecycle=change, run_facets=above)]
+
+    def partition(at):
+        event = write(f"backfill{at}", at, lifecycle="OVERWRITE")
+        named = {"type": "partition", "partitions": [{"identifier": "dt=1", "dimensions": {"dt": "1"}}]}
+        event["outputs"][0]["outputFacets"] = {"subset": ol.facet(outputCondition=named)}
+        return [event]
+
+    def overlapping_dag_runs(at):
+        parents = [rng.randrange(2) for _ in range(4)]
+        return [write("east", at + it, run_facets=ol.under((namespace, at, each))) for it, each in enumerate(parents)]
+
+    def troubled(at):
+        states = rng.choice(["FC", "SFC", "SFSC", "SASF", "SA", "SR", "SC"])
+        details = {"run": ol.run_id(namespace, at), "job_facets": ol.job_type(rng.choice(["BATCH", "STREAMING"]))}
+        first = write(f"job{at}", at, lifecycle=rng.choice([None, "OVERWRITE"]), **details)
+        words = {"S": "START", "R": "RUNNING", "F": "FAIL", "A": "ABORT", "C": "COMPLETE"}
+        return [first | {"eventType": words[each], "eventTime": ol.time(at + it)} for it, each in enumerate(states)]
+
+    def statement(at):
+        return [write("connection", at, producer=ol.ACL_PRODUCER)]
+
+    def model(at):
+        kind = ol.job_type(integration="DBT", jobType="MODEL")
+        return [write(rng.choice(["pkg.a", "pkg.a.build.run"]), at, producer=ol.DBT_PRODUCER, job_facets=kind)]
+
+    def lifecycle(at):
+        return [ol.define(table, lifecycle=rng.choice(["DROP", "TRUNCATE", "CREATE"]), at=at)]
+
+    kinds = [task, partition, overlapping_dag_runs, troubled, statement, model, lifecycle]
+    chosen = rng.choices(kinds, weights=[14, 1, 2, 3, 3, 2, 1], k=steps)
+    return [
+        ol.define(table, fields=["x"], at=-1),
+        *(it for step, kind in enumerate(chosen) for it in kind(step * STEP)),
+    ]
 
 
 def grant_history(seed, namespace, steps=6):
@@ -135,7 +184,7 @@ def unruly_history(seed, namespace, length=1):
         details = rng.choice(
             [
                 {"renamed_from": story.name()},
-                {"lifecycle": rng.choice(["CREATE", "DROP"])},
+                {"lifecycle": rng.choice(["CREATE", "OVERWRITE", "DROP"]), **story.lineage(story.name())},
                 {"fields": {"x": ["p", "q"], "Y": "INT"}, "columns": {"x.p": (story.name(), "x.q")}},
                 {"fields": ["x", "X", "z"], "columns": {"X": (story.name(), "Z")}},
                 {"tags": ol.grant(rng.choice(ROLES), visible=[story.field()], masked=[story.field()])},
@@ -156,6 +205,7 @@ def unruly_history(seed, namespace, length=1):
         event["eventTime"] = ol.time(rng.randrange(6 * length))
         if "run" in event:
             event["run"]["runId"] = f"{namespace}-{rng.randrange(5 * length)}"
+            event["run"]["facets"] = ol.under(rng.randrange(2 * length)) if rng.random() < 0.3 else {}
     return events
 
 

@@ -33,6 +33,11 @@ class Statement:
     stated: datetime | None = None
     facets: dict = field(default_factory=dict)
     inputs: set = field(default_factory=set)
+    writer: object = None
+    parent: str | None = None
+    family: set = field(default_factory=set)
+    """Its run, that run's parent and its root."""
+    replaces: str | None = None
 
 
 def moment(event):
@@ -46,6 +51,24 @@ def written(event):
 def states_lineage(dataset):
     lineage = dataset["facets"].get("columnLineage", {})
     return bool(lineage.get("fields") or lineage.get("dataset"))
+
+
+def change_of(dataset):
+    return dataset["facets"].get("lifecycleStateChange", {}).get("lifecycleStateChange")
+
+
+def has_failed(events):
+    """Only a START and a COMPLETE after it undo a failure."""
+    types = [event["eventType"] for event in events]
+    failures = [place for place, kind in enumerate(types) if kind in ("FAIL", "ABORT")]
+    return bool(failures) and not {"START", "COMPLETE"} <= set(types[failures[-1] :])
+
+
+def writer_of(event, dataset):
+    """Writes with the same writer replace each other."""
+    if "acl-otel" in event["producer"]:
+        return repr((event["job"]["name"], dataset, event["inputs"]))
+    return "dbt" if "/integration/dbt" in event["producer"] else event["job"]["name"]
 
 
 class Oracle:
@@ -72,18 +95,25 @@ class Oracle:
         for event in self.events:
             if "run" in event and moment(event) <= until:
                 runs[event["job"]["name"], event["run"]["runId"]].append(event)
-        for (job, _), events in runs.items():
+        for (job, run), events in runs.items():
             types = {event["eventType"] for event in events}
-            if types & {"FAIL", "ABORT"}:
-                continue
             kinds = {event["job"]["facets"].get("jobType", {}).get("processingType") for event in events}
-            end = NEVER if kinds & {"STREAMING", "SERVICE"} and "COMPLETE" not in types else moment(events[-1])
+            streams = kinds & {"STREAMING", "SERVICE"}
+            if has_failed(events) and not streams:
+                continue
+            end = NEVER if streams and types <= {"START", "RUNNING"} else moment(events[-1])
+            above = events[-1]["run"]["facets"].get("parent", {})
+            parent, root = (it.get("run", {}).get("runId") for it in (above, above.get("root", {})))
             inputs = {self.dataset(it["name"]) for event in events for it in event["inputs"]}
             outputs = {}
             for event in events:
                 for dataset in event["outputs"]:
                     name = self.dataset(dataset["name"])
                     write = outputs.setdefault(name, Statement(job, name, moment(events[0]), end, True, inputs=inputs))
+                    write.writer, write.parent, write.family = writer_of(event, dataset), parent, {run, parent, root}
+                    whole = not dataset.get("outputFacets")
+                    if change_of(dataset) in ("CREATE", "OVERWRITE") and whole and "COMPLETE" in types:
+                        write.replaces = None if has_failed(events) else change_of(dataset)
                     if dataset["facets"].get("schema", {}).get("fields"):
                         write.facets["schema"] = dataset["facets"]["schema"]
                     if states_lineage(dataset):
@@ -107,13 +137,13 @@ class Oracle:
                     found.append(Statement(job, name, at, end, False, at, dataset["facets"], inputs))
         return found
 
-    def changes(self, name, *kinds):
+    def changes(self, name, *kinds, defined=False):
         return [
             moment(event)
             for event in self.events
             for dataset in written(event)
-            if self.dataset(dataset["name"]) == name
-            and dataset["facets"].get("lifecycleStateChange", {}).get("lifecycleStateChange") in kinds
+            if self.dataset(dataset["name"]) == name and change_of(dataset) in kinds
+            if not (defined and "run" in event)
         ]
 
     def during(self, start=EVER, end=NEVER):
@@ -122,15 +152,41 @@ class Oracle:
 
     def current(self, at=None):
         at = at or moment(self.events[-1])
-        stating = sorted((it for it in self.writes(at) if it.stated), key=lambda it: it.stated)
-        latest = {(it.job, it.output): it for it in stating}.values()
+        every = list(self.writes(at))
+        stating = sorted((it for it in every if it.stated), key=lambda it: it.stated)
+        latest = {(it.writer, it.output): it for it in stating}
+
+        def is_latest(write):
+            last = latest[write.writer, write.output]
+            return write is last or (write.parent is not None and write.parent == last.parent)
 
         def is_ended(write):
-            endings = ["DROP"] if write.end == NEVER else ["DROP", "TRUNCATE"]
-            return any(write.stated < end <= at for end in self.changes(write.output, *endings))
+            endings = self.changes(write.output, "DROP")
+            if write.end != NEVER:
+                endings += self.changes(write.output, "TRUNCATE") + self.changes(write.output, "CREATE", defined=True)
+                endings += [it.end for it in every if self.replaces(it, write, every)]
+            return any(write.stated < end <= at for end in endings)
 
-        writes = [it for it in latest if not is_ended(it)]
+        writes = [it for it in stating if is_latest(it) and not is_ended(it)]
         return writes + [it for it in self.definitions() if it.start <= at < it.end]
+
+    def replaces(self, later, write, every):
+        if not later.replaces or later.output != write.output or later.writer == write.writer:
+            return False
+        if (later.family & write.family) - {None}:
+            return False
+        dropped = max((it for it in self.changes(write.output, "DROP") if it <= later.end), default=EVER)
+        since = [it for it in every if it.output == write.output and dropped < it.end <= later.end]
+        sharing = {
+            writer
+            for overwrite in since
+            if overwrite.replaces == "OVERWRITE"
+            for before in since
+            for after in since
+            if before.end < overwrite.end < after.end and before.writer == after.writer != overwrite.writer
+            for writer in (before.writer, overwrite.writer)
+        }
+        return later.replaces == "CREATE" or not {later.writer, write.writer} <= sharing
 
     def edges_of(self, statement, indirect=True):
         lineage = statement.facets.get("columnLineage", {})
