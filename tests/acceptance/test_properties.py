@@ -47,12 +47,12 @@ def instant(hours):
 
 
 def views(model, rng):
-    """Ways to ask about time, each with the statements that count. Bounds often fall exactly on an event."""
-    yield {}, model.current()
+    """Ways to ask about time, each with its instant or the statements that count. Bounds often fall exactly on an event."""
+    yield {}, None
     yield {"window": {}}, model.during()
     for _ in range(2):
         at = rng.randrange(STEPS) * STEP + rng.choice([3, 5])
-        yield {"at": at}, model.current(instant(at))
+        yield {"at": at}, instant(at)
         start, end = sorted(step * STEP + rng.choice([0, 3, 5]) for step in rng.sample(range(STEPS + 1), 2))
         start, end = rng.choice([(start, end), (start, end), (None, end), (start, None)])
         bounds = EVER if start is None else instant(start), NEVER if end is None else instant(end)
@@ -63,11 +63,10 @@ def key(model, field):
     return model.field(field["dataset"]["name"], field["name"])
 
 
-def check_fields(server, model, namespace, statements, start, **arguments):
+def check_fields(server, model, namespace, when, start, **arguments):
     answer = ask.lineage(server, ((namespace, start[0]), start[1]), **arguments)
-    edges = model.edges(statements, arguments["indirect"])
-    hops, followed = walk(edges, model.field(*start), arguments["direction"], arguments["depth"])
-    _, everything = walk(edges, model.field(*start), arguments["direction"])
+    how = (arguments[it] for it in ("direction", "depth", "indirect"))
+    hops, followed, cut = model.trace(when, model.field(*start), *how)
     assert sorted((key(model, node["field"]), node["depth"]) for node in answer["nodes"]) == sorted(hops.items())
     assert [node["depth"] for node in answer["nodes"]] == sorted(hops.values())
     found = [
@@ -78,7 +77,7 @@ def check_fields(server, model, namespace, statements, start, **arguments):
     assert Counter(found) == Counter(
         edge for edge in followed if edge.direct or edge._replace(direct=True) not in followed
     )
-    assert answer["truncated"] == (None if followed == everything else "DEPTH")
+    assert answer["truncated"] == ("DEPTH" if cut else None)
 
 
 def check_causal(server, model, namespace, statements, start, direction, window):

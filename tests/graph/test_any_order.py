@@ -54,9 +54,9 @@ def test_a_long_history_agrees_with_the_model_at_every_step(server, seed):
     deliver(server, events, seed, parts=8)
     model = Oracle(events)
     for at in range(5, 70 * STEP, 2 * STEP):
-        statements = model.current(datetime.fromisoformat(ol.time(at)))
+        when = datetime.fromisoformat(ol.time(at))
         start = chance.choice(DATASETS), chance.choice(FIELDS)
-        check_fields(server, model, "db", statements, start, direction="BOTH", indirect=True, depth=None, at=at)
+        check_fields(server, model, "db", when, start, direction="BOTH", indirect=True, depth=None, at=at)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -65,8 +65,8 @@ def test_the_writes_in_force_agree_with_the_model_at_every_step(server, seed):
     deliver(server, events, seed, parts=6)
     model = Oracle(events)
     for at in range(5, 50 * STEP, STEP):
-        statements = model.current(datetime.fromisoformat(ol.time(at)))
-        check_fields(server, model, "db", statements, ("a", "x"), direction="BACKWARD", indirect=True, depth=1, at=at)
+        when = datetime.fromisoformat(ol.time(at))
+        check_fields(server, model, "db", when, ("a", "x"), direction="BACKWARD", indirect=True, depth=1, at=at)
 
 
 def test_schemas_types_and_tags_that_only_runs_state_are_exact_at_every_instant(server):

@@ -6,7 +6,8 @@ It leaves out what example tests cover better: nested fields in lineage, renames
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 EVER = datetime.min.replace(tzinfo=UTC)
@@ -203,6 +204,53 @@ class Oracle:
 
     def edges(self, statements, indirect=True):
         return {edge for statement in statements for edge in self.edges_of(statement, indirect)}
+
+    def emptyings(self, name):
+        """When it was dropped or truncated, unless it was empty already."""
+        writes = [it for it in (*self.writes(), *self.definitions()) if it.output == name and (it.stated or it.inputs)]
+        changes = self.changes(name, "DROP", "TRUNCATE")
+        return [
+            change
+            for before, change in zip([None, *changes], changes, strict=False)
+            if before is None or any(before <= it.start <= change for it in writes)
+        ]
+
+    def edges_at(self, at, indirect):
+        """Between fields as of a time. A write sees a source as it was until it was next emptied."""
+        at = at or moment(self.events[-1])
+        current, emptyings = cache(self.current), cache(self.emptyings)
+        waiting = [(edge.target, at) for edge in self.edges(current(at), indirect)]
+        seen, edges = set(), set()
+        while waiting:
+            target, then = node = waiting.pop()
+            for it in current(then) if node not in seen else ():
+                read = min(it.end, then) if it.is_run else then
+                for edge in (edge for edge in self.edges_of(it, indirect) if edge.target == target):
+                    gone = [each - timedelta(microseconds=1) for each in emptyings(edge.source[0]) if read < each <= at]
+                    waiting.append((edge.source, min(gone, default=at)))
+                    edges.add(edge._replace(source=waiting[-1], target=node))
+            seen.add(node)
+        return edges, at
+
+    def trace(self, when, start, direction, depth, indirect):
+        """`when` is an instant, None for now, or the statements of a window. Gives hops, edges, and whether cut."""
+        if isinstance(when, list):
+            edges = self.edges(when, indirect)
+            hops, followed = walk(edges, start, direction, depth)
+            return hops, followed, followed != walk(edges, start, direction)[1]
+        edges, at = self.edges_at(when, indirect)
+        hops, followed, cut = {}, set(), False
+        for way in ("BACKWARD", "FORWARD") if direction == "BOTH" else (direction,):
+            # Forward, the start stands for itself as of every time.
+            own = {it._replace(source="start") for it in edges if it.source[0] == start} if way == "FORWARD" else set()
+            origin = "start" if way == "FORWARD" else (start, at)
+            reached, taken = walk(edges | own, origin, way, depth)
+            cut |= taken != walk(edges | own, origin, way)[1]
+            for node, level in reached.items():
+                name = start if node == "start" else node[0]
+                hops[name] = min(level, hops.get(name, level))
+            followed |= {it._replace(source=start if it in own else it.source[0], target=it.target[0]) for it in taken}
+        return hops, followed, cut
 
     def dataset_edges(self, statements):
         return {
