@@ -12,7 +12,7 @@ from bench.warehouse import HOPS, Column, Job, Table, Warehouse
 
 PRODUCER = "https://example.com/graph-lineage/bench"
 SPEC = "https://openlineage.io/spec"
-_FIRST_RUN = datetime(2025, 1, 1, tzinfo=UTC)
+_FIRST_RUN = datetime(2015, 1, 1, tzinfo=UTC)
 
 
 class Run(NamedTuple):

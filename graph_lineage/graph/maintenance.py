@@ -1,8 +1,9 @@
 """What `verify` and `prune` need of the graph: all of its content, and what its runs applied."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -76,8 +77,23 @@ def _instant(moment: Any) -> int:
     return to_instant(moment if isinstance(moment, datetime) else moment.to_native())
 
 
+def _reading(engine: Engine) -> Workspace:
+    return Workspace(lambda statement, /, **parameters: engine.read(statement, parameters), WriterMemory())
+
+
+def groups(engine: Engine) -> Callable[[str], str]:
+    """From the id of any of a dataset's names to one id for them all."""
+
+    @cache
+    def group_of(dataset_id: str) -> str:
+        space = _reading(engine)
+        return dataset_id if space.claims.is_new(dataset_id) else space.group_of(dataset_id)
+
+    return group_of
+
+
 def applications(engine: Engine, keys: Sequence[str]) -> Iterator[tuple[RunClaims, dict[Mapping, Application]]]:
     """Each of these runs that the graph holds, with what it applied."""
-    space = Workspace(lambda statement, /, **parameters: engine.read(statement, parameters), WriterMemory())
+    space = _reading(engine)
     for run in load_runs(space, keys).values():
         yield run, applications_of(run, space.outline)

@@ -82,7 +82,7 @@ class CausalRuns:
         """By output: each job's last mapping before the cutoff, and those that it applies after."""
 
         def lane(mapping: Mapping) -> tuple[object, ...]:
-            return mapping.output, mapping.job, mapping.renamed_from, mapping.inferred
+            return mapping.output, mapping.job, mapping.renamed_from, mapping.inferred, mapping.adds_up and mapping
 
         last: dict[tuple[object, ...], int] = {}
         for mapping, history in self._histories.items():

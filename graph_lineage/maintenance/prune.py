@@ -27,7 +27,7 @@ class Plan(NamedTuple):
 class Pruning:
     def __init__(self, site: Site, before: int, progress: Callable[[int], object] = lambda _: None) -> None:
         self._site, self._notes, self._progress = site, site.notes, progress
-        self._retention = RetentionPlan(site.notes, before)
+        self._retention = RetentionPlan(site.notes, before, maintenance.groups(site.engine))
         self._read_up_to = [0] * len(site.journals)
         self._notes.executescript(_TABLES)
 

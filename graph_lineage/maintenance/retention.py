@@ -1,16 +1,15 @@
 """Which old runs can go.
 
 Keep the runs that a replay needs to reproduce first-seen and last-seen times, the latest facets, and all that is in
-force at the cutoff or, in the old name, at a rename.
+force at the cutoff or at an earlier instant that answers look at.
 Removing the rest changes only intervals that ended before the cutoff.
 """
 
 import sqlite3
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from graph_lineage.maintenance.causal_runs import CausalRuns
+from graph_lineage.maintenance.past_writes import PastWrites
 from graph_lineage.model.facts import DatasetFacts, EventFacts
 from graph_lineage.model.mappings import Application, Mapping
 from graph_lineage.model.names import run_key
@@ -18,64 +17,12 @@ from graph_lineage.model.runs import Detail, RunClaims
 from graph_lineage.model.time import Rank, instant_of, rank_of
 
 
-class _RunsAtRenames:
-    """A renamed dataset keeps the lineage that the old name had at the rename, however long ago that was."""
-
-    def __init__(self) -> None:
-        self._aliases: dict[str, set[str]] = defaultdict(set)
-        self._renames: dict[str, set[int]] = {}
-        """By old name."""
-        self._old_names: set[str] | None = None
-        self._stated: dict[str, list[tuple[Hashable, int, str]]] = defaultdict(list)
-        """By old name: the lane, instant and run of each statement."""
-
-    def see_event(self, event: EventFacts) -> None:
-        for dataset in (*event.inputs, *event.outputs):
-            for alias in dataset.aliases:
-                self._aliases[dataset.name.id].add(alias.name.id)
-                self._aliases[alias.name.id].add(dataset.name.id)
-            if dataset.renamed_from:
-                instants = self._renames.setdefault(dataset.renamed_from.id, set())
-                instants.update(() if event.run else [instant_of(event.stamp)])
-
-    def see_application(self, mapping: Mapping, application: Application, run: str) -> None:
-        if self._old_names is None:
-            self._old_names = {name for old in self._renames for name in self._names_of(old)}
-        instants = {application.stated, application.ended}
-        if mapping.renamed_from:
-            self._renames.setdefault(mapping.renamed_from, set()).update(instants)
-        if mapping.output in self._old_names:
-            lane = (mapping.output, mapping.job, mapping.renamed_from, mapping.states_fields, mapping.effect)
-            self._stated[mapping.output] += ((lane, instant, run) for instant in instants)
-
-    def needed(self) -> set[str]:
-        """The last of each lane up to each rename, with any that tie."""
-        last: dict[Hashable, tuple[int, set[str]]] = {}
-        for name, statements in self._stated.items():
-            renames = sorted(instant for old in self._names_of(name) for instant in self._renames.get(old, ()))
-            for lane, instant, run in statements:
-                if (following := bisect_left(renames, instant)) < len(renames):
-                    latest, runs = last.setdefault((lane, following), (instant, set()))
-                    if instant > latest:
-                        last[lane, following] = instant, {run}
-                    elif instant == latest:
-                        runs.add(run)
-        return {run for _, runs in last.values() for run in runs}
-
-    def _names_of(self, name: str) -> set[str]:
-        names, new = set[str](), {name}
-        while new:
-            names |= new
-            new = {alias for each in new for alias in self._aliases.get(each, ())} - names
-        return names
-
-
 class RetentionPlan:
     """Call `see_event` for every event, then `see_run` for every run; `needed` then names the runs to keep."""
 
-    def __init__(self, notes: sqlite3.Connection, before: int) -> None:
+    def __init__(self, notes: sqlite3.Connection, before: int, group_of: Callable[[str], str]) -> None:
         self._causal = CausalRuns(notes, before)
-        self._at_renames = _RunsAtRenames()
+        self._past = PastWrites(notes, before, group_of)
         self._before = before
         self._firsts: dict[Hashable, tuple[int, str]] = {}
         self._lasts: dict[Hashable, tuple[int, str, str]] = {}
@@ -87,12 +34,12 @@ class RetentionPlan:
 
     def needed(self) -> set[str]:
         firsts, lasts = (run for _, run in self._firsts.values()), (run for _, _, run in self._lasts.values())
-        return {*self._always, *firsts, *lasts, *self._causal.needed(), *self._at_renames.needed()}
+        return {*self._always, *firsts, *lasts, *self._causal.needed(), *self._past.needed()}
 
     def see_event(self, event: EventFacts, *, settled: bool) -> None:
         """An event is settled when the graph is known to hold it."""
         self._causal.see_event(event)
-        self._at_renames.see_event(event)
+        self._past.see_event(event)
         if not (settled and event.run and event.job):
             return
         job, stamp, run = event.job, event.stamp, event.run_key
@@ -112,7 +59,7 @@ class RetentionPlan:
         key = run.key
         for mapping, application in applications.items():
             self._causal.see_application(mapping, application, key)
-            self._at_renames.see_application(mapping, application, key)
+            self._past.see_application(mapping, application, key)
         if not (settled and self.is_old(run)):
             relatives = filter(None, (run.detail(Detail.PARENT), run.detail(Detail.ROOT)))
             self._always.update(run_key(*relative) for relative in relatives)
@@ -122,7 +69,7 @@ class RetentionPlan:
             self._first_and_last(("failed", output, run.outputs[output].lineage), run.started, key)
         for mapping, application in applications.items():
             for measure, instant in enumerate((application.started, application.stated, application.ended)):
-                self._first_and_last((mapping, measure), instant, key)
+                self._first_and_last((mapping, application.replaces, measure), instant, key)
 
     def _see_dataset(self, facts: DatasetFacts, stamp: int, run: str, *, failed: bool) -> None:
         schema, lineage = (each.document.id if each else "" for each in (facts.schema, facts.lineage))

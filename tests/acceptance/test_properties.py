@@ -47,7 +47,7 @@ def instant(hours):
 
 
 def views(model, rng):
-    """Ways to ask about time, each with its instant or the statements that count. Bounds often fall exactly on an event."""
+    """Ways to ask about time, each with its instant or its statements. Bounds often fall exactly on an event."""
     yield {}, None
     yield {"window": {}}, model.during()
     for _ in range(2):

@@ -112,6 +112,31 @@ def test_what_was_in_force_at_a_rename_stays(start_server, rename):
     assert ask.reached(start_server(data_dir=server.settings.data_dir), "final.x") == {"good.x"}
 
 
+def test_what_decides_the_writes_in_force_stays(start_server):
+    shared = [("b", "OVERWRITE"), ("a", None), ("b", "OVERWRITE"), ("a", None), ("b", "OVERWRITE")]
+    siblings = [("east", 0), ("west", 0), ("east", 1), ("east", 2), ("west", 2), ("west", 1)]
+    server, fields = start_server(), ["shared.x", "siblings.x", "mart.x"]
+    server.send(
+        [
+            *(ol.write(job, "shared", {"x": f"{job}.x"}, lifecycle=how, at=at) for at, (job, how) in enumerate(shared)),
+            *(
+                ol.write("load", "siblings", {"x": f"{it}.x"}, run_facets=ol.under(day), at=at)
+                for at, (it, day) in enumerate(siblings)
+            ),
+            *(
+                ol.write("stage", "tmp", {"x": f"{it}.x"}, lifecycle="TRUNCATE", at=at)
+                for at, it in enumerate("pqpqpqppp")
+            ),
+            ol.write("merge", "mart", {"x": "tmp.x"}, at=3.5),
+            ol.run_event("report", at=500),
+        ]
+    )
+    server.stop()
+    assert not prune(server, 400).startswith("Removed 0")
+    server = start_server(data_dir=server.settings.data_dir)
+    assert [ask.reached(server, it) for it in fields] == [{"a.x", "b.x"}, {"east.x", "west.x"}, {"tmp.x", "q.x"}]
+
+
 def test_lineage_that_was_read_from_the_sql_of_a_start_stays(start_server):
     events, names = [], {"inputs": ["a"], "outputs": ["b"]}
     for night, column in enumerate("xxxyyyxxx"):
