@@ -24,8 +24,8 @@ class System(NamedTuple):
     scheme: str
     names: Names
     synonyms: tuple[str, ...] = ()
-    port: int | None = None
-    """The default one."""
+    ports: tuple[int, ...] = ()
+    """Those that the system, or OpenLineage's clients, take where none is given."""
     suffix: str = ""
     """What the vendor adds to every host."""
     has_host: bool = True
@@ -40,28 +40,30 @@ SYSTEMS = (
     System("gs", Names.KEYS, ("gcs",)),
     System("abfss", Names.KEYS, ("abfs",), suffix=".dfs.core.windows.net"),
     System("wasbs", Names.KEYS, ("wasb",), suffix=".blob.core.windows.net"),
-    System("hdfs", Names.KEYS, port=8020),
+    System("hdfs", Names.KEYS, ports=(8020,)),
     System("dbfs", Names.KEYS),
     System("file", Names.FILES),
-    System("kafka", Names.TOPICS, port=9092),
+    System("kafka", Names.TOPICS, ports=(9092,)),
     System("pubsub", Names.TOPICS),
-    System("postgres", Names.TABLES, ("postgresql",), 5432),
-    System("mysql", Names.TABLES, port=3306),
+    System("postgres", Names.TABLES, ("postgresql",), (5432,)),
+    System("mysql", Names.TABLES, ports=(3306,)),
+    System("crate", Names.TABLES, ports=(5432,)),
+    System("oceanbase", Names.TABLES, ports=(2881,)),
     System("bigquery", Names.TABLES),
-    System("cassandra", Names.TABLES, port=9042),
-    System("clickhouse", Names.TABLES, port=8123),
-    System("snowflake", Names.FOLDED_TABLES, port=443, suffix=".snowflakecomputing.com"),
-    System("redshift", Names.FOLDED_TABLES, port=5439, suffix=".redshift.amazonaws.com"),
-    System("oracle", Names.FOLDED_TABLES, port=1521),
-    System("mssql", Names.FOLDED_TABLES, ("sqlserver",), 1433),
-    System("db2", Names.FOLDED_TABLES, port=50000),
-    System("teradata", Names.FOLDED_TABLES, port=1025),
-    System("hive", Names.FOLDED_TABLES, port=9083),
-    System("trino", Names.FOLDED_TABLES, port=8080),
-    System("presto", Names.FOLDED_TABLES, port=8080),
+    System("cassandra", Names.TABLES, ports=(9042,)),
+    System("clickhouse", Names.TABLES, ports=(8123,)),
+    System("snowflake", Names.FOLDED_TABLES, ports=(443,), suffix=".snowflakecomputing.com"),
+    System("redshift", Names.FOLDED_TABLES, ports=(5439,), suffix=".redshift.amazonaws.com"),
+    System("oracle", Names.FOLDED_TABLES, ports=(1521,)),
+    System("mssql", Names.FOLDED_TABLES, ("sqlserver",), (1433,)),
+    System("db2", Names.FOLDED_TABLES, ports=(6789, 50000)),
+    System("teradata", Names.FOLDED_TABLES, ports=(1025,)),
+    System("hive", Names.FOLDED_TABLES, ports=(9083,)),
+    System("trino", Names.FOLDED_TABLES, ports=(443, 8080)),
+    System("presto", Names.FOLDED_TABLES, ports=(8080,)),
     System("awsathena", Names.FOLDED_TABLES),
     System("arn:aws:glue", Names.FOLDED_TABLES, has_host=False),
-    System("unitycatalog", Names.FOLDED_TABLES, port=443),
+    System("unitycatalog", Names.FOLDED_TABLES, ports=(443,)),
     System("duckdb", Names.FOLDED_TABLES, has_host=False),
     System("acl", Names.FOLDED_TABLES, has_host=False),
 )
@@ -87,9 +89,15 @@ def _system(namespace: str) -> tuple[System, str]:
     rest = match[3]
     if match[2] and system.has_host and (address := _ADDRESS.fullmatch(rest)):
         user, hosts, path = address.groups("")
-        bare = (host.removesuffix(f":{system.port}").removesuffix(system.suffix) for host in hosts.lower().split(","))
-        rest = user + ",".join(bare) + path.rstrip("/")
+        rest = user + ",".join(_bare_host(each, system) for each in hosts.lower().split(",")) + path.rstrip("/")
     return system, f"{system.scheme}:{match[2] or ''}{rest}" if rest else system.scheme
+
+
+def _bare_host(host: str, system: System) -> str:
+    for port in system.ports:
+        host = host.removesuffix(f":{port}")
+    name, colon, other_port = host.partition(":")
+    return name.removesuffix(system.suffix) + colon + other_port
 
 
 _remembered_system = lru_cache(maxsize=4096)(_system)

@@ -96,6 +96,7 @@ class DatasetReader:
         documents: list[Document] = []
         facts = DatasetFacts(name, self._facets.keep(facets, documents), ignores_case=naming.ignores_case)
         facts.usage = Usage(partition=partition) if partition else None
+        facts.partial_schema = role == "input"
         snapshot = duckdb_acl.is_producer(context.producer) and role == "definition"
         if "schema" in facets:
             schema = facets["schema"]

@@ -16,9 +16,13 @@ def read_mounts(run_facets: dict[str, Any]) -> Mounts:
     if _FACET not in run_facets:
         return ()
     listed = objects(members(members(run_facets[_FACET]).get(_FACET)).get("mountPoints"))
-    mounts = {(text(each.get("mountPoint")).strip("/"), text(each.get("source"))) for each in listed}
+    mounts = {(_value(each, "mountPoint").strip("/"), _value(each, "source")) for each in listed}
     # Databricks' own mounts have a word, such as DatabricksRoot, in place of an address.
     return tuple(sorted(((point, source) for point, source in mounts if point and "://" in source), reverse=True))
+
+
+def _value(mount: dict[str, Any], key: str) -> str:
+    return text(mount.get(key) or mount.get(f"{key}String"))
 
 
 def storage_address(dataset: DatasetName, mounts: Mounts) -> tuple[str, str] | None:

@@ -47,7 +47,30 @@ def backfill(number):
     return ol.write("load", "t", {"x": f"s.v{number % 2}"}, fields=["x", f"v{number % 2}"], at=-number)
 
 
-OTHER_SHAPES = {it.__name__: it for it in (truncate_then_load, failures, micro_batches, governed_partitions, backfill)}
+def recreated_table(number):
+    """Dropped under its own name, and created again on the same folder."""
+    table = ("hive://meta", "db.t")
+    if number % 2:
+        return ol.write("drop", table, lifecycle="DROP", at=number)
+    return ol.write("load", ("s3://lake", "t"), {"x": "s.x"}, symlinks=[table], lifecycle="CREATE", at=number)
+
+
+def dated_folders(number):
+    return ol.write("load", ("s3://lake", f"t/{number}"), {"x": "s.x"}, symlinks=[("hive://meta", "db.t")], at=number)
+
+
+OTHER_SHAPES = {
+    it.__name__: it
+    for it in (
+        truncate_then_load,
+        failures,
+        micro_batches,
+        governed_partitions,
+        backfill,
+        recreated_table,
+        dated_folders,
+    )
+}
 SIZES = {"stream": MOST_STREAM_INPUTS + 20, "wide_definition": 3}
 
 

@@ -117,7 +117,7 @@ class DatasetChanges:
             )
         if schema := facts.schema:
             self._see(facts.name, tuple(column.path for column in schema.columns), *span)
-            key = (facts.name.id, schema.columns, not facts.partial_schema and not mention.failed)
+            key = (facts.name.id, schema.columns, not (facts.partial_schema and mention.output) and not mention.failed)
             self._schemas[key] = max(weight, self._schemas.get(key, 0))
             claims.case_collisions = union(claims.case_collisions, schema.case_collisions)
             claims.flat = union(claims.flat, schema.flat)
