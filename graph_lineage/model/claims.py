@@ -105,7 +105,9 @@ class UseClaims(Struct, omit_defaults=True):
     """About a folder or a table, in all its spellings: what tells whether it has been used again."""
 
     ends: list[int] = field(default_factory=list)
-    """The last few instants at which it was dropped or renamed away."""
+    """The last few instants at which it was dropped or, for a folder, renamed away."""
+    renames: list[int] = field(default_factory=list)
+    """A table's. The new name continues the old, which therefore keeps its folder until another table takes it."""
     links: dict[str, FolderLink] = field(default_factory=dict)
     """A folder's. A table may have thousands of folders, so it has only the rest."""
     names: list[str] = field(default_factory=list)

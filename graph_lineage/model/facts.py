@@ -12,6 +12,7 @@ import orjson
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.names import DatasetName, JobName, content_id, run_key
 from graph_lineage.model.schema import Column
+from graph_lineage.model.systems import is_location
 
 
 def trimmed(content: bytes) -> bytes:
@@ -162,6 +163,11 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     """The event also lists this name in another letter case, so the two are different tables."""
     resolved: tuple[tuple[DatasetName, DatasetName], ...] = ()
     """Names that its lineage gave, each with the input that it meant."""
+
+    @property
+    def folder_links(self) -> list[Alias]:
+        """The symlinks that join a table and a location."""
+        return [it for it in self.aliases if not it.mount and is_location(it.name) != is_location(self.name)]
 
 
 @dataclass(slots=True)

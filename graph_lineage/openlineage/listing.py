@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import structs
 
-from graph_lineage.model.facts import Alias, DatasetFacts, EventFacts, Usage
+from graph_lineage.model.facts import Alias, DatasetFacts, EventFacts, Replacement, Usage
 from graph_lineage.model.systems import exact_key, folded_key, is_location
 
 
@@ -21,11 +21,15 @@ def mark_letter_case(event: EventFacts, *, ignores_case: bool) -> None:
             each.listed_with_other_case = cases[folded_key(each.name)] > 1
 
 
-def drop_linked_names(outputs: list[DatasetFacts]) -> None:
-    """A table and its folder may part later, and each then has to know that it was dropped."""
-    for output in [each for each in outputs if each.lifecycle == "DROP"]:
-        for name, preferred, mount in output.aliases:
-            if not mount and is_location(name) != is_location(output.name) and all(it.name != name for it in outputs):
+def follow_folder_links(outputs: list[DatasetFacts]) -> None:
+    """What a DROP or a rename means for a table that is listed with its folder."""
+    for output in [each for each in outputs if each.lifecycle and each.aliases]:
+        for name, preferred, _ in output.folder_links:
+            if output.renamed_from and not is_location(output.renamed_from):
+                # The table may have kept its folder, with the rows that were written there.
+                output.replaces = Replacement.NONE
+            elif output.lifecycle == "DROP" and all(each.name != name for each in outputs):
+                # The two may part later, and each then has to know that it was dropped.
                 back = (Alias(output.name, not preferred),)
                 outputs.append(DatasetFacts(name, lifecycle="DROP", aliases=back, ignores_case=output.ignores_case))
 

@@ -28,7 +28,7 @@ from graph_lineage.openlineage.dataset_facets import read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.inferred import InferLineage
-from graph_lineage.openlineage.listing import drop_linked_names, mark_letter_case
+from graph_lineage.openlineage.listing import follow_folder_links, mark_letter_case
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.naming import EventNaming, Naming
 from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
@@ -109,7 +109,7 @@ class Translator:
             facts.decision = decisions.read_decision(facets[decisions.FACET], own, self.naming)
             return facts
         self._datasets.add(facts, facts.outputs, dataset, context, "definition")
-        drop_linked_names(facts.outputs)
+        follow_folder_links(facts.outputs)
         facts.outputs = self._datasets.with_own_facets(facts.outputs, _own_facets([dataset]), facts.documents)
         if facts.outputs:
             facts.stamp = stamp(instant, _DEFINITION_RANKS.get(facts.outputs[0].lifecycle, Rank.DEFINITION))
@@ -142,7 +142,7 @@ class Translator:
         if facts.outputs:
             facts.outputs[0].resolved += context.naming.take_resolved()
         mark_letter_case(facts, ignores_case=context.naming.ignores_case)
-        drop_linked_names(facts.outputs)
+        follow_folder_links(facts.outputs)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
         said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
         of_run = (run.streaming, run.question, run.details, run.habits)

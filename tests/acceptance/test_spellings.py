@@ -113,10 +113,17 @@ def test_a_mounted_path_is_its_storage_address_in_that_workspace(server):
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_symlink_holds_until_its_table_is_gone_and_a_name_is_used_again(server, order):
     def table(folder, name, at, origin=None, **details):
-        return write(f"{folder} {name}", (S3, folder), origin and {"x": f"src.{origin}"}, symlinks=[(HIVE, name)], at=at, **details)  # fmt: skip
+        columns = origin and {"x": f"src.{origin}"}
+        return write(f"{folder} {name}", (S3, folder), columns, symlinks=[(HIVE, name)], at=at, **details)
 
     steps = [
         [table("slot", "hr.pay", 1, "pay"), table("f1", "db.tmp", 1, "a"), table("n", "db.n", 1, "n")],
+        [
+            table("m1", "db.m", 1, "m"),
+            table("m2", "db.moved", 2, renamed_from=(HIVE, "db.m")),
+            table("m3", "db.m", 3, "z"),
+        ],
+        [table("d1", "db.d", 1, "d1"), table("d1", "db.d", 2, lifecycle="DROP"), table("d2", "db.d", 3, "d2")],
         [table("p", "db.p", 1, "p"), table("both", "db.one", 1, "one"), table("both", "db.two", 2)],
         [
             write("drop", (HIVE, "hr.pay"), lifecycle="DROP", at=2),
@@ -139,6 +146,8 @@ def test_a_symlink_holds_until_its_table_is_gone_and_a_name_is_used_again(server
     assert groups(server, *((HIVE, it) for it in names), *folders) == [0, 1, 2, 3, 4, 5, 6, 6, 1, 2, 3, 4, 12]
     assert [it for it in names if ask.dataset(server, (HIVE, it), "dropped")["dropped"]] == ["hr.pay", "db.p"]
     assert [origins(server, (HIVE, it)) for it in names[1:5]] == [{"web"}, {"a"}, {"b"}, {"n"}]
+    assert origins(server, (HIVE, "db.moved")) == {"m"}
+    assert (origins(server, (HIVE, "db.d"), window={}), origins(server, (S3, "d1"), at=1)) == ({"d2"}, {"d1"})
 
 
 def test_an_admin_undoes_a_wrong_symlink_and_the_latest_decision_wins(server):

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 import pytest
+import zstandard
 
 from graph_lineage.cli.demo_setup import demo_service
 from graph_lineage.graph import meta, statements
@@ -216,6 +217,28 @@ def test_an_event_from_a_wrong_clock_is_set_aside_and_does_not_stop_it(folder, m
     assert_upgraded(server)
     assert "ahead of its arrival at 1970-01-01" in server.cli("set-aside", "list").stdout
     assert "failed" not in {it["id"] for it in server.query("{ runs(first: 100) { items { id } } }")["runs"]["items"]}
+
+
+@on_neo4j
+def test_names_that_now_mean_another_dataset_do_not_stop_it(folder, make_server, neo4j_database):
+    lake, acl = "s3://lake", "acl://prod"
+    events = [
+        ol.write("part", (lake, "t/dt=1"), {"x": "t.x"}, inputs=["shop.t"]),
+        ol.define((acl, "c.DimCustomer"), {"x": ((acl, "c.People"), "x")}, producer=ol.ACL_PRODUCER),
+        ol.define((lake, "token=eth/prices")),
+    ]
+    with closing(Journal(folder)) as journal:
+        journal.append([NO_LIMITS.check(it) for it in events])
+    stored = [(lake, "t/dt=1"), ("db", "t"), (acl, "c.dimcustomer"), (acl, "c.people"), (lake, "token=***")]
+    neo4j_database.cypher(
+        "UNWIND $names AS it CREATE (:Dataset {lineageId: it[1], namespace: it[0], name: it[1], record: $record})",
+        names=stored,
+        record=zstandard.compress(b"{}"),
+    )
+    server = make_server(data_dir=folder)
+    assert_upgraded(server)
+    assert ask.reached(server, ((lake, "t/dt=1"), "x")) == {"shop.t.x"}
+    assert ask.reached(server, ((acl, "c.dimcustomer"), "x")) == {"c.People.x"}
 
 
 @embedded

@@ -20,8 +20,7 @@ def _use_id(name: DatasetName) -> str:
 def _links_of(mention: Mention) -> list[tuple[DatasetName, DatasetName]]:
     """Each a folder and a table."""
     own = mention.facts.name
-    others = (name for name, _, mount in mention.facts.aliases if not mount and is_location(name) != is_location(own))
-    return [(own, other) if is_location(own) else (other, own) for other in others]
+    return [(own, it.name) if is_location(own) else (it.name, own) for it in mention.facts.folder_links]
 
 
 def _ended_by(mention: Mention, tables: list[DatasetName]) -> list[DatasetName]:
@@ -82,7 +81,8 @@ class FolderChanges:
         space, tables = self._space, set[str]()
         for name, mention in ended:
             use = self._use(name)
-            use.ends = sorted({*use.ends, *map(instant_of, mention.stamps)})[-MOST_ENDS:]
+            ends = use.ends if mention.facts.lifecycle == Effect.DROP or is_location(name) else use.renames
+            ends[:] = sorted({*ends, *map(instant_of, mention.stamps)})[-MOST_ENDS:]
             self._due.update(link.folder.id for link in use.links.values())
             tables.update(use.names)
         space.claims.load(tables)
@@ -95,8 +95,9 @@ class FolderChanges:
         for link in links:
             table, folder_id = self._use(link.table), link.folder.id
             rival = next((each.stated for each in links if are_two_tables(each.table, link.table)), DAWN)
-            rival = max(rival, table.latest[0] if table.latest[1] != folder_id else DAWN)
-            reused = any(is_reused(link, ends, rival) for ends in (table.ends, folder.ends))
+            either = max(rival, table.latest[0] if table.latest[1] != folder_id else DAWN)
+            ended = ((table.ends, either), (folder.ends, either), (table.renames, rival))
+            reused = any(is_reused(link, *each) for each in ended)
             holds = not reused and not is_overwritten(link, written)
             if holds and max((link.dropped, *table.ends, *folder.ends)) > link.stated:
                 table.ended = union(table.ended, [folder_id])
