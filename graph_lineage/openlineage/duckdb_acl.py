@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graph_lineage.model.facts import DatasetFacts, EventFacts, Facet, LineageFact, Replacement
+from graph_lineage.model.facts import DatasetFacts, EventFacts, Facet, JobFacts, LineageFact, Replacement
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import Rank, rank_of
@@ -59,15 +59,16 @@ def mend_run(event: EventFacts) -> None:
     for output in event.outputs:
         output.partial_schema = True
     if len(event.inputs) == len(event.outputs) == 1 and _folded(event.inputs[0]) != _folded(event.outputs[0]):
-        _mark_rename(event.job.name.name.lower(), event.inputs[0], event.outputs[0], rank_of(event.stamp))
+        _mark_rename(event.job, event.inputs[0], event.outputs[0], rank_of(event.stamp))
 
 
-def _mark_rename(job: str, old: DatasetFacts, new: DatasetFacts, rank: Rank) -> None:
+def _mark_rename(job: JobFacts, old: DatasetFacts, new: DatasetFacts, rank: Rank) -> None:
     """It reports a rename as a run from the old name to the new, with no `previousIdentifier`."""
-    if job.startswith("physical:"):
-        if "rename" in job:
+    operation, sql = job.name.name.lower(), "".join(job.facets.get("sql", Facet()).summary).lower()
+    if operation.startswith("physical:"):
+        if "rename" in operation:
             new.lifecycle, new.renamed_from = "RENAME", new.renamed_from or old.name
-    elif rank is Rank.COMPLETE and not (new.lineage or new.renamed_from):
+    elif rank is Rank.COMPLETE and not (new.lineage or new.renamed_from) and (not sql or "rename" in sql):
         new.renamed_from, new.maybe_renamed = old.name, True
 
 

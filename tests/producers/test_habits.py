@@ -100,6 +100,8 @@ def test_sparks_save_as_table_may_only_append(translate, job, sql, expected):
     [
         ("sql:9f", {}, ("old", True)),
         ("nightly", {"fields": ["x"]}, ("old", True)),
+        ("sql:9f", {"job_facets": {"sql": ol.facet(query="ALTER TABLE old RENAME TO new")}}, ("old", True)),
+        ("sql:9f", {"job_facets": {"sql": ol.facet(query="CREATE TABLE new AS SELECT ? FROM old")}}, (None, False)),
         ("physical:RENAME", {}, ("old", False)),
         ("physical:INSERT", {}, (None, False)),
         ("sql:9f", {"columns": {"x": "old.x"}}, (None, False)),
