@@ -13,7 +13,7 @@ def field_key(spelling: str, case_collisions: Collection[str]) -> str:
     folded = spelling.casefold()
     if folded in case_collisions:
         return spelling
-    if (bare := unquoted(spelling)) == spelling:
+    if spelling.isidentifier() or (bare := unquoted(spelling)) == spelling:
         return folded
     return bare if bare.casefold() in case_collisions else bare.casefold()
 

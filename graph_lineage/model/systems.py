@@ -74,6 +74,7 @@ _BROKER = re.compile(r"[\w.-]+:\d{1,5}(?:,[\w.-]+:\d{1,5})*")
 _NAMESPACE = re.compile(r"(?:jdbc:)?(arn:aws:glue|[a-z0-9]+)(?::(//)?|$)(.*)", re.IGNORECASE | re.DOTALL)
 _ADDRESS = re.compile(r"([^/;?]*@)?([^/;?]*)(.*)", re.DOTALL)
 _QUOTED_PART = re.compile(r'(?<![^.])(?:"([^".]+)"|`([^`.]+)`|\[([^\[\].]+)\])(?![^.])')
+_HTTPS = 443
 _LONGEST_REMEMBERED = 500
 
 
@@ -89,15 +90,18 @@ def _system(namespace: str) -> tuple[System, str]:
     rest = match[3]
     if match[2] and system.has_host and (address := _ADDRESS.fullmatch(rest)):
         user, hosts, path = address.groups("")
-        rest = user + ",".join(_bare_host(each, system) for each in hosts.lower().split(",")) + path.rstrip("/")
+        rest = user + ",".join(_usual_host(each, system) for each in hosts.lower().split(",")) + path.rstrip("/")
     return system, f"{system.scheme}:{match[2] or ''}{rest}" if rest else system.scheme
 
 
-def _bare_host(host: str, system: System) -> str:
+def _usual_host(host: str, system: System) -> str:
+    """As most producers write it, since a name that is its own key costs the writer least."""
     for port in system.ports:
         host = host.removesuffix(f":{port}")
     name, colon, other_port = host.partition(":")
-    return name.removesuffix(system.suffix) + colon + other_port
+    name = name.removesuffix(system.suffix) + (system.suffix if system.has_paths else "")
+    usual = next((f":{port}" for port in system.ports if port != _HTTPS and name), "")
+    return name + (colon + other_port or usual)
 
 
 _remembered_system = lru_cache(maxsize=4096)(_system)
