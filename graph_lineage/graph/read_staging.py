@@ -53,8 +53,8 @@ def next_emptied(session: ReadSession, readings: Iterable[Reading]) -> Mapping[R
     def load(missing: list[Reading]) -> dict[Reading, int]:
         found = dict.fromkeys(missing, FOREVER)
         last = last_emptied(session, (each.view for each in missing))
-        open_to_it = [it for it in missing if min(it.mapping.runs.first_stated, it.instant) < last[it.view]]
-        spans = [(it, span) for it, span in _last_runs(session, open_to_it) if span[1] < last[it.view]]
+        unsettled = [it for it in missing if _read_until_at_least(it) < last[it.view]]
+        spans = [(it, span) for it, span in _last_runs(session, unsettled) if span[1] < last[it.view]]
         rows = [
             {"number": number, "id": member, "started": to_text(started), "ended": to_text(ended)}
             for number, (reading, (started, ended)) in enumerate(spans)
@@ -65,6 +65,14 @@ def next_emptied(session: ReadSession, readings: Iterable[Reading]) -> Mapping[R
         return found
 
     return session.cached("next emptied", readings, load)
+
+
+def _read_until_at_least(reading: Reading) -> int:
+    """The summary settles the usual case, a reader that has run again since the table was refilled."""
+    runs = reading.mapping.runs
+    if reading.mapping.defined:
+        return reading.instant
+    return runs.last_ended if runs.last_ended <= reading.instant else runs.first_stated
 
 
 def _last_runs(session: ReadSession, readings: list[Reading]) -> Iterator[tuple[Reading, tuple[int, int]]]:

@@ -191,3 +191,24 @@ def test_cdaps_and_marquezs_routes_do_not_read_once_for_each_item(server, reads_
     _, reads = reads_of(server, lambda server: server.http.get(path).raise_for_status())
     calls = Counter(name for name, *_ in reads)
     assert max(calls.values()) < 10, calls
+
+
+@pytest.mark.parametrize("engine", ["embedded"])
+def test_a_trace_through_a_staging_table_costs_the_same_after_ten_times_the_nights(server, reads_of):
+    def nights(numbers):
+        for night in numbers:
+            yield write("load", "stage", {"x": "raw.x"}, at=24 * night)
+            yield write("build", "mart", {"x": "stage.x"}, at=24 * night + 1)
+            yield write("clear", "stage", lifecycle="TRUNCATE", at=24 * night + 2)
+
+    def question(server):
+        assert ask.reached(server, "mart.x") == {"stage.x", "raw.x"}
+        assert ask.reached(server, "raw.x", "FORWARD") == {"stage.x", "mart.x"}
+
+    server.send(list(nights([0]))[:2])
+    server, never_emptied = reads_of(server, question)
+    assert not [name for name, _, _ in never_emptied if "emptied" in name or name == "read/fed_datasets"]
+    server.send(list(nights(range(3))))
+    server, few = reads_of(server, question)
+    server.send(list(nights(range(3, 30))))
+    assert cost(None, reads_of(server, question)[1]) == cost(None, few)

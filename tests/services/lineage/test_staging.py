@@ -1,12 +1,13 @@
-"""Traces through tables that were dropped or truncated. The examples share a server, and differ in their names."""
+"""Traces through tables that were dropped or truncated."""
 
 import random
 
-import pytest
-
 from tests.services.access import asking
+from tests.services.lineage.examples import check_examples
 from tests.support import events as ol
 from tests.support.questions import dataset_lineage, hops, label, lineage, reached
+
+TABLE = ol.facet(datasetType="TABLE")
 
 
 def copy(source, target, at, job=None, **details):
@@ -21,8 +22,8 @@ def datasets(server, name, direction="BACKWARD", **when):
     return {node["dataset"]["name"] for node in dataset_lineage(server, name, direction, **when)["nodes"]} - {name}
 
 
-def check_a_dropped_table(server):
-    server.send([ol.write("load", "tmp", {"x": "raw.x", "y": "raw.y"}, at=1), copy("tmp", "mart", 2), empty("tmp", 3)])
+def a_dropped_table(server):
+    yield [ol.write("load", "tmp", {"x": "raw.x", "y": "raw.y"}, at=1), copy("tmp", "mart", 2), empty("tmp", 3)]
     assert hops(server, "mart.x") == hops(server, "mart.x", causal=True) == {"tmp.x": 1, "raw.x": 2}
     assert (
         hops(server, "raw.x", "FORWARD") == hops(server, "raw.x", "FORWARD", causal=True) == {"tmp.x": 1, "mart.x": 2}
@@ -43,15 +44,12 @@ def check_a_dropped_table(server):
     assert diff["lineageDiff"] == {"added": [], "removed": []}
 
 
-def check_two_scratch_tables_that_serve_several_marts(server):
-    for i in range(3):
-        server.send(
-            [
-                copy(f"origin{i}", "first", 10 * i, "fill", lifecycle="TRUNCATE"),
-                copy("first", "second", 10 * i + 1, lifecycle="TRUNCATE"),
-                copy("second", f"mart{i}", 10 * i + 2),
-            ]
-        )
+def two_scratch_tables_that_serve_several_marts(server):
+    yield [
+        *(copy(f"origin{i}", "first", 10 * i, "fill", lifecycle="TRUNCATE") for i in range(3)),
+        *(copy("first", "second", 10 * i + 1, lifecycle="TRUNCATE") for i in range(3)),
+        *(copy("second", f"mart{i}", 10 * i + 2) for i in range(3)),
+    ]
     for i in range(3):
         assert hops(server, f"mart{i}.x") == {"second.x": 1, "first.x": 2, f"origin{i}.x": 3}
         assert hops(server, f"origin{i}.x", "FORWARD") == {"first.x": 1, "second.x": 2, f"mart{i}.x": 3}
@@ -61,94 +59,87 @@ def check_two_scratch_tables_that_serve_several_marts(server):
     assert reached(server, "origin0.x", "FORWARD", at=10.5) == {"first.x", "second.x", "mart0.x"}
 
 
-def check_which_readers_see_the_old_rows(server):
+def which_readers_see_the_old_rows(server):
     stream = {"jobType": ol.facet(processingType="STREAMING", integration="FLINK")}
-    server.send(
-        [
-            copy("old", "stage", 1),
-            ol.define("view", {"x": "stage.x"}, at=1),
-            copy("stage", "streamed", 2, state="START", job_facets=stream),
-            *(copy("stage", "cleans_up", at, state=state, run="c") for state, at in (("START", 2), ("COMPLETE", 4))),
-            *(copy("stage", "refills", at, state=state, run="r") for state, at in (("START", 2), ("COMPLETE", 7))),
-            empty("stage", 3, "TRUNCATE"),
-            copy("stage", "too_late", 5),
-            copy("new", "stage", 6),
-        ]
-    )
+    yield [
+        copy("old", "stage", 1),
+        ol.define("view", {"x": "stage.x"}, at=1),
+        copy("stage", "streamed", 2, state="START", job_facets=stream),
+        *(copy("stage", "cleans_up", at, state=state, run="c") for state, at in (("START", 2), ("COMPLETE", 4))),
+        *(copy("stage", "refills", at, state=state, run="r") for state, at in (("START", 2), ("COMPLETE", 7))),
+        empty("stage", 3, "TRUNCATE"),
+        copy("stage", "too_late", 5),
+        copy("new", "stage", 6),
+    ]
     assert reached(server, "old.x", "FORWARD") == {"stage.x", "cleans_up.x"}
     assert reached(server, "new.x", "FORWARD") == {"stage.x", "view.x", "streamed.x", "refills.x", "too_late.x"}
     assert reached(server, "too_late.x", at=5.5) == {"stage.x"}
 
 
-def check_a_drop_under_another_name(server):
-    server.send(
-        [copy("bronze", "table", 1, symlinks=["folder"]), copy("table", "gold", 2), empty("folder", 3, "TRUNCATE")]
-    )
+def a_drop_under_another_name(server):
+    yield [copy("bronze", "table", 1, symlinks=["folder"]), copy("table", "gold", 2), empty("folder", 3, "TRUNCATE")]
     assert "bronze.x" in reached(server, "gold.x")
     assert "gold.x" in reached(server, "bronze.x", "FORWARD")
 
 
-def check_a_staging_table_that_a_rename_filled(server):
-    server.send(
-        [
-            copy("a", "work", 1, "build"),
-            ol.write("move", "ready", renamed_from="work", at=2),
-            copy("ready", "report", 3),
-            empty("ready", 4),
-            copy("b", "work", 5, "build"),
-        ]
-    )
+def a_staging_table_that_a_rename_filled(server):
+    yield [
+        copy("a", "work", 1, "build"),
+        ol.write("move", "ready", renamed_from="work", at=2),
+        copy("ready", "report", 3),
+        empty("ready", 4),
+        copy("b", "work", 5, "build"),
+    ]
     assert reached(server, "report.x") == {"ready.x", "a.x"}
     assert reached(server, "a.x", "FORWARD") == {"ready.x", "report.x"}
     assert reached(server, "b.x", "FORWARD") == {"work.x"}
 
 
-def check_tags_and_exposures(server):
+def tags_and_exposures(server):
     clear = ol.grant("clerk", visible=["x"])
-    server.send(
-        [
-            ol.define("people", fields=["x"], tags=[*ol.grant("clerk", masked=["x"]), ol.tag("pii", field="x")]),
-            *(ol.define(name, fields=["x"], tags=clear) for name in ("scratch", "leak", "harmless")),
-            copy("people", "scratch", 1),
-            copy("scratch", "leak", 2),
-            copy("weather", "scratch", 3, lifecycle="TRUNCATE"),
-            copy("scratch", "harmless", 4),
-        ]
-    )
+    yield [
+        ol.define("people", fields=["x"], tags=[*ol.grant("clerk", masked=["x"]), ol.tag("pii", field="x")]),
+        *(ol.define(name, fields=["x"], tags=clear) for name in ("scratch", "leak", "harmless")),
+        copy("people", "scratch", 1),
+        copy("scratch", "leak", 2),
+        copy("weather", "scratch", 3, lifecycle="TRUNCATE"),
+        copy("scratch", "harmless", 4),
+    ]
     assert asking.tagged(server, "pii") == {"people.x": {None}, "leak.x": {"people.x"}}
     found = {("clerk", "people.x", "leak.x"): ("DOWNSTREAM", [("people.x", "scratch.x"), ("scratch.x", "leak.x")])}
-    assert asking.exposures(server) == asking.exposures(server, dataset=ol.dataset_ref("leak")) == found
+    assert asking.exposures(server, role="clerk") == asking.exposures(server, dataset=ol.dataset_ref("leak")) == found
 
 
-def check_a_table_that_is_reloaded_alike_stays_one_origin(server):
-    server.send(
-        [
-            ol.define("guarded", fields=["x"], tags=ol.grant("temp", masked=["x"])),
-            ol.define("open", fields=["x"], tags=ol.grant("temp", visible=["x"])),
-            *(ol.write("extract", "landing", fields=["x"], lifecycle="TRUNCATE", at=at) for at in (1, 3, 5)),
-            copy("landing", "guarded", 2),
-            copy("landing", "open", 4),
-        ]
-    )
+def a_table_that_is_reloaded_alike_stays_one_origin(server):
+    yield [
+        ol.define("guarded", fields=["x"], tags=ol.grant("temp", masked=["x"])),
+        ol.define("open", fields=["x"], tags=ol.grant("temp", visible=["x"])),
+        *(ol.write("extract", "landing", fields=["x"], lifecycle="TRUNCATE", at=at) for at in (1, 3, 5)),
+        copy("landing", "guarded", 2),
+        copy("landing", "open", 4),
+    ]
     assert list(asking.exposures(server, role="temp")) == [("temp", "guarded.x", "open.x")]
 
 
-def check_an_approximate_write_into_a_dropped_table(server):
+def an_approximate_write_into_a_dropped_table(server):
     guess = {"duckdb_acl": ol.facet(approximate=True)}
-    server.send([copy("exact", "rough", 1, run_facets=guess), copy("rough", "result", 2), empty("rough", 3)])
+    yield [copy("exact", "rough", 1, run_facets=guess), copy("rough", "result", 2), empty("rough", 3)]
     for answer in (lineage(server, "result.x"), lineage(server, "exact.x", "FORWARD")):
         assert [notice["code"] for notice in answer["notices"]] == ["APPROXIMATE"]
 
 
 def test_examples(server):
-    check_a_dropped_table(server)
-    check_two_scratch_tables_that_serve_several_marts(server)
-    check_which_readers_see_the_old_rows(server)
-    check_a_drop_under_another_name(server)
-    check_a_staging_table_that_a_rename_filled(server)
-    check_tags_and_exposures(server)
-    check_a_table_that_is_reloaded_alike_stays_one_origin(server)
-    check_an_approximate_write_into_a_dropped_table(server)
+    check_examples(
+        server,
+        a_dropped_table,
+        two_scratch_tables_that_serve_several_marts,
+        which_readers_see_the_old_rows,
+        a_drop_under_another_name,
+        a_staging_table_that_a_rename_filled,
+        tags_and_exposures,
+        a_table_that_is_reloaded_alike_stays_one_origin,
+        an_approximate_write_into_a_dropped_table,
+    )
 
 
 def history(chance, tables, marts):
@@ -161,7 +152,7 @@ def history(chance, tables, marts):
         elif kind < 0.4:
             yield copy(source, chance.choice(marts), at, job)
         elif kind < 0.46:
-            yield ol.define(table, {"x": f"{source}.x"}, at=at, producer=ol.PRODUCER)
+            yield ol.define(table, {"x": f"{source}.x"}, at=at)
         elif kind < 0.54:
             yield ol.define(table, {"x": f"{source}.x"}, at=at, producer=ol.ACL_PRODUCER, datasetType=TABLE)
         elif kind < 0.6:
@@ -173,13 +164,9 @@ def history(chance, tables, marts):
             yield copy(source, table, at, job, lifecycle=chance.choice([None, "TRUNCATE"]))
 
 
-TABLE = ol.facet(datasetType="TABLE")
-
-
-@pytest.mark.parametrize("seeds", [range(3)])
-def test_forward_and_backward_agree_on_random_histories(embedded_server, seeds):
+def test_forward_and_backward_agree_on_random_histories(embedded_server):
     server = embedded_server
-    for seed in seeds:
+    for seed in range(3):
         tables, marts = ([f"{kind}{i}_{seed}" for i in range(count)] for kind, count in (("t", 6), ("mart", 3)))
         server.send([ol.define(name, fields=["x"], at=-1) for name in (*tables, *marts)])
         server.send(list(history(random.Random(seed), tables, marts)))
