@@ -53,6 +53,7 @@ class LocalNeo4j:
         maven_mirror: str | None = None,
         progress: bool = False,
         java_options: tuple[str, ...] = (),
+        settings: tuple[str, ...] = (),
     ) -> None:
         for what, size in [("heap", heap), ("page cache", page_cache)]:
             if not re.fullmatch(r"[1-9][0-9]*[kKmMgG]", size):
@@ -64,7 +65,7 @@ class LocalNeo4j:
         self.password_file = self.data_dir / "password"
         self.log_file = self.data_dir / "logs" / "console.log"
         self._heap, self._page_cache, self._java_options = heap, page_cache, java_options
-        self._maven_mirror, self._progress = maven_mirror, progress
+        self._maven_mirror, self._progress, self._own_settings = maven_mirror, progress, settings
         self._lock = FileLock(self.data_dir / "launcher.lock", thread_local=False)
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -193,6 +194,7 @@ class LocalNeo4j:
             "client.allow_telemetry=false",
             f"dbms.security.http_static_content_security_policy_header={_BROWSER_POLICY}",
             *self.release.settings,
+            *self._own_settings,
         ]
         for connector, port in [("bolt", self.port), ("http", self.http_port)]:
             if port:

@@ -84,7 +84,8 @@ class PastWrites:
 
     def _in_force(self, group: str, until: int) -> Iterator[tuple[Mapping, int, str]]:
         """Each lane's last write and its siblings."""
-        mappings, lanes = self._mappings.get(group, {}), defaultdict(list)
+        mappings = self._mappings.get(group, {})
+        lanes: defaultdict[object, list[tuple[Mapping, int, str, str]]] = defaultdict(list)
         for mapping, number in mappings.items():
             lane = (mapping.writer or mapping.job, mapping.renamed_from, mapping.states_fields, mapping.effect)
             rows = self._notes.execute(_LAST_UNTIL, {"mapping": number, "instant": until})

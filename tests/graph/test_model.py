@@ -61,7 +61,7 @@ def test_no_property_is_a_blob_and_every_interval_is_two_datetimes(server, neo4j
     assert {row["type"] for row in types if row["key"] in ("validFrom", "validTo", "startTime", "endTime")} == {
         "ZONED DATETIME NOT NULL"
     }
-    untimed = rows(neo4j_database, "MATCH ()-[it]->() WHERE NOT it.validFrom <= it.validTo IS NOT NULL RETURN type(it)")
+    untimed = rows(neo4j_database, "MATCH ()-[it]->() WHERE (it.validFrom <= it.validTo) IS NULL RETURN type(it)")
     assert untimed and HOLDS_FOR_A_TIME.isdisjoint(kind for (kind,) in untimed)
 
 

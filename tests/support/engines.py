@@ -52,7 +52,11 @@ def skip_unless_ci(reason):
 def local_neo4j(folder):
     version = os.environ.get("GRAPH_LINEAGE_NEO4J_VERSION") or DEFAULT_VERSION
     # A test run is too short for the optimising compiler to pay for itself.
-    server = LocalNeo4j(folder, version=version, page_cache="128m", java_options=("-XX:TieredStopAtLevel=1",))
+    java_options = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ReservedCodeCacheSize=256m")
+    # Planning is most of Neo4j's work here, and every test changes the statistics and the sizes that it goes by.
+    settings = ("dbms.cypher.min_replan_interval=1h",)
+    settings += ("internal.cypher.use_parameter_size=false",) * (version == DEFAULT_VERSION)
+    server = LocalNeo4j(folder, version=version, page_cache="128m", java_options=java_options, settings=settings)
     try:
         find_java(server.release.oldest_java)
     except JavaMissing as error:

@@ -29,10 +29,11 @@ _TLS = httpx.create_ssl_context()  # building one for each client would cost mor
 
 
 def wait_until(condition, what, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain for {what}"
-        time.sleep(0.005)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"waited {seconds} s in vain for {what}"
+        time.sleep(min(0.02 + waited / 10, 0.2))  # Asking costs the server time too.
     return result
 
 
