@@ -17,8 +17,15 @@ STATEMENTS = sorted(
     if ".ladybug" not in path.name and path.parent.name not in ("schema", "upgrade")
 )
 # Lists and searches are about a whole label, and administration is about the whole graph.
-# Browser's saved queries start from a name, which is too long to index.
-MAY_SCAN = ["read/list_*", "read/search_*", "read/runs_by_run_id", "admin/*", "browser/*"]
+# Two of Browser's saved queries start from a tag's key or a source's name, which have no index.
+MAY_SCAN = [
+    "read/list_*",
+    "read/search_*",
+    "read/runs_by_run_id",
+    "admin/*",
+    "browser/personal-data",
+    "browser/source-datasets",
+]
 ON_A_TIMER = ("read/checkpoint", "read/meta")
 MUST_NOT_SCAN = ["read/list_job_runs", "read/list_dataset_runs"]
 

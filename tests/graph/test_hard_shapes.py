@@ -59,6 +59,16 @@ def dated_folders(number):
     return ol.write("load", ("s3://lake", f"t/{number}"), {"x": "s.x"}, symlinks=[("hive://meta", "db.t")], at=number)
 
 
+def replacements(number):
+    """By one-off jobs, beside two jobs that share the table, each run under a parent of its own."""
+    job = [f"query{number}", "east", "west"][number % 3]
+    return ol.write(job, "t", {"x": "s.x"}, lifecycle="OVERWRITE", run_facets=ol.under(number), at=number)
+
+
+def statements_that_add_up(number):
+    return ol.write("session", "t", {"x": f"s{number}.x"}, producer=ol.ACL_PRODUCER, at=number)
+
+
 OTHER_SHAPES = {
     it.__name__: it
     for it in (
@@ -69,6 +79,8 @@ OTHER_SHAPES = {
         backfill,
         recreated_table,
         dated_folders,
+        replacements,
+        statements_that_add_up,
     )
 }
 SIZES = {"stream": MOST_STREAM_INPUTS + 20, "wide_definition": 3}
