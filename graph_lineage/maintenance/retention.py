@@ -74,8 +74,9 @@ class RetentionPlan:
     def _see_dataset(self, facts: DatasetFacts, stamp: int, run: str, *, failed: bool) -> None:
         schema, lineage = (each.document.id if each else "" for each in (facts.schema, facts.lineage))
         said = (facts.lifecycle, facts.renamed_from, facts.aliases, facts.ignores_case, facts.partial_schema)
+        named = (facts.resolved, facts.listed_with_other_case)
         tags = facts.tags and (facts.tags.plain and facts.tags.plain.id, facts.tags.author, facts.tags.deleted)
-        self._see_statement((facts.name, schema, tags, lineage, said, failed), stamp, run)
+        self._see_statement((facts.name, schema, tags, lineage, said, named, failed), stamp, run)
         for name, facet in facts.facets.items():
             self._last(("dataset", facts.name, name), stamp, run, facet.id)
         if (facts.tags and (facts.tags.grants or facts.tags.deleted)) or facts.lifecycle in ("DROP", "RENAME"):

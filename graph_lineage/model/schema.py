@@ -1,6 +1,5 @@
 """A dataset's columns, flattened to paths."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -34,12 +33,6 @@ class Schema:
     @property
     def top_level(self) -> tuple[str, ...]:
         return tuple(column.path for column in self.columns if not column.parent)
-
-    @property
-    def case_collisions(self) -> tuple[str, ...]:
-        """Names, folded, that this schema lists in more than one letter case."""
-        counts = Counter(column.path.casefold() for column in self.columns)
-        return tuple(name for name, count in counts.items() if count > 1)
 
     @property
     def flat(self) -> tuple[str, ...]:

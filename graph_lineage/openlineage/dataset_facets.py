@@ -9,6 +9,7 @@ from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, T
 from graph_lineage.model.fields import collisions_among
 from graph_lineage.model.grants import encode_grants
 from graph_lineage.model.names import DatasetName, identity
+from graph_lineage.model.partitions import split_path
 from graph_lineage.model.schema import Column, Schema
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
 from graph_lineage.model.tags import Tag, encode_tags
@@ -78,11 +79,15 @@ def read_usage(facets: dict[str, Any]) -> Usage | None:
     figures = {key: value for name in _STATISTICS for key, value in members(facets.get(name)).items()}
     subset = members(facets.get("subset"))
     condition = members(subset.get("inputCondition") or subset.get("outputCondition"))
-    partitions = (
+    partitions = [
         text(each.get("identifier"))
         or "/".join(f"{key}={text(it)}" for key, it in members(each.get("dimensions")).items())
         for each in objects(condition.get("partitions"))
-    )
+    ]
+    # Spark lists the folders that it wrote, which may be the table's own.
+    if isinstance(locations := subset.get("outputCondition") and condition.get("locations"), list):
+        folders = [split_path(text(each))[1] for each in locations]
+        partitions += folders if all(folders) else ()
     size = figures.get("size", figures.get("bytes"))
     usage = Usage(_count(figures.get("rowCount")), _count(size), redact_text(", ".join(filter(None, partitions))))
     return None if usage == Usage() else usage

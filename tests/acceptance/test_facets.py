@@ -161,7 +161,7 @@ def test_a_malformed_facet_never_costs_the_event(server):
 
 def test_a_drop_ends_all_edges_and_a_truncate_those_of_earlier_runs(server):
     server.send([write("a", "t", {"x": "a.x"}, at=1), write("b", "t", {"x": "b.x"}, lifecycle="TRUNCATE", at=2)])
-    server.send(write("c", "t", {"x": "c.x"}, lifecycle="OVERWRITE", at=3))
+    server.send(write("c", "t", {"x": "c.x"}, at=3))
     server.send(write("d", "t", lifecycle="ALTER", at=4))
     assert ask.reached(server, "t.x") == {"b.x", "c.x"}
     server.send(write("d", "t", lifecycle="DROP", at=5))

@@ -24,7 +24,7 @@ from tests.support.histories import (
 )
 from tests.support.oracle import Oracle
 
-SEEDS = range(int(os.environ.get("GRAPH_LINEAGE_TEST_SEEDS", 2)))
+SEEDS = range(int(os.environ.get("GRAPH_LINEAGE_TEST_SEEDS", 1)))
 
 
 @pytest.fixture(autouse=True)

@@ -28,7 +28,8 @@ def test_spark_appends_partitions_and_a_failed_write(embedded_server):
     for event in again:
         event["eventTime"], event["run"] = ol.time(25), {"runId": ol.run_id(event["run"]["runId"])}
         event["job"]["name"] = event["job"]["name"].replace("sales", "later")
-    server.send([*events, ol.write("other", appended, {"amount": "third.amount"}, at=24), *again])
+    earlier_day = ol.write("backfill", ("file", "/srv/out/daily"), {"amount": "third.amount"}, at=-9000)
+    server.send([*events, ol.write("other", appended, {"amount": "third.amount"}, at=24), *again, earlier_day])
 
     def files(path):
         return {it.removeprefix("/srv/data/") for it in ask.reached(server, (("file", f"/srv/{path}"), "amount"))}
@@ -36,6 +37,7 @@ def test_spark_appends_partitions_and_a_failed_write(embedded_server):
     both = {"eu.csv.amount", "us.csv.amount"}
     assert files("out/all") == files("spark-warehouse/parts") == both
     assert files("spark-warehouse/appended") == both | {"third.amount"}
+    assert files("out/daily") > {"third.amount"}
     assert files("out/report") == {"eu.csv.amount"}
 
 

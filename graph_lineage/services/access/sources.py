@@ -2,7 +2,7 @@
 
 from graph_lineage.graph.read_catalog import sources_by_namespace
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.catalog import Source, host_rank
+from graph_lineage.model.catalog import Source, database_of, host_of, host_rank
 from graph_lineage.model.dataset import DatasetView
 
 
@@ -13,14 +13,12 @@ def sources_known_at(session: ReadSession, instant: int) -> list[Source]:
 
 
 def source_of(session: ReadSession, view: DatasetView, instant: int) -> Source | None:
-    """The source that shares its namespace. Of several, an attached one, and then one that its name starts with."""
-    by_namespace = sources_by_namespace(session)
-    candidates = [
-        (source, name.name) for name in (view.name, *view.aliases) for source in by_namespace.get(name.namespace, ())
-    ]
-    best = max(
-        candidates,
-        key=lambda each: host_rank(each[0].name, each[0].is_attached(instant), each[1]),
-        default=None,
-    )
-    return best[0] if best else None
+    """Of the sources that host its names, one that a name starts with, and then an attached one."""
+    hosts = []
+    for namespace, name in (view.name, *view.aliases):
+        sources = {each.name: each for each in sources_by_namespace(session).get(namespace, ())}
+        attached = {alias: each.is_attached(instant) for alias, each in sources.items()}
+        databases = {alias: database_of(each.uri) for alias, each in sources.items()}
+        if (host := host_of(attached, databases, name)) is not None:
+            hosts.append((host_rank(host, attached[host], name, databases[host]), sources[host]))
+    return max(hosts, key=lambda each: each[0])[1] if hosts else None
