@@ -110,7 +110,8 @@ def dated_table(number: int) -> str:
 
 
 def partition(number: int) -> str:
-    return f"mart/clicks/{hour_of(number):dt=%Y-%m-%d/hour=%H}"
+    """With no `key=value` in it, so that each is a name of its own."""
+    return f"mart/clicks/{hour_of(number):%Y/%m/%d/%H}"
 
 
 def stream_file(number: int) -> str:

@@ -35,6 +35,11 @@ def pytest_configure():
             del os.environ[name]
 
 
+def pytest_collection_modifyitems(items):
+    """A Neo4j that was restarted plans every statement again, so the test that kills it comes last."""
+    items.sort(key=lambda item: (item.path.name == "test_graph_faults.py", "neo4j_process" in item.fixturenames))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and os.environ.get("GRAPH_LINEAGE_TEST_SLOW") != "1":
         pytest.skip("slow: set GRAPH_LINEAGE_TEST_SLOW=1")

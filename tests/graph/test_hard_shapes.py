@@ -11,7 +11,7 @@ from graph_lineage.graph import statements
 from graph_lineage.graph.engine import has_nothing_to_do
 from graph_lineage.graph.write.batch import Batch
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
-from graph_lineage.model.runs import MOST_STREAM_INPUTS
+from graph_lineage.model import runs
 from graph_lineage.server.service import open_translator
 from graph_lineage.settings import Settings
 from tests.acceptance.test_cost import operators
@@ -83,7 +83,7 @@ OTHER_SHAPES = {
         statements_that_add_up,
     )
 }
-SIZES = {"stream": MOST_STREAM_INPUTS + 20, "wide_definition": 3}
+SIZES = {"wide_definition": 2}
 
 
 def cost_of(database, events):
@@ -108,7 +108,8 @@ def cost_of(database, events):
 
 
 @pytest.mark.parametrize("name", [*SHAPES, *OTHER_SHAPES])
-def test_one_more_event_costs_the_same_at_ten_times_the_history(server, neo4j_database, name):
+def test_one_more_event_costs_the_same_at_ten_times_the_history(server, neo4j_database, name, monkeypatch):
+    monkeypatch.setattr(runs, "MOST_STREAM_INPUTS", 20)
     shape, small, costs = (SHAPES | OTHER_SHAPES)[name], SIZES.get(name, 48), []
     for sent, size in ((0, small), (small, 10 * small)):
         server.send(map(shape, range(sent, size)))

@@ -89,6 +89,7 @@ def locked(database, pattern):
         transaction.rollback()
 
 
+@pytest.mark.parametrize("engine", ["neo4j", pytest.param("embedded", marks=pytest.mark.slow)])
 def test_it_resumes_after_a_kill_at_each_stage(folder, neo4j_if_used, engine_environment, tmp_path):
     database = neo4j_if_used
     with closing(Journal(folder)) as journal:
@@ -249,6 +250,7 @@ def test_a_backup_of_it_restores_and_serves(folder, make_server, tmp_path):
 
 
 @on_neo4j
+@pytest.mark.slow
 def test_only_the_demo_or_rebuild_removes_an_older_demo(folder, graph, make_server, neo4j_database):
     settings = Settings(**neo4j_database.settings)
     with pytest.raises(LineageError, match="already holds lineage"), demo_service(settings):

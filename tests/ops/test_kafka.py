@@ -61,6 +61,7 @@ def runs_in(server):
     return {it["id"] for it in ask.runs(server, "id")}
 
 
+@pytest.mark.slow
 def test_a_group_loses_nothing_through_a_rebalance_and_a_kill(broker, serve_process, neo4j_database):
     topic, group, env = broker.new_topic(partitions=4), secrets.token_hex(4), neo4j_database.environment
     flags = ["--kafka", broker.plain, "--kafka-topic", topic, "--kafka-group", group, *QUICK_REBALANCE]

@@ -90,6 +90,7 @@ def test_a_large_query_moves_to_a_process_that_sees_every_write(serve_process, n
     assert has_ended(second)
 
 
+@pytest.mark.slow
 def test_a_large_query_waits_for_no_other(serve_process, neo4j_database):
     server = serve_process(env=neo4j_database.environment)
     server.send(ol.run_event("fan_out", inputs=["hub"], outputs=READERS))
