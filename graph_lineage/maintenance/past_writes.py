@@ -89,7 +89,9 @@ class PastWrites:
         for mapping, number in mappings.items():
             lane = (mapping.writer or mapping.job, mapping.renamed_from, mapping.states_fields, mapping.effect)
             rows = self._notes.execute(_LAST_UNTIL, {"mapping": number, "instant": until})
-            lanes[mapping if mapping.adds_up else lane] += ((mapping, *row) for row in rows)
+            lanes[mapping if mapping.adds_up else lane] += (
+                (mapping, instant, run, siblings) for instant, run, siblings in rows
+            )
         for writes in filter(None, lanes.values()):
             last = max(instant for _, instant, _, _ in writes)
             yield from ((mapping, instant, run) for mapping, instant, run, _ in writes if instant == last)
@@ -99,7 +101,7 @@ class PastWrites:
                     rows = self._notes.execute(
                         f"{query} ORDER BY instant DESC LIMIT 1", (siblings, mappings[mapping], until)
                     )
-                    yield from ((mapping, *row) for row in rows)
+                    yield from ((mapping, instant, run) for instant, run in rows)
 
     def _of_shared_tables(self) -> Iterator[str]:
         """Whether two jobs share a table depends on the whole order of their writes."""

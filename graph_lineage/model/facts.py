@@ -132,6 +132,8 @@ class Replacement(StrEnum):
     NONE = ""
     CREATE = "CREATE"
     OVERWRITE = "OVERWRITE"
+    REWRITE = "REWRITE"
+    """The write read the table itself, so the earlier rows are still there, whatever else is said."""
     IF_JUST_WRITTEN = "IF_JUST_WRITTEN"
     """A definition that means CREATE only if a run has just written exactly its columns."""
 

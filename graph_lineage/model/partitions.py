@@ -6,7 +6,11 @@ from graph_lineage.model.names import DatasetName
 from graph_lineage.model.systems import is_location, system_of
 
 _DECORATOR = re.compile(r"\$(\d+|__NULL__|__UNPARTITIONED__)(?=`?$)")
-_PARTITION = re.compile(r"(?!(?:table|table_?name|dataset|entity|topic|schema|database|db)=)[\w.-]+=.*", re.IGNORECASE)
+_PARTITION = re.compile(
+    r"(?!(?:table|table_?name|dataset|entity|topic|schema|database|db)=)"
+    r"(?!.*\.(?:[ct]sv|txt|(?:nd)?jsonl?|xml|xlsx?|parquet|orc|avro|gz|zip)$)[\w.-]+=.*",
+    re.IGNORECASE,
+)
 _LOGS = ("_delta_log", "_spark_metadata")
 _ALL_FILES = re.compile(r"\*\*?|\*(?:\.\w+)?\.(?:parquet|orc|avro)|_SUCCESS")
 _TASK_FILE = re.compile(r"part-(?:[mr]-)?\d{5}(?:[-.].*)?")
@@ -26,6 +30,15 @@ def split_partition(dataset: DatasetName) -> tuple[DatasetName, str]:
     else:
         return dataset, ""
     return DatasetName(namespace, table), part
+
+
+def is_bookkeeping(dataset: DatasetName) -> bool:
+    """A table's log or marker file, whose schema and lifecycle are not the table's."""
+    return (
+        "/_" in dataset.name
+        and not {*_LOGS, "_SUCCESS"}.isdisjoint(dataset.name.split("/")[1:])
+        and is_location(dataset)
+    )
 
 
 def split_decorator(name: str) -> tuple[str, str]:
@@ -54,10 +67,10 @@ def split_path(path: str) -> tuple[str, str]:
 
 
 def is_table_of_its_own(location: DatasetName, table: DatasetName) -> bool:
-    """`events/type=click` is no partition where a symlink calls it `web.click` or `web.events_click`."""
+    """`events/type=click` is no partition where a symlink calls it anything but `events`. `v=2` needs a 2 there."""
     folder, part = split_partition(location)
     name = table.name.rpartition(".")[2].lower()
     if "=" not in part or is_location(table) or folder.name.lower().rpartition("/")[2] == name:
         return False
     value = re.escape(part.rpartition("=")[2].lower())
-    return re.search(rf"(?:^|_)v?{value}(?:_|$)", name) is not None
+    return value[:1].isalpha() or re.search(rf"(?:^|_)v?{value}(?:_|$)", name) is not None

@@ -1,5 +1,6 @@
 """A run, as the sum of its events."""
 
+import re
 from enum import StrEnum
 from typing import Any
 
@@ -16,6 +17,8 @@ SQL_FACET = "graphLineage_sql"
 
 MOST_STREAM_INPUTS = 100
 """Past this, a run that reports its progress gets a mapping of its own for its inputs, which grows with it."""
+_STARTS_KEPT = 8
+_NAMED_VALUE = re.compile(r"[\w.-]+=[^\W\d][^/,]*")
 
 
 class Detail(StrEnum):
@@ -57,6 +60,8 @@ class RunOutput(Struct, omit_defaults=True):
     """The ids of the `schema` and, by authority, of lineage documents; the `lifecycle` as in `Write`; and more."""
     partitioned: bool = False
     """The run named the partition that it wrote."""
+    slice: str = ""
+    """That partition without dates and numbers. A job that writes `region=us` leaves what it wrote to `region=eu`."""
 
     def absorb(self, stamp: int, facts: DatasetFacts, *, adds_up: bool) -> None:
         instant = instant_of(stamp)
@@ -75,7 +80,8 @@ class RunOutput(Struct, omit_defaults=True):
             claim(self.claims, "pairing", stamp, facts.pairing)
         if adds_up:
             claim(self.claims, "columns", stamp, columns_hash(facts))
-        self.partitioned |= bool(facts.usage and facts.usage.partition)
+        if facts.usage and facts.usage.partition:
+            self.partitioned, self.slice = True, max(self.slice, "/".join(_NAMED_VALUE.findall(facts.usage.partition)))
 
     @property
     def replacement(self) -> str:
@@ -109,7 +115,7 @@ class RunClaims(Struct, omit_defaults=True):
     started: int = FOREVER
     ended: int = DAWN
     """The instant of its last event so far."""
-    last_start: int = 0
+    last_starts: list[int] = field(default_factory=list)
     last_completion: int = 0
     last_failure: int = 0
     """Stamps, like the two before."""
@@ -136,7 +142,7 @@ class RunClaims(Struct, omit_defaults=True):
         self.started = min(self.started, instant_of(stamp))
         self.ended = max(self.ended, instant_of(stamp))
         if rank is Rank.START:
-            self.last_start = max(self.last_start, stamp)
+            self.last_starts = sorted({*self.last_starts, stamp})[-_STARTS_KEPT:]
         elif rank is Rank.COMPLETE:
             self.last_completion = max(self.last_completion, stamp)
         elif rank in _TERMINAL:
@@ -175,8 +181,8 @@ class RunClaims(Struct, omit_defaults=True):
 
     @property
     def terminal(self) -> int:
-        """The stamp of the event that decides. Spark follows a FAIL with a COMPLETE, so only a new START undoes one."""
-        is_retried = self.last_failure < min(self.last_start, self.last_completion)
+        """The stamp of the event that decides. Spark follows a FAIL with a COMPLETE, which needs a START between."""
+        is_retried = any(self.last_failure < start < self.last_completion for start in self.last_starts)
         return self.last_completion if is_retried or not self.last_failure else self.last_failure
 
     @property

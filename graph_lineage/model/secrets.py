@@ -39,6 +39,7 @@ _SQL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 
+_SHORT_FOLDER = re.compile(r"[\w.-]{1,15}/")
 _KEYED_BY_COLUMN = frozenset({"fields", "columnMetrics", "columns"})
 
 
@@ -121,8 +122,11 @@ def _is_partition(text: str, match: re.Match[str]) -> bool:
 
 
 def _is_partition_in_name(name: str, match: re.Match[str]) -> bool:
-    is_first_folder = "/" in (match["bare"] or "") and _follows(r"^\w*$", name, match) and not _is_password(match)
-    return is_first_folder or _is_partition(name, match)
+    """A key in base64 has slashes too, so only a short value of an ambiguous word passes for a first folder."""
+    is_folder = match["key"].lower() in ("token", "sig", "sas", "signature") and _SHORT_FOLDER.match(
+        match["bare"] or ""
+    )
+    return bool(is_folder and _follows(r"^\w*$", name, match)) or _is_partition(name, match)
 
 
 def _may_tell_names_apart(name: str, match: re.Match[str]) -> bool:

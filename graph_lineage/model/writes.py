@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from graph_lineage.model.catalog import RunState
+from graph_lineage.model.facts import Replacement
 from graph_lineage.model.lineage import LineageOutline
 from graph_lineage.model.mappings import Application, Effect, Mapping
 from graph_lineage.model.merging import claimed
@@ -83,7 +84,7 @@ def _of_snapshots(run: RunClaims, outlines: Outlines) -> dict[Mapping, Applicati
 def _applications(
     run: RunClaims, inputs: list[str], outputs: dict[str, RunOutput], outlines: Outlines, *, long_stream: bool
 ) -> Iterator[tuple[Mapping, Application]]:
-    habits = {"approximate": run.access[2], "writer": run.writer, "adds_up": run.adds_up}
+    habits = {"approximate": run.access[2], "adds_up": run.adds_up}
     parent, root = (short_run_id((run.detail(it) or ("", ""))[1]) for it in (Detail.PARENT, Detail.ROOT))
     siblings = parent or (short_run_id(run.run_id) if long_stream else "")
     sql, feeding = claimed(run.facets, SQL_FACET) or "", _inputs_by_output(run, inputs, outputs, outlines)
@@ -95,13 +96,16 @@ def _applications(
         if long_stream and write.lifecycle != Effect.DROP and not lists_inputs:
             mappings.append(Mapping(output_id, run.job, False, states_inputs=True, run=run.key))
         replaces = output.replacement if run.state is RunState.COMPLETE else ""
+        if output_id in mappings[0].inputs:
+            replaces = Replacement.REWRITE.value
+        writer = f"{run.writer or run.job} {output.slice}" if output.slice else run.writer
         # A run that replaces the table may itself be the parent of those that filled it.
         family = tuple(sorted({parent, root, short_run_id(run.run_id) if replaces else ""} - {""}))
         stated, columns = output.stated_at if write.lineage else output.named_at, claimed(output.claims, "columns")
         application = Application(
             run.started, stated, run.ended, run.open, sql, siblings, family, replaces, columns or ""
         )
-        yield from ((structs.replace(each, **habits), application) for each in mappings)
+        yield from ((structs.replace(each, writer=writer, **habits), application) for each in mappings)
 
 
 def _inputs_by_output(

@@ -20,6 +20,7 @@ from graph_lineage.model.facts import (
     Usage,
 )
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.partitions import is_bookkeeping
 from graph_lineage.openlineage import duckdb_acl, wire
 from graph_lineage.openlineage.column_lineage import read_column_lineage, read_explicit_lineage, with_shared_keys_once
 from graph_lineage.openlineage.dataset_facets import (
@@ -93,6 +94,8 @@ class DatasetReader:
         naming, facets = context.naming, members(dataset.facets)
         sent = (dataset.namespace, dataset.name)
         name, partition = naming.dataset(*sent), naming.partition(*sent)
+        if is_bookkeeping(DatasetName(*sent)):
+            facets = {key: facet for key, facet in facets.items() if key not in ("schema", "lifecycleStateChange")}
         documents: list[Document] = []
         facts = DatasetFacts(name, self._facets.keep(facets, documents), ignores_case=naming.ignores_case)
         facts.usage = Usage(partition=partition) if partition else None

@@ -69,12 +69,15 @@ class EventNaming:
     ) -> None:
         self._naming, self._mounts, self.ignores_case = naming, mounts, ignores_case
         self._whole = frozenset(self._tables_like_partitions([*inputs, *outputs]))
-        self.context = (ignores_case, mounts, self._whole)
-        """All that `dataset` depends on."""
         spelled = {(each.namespace, each.name): self.dataset(each.namespace, each.name) for each in inputs}
         self.inputs = tuple(dict.fromkeys(spelled.values()))
         self._sources: dict[tuple[str, str], DatasetName | None] = dict(spelled)
         self._resolved: dict[DatasetName, DatasetName] = {}
+        # An edge from an output means that output, even if its name looks like a short form of an input's.
+        written = (self.dataset(each.namespace, each.name) for each in outputs if inputs)
+        self._like_inputs = frozenset(each for each in written if self._among_inputs(each) != each)
+        self.context = (ignores_case, mounts, self._whole, self._like_inputs)
+        """All that `dataset` and `source` depend on, beside the inputs."""
 
     def _tables_like_partitions(self, datasets: Sequence[wire.Dataset]) -> Iterator[DatasetName]:
         for dataset in datasets:
@@ -114,7 +117,9 @@ class EventNaming:
         spelled = (text(entry.get("namespace")), text(entry.get("name")))
         if spelled not in self._sources:
             named = self.reference(entry)
-            meant = self._sources[spelled] = named and self._among_inputs(named)
+            meant = self._sources[spelled] = (
+                named if not named or named in self._like_inputs else self._among_inputs(named)
+            )
             if named and meant and meant != named:
                 self._resolved[named] = meant
         return self._sources[spelled]

@@ -6,14 +6,16 @@ from graph_lineage.model.facts import EventFacts, Replacement
 from graph_lineage.model.lineage import Flow, Transformation
 from graph_lineage.util.lenient import members, text
 
+_COMMANDS_THAT_APPEND = ("_table_as_select_command", "save_into_data_source_command")
+
 
 def is_producer(producer: str) -> bool:
     return "/integration/spark" in producer
 
 
 def mend_run(event: EventFacts) -> None:
-    """`saveAsTable` says CREATE even when it appends. The write within it is a run too, and tells the truth."""
-    if event.job and "_table_as_select_command" in event.job.name.name:
+    """`saveAsTable`, and `save` to Delta or JDBC, say CREATE when they append. An overwrite has its own word."""
+    if event.job and any(command in event.job.name.name for command in _COMMANDS_THAT_APPEND):
         for output in event.outputs:
             if output.lifecycle == "CREATE":
                 output.replaces = Replacement.NONE

@@ -102,6 +102,38 @@ def an_overwrite_of_a_partition_ends_nothing(t):
 
 
 @example
+def a_job_replaces_its_writes_to_other_days_but_not_to_other_regions(t):
+    parts = {"old": "region=eu/dt=1", "eu": "region=eu/dt=2", "us": "region=us/dt=2"}
+    yield [
+        ol.write((t.namespace, "load"), (t.namespace, f"t/{part}"), {"x": ((t.namespace, source), "x")}, at=at)
+        for at, (source, part) in enumerate(parts.items())
+    ]
+    yield t.sources(), {"eu", "us"}
+
+
+@example
+def a_table_that_is_rewritten_from_itself_keeps_its_origins(t):
+    yield [
+        t.write("load", "a", 0),
+        t.write("dedupe", "t", 1, lifecycle="OVERWRITE"),
+        t.write("compact", None, 2, inputs=[t.name], lifecycle="CREATE"),
+        ol.define(t.name, fields=["x"], lifecycle="CREATE", at=2),
+    ]
+    yield t.sources(), {"a"}
+
+
+@example
+def what_happens_to_a_log_or_a_marker_does_not_happen_to_its_table(t):
+    yield [
+        t.write("load", "a", 0, fields={"x": "INT"}),
+        ol.write("commit", (t.namespace, "t/_SUCCESS"), lifecycle="CREATE", at=1),
+        ol.write("commit", (t.namespace, "t/_delta_log"), fields=["add", "remove"], at=2),
+        ol.write("vacuum", (t.namespace, "t/_delta_log/0001.json"), lifecycle="DROP", at=3),
+    ]
+    yield [t.sources(), t.fields()], [{"a"}, [("x", "INT")]]
+
+
+@example
 def a_rename_onto_a_table_replaces_it(t):
     staged = ol.write((t.namespace, "stage"), (t.namespace, "new"), {"x": ((t.namespace, "b"), "x")}, at=1)
     yield [t.write("a", "a", 0), staged, t.write("swap", None, 2, renamed_from=(t.namespace, "new"))]
@@ -176,12 +208,13 @@ def only_a_new_start_undoes_a_failure(t):
     yield [
         *t.run("retried", "retried", "START", "FAIL", "START", "COMPLETE"),
         *t.run("aborted", "aborted", "START", "ABORT", "COMPLETE"),
+        *t.run("retrying", "retrying", "START", "FAIL", "COMPLETE", "START"),
         *t.run("late", "late", "START", "COMPLETE", "FAIL"),
     ]
     yield t.sources(), {"retried"}
     runs = ask.runs(t.server, "state job { namespace name }")
     states = {it["job"]["name"]: it["state"] for it in runs if it["job"]["namespace"] == t.namespace}
-    yield states, {"retried": "COMPLETE", "aborted": "ABORT", "late": "FAIL"}
+    yield states, {"retried": "COMPLETE", "aborted": "ABORT", "retrying": "FAIL", "late": "FAIL"}
 
 
 @example

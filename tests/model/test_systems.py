@@ -5,9 +5,12 @@ import pytest
 from graph_lineage.model.catalog import database_of, host_of
 from graph_lineage.model.fields import collisions_among, field_key
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.partitions import split_partition
+from graph_lineage.model.partitions import is_table_of_its_own, split_partition
 from graph_lineage.model.secrets import redact_name
 from graph_lineage.model.systems import system_key
+from graph_lineage.openlineage import wire
+from graph_lineage.openlineage.mounts import read_mounts, storage_address
+from graph_lineage.openlineage.naming import EventNaming, Naming
 
 
 def key(text):
@@ -121,6 +124,30 @@ def test_hiding_a_secret_keeps_names_apart(template):
 @pytest.mark.parametrize("template", ["https://u:{}@h/t", "t?sig={}", "t;Password={}", "host=h password={}"])
 def test_a_changed_credential_leaves_the_name_as_it_is(template):
     assert redact_name(template.format("hunter2")) == template.format("***")
+
+
+def test_a_key_with_a_slash_is_no_folder():
+    assert "SeCr3t" not in redact_name("AccountKey=SeCr3t/abc==;AccountName=z")
+
+
+def test_a_mount_loses_its_login():
+    facet = {"mountPoints": [{"mountPoint": "/mnt/b", "source": "s3a://AKIAX:SeCr3t/PaRt2@bucket/gold"}]}
+    mounts = read_mounts({"environment-properties": {"environment-properties": facet}})
+    assert storage_address(DatasetName("dbfs", "/mnt/b/t"), mounts) == ("s3a://bucket", "gold/t")
+
+
+def test_files_and_tables_that_only_look_like_partitions_stay_whole():
+    file, folder = (DatasetName("s3://lake", it) for it in ("exports/report=sales.csv", "lake/source=hr"))
+    assert split_partition(file) == (file, "")
+    tables = [DatasetName("hive://meta", it) for it in ("hr.pay", "db.lake")]
+    assert [is_table_of_its_own(folder, it) for it in tables] == [True, False]
+
+
+def test_an_edge_from_an_output_is_not_taken_for_one_from_an_input():
+    source, output = (wire.Dataset(namespace="postgres://db", name=it) for it in ("staging.orders", "orders"))
+    entry = {"namespace": "postgres://db", "name": "orders"}
+    found = [EventNaming(Naming({}), [source], it, ignores_case=False).source(entry).name for it in ([output], [])]
+    assert found == ["orders", "staging.orders"]
 
 
 def test_a_dataset_belongs_to_the_source_that_its_name_starts_with_or_to_the_only_one():

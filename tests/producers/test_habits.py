@@ -86,6 +86,7 @@ def test_debezium_pairs_a_table_with_its_topic(translate, read, written, paired)
     ("job", "sql", "expected"),
     [
         ("app.execute_create_data_source_table_as_select_command.t", "", Replacement.NONE),
+        ("app.execute_save_into_data_source_command.t", "", Replacement.NONE),
         ("app.execute_create_data_source_table_as_select_command.t", "create table t as select 1", Replacement.CREATE),
         ("app.atomic_replace_table_as_select.t", "", None),
     ],

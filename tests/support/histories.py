@@ -127,7 +127,7 @@ def table_history(seed, namespace, steps=40):
         return [write("east", at + it, run_facets=ol.under((namespace, at, each))) for it, each in enumerate(parents)]
 
     def troubled(at):
-        states = rng.choice(["FC", "SFC", "SFSC", "SASF", "SA", "SR", "SC"])
+        states = rng.choice(["FC", "SFC", "SFSC", "SFCS", "SASF", "SA", "SR", "SC"])
         details = {"run": ol.run_id(namespace, at), "job_facets": ol.job_type(rng.choice(["BATCH", "STREAMING"]))}
         first = write(f"job{at}", at, lifecycle=rng.choice([None, "OVERWRITE"]), **details)
         words = {"S": "START", "R": "RUNNING", "F": "FAIL", "A": "ABORT", "C": "COMPLETE"}

@@ -4,6 +4,7 @@ It shares no code with the product, keeps nothing between questions, and works e
 It leaves out what example tests cover better: nested fields in lineage, renames, and ties in time.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -59,10 +60,10 @@ def change_of(dataset):
 
 
 def has_failed(events):
-    """Only a START and a COMPLETE after it undo a failure."""
+    """Only a START and then a COMPLETE undo a failure."""
     types = [event["eventType"] for event in events]
     failures = [place for place, kind in enumerate(types) if kind in ("FAIL", "ABORT")]
-    return bool(failures) and not {"START", "COMPLETE"} <= set(types[failures[-1] :])
+    return bool(failures) and not re.search("START.*COMPLETE", " ".join(types[failures[-1] :]))
 
 
 def writer_of(event, dataset):
@@ -112,7 +113,7 @@ class Oracle:
                     name = self.dataset(dataset["name"])
                     write = outputs.setdefault(name, Statement(job, name, moment(events[0]), end, True, inputs=inputs))
                     write.writer, write.parent, write.family = writer_of(event, dataset), parent, {run, parent, root}
-                    whole = not dataset.get("outputFacets")
+                    whole = not dataset.get("outputFacets") and name not in inputs
                     if change_of(dataset) in ("CREATE", "OVERWRITE") and whole and "COMPLETE" in types:
                         write.replaces = None if has_failed(events) else change_of(dataset)
                     if dataset["facets"].get("schema", {}).get("fields"):

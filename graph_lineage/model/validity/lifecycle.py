@@ -12,6 +12,8 @@ MOST_WRITERS = 100
 """A lane is forgotten as a possible sharer once so many others have written since."""
 JUST_WRITTEN = 5_000_000
 """A definition that follows a write by no more than this describes the table that the write made."""
+AT_ONCE = 1_000_000
+"""The same, where only that makes the definition a replacement."""
 
 
 class Lifecycle(Struct, frozen=True, omit_defaults=True):
@@ -90,8 +92,10 @@ class _Writers:
         """The contents, where given, are hashes of the columns' names."""
         creates = Replacement.CREATE in definition.flags
         certain = Replacement.IF_JUST_WRITTEN not in definition.flags
-        if not self.last_write or instant - self.last_write[0] > JUST_WRITTEN:
+        if not self.last_write or instant - self.last_write[0] > (JUST_WRITTEN if certain else AT_ONCE):
             return [Statement(Kind.REPLACED)] if certain and self.writes else []
         write = self.last_write[1]
+        if Replacement.REWRITE in write.flags:
+            return []
         made_it = creates if Flag.UNCONFIRMED in write.flags else certain or write.content == definition.content
         return [Statement(Kind.REPLACED, author=write.author, runs=write.runs)] if made_it else []
