@@ -3,7 +3,7 @@ import pytest
 from tests.support.histories import ORDERS, in_parts
 
 
-@pytest.fixture(params=["in order", "reversed", "shuffled"])
+@pytest.fixture(params=["in order", pytest.param("reversed", marks=pytest.mark.slow), "shuffled"])
 def deliveries(request, make_server, engine_environment):
     """Yields a server that holds these events, after each of the things that must not change its answers."""
 

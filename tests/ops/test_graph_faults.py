@@ -31,6 +31,7 @@ def await_all_events(server):
     assert_equals_a_clean_replay(*storage_of(server))
 
 
+@pytest.mark.slow
 def test_neo4j_killed_and_brought_back_from_an_older_backup(neo4j_process, start_server, tmp_path):
     neo4j, backup = neo4j_process, tmp_path / "backup"
     with engines.connected(neo4j.uri, neo4j.user, neo4j.password) as database:

@@ -113,6 +113,7 @@ def test_a_large_query_waits_for_no_other(serve_process, neo4j_database):
     assert [each.result() for each in asked] == [set(READERS)] * 4
 
 
+@pytest.mark.slow
 def test_large_exports_and_rest_answers_come_from_a_worker_unchanged(serve_process, neo4j_database, start_server):
     server = serve_process(env=neo4j_database.environment)
     server.send(ol.run_event("fan_out", inputs=["hub"], outputs=READERS))

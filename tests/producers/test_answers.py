@@ -28,7 +28,8 @@ def test_spark_appends_partitions_and_a_failed_write(embedded_server):
     for event in again:
         event["eventTime"], event["run"] = ol.time(25), {"runId": ol.run_id(event["run"]["runId"])}
         event["job"]["name"] = event["job"]["name"].replace("sales", "later")
-    earlier_day = ol.write("backfill", ("file", "/srv/out/daily"), {"amount": "third.amount"}, at=-9000)
+    daily = ("file", "/srv/out/daily")
+    earlier_day = ol.write("backfill", daily, {"amount": "third.amount"}, at="2026-01-01T04:53:00Z")
     server.send([*events, ol.write("other", appended, {"amount": "third.amount"}, at=24), *again, earlier_day])
 
     def files(path):
@@ -37,7 +38,9 @@ def test_spark_appends_partitions_and_a_failed_write(embedded_server):
     both = {"eu.csv.amount", "us.csv.amount"}
     assert files("out/all") == files("spark-warehouse/parts") == both
     assert files("spark-warehouse/appended") == both | {"third.amount"}
-    assert files("out/daily") > {"third.amount"}
+    # Spark overwrote one day's folder, and some seconds later the whole table.
+    assert "third.amount" in ask.reached(server, (daily, "amount"), at="2026-01-01T04:54:22Z")
+    assert "third.amount" not in files("out/daily")
     assert files("out/report") == {"eu.csv.amount"}
 
 
