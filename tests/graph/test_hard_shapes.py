@@ -83,6 +83,7 @@ OTHER_SHAPES = {
         statements_that_add_up,
     )
 }
+PLANNED = set()
 SIZES = {"wide_definition": 2}
 
 
@@ -93,7 +94,10 @@ def cost_of(database, events):
     def execute(statement, /, **parameters):
         if has_nothing_to_do(parameters):
             return []
-        result = transaction.run(f"PROFILE {statements.load(statement)}", parameters)
+        # The tests' Neo4j never plans again by itself, and another test's tiny graph must not decide the plan.
+        options = "" if statement in PLANNED else "CYPHER replan=force"
+        PLANNED.add(statement)
+        result = transaction.run(f"{options} PROFILE {statements.load(statement)}", parameters)
         rows = result.values()
         cost["hits"] += sum(it.get("dbHits", 0) for it in operators(result.consume().profile))
         cost["bytes"] += len(orjson.dumps([parameters, rows]))
