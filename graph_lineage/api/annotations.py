@@ -12,7 +12,7 @@ def annotate(context: Context, field: FieldRef, added: list[str], removed: list[
     properties = check_annotation(added, removed, given, context.service.settings.role_prefix)
     view = field.require(context)
     if added or removed or properties:
-        instant = annotation_time(view)
+        instant = annotation_time(view.dataset)
         context.server.ingest([note_event(view.dataset.name, view.name, instant, added, removed, properties)])
         context.refresh()
     return field.require(context)

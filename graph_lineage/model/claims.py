@@ -66,6 +66,10 @@ class DatasetClaims(Struct, omit_defaults=True):
     generation: int = 0
     """How often its group was worked out anew, which makes the claims about its fields' aliases void."""
 
+    @property
+    def dataset_name(self) -> DatasetName:
+        return DatasetName(self.namespace, self.name)
+
 
 class LinkClaims(Struct, omit_defaults=True):
     """About a pair of names."""

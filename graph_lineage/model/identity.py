@@ -35,7 +35,7 @@ def spelling_links(names: Mapping[str, DatasetClaims]) -> set[tuple[str, str, in
     """Each a pair with its reason, among names that have one folded key."""
     alike: dict[DatasetName, list[str]] = {}
     for each in sorted(names):
-        alike.setdefault(exact_key(DatasetName(names[each].namespace, names[each].name)), []).append(each)
+        alike.setdefault(exact_key(names[each].dataset_name), []).append(each)
     links = {(*pair, Reason.SPELLING.value) for ids in alike.values() for pair in pairwise(ids)}
     if any(each.listed_with_other_case for each in names.values()):
         return links

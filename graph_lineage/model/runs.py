@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from graph_lineage.model.catalog import RunState
 from graph_lineage.model.facts import DatasetFacts, EventFacts, Replacement, RunFacts
 from graph_lineage.model.merging import Claims, claim, claimed, union
-from graph_lineage.model.names import identity, run_key
+from graph_lineage.model.names import identity, run_key, run_key_prefix
 from graph_lineage.model.time import DAWN, FOREVER, Rank, instant_of, rank_of
 
 SQL_FACET = "graphLineage_sql"
@@ -39,7 +39,7 @@ def is_bare_completion(event: EventFacts) -> bool:
 
 
 def short_run_id(run_id: str) -> str:
-    return identity("run", run_id)[:12] if run_id else ""
+    return run_key_prefix(run_id)[:12] if run_id else ""
 
 
 def columns_hash(facts: DatasetFacts) -> str:

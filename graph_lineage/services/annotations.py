@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import orjson
 
-from graph_lineage.model.dataset import FieldView
+from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.time import FOREVER, to_instant
 
@@ -12,11 +12,11 @@ LONGEST_NAME = 256
 LARGEST_ANNOTATION = 64 * 1024
 
 
-def annotation_time(field: FieldView) -> int:
-    """The latest note wins, so a new one must be later than the rest whatever the clocks said then."""
-    instant = max(to_instant(datetime.now(UTC)), field.dataset.annotated_at + 1)
+def annotation_time(*views: DatasetView, refused: str = "none") -> int:
+    """The latest note or decision wins, so a new one must be later than the rest whatever the clocks said then."""
+    instant = max(to_instant(datetime.now(UTC)), *(view.annotated_at + 1 for view in views))
     if instant >= FOREVER:
-        raise BadInput("a note on this dataset is dated at the last possible time, so none can follow it")
+        raise BadInput(f"a note on this dataset is dated at the last possible time, so {refused} can follow it")
     return instant
 
 

@@ -58,7 +58,7 @@ class FolderChanges:
         self._end(ended)
         self._due.update(each for each, claims in self._datasets.claims.items() if claims.is_table_folder)
         space.claims.load(self._due)
-        named = (DatasetName(it.namespace, it.name) for it in map(space.dataset, self._due) if it.is_table_folder)
+        named = (it.dataset_name for it in map(space.dataset, self._due) if it.is_table_folder)
         folders = {_use_id(each): each for each in named}
         space.claims.load(folders)
         links = [link for each in folders.values() for link in self._use(each).links.values()]

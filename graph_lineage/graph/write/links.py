@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from graph_lineage.graph.write.datasets import DatasetChanges
 from graph_lineage.graph.write.folders import FolderChanges
 from graph_lineage.graph.write.workspace import Workspace
-from graph_lineage.model.claims import DatasetClaims, LinkClaims, SpellingsClaims
+from graph_lineage.model.claims import LinkClaims, SpellingsClaims
 from graph_lineage.model.identity import Pair, Reason, pair_of, spelling_links, spellings_id
 from graph_lineage.model.names import DatasetName, identity
 from graph_lineage.model.systems import exact_key, folded_key, is_location
@@ -39,14 +39,10 @@ def change_links(space: Workspace, datasets: DatasetChanges) -> tuple[set[Pair],
     return gained - upset, upset
 
 
-def _name(claims: DatasetClaims) -> DatasetName:
-    return DatasetName(claims.namespace, claims.name)
-
-
 def _spellings(space: Workspace, datasets: DatasetChanges) -> Iterator[_Change]:
     by_key: dict[DatasetName, list[str]] = {}
     for each in datasets.respelled:
-        by_key.setdefault(folded_key(_name(space.dataset(each))), []).append(each)
+        by_key.setdefault(folded_key(space.dataset(each).dataset_name), []).append(each)
     ids = {key: spellings_id(key) for key in by_key}
     meanings = [(spellings_id(sent), meant.id) for sent, meant in datasets.abbreviations]
     space.claims.load([*ids.values(), *(key.id for key in by_key), *(each for each, _ in meanings)])
@@ -81,5 +77,5 @@ def _mounts(space: Workspace, datasets: DatasetChanges) -> Iterator[_Change]:
         datasets.claims[path].mounts = sorted({*datasets.claims[path].mounts, address})
     for path in {path for path, _ in mounts}:
         space.claims.load(addresses := datasets.claims[path].mounts)
-        holds = len({exact_key(_name(space.dataset(each))) for each in addresses}) == 1
+        holds = len({exact_key(space.dataset(each).dataset_name) for each in addresses}) == 1
         yield from ((pair_of(path, each), Reason.MOUNT.value, holds) for each in addresses)

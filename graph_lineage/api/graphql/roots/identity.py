@@ -1,6 +1,5 @@
 """An admin's decisions on which names are one dataset."""
 
-from datetime import UTC, datetime
 from typing import Annotated
 
 import strawberry
@@ -13,8 +12,8 @@ from graph_lineage.graph.read_names import find_names
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.facts import Decision
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.time import FOREVER, to_instant
 from graph_lineage.openlineage.decisions import decision_event
+from graph_lineage.services.annotations import annotation_time
 
 One = Annotated[inputs.DatasetRef, strawberry.argument(description="A name that some event has given.")]
 Other = Annotated[inputs.DatasetRef, strawberry.argument(description="Another such name.")]
@@ -37,10 +36,7 @@ def _decide(context: Context, *refs: inputs.DatasetRef, same: bool) -> list[Data
     one, other = (_stored_name(context, ref) for ref in refs)
     if one == other:
         raise BadInput(f"both names mean {one.name[:200]!r}; a partition or an abbreviation is no dataset of its own")
-    # The latest decision wins, so a new one must be later than the rest whatever the clocks said then.
-    instant = max(to_instant(datetime.now(UTC)), *(ref.require(context).annotated_at + 1 for ref in refs))
-    if instant >= FOREVER:
-        raise BadInput("a note on this dataset is dated at the last possible time, so no decision can follow it")
+    instant = annotation_time(*(ref.require(context) for ref in refs), refused="no decision")
     context.server.ingest([decision_event(Decision(one, other, same), instant)])
     context.refresh()
     return [
