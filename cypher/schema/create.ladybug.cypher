@@ -13,7 +13,8 @@ CREATE NODE TABLE IF NOT EXISTS Run(lineageId STRING PRIMARY KEY, runId STRING, 
 CREATE NODE TABLE IF NOT EXISTS Mapping(lineageId STRING PRIMARY KEY, name STRING, job STRING, outputId STRING,
   inputIds STRING[], hasInputs BOOL, defined BOOL, effect STRING, renamedFrom STRING, approximate BOOL, inferred BOOL,
   statesFields BOOL, hasOperations BOOL, targets STRING[], columns STRING[], fields STRING[], inForce INT64[], sql STRING,
-  startTime TIMESTAMP, statedTime TIMESTAMP, endTime TIMESTAMP, openSince TIMESTAMP, longestRun INT64, writable BOOL);
+  startTime TIMESTAMP, statedTime TIMESTAMP, endTime TIMESTAMP, openSince TIMESTAMP, longestRun INT64, writable BOOL,
+  unread STRING);
 CREATE NODE TABLE IF NOT EXISTS Source(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, uri STRING, kind STRING,
   firstSeen TIMESTAMP, declared BOOL, attached BOOL);
 CREATE NODE TABLE IF NOT EXISTS Schema(lineageId STRING PRIMARY KEY, name STRING);

@@ -45,6 +45,13 @@ class Flow(NamedTuple):
     """Worked out from SQL, to fill a gap in lineage that the producer stated."""
 
 
+class Reference(NamedTuple):
+    """A column that a statement names. Dropping it breaks the statement, even if nothing flows from it."""
+
+    dataset: DatasetName
+    field: str
+
+
 class Authority(IntEnum):
     """Where lineage was read from. Within one run a higher authority wins, whatever came later."""
 
@@ -64,11 +71,15 @@ class Lineage:
     authority: Authority = Authority.COLUMN_LINEAGE
     operations: str = ""
     """Content id of the steps inside the job, where they were reported."""
+    unread: str = ""
+    """Why its SQL gave no column lineage, or only part."""
+    references: tuple[Reference, ...] = ()
+    """Those that are the source of no flow."""
 
     @property
     def states_fields(self) -> bool:
-        """False when it only lists input datasets, which says nothing about columns."""
-        return bool(self.flows or self.targets or not self.inputs)
+        """False when it only lists input datasets, or only says why it has no columns."""
+        return bool(self.flows or self.targets or not (self.inputs or self.unread or self.references))
 
     def joined(self, other: "Lineage") -> "Lineage":
         inputs = None if self.inputs is other.inputs is None else (*(self.inputs or ()), *(other.inputs or ()))
@@ -96,6 +107,8 @@ class Lineage:
                 "inputs": None if self.inputs is None else [name._asdict() for name in sorted(set(self.inputs))],
                 "authority": self.authority,
                 "operations": self.operations,
+                "unread": self.unread,
+                "references": [{"dataset": it._asdict(), "field": field} for it, field in sorted(set(self.references))],
             }
         )
 
@@ -113,7 +126,9 @@ class Lineage:
                 for field in fields
             ]
         inputs = None if parts["inputs"] is None else tuple(DatasetName(**name) for name in parts["inputs"])
-        return cls(tuple(flows), tuple(parts["targets"]), inputs, Authority(parts["authority"]), parts["operations"])
+        references = tuple(Reference(DatasetName(**it["dataset"]), it["field"]) for it in parts.get("references", ()))
+        origin = Authority(parts["authority"]), parts["operations"]
+        return cls(tuple(flows), tuple(parts["targets"]), inputs, *origin, parts.get("unread", ""), references)
 
 
 class LineageOutline(NamedTuple):

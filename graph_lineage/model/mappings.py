@@ -123,3 +123,5 @@ class StoredMapping:
     """Where it has keys of the whole write, the columns of its schema, on which they bear too."""
     has_operations: bool
     writable: bool
+    unread: str
+    """Why its SQL gave no column lineage, or only part."""

@@ -34,7 +34,7 @@ def add_inferred(facts: EventFacts, sql_facet: Any, infer: InferLineage, *, pars
             kept = sql_parser.without_faults(stated, output.name, inferred, sql) if parsed else stated
             mended = sql_parser.filled(kept, found, columns_of(output))
             output.lineage = LineageFact.of(mended) if mended.flows else None
-        elif found and found.flows and output.lineage is None:
+        elif found and (found.flows or found.unread) and output.lineage is None:
             output.lineage = LineageFact.of(replace(found, inputs=None))
     if len(facts.outputs) > 1:
         _share_out_inputs(facts, inferred)

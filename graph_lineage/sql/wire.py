@@ -1,7 +1,7 @@
 """What the server and its SQL worker say to each other."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.names import DatasetName
@@ -10,13 +10,24 @@ Schemas = Mapping[DatasetName, tuple[str, ...]]
 """Each dataset's top-level column names in order, or none when the event does not give them."""
 
 
-class Question(NamedTuple):
+@dataclass(frozen=True)
+class Question:
     sql: str
     dialect: str | None
     inputs: Schemas
     outputs: Schemas
+    others: Schemas = field(default_factory=dict)
+    """The columns of tables that the event leaves out. An earlier answer's `unlisted` says which to look up."""
+    aliases: Mapping[DatasetName, tuple[DatasetName, ...]] = field(default_factory=dict)
+    """Other names of the inputs and outputs, by which the SQL may know them."""
 
 
-class Answer(NamedTuple):
+@dataclass(frozen=True)
+class Answer:
     lineage: Mapping[DatasetName, Lineage]
+    """For each output that the script changes. One that it could not read, or not whole, says why in `unread`."""
     problem: str = ""
+    columns: Schemas = field(default_factory=dict)
+    """In order, the columns of each output that the script creates, where it knows them all."""
+    unlisted: tuple[DatasetName, ...] = ()
+    """The tables that the script reads and the event leaves out. They do not depend on any schema."""

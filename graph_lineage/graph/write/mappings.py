@@ -142,6 +142,7 @@ class MappingChanges:
             statesFields=mapping.states_fields,
             hasOperations=bool(lineage.operations),
             writable=mapping.writable,
+            unread=lineage.unread or None,
             targets=lineage.targets,
             columns=columns,
             fields=sorted({each.lower() for each in keyed}),
