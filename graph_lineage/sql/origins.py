@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from graph_lineage.model.aggregates import HIDING
 from graph_lineage.model.lineage import Flow, Transformation
 from graph_lineage.model.names import DatasetName
 
@@ -32,20 +33,35 @@ class Origin(NamedTuple):
     field: str
     use: Use = Use.IDENTITY
     masked: bool = False
+    aggregate: str = ""
+    """With `Use.AGGREGATION`, the function's name."""
 
 
 Origins = frozenset[Origin]
 NOTHING: Origins = frozenset()
 
 
-def through(origins: Origins, use: Use, masked: bool = False) -> Origins:
+class Step(NamedTuple):
+    """What happens to a value on a stretch of its way."""
+
+    use: Use = Use.IDENTITY
+    masked: bool = False
+    aggregate: str = ""
+
+    def after(self, earlier: "Step | Origin") -> "Step":
+        use = max(self.use, earlier.use) if self.use.direct else self.use
+        # What one aggregate has hidden, no other brings back.
+        hidden_here = self.aggregate in HIDING and earlier.aggregate not in HIDING
+        aggregate = self.aggregate if hidden_here else earlier.aggregate or self.aggregate
+        return Step(use, self.masked or earlier.masked, aggregate if use.direct else "")
+
+
+def through(origins: Origins, step: Step | Use) -> Origins:
     """The same origins, after one more step."""
-    if use is Use.IDENTITY and not masked:
+    step = Step(step) if isinstance(step, Use) else step
+    if step == Step():
         return origins
-    return frozenset(
-        Origin(dataset, field, max(use, earlier) if use.direct else use, masked or was_masked)
-        for dataset, field, earlier, was_masked in origins
-    )
+    return frozenset(Origin(origin.dataset, origin.field, *step.after(origin)) for origin in origins)
 
 
 def together(groups: Iterable[Origins]) -> Origins:
@@ -68,6 +84,6 @@ def flows(origins: Origins, target: str) -> Iterator[Flow]:
     for (dataset, field), routes in by_source.items():
         # One route that leaves the value readable is enough to expose it.
         masked = all(route.masked for route in [route for route in routes if route.use.direct] or routes)
-        uses = dict.fromkeys(route.use for route in routes)
-        steps = (Transformation("DIRECT" if use.direct else "INDIRECT", use.name, "", masked) for use in uses)
+        ways = sorted({(route.use, route.aggregate) for route in routes})
+        steps = (Transformation("DIRECT" if use.direct else "INDIRECT", use.name, name, masked) for use, name in ways)
         yield Flow(dataset, field, target, tuple(steps))

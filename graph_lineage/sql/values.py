@@ -4,16 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from sqlglot import exp
 
+from graph_lineage.sql.functions import aggregate_name, masks
 from graph_lineage.sql.limits import Budget
-from graph_lineage.sql.origins import NOTHING, Origin, Origins, Use, through, together
+from graph_lineage.sql.origins import NOTHING, Origin, Origins, Step, Use, through, together
 from graph_lineage.sql.relations import Relation
 from graph_lineage.sql.scopes import Scope
 
-# As OpenLineage's Spark integration has it, hashes and counts mask their input.
-_MASKING = frozenset(
-    {"approx_distinct", "count", "count_if", "crc32", "digest", "farm_fingerprint", "hash", "hashbytes", "mask", "md5"}
-    | {"md5_digest", "sha", "sha1", "sha1_digest", "sha2", "sha2_digest", "sha224", "sha256", "sha512", "xxhash64"}
-)
 _TRANSPARENT = (exp.Alias, exp.Paren, exp.Ordered, exp.Where, exp.Having, exp.Qualify)
 _INFLUENCES: dict[type[exp.Expr], dict[str, Use]] = {
     exp.Case: {"this": Use.CONDITIONAL},
@@ -25,7 +21,9 @@ _INFLUENCES: dict[type[exp.Expr], dict[str, Use]] = {
     exp.Order: {"expressions": Use.SORT},
     exp.ArgMax: {"expression": Use.SORT},
     exp.ArgMin: {"expression": Use.SORT},
+    exp.HavingMax: {"expression": Use.SORT},
 }
+_ORDERED_SET = (exp.PercentileCont, exp.PercentileDisc, exp.Mode)
 # Words of the language that parse as column names.
 _KEYWORDS = frozenset({"current_role", "current_user", "default", "rownum", "session_user", "sysdate", "systimestamp"})
 
@@ -43,22 +41,19 @@ def _is_keyword(node: exp.Expr) -> bool:
     return isinstance(node, exp.Column) and not node.table and not node.this.quoted and node.name.lower() in _KEYWORDS
 
 
-def _masks(node: exp.Expr) -> bool:
-    if isinstance(node, exp.Anonymous):
-        return node.name.lower() in _MASKING
-    return isinstance(node, exp.Func) and node.sql_name().lower() in _MASKING
-
-
-def _operands(node: exp.Expr) -> Iterator[tuple[exp.Expr, Use]]:
-    if isinstance(node, _TRANSPARENT):
-        use = Use.IDENTITY
-    elif isinstance(node, exp.AggFunc) and not isinstance(node, exp.Lag | exp.Lead):
-        use = Use.AGGREGATION
-    else:
-        use = Use.TRANSFORMATION
+def _operands(node: exp.Expr) -> Iterator[tuple[exp.Expr, Step]]:
+    if isinstance(node, exp.WithinGroup) and isinstance(node.this, _ORDERED_SET):
+        # What a percentile is ordered by is the value that it gives.
+        step = Step(Use.AGGREGATION, aggregate=aggregate_name(node.this))
+        yield from ((key, step) for key in node.expression.expressions)
+        return
+    aggregate = aggregate_name(node)
+    use = Use.IDENTITY if isinstance(node, _TRANSPARENT) else Use.AGGREGATION if aggregate else Use.TRANSFORMATION
+    step = Step(use, masks(node), aggregate)
     influences = _INFLUENCES.get(type(node), {})
     for operand in node.iter_expressions():
-        yield operand, influences.get(operand.arg_key or "", use)
+        influence = influences.get(operand.arg_key or "")
+        yield operand, step if influence is None else Step(influence)
 
 
 class Values:
@@ -72,22 +67,17 @@ class Values:
     def of(self, expression: exp.Expr, scope: Scope) -> Origins:
         found: set[Origin] = set()
         # A loop, because a chain of thousands of ORs is a tree of that depth.
-        pending = [(expression, Use.IDENTITY, False)]
+        pending = [(expression, Step())]
         while pending:
-            node, use, masked = pending.pop()
+            node, way = pending.pop()
             origins = self._leaf(node, scope)
             self._budget.spend(1 + len(origins or ()))
             if origins is not None:
-                found |= through(origins, use, masked)
+                found |= through(origins, way)
                 continue
             if isinstance(node, exp.Window):
-                found |= through(scope.windows.get(node.alias.casefold(), NOTHING), use, masked)
-            elif isinstance(node, exp.WithinGroup) and "Percentile" in type(node.this).__name__:
-                # What a percentile is ordered by is the value that it gives.
-                pending += [(key, max(use, Use.AGGREGATION), masked) for key in node.expression.expressions]
-                continue
-            masked = masked or _masks(node)
-            pending += [(operand, max(use, step) if use.direct else use, masked) for operand, step in _operands(node)]
+                found |= through(scope.windows.get(node.alias.casefold(), NOTHING), way)
+            pending += [(operand, way.after(step)) for operand, step in _operands(node)]
         return frozenset(found)
 
     def _leaf(self, node: exp.Expr, scope: Scope) -> Origins | None:
