@@ -48,7 +48,7 @@ class SqlInference:
             if (known := self._cache.get(key)) is not None:
                 return known
             try:
-                answer = self._ask(Question(sql, dialect, *map(dict, sides)))
+                answer = self._ask(Question(sql, dialect, dict(sides[0]), dict(sides[1])))
             except (OSError, RuntimeError) as error:
                 # The machine's fault and not the statement's, so it is not remembered.
                 self._worker.stop()

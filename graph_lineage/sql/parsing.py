@@ -8,15 +8,22 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import TokenType
 
+from graph_lineage.sql import reasons
 from graph_lineage.sql.limits import MAX_NESTING, MAX_SYNTAX_NODES, MAX_TOKENS, OverLimit
+from graph_lineage.sql.steps import Step, Unread
 
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
+_UNREAD = {
+    **dict.fromkeys(("call", "exec", "execute"), reasons.PROCEDURE),
+    **dict.fromkeys(("copy", "load", "loaddata"), reasons.LOAD),
+    **dict.fromkeys(("begin", "create", "declare", "do", "replace"), reasons.UNSUPPORTED),
+}
 _UNIT_FIRST = frozenset({"date_add", "date_diff", "dateadd", "datediff", "timeadd", "timestampadd", "timestampdiff"})
 _UNITS = frozenset({"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "dd", "mm"})
 
 
 class Parsed(NamedTuple):
-    statements: list[exp.Expr]
+    steps: list[Step]
     problem: str = ""
 
 
@@ -27,19 +34,19 @@ def parse(sql: str, dialects: Iterable[str]) -> Parsed:
         attempts.append(_parse(sql.lstrip("\ufeff"), Dialect.get_or_raise(dialect)))
         if not attempts[-1].problem:
             return attempts[-1]
-    return max(attempts, key=lambda attempt: len(attempt.statements))
+    return max(attempts, key=lambda attempt: sum(isinstance(step, exp.Expr) for step in attempt.steps))
 
 
 def _parse(sql: str, dialect: Dialect) -> Parsed:
     try:
         tokens = dialect.tokenize(sql)
     except SqlglotError:
-        return Parsed([], "a quote or a comment is not closed")
+        return Parsed([Unread(reasons.NOT_CLOSED)], reasons.NOT_CLOSED)
     if len(tokens) > MAX_TOKENS:
         raise OverLimit(f"it has more than {MAX_TOKENS:,} tokens")
     if max(accumulate(_NESTING.get(token.token_type, 0) for token in tokens), default=0) > MAX_NESTING:
         raise OverLimit(f"its parentheses nest more than {MAX_NESTING} deep")
-    statements: list[exp.Expr] = []
+    statements: list[Step] = []
     problem = ""
     for is_separator, statement in groupby(tokens, lambda token: token.token_type is TokenType.SEMICOLON):
         if is_separator:
@@ -50,13 +57,18 @@ def _parse(sql: str, dialect: Dialect) -> Parsed:
             if "Maximum number of AST nodes" in str(error):
                 raise OverLimit(f"a statement has more than {MAX_SYNTAX_NODES:,} syntax nodes") from None
             # The parser's own message quotes the text, which may hold values that do not belong in a log.
+            statements.append(Unread(reasons.SYNTAX))
             place = error.errors[0] if error.errors else {}
             problem = problem or f"syntax not understood at line {place.get('line')}, column {place.get('col')}"
         else:
             for tree in trees:
                 if tree and _takes_a_unit_for_a_column(tree):
                     problem = problem or "a date function has its arguments in another dialect's order"
-                elif tree and not isinstance(tree, exp.Command):
+                    statements.append(Unread(reasons.SYNTAX))
+                elif isinstance(tree, exp.Command | exp.Execute | exp.Copy | exp.LoadData):
+                    if reason := _UNREAD.get(tree.name.lower() if isinstance(tree, exp.Command) else tree.key):
+                        statements.append(Unread(reason))
+                elif tree:
                     statements.append(_fold_table_names(tree, dialect))
     return Parsed(statements, problem)
 

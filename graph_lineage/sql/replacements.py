@@ -59,11 +59,11 @@ def replacements(
     sql: str, dialect: str | None, outputs: Mapping[DatasetName, Sequence[DatasetName]]
 ) -> dict[DatasetName, Replacement]:
     """For the outputs, each given with its other names, of which the script says whether it replaces them."""
-    owners = {name: output for output, others in outputs.items() for name in (*others, output)}
-    index = DatasetIndex(owners)
+    owners = [name for output, others in outputs.items() for name in (*others, output)]
+    index = DatasetIndex(outputs, outputs)
     actions: dict[DatasetName, list[tuple[TableName, _Action]]] = defaultdict(list)
     for _, table, action in sorted(_actions(_outline(sql, dialects_to_try(dialect, owners))), key=lambda it: it[0]):
-        if len(matches := {owners[name] for name in index.matches(table)}) == 1:
+        if len(matches := index.matches(table)) == 1:
             actions[matches.pop()].append((table, action))
     return {output: found for output, steps in actions.items() if (found := _outcome(steps)) is not None}
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sqlglot import exp
 
@@ -40,22 +40,22 @@ def named_like(table: TableName, outputs: Iterable[DatasetName]) -> list[Dataset
     if len(table) < 2 or not all(table):
         return []
     alike = {output.namespace for output in outputs if "/" not in output.name and len(_parts(output)) == len(table)}
-    return [DatasetName(namespace, ".".join(table)) for namespace in alike]
+    return [DatasetName(namespace, ".".join(table)) for namespace in sorted(alike)]
 
 
 class DatasetIndex:
-    def __init__(self, datasets: Iterable[DatasetName]) -> None:
+    def __init__(self, datasets: Iterable[DatasetName], aliases: Mapping[DatasetName, Iterable[DatasetName]]) -> None:
         self._by_table: dict[str, list[tuple[DatasetName, TableName]]] = defaultdict(list)
         for dataset in datasets:
-            parts = _parts(dataset)
-            self._by_table[parts[-1].casefold()].append((dataset, parts))
+            for parts in map(_parts, (dataset, *aliases.get(dataset, ()))):
+                self._by_table[parts[-1].casefold()].append((dataset, parts))
 
     def matches(self, name: TableName) -> list[DatasetName]:
         """The datasets that fit best: most qualifiers in common, and then the same letter case."""
-        scores = {
-            dataset: (min(len(parts), len(name)), len(parts) == len(name), _agree(name, parts))
+        scores = [
+            (dataset, (min(len(parts), len(name)), len(parts) == len(name), _agree(name, parts)))
             for dataset, parts in self._by_table.get(name[-1].casefold(), ())
             if _agree(folded(name), folded(parts))
-        }
-        best = max(scores.values(), default=None)
-        return [dataset for dataset, score in scores.items() if score == best]
+        ]
+        best = max((score for _, score in scores), default=None)
+        return list(dict.fromkeys(dataset for dataset, score in scores if score == best))

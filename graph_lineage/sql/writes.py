@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from graph_lineage.sql import reasons
 from graph_lineage.sql.origins import Use
 from graph_lineage.sql.queries import Queries
 from graph_lineage.sql.relations import Column, Relation, side_by_side
@@ -17,6 +18,8 @@ class Write(NamedTuple):
     rows: Relation
     """Its columns carry the table's own names."""
     creates: bool = False
+    unread: str = ""
+    """Why its columns may be wrong, or too few."""
 
 
 def _target(node: exp.Expr) -> tuple[exp.Table, list[str]]:
@@ -31,6 +34,10 @@ def _target(node: exp.Expr) -> tuple[exp.Table, list[str]]:
 def _has_target(statement: exp.Expr) -> bool:
     node = statement.this
     return isinstance(node.this if isinstance(node, exp.Schema) else node, exp.Table)
+
+
+def _named(table: TableName, rows: Relation, names: Sequence[str]) -> Write:
+    return Write(table, rows.renamed(names), unread=reasons.STAR if names and not rows.positions_known else "")
 
 
 class Writes:
@@ -64,7 +71,7 @@ class Writes:
         if query is None and (like := create.find(exp.LikeProperty)):
             names = list(self._columns_of(table_name(like.this)))
         rows = self._queries.rows(query, scope) if query else Relation()
-        return Write(table_name(table), rows.renamed(names), creates=True)
+        return _named(table_name(table), rows, names)._replace(creates=True)
 
     def _insert(self, insert: exp.Insert, scope: Scope, rows: Relation | None = None) -> Iterator[Write]:
         table, names = _target(insert.this)
@@ -72,31 +79,33 @@ class Writes:
         if rows is None:
             query = insert.expression or insert.args.get("source")
             rows = self._queries.rows(query, scope) if query else Relation()
+        write = Write(name, rows)
         if not insert.args.get("by_name"):
             partition = table.args.get("partition") or insert.args.get("partition")
-            rows = self._placed(rows, name, names, partition.expressions if partition else ())
-        yield Write(name, rows)
+            write = self._placed(rows, name, names, partition.expressions if partition else ())
+        yield write
         if conflict := insert.args.get("conflict"):
             scope.add(table.alias or name[-1], self._stored(table))
-            scope.sources["excluded"] = rows
+            scope.sources["excluded"] = write.rows
             yield Write(name, self._assigned(conflict.expressions, scope))
 
     def _placed(
         self, rows: Relation, table: TableName, names: Sequence[str], partition: Sequence[exp.Expr] = ()
-    ) -> Relation:
+    ) -> Write:
         """Inserted columns go by position. The query's own names stand in where the table's cannot be known."""
         if names:
             dynamic = [item.name for item in partition if not isinstance(item, exp.EQ) and item.name not in names]
-            return rows.renamed([*names, *dynamic])
+            return _named(table, rows, [*names, *dynamic])
         fixed = {item.this.name.casefold() for item in partition if isinstance(item, exp.EQ)}
         names = [name for name in self._columns_of(table) if name.casefold() not in fixed]
         if rows.positions_known and len(names) == len(rows.columns):
-            return rows.renamed(names)
+            return Write(table, rows.renamed(names))
+        unsure = reasons.STAR if not rows.positions_known else reasons.COUNT if names else reasons.POSITION
         if names and rows.positions_known and len(names) > len(rows.columns):
             listed = {name.casefold() for name in names}
             if not all(column.name.casefold() in listed for column in rows.columns):
-                return rows.renamed(names[: len(rows.columns)])
-        return rows
+                rows = rows.renamed(names[: len(rows.columns)])
+        return Write(table, rows, unread=unsure if rows.origins or not rows.positions_known else "")
 
     def _several_inserts(self, statement: exp.MultitableInserts) -> Iterator[Write]:
         """Hive's `FROM t INSERT ... INSERT ...`, and `INSERT ALL` of Oracle and Snowflake."""
@@ -166,7 +175,7 @@ class Writes:
             action = when.args["then"]
             if isinstance(action, exp.Insert) and action.expression:
                 names = [name.name for name in action.this.expressions] if action.this else []
-                yield Write(table, self._placed(self._row(action.expression, incoming), table, names))
+                yield self._placed(self._row(action.expression, incoming), table, names)
             elif isinstance(action, exp.Update) and any(isinstance(item, exp.EQ) for item in action.iter_expressions()):
                 yield Write(table, self._assigned(list(action.iter_expressions()), scope))
             elif isinstance(action, exp.Insert | exp.Update):

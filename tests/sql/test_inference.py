@@ -71,7 +71,7 @@ def test_any_text_reaches_the_worker_and_comes_back(inference):
     ids=lambda value: value[:20],
 )
 def test_a_script_past_a_limit_gives_no_lineage_and_says_why(inference, caplog, sql, reason):
-    assert infer(inference, sql) == {}
+    assert not any(lineage.flows for lineage in infer(inference, sql).values())
     assert reason in caplog.text
     assert infer(inference, f"select x from a -- after {reason}") == COPY
 

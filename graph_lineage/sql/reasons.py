@@ -1,0 +1,25 @@
+"""Why SQL was not read, or not whole. None quotes the script, which may hold secrets and differ from run to run."""
+
+from collections.abc import Iterable
+
+NOT_CLOSED = "a quote or a comment is not closed"
+SYNTAX = "a statement's syntax is not understood"
+UNSUPPORTED = "a statement of a kind that is not supported may write the table"
+PROCEDURE = "it calls a procedure whose body is not in the script"
+OTHER_LANGUAGE = "it has a procedure that is not written in SQL"
+DYNAMIC = "it runs SQL that is put together at run time"
+LOAD = "it loads files, whose columns it does not name"
+STAR = "a * stands for columns that no schema lists"
+POSITION = "it inserts by position into a table with no schema, so the target columns are unsure"
+COUNT = "it inserts by position, and the number of columns does not fit the table's schema"
+UNNAMED = "a column that it writes has no name"
+AMBIGUOUS_TABLE = "a table's name fits several datasets"
+UNKNOWN_TABLE = "it reads a table that the event does not list"
+NOT_WRITTEN = "no statement writes this output"
+
+_MOST = 3
+
+
+def sentences(reasons: Iterable[str]) -> str:
+    """The first few, each once."""
+    return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in list(dict.fromkeys(reasons))[:_MOST])
