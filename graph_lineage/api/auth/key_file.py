@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
+from graph_lineage.api.auth.caller import Caller
 from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.model.errors import LineageError, NewerFormat, NotFound
 
@@ -30,6 +31,10 @@ class Key(BaseModel):
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
     created: datetime
     revoked: datetime | None = None
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.name or self.id, frozenset(self.scopes))
 
 
 class _Header(BaseModel):

@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Mapping
 
+from graph_lineage.api.auth.caller import Caller
 from graph_lineage.api.auth.key_file import KeyFile, digest
 from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.model.errors import BadInput, LineageError
@@ -22,7 +23,11 @@ class Keyring:
         """`given` holds, for a scope, keys or `sha256:` hashes separated by commas."""
         self._file = file
         self._path = os.fspath(file.path)
-        self._given = [(hashed, [scope]) for scope, text in given.items() for hashed in _digests(scope, text)]
+        self._given = [
+            (hashed, Caller(f"{scope}-keys-{number}", frozenset({scope})))
+            for scope, text in given.items()
+            for number, hashed in enumerate(_digests(scope, text), 1)
+        ]
         self._locked = bool(self._given)
         self._stamp = self._current_stamp()
         self._retry_at: float | None = None
@@ -43,16 +48,18 @@ class Keyring:
                     _log.error("%s; until then its keys are refused", error)
         return self._locked
 
-    def scopes_of(self, key: bytes) -> set[Scope]:
+    def caller(self, key: bytes) -> Caller | None:
+        """A key that is listed several times has all those scopes, and the rest from its last entry."""
         presented = digest(key)
-        return {
-            scope for hashed, scopes in self._accepted if hmac.compare_digest(hashed, presented) for scope in scopes
-        }
+        found = [caller for hashed, caller in self._accepted if hmac.compare_digest(hashed, presented)]
+        if len(found) > 1:
+            return found[-1]._replace(scopes=frozenset(scope for each in found for scope in each.scopes))
+        return found[0] if found else None
 
     def _load(self) -> None:
         stored = self._file.read()
         self._locked = self._locked or bool(stored)
-        self._accepted = self._given + [(key.sha256, key.scopes) for key in stored if key.revoked is None]
+        self._accepted = self._given + [(key.sha256, key.caller) for key in stored if key.revoked is None]
 
     def _current_stamp(self) -> tuple[int | None, ...]:
         try:

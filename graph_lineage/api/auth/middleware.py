@@ -6,6 +6,7 @@ from starlette import types as asgi
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 
+from graph_lineage.api.auth.caller import CALLER
 from graph_lineage.api.auth.key_file import KEY_FILE_NAME, KeyFile
 from graph_lineage.api.auth.keyring import Keyring
 from graph_lineage.api.auth.origins import OriginGuard, is_loopback, normal_origin
@@ -80,9 +81,9 @@ class AuthMiddleware:
         kind, _, key = headers.get(b"authorization", b"").partition(b" ")
         if kind.lower() != b"bearer":
             return 401, "this server needs an API key, sent as Authorization: Bearer KEY"
-        scope[HELD_SCOPES] = self.keyring.scopes_of(key.strip())
-        if not scope[HELD_SCOPES]:
+        if not (caller := self.keyring.caller(key.strip())):
             return 401, "the API key is unknown or revoked"
+        scope[CALLER], scope[HELD_SCOPES] = caller, caller.scopes
         try:
             require(scope, needed)
         except Forbidden as error:

@@ -88,8 +88,8 @@ def test_a_key_file_is_read_again_after_a_passing_fault(keys):
         keyring.is_locked()
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-    assert not keyring.scopes_of(key.encode())
-    wait_until(lambda: keyring.is_locked() and keyring.scopes_of(key.encode()), "the key to count", 30)
+    assert not keyring.caller(key.encode())
+    wait_until(lambda: keyring.is_locked() and keyring.caller(key.encode()), "the key to count", 30)
 
 
 def test_a_server_does_not_start_on_a_key_file_that_it_cannot_read(visit, keys):

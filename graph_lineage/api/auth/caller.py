@@ -1,0 +1,21 @@
+"""Who sent a request, as far as its key tells."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from graph_lineage.api.auth.scopes import Scope
+
+CALLER = "graph_lineage.caller"
+"""Where `AuthMiddleware` leaves the caller in the ASGI scope. Absent on a server without keys."""
+
+
+class Caller(NamedTuple):
+    name: str
+    """The key's name, or else its id. It is safe to store and to show."""
+    scopes: frozenset[Scope]
+
+
+def key_name(request: Mapping[str, Any]) -> str:
+    """Empty if the request had no valid key, or needed none."""
+    caller: Caller | None = request.get(CALLER)
+    return caller.name if caller else ""
