@@ -26,6 +26,7 @@ CREATE TEXT INDEX graph_lineage_field_search IF NOT EXISTS FOR (n:Field) ON (n.s
 CREATE TEXT INDEX graph_lineage_tag_search IF NOT EXISTS FOR ()-[r:TAGGED]-() ON (r.searchText);
 CREATE TEXT INDEX graph_lineage_property_search IF NOT EXISTS FOR ()-[r:HAS_PROPERTY]-() ON (r.searchText);
 CREATE INDEX graph_lineage_groups IF NOT EXISTS FOR (n:Dataset) ON (n.lineageGroup);
+CREATE INDEX graph_lineage_table_names IF NOT EXISTS FOR (n:Dataset) ON (n.tableName);
 CREATE INDEX graph_lineage_runs_by_time IF NOT EXISTS FOR (n:Run) ON (n.startedAt);
 CREATE INDEX graph_lineage_runs_by_job IF NOT EXISTS FOR (n:Run) ON (n.job, n.startedAt);
 CREATE INDEX graph_lineage_runs_by_parent IF NOT EXISTS FOR (n:Run) ON (n.parentKey);

@@ -2,7 +2,7 @@
 CREATE NODE TABLE IF NOT EXISTS Dataset(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, fullName STRING,
   searchName STRING, type STRING, subType STRING, description STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP,
   annotatedAt TIMESTAMP, preferred BOOL, ignoresCase BOOL, renamed BOOL, caseCollisions STRING[], flatFields STRING[],
-  lineageGroup STRING);
+  lineageGroup STRING, tableName STRING);
 CREATE NODE TABLE IF NOT EXISTS Field(lineageId STRING PRIMARY KEY, datasetId STRING, namespace STRING, dataset STRING,
   name STRING, searchName STRING, type STRING, description STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP);
 CREATE NODE TABLE IF NOT EXISTS Job(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, fullName STRING,
@@ -12,6 +12,7 @@ CREATE NODE TABLE IF NOT EXISTS Run(lineageId STRING PRIMARY KEY, runId STRING, 
   problems STRING[], parentKey STRING, parentJob STRING, parentRunId STRING, rootJob STRING, rootRunId STRING);
 CREATE NODE TABLE IF NOT EXISTS Mapping(lineageId STRING PRIMARY KEY, name STRING, job STRING, outputId STRING,
   inputIds STRING[], hasInputs BOOL, defined BOOL, effect STRING, renamedFrom STRING, approximate BOOL, inferred BOOL,
+  sourceIds STRING[], addsUp BOOL,
   statesFields BOOL, hasOperations BOOL, targets STRING[], columns STRING[], fields STRING[], inForce INT64[], sql STRING,
   startTime TIMESTAMP, statedTime TIMESTAMP, endTime TIMESTAMP, openSince TIMESTAMP, longestRun INT64, writable BOOL,
   unread STRING);

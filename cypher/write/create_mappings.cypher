@@ -5,5 +5,6 @@ CREATE (:Mapping {
   lineageId: row.id, name: row.name, job: row.job, outputId: row.output, inputIds: row.inputs, hasInputs: row.hasInputs,
   defined: row.defined, effect: row.effect, renamedFrom: row.renamedFrom, approximate: row.approximate,
   inferred: row.inferred, statesFields: row.statesFields, hasOperations: row.hasOperations,
-  writable: row.writable, unread: row.unread, targets: row.targets, columns: row.columns, fields: row.fields
+  writable: row.writable, unread: row.unread, targets: row.targets, columns: row.columns, fields: row.fields,
+  sourceIds: row.sources, addsUp: row.addsUp
 })-[:WRITES]->(output)

@@ -1,7 +1,8 @@
 // Dataset names. A null type or description leaves the property as it is, and an empty one removes it.
 UNWIND $rows AS row
 MERGE (n:Dataset {lineageId: row.id})
-ON CREATE SET n.namespace = row.namespace, n.name = row.name, n.fullName = row.fullName, n.searchName = row.searchName
+ON CREATE SET n.namespace = row.namespace, n.name = row.name, n.fullName = row.fullName, n.searchName = row.searchName,
+              n.tableName = row.tableName
 SET n.firstSeen = datetime(row.firstSeen), n.lastSeen = datetime(row.lastSeen), n.annotatedAt = datetime(row.annotatedAt),
     n.type = nullIf(coalesce(row.type, n.type), ''), n.subType = nullIf(coalesce(row.subType, n.subType), ''),
     n.description = nullIf(coalesce(row.description, n.description), ''),

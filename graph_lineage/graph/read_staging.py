@@ -28,7 +28,7 @@ class Layers(NamedTuple):
     """If it is one itself, the datasets that it was ever defined over."""
 
 
-def _rows(
+def rows_by_view(
     session: ReadSession, statement: str, views: list[DatasetView], **parameters: Any
 ) -> Iterator[tuple[DatasetView, list[Any]]]:
     named = {member: view for view in views for member in view.members}
@@ -40,7 +40,9 @@ def last_emptied(session: ReadSession, views: Iterable[DatasetView]) -> Mapping[
 
     def load(missing: list[DatasetView]) -> dict[DatasetView, int]:
         found = dict.fromkeys(missing, DAWN)
-        for view, (until,) in _rows(session, "read/last_emptied", missing if has_any(session, "emptied") else []):
+        for view, (until,) in rows_by_view(
+            session, "read/last_emptied", missing if has_any(session, "emptied") else []
+        ):
             found[view] = max(found[view], from_text(until))
         return found
 
@@ -97,7 +99,7 @@ def ever_fed(session: ReadSession, views: Iterable[DatasetView]) -> Mapping[Data
     """Of the datasets that each ever fed, at least those that were emptied, renamed or part of a virtual table."""
 
     def load(missing: list[DatasetView]) -> dict[DatasetView, set[DatasetView]]:
-        rows = list(_rows(session, "read/fed_datasets", missing, every=has_any(session, "writable")))
+        rows = list(rows_by_view(session, "read/fed_datasets", missing, every=has_any(session, "writable")))
         targets = session.datasets(target for _, (target,) in rows)
         found: dict[DatasetView, set[DatasetView]] = {view: set() for view in missing}
         for view, (target,) in rows:
@@ -109,7 +111,7 @@ def ever_fed(session: ReadSession, views: Iterable[DatasetView]) -> Mapping[Data
 
 def layers(session: ReadSession, views: Iterable[DatasetView]) -> Mapping[DatasetView, Layers]:
     def load(missing: list[DatasetView]) -> dict[DatasetView, Layers]:
-        rows = list(_rows(session, "read/virtual_tables", missing if has_any(session, "writable") else []))
+        rows = list(rows_by_view(session, "read/virtual_tables", missing if has_any(session, "writable") else []))
         others = session.datasets(other for _, (other, _) in rows)
         found = {view: Layers(set(), set()) for view in missing}
         for view, (other, is_over) in rows:

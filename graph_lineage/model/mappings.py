@@ -125,3 +125,7 @@ class StoredMapping:
     writable: bool
     unread: str
     """Why its SQL gave no column lineage, or only part."""
+    sources: list[str]
+    """Those of its inputs of which its lineage or its SQL names a column."""
+    adds_up: bool
+    has_sql: bool

@@ -76,6 +76,7 @@ _ADDRESS = re.compile(r"([^/;?]*@)?([^/;?]*)(.*)", re.DOTALL)
 _QUOTED_PART = re.compile(r'(?<![^.])(?:"([^".]+)"|`([^`.]+)`|\[([^\[\].]+)\])(?![^.])')
 _HTTPS = 443
 _LONGEST_REMEMBERED = 500
+_LONGEST_TABLE_NAME = 255
 
 
 def system_of(namespace: str) -> tuple[System, str]:
@@ -151,3 +152,10 @@ def is_table(dataset: DatasetName) -> bool:
     """So is any other name in a namespace of an unknown kind."""
     names = system_of(dataset.namespace)[0].names
     return names in (Names.TABLES, Names.FOLDED_TABLES) and not dataset.name.startswith("/")
+
+
+def table_name(dataset: DatasetName) -> str:
+    """Its last part in lower case: a table without its schema, or a file without its folders and extensions."""
+    name = folded_key(dataset).name.casefold()
+    last = name.rpartition("/")[2].partition(".")[0] if is_location(dataset) else name.rpartition(".")[2]
+    return last[-_LONGEST_TABLE_NAME:]

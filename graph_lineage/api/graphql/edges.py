@@ -132,8 +132,13 @@ class FieldEdge:
 
     @resolver()
     def approximate(self) -> bool:
-        """Whether it is a guess, or belongs to a write whose producer left edges out."""
+        """Whether it was reported as uncertain, or belongs to a write whose producer left edges out."""
         return self.edge.approximate
+
+    @resolver()
+    def guessed(self) -> bool:
+        """Whether `guess` made it, between fields of the same name, across a write without column lineage."""
+        return self.edge.guessed
 
     @resolver()
     def inferred(self) -> bool:

@@ -94,6 +94,7 @@ WindowArgument = Annotated[Window | None, _about("Answer for this span of time."
 DirectionArgument = Annotated[Direction, _about("Which way to follow the edges.")]
 DepthArgument = Annotated[int | None, _about("The most hops to follow. Without it, every hop.")]
 IndirectArgument = Annotated[bool, _about("Whether to follow join, filter, group and sort keys too.")]
+GuessArgument = Annotated[bool, _about("Also cross writes without column lineage, to the fields of the same name.")]
 LimitArgument = Annotated[int, _about("The most nodes to return, the start included.")]
 FirstArgument = Annotated[int, _about("The most items to return.")]
 AfterArgument = Annotated[str | None, _about("The `next` of the page before.")]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import strawberry
 
+from graph_lineage.api.graphql.blind_spots import BlindSpot, blind_spots_of
 from graph_lineage.api.graphql.datasets import Dataset, Field
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
@@ -16,7 +17,7 @@ from graph_lineage.services.lineage.traversal import Truncation
 @strawberry.type(description="Why an answer is empty or partial.")
 class Notice:
     code: str = described(
-        "For programs, such as NO_COLUMN_LINEAGE, OUTSIDE_WINDOW, APPROXIMATE, SOURCE_DETACHED or STALE."
+        "For programs, such as BLIND_SPOT, NO_COLUMN_LINEAGE, OUTSIDE_WINDOW, APPROXIMATE, SOURCE_DETACHED or STALE."
     )
     message: str = described("For people.")
 
@@ -67,6 +68,16 @@ class FieldLineage:
         return self.trace.explored.truncated
 
     @resolver()
+    def complete(self) -> bool:
+        """Whether nothing was cut, no event was still on its way into the graph, and there is no blind spot."""
+        return not (self.trace.explored.truncated or self.session.stale or self.trace.blind_spots)
+
+    @resolver()
+    def blind_spots(self) -> list[BlindSpot]:
+        """Where the lineage may go on without this answer."""
+        return blind_spots_of(self.session, self.trace.blind_spots)
+
+    @resolver()
     def notices(self) -> list[Notice]:
         """Why the answer is empty or partial."""
         return notices_of(self.session, notices.field_notices(self.session, self.trace))
@@ -113,6 +124,16 @@ class DatasetLineage:
     def truncated(self) -> Truncation | None:
         """Null only when nothing was left out."""
         return self.trace.explored.truncated
+
+    @resolver()
+    def complete(self) -> bool:
+        """Whether nothing was cut, no event was still on its way into the graph, and there is no blind spot."""
+        return not (self.trace.explored.truncated or self.session.stale or self.trace.blind_spots)
+
+    @resolver()
+    def blind_spots(self) -> list[BlindSpot]:
+        """Where the lineage may go on without this answer. A write without column lineage is none here."""
+        return blind_spots_of(self.session, self.trace.blind_spots)
 
     @resolver()
     def notices(self) -> list[Notice]:

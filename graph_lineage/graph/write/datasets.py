@@ -13,7 +13,7 @@ from graph_lineage.model.merging import DEFINED, union
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.schema import Column
 from graph_lineage.model.statements import stated_about, stated_by_note
-from graph_lineage.model.systems import is_location, system_key
+from graph_lineage.model.systems import is_location, system_key, table_name
 from graph_lineage.model.time import DAWN, Rank, instant_of, rank_of
 from graph_lineage.model.timelines import entry_of
 
@@ -173,6 +173,7 @@ class DatasetChanges:
         self._space.queue(
             "save_datasets",
             **name_row(dataset_id, claims.namespace, claims.name),
+            tableName=table_name(claims.dataset_name),
             firstSeen=to_text(claims.first_seen),
             lastSeen=to_text(claims.last_seen),
             annotatedAt=None if claims.annotated_at == DAWN else to_text(claims.annotated_at),

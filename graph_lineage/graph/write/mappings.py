@@ -126,6 +126,7 @@ class MappingChanges:
         lineage = space.documents.get(mapping.lineage, Lineage.decode) if mapping.lineage else Lineage()
         columns = space.documents.get(mapping.schema, Schema.decode).top_level if mapping.schema else ()
         keyed = (*lineage.targets, *columns) if any(not flow.target for flow in lineage.flows) else ()
+        named = {it.dataset for it in lineage.flows} | {it.dataset for it in lineage.references}
         space.queue(
             "create_mappings",
             id=mapping_id,
@@ -143,6 +144,8 @@ class MappingChanges:
             hasOperations=bool(lineage.operations),
             writable=mapping.writable,
             unread=lineage.unread or None,
+            sources=sorted(name.id for name in named),
+            addsUp=mapping.adds_up,
             targets=lineage.targets,
             columns=columns,
             fields=sorted({each.lower() for each in keyed}),

@@ -31,8 +31,10 @@ class _Link(NamedTuple):
     hop: Hop
 
 
-def trace_causally(session: ReadSession, start: FieldView, reach: Reach, when: When, *, indirect: bool) -> FieldTrace:
-    walker = Walker(session, when, indirect=indirect, deep=reach.deep)
+def trace_causally(
+    session: ReadSession, start: FieldView, reach: Reach, when: When, *, indirect: bool, guess: bool = False
+) -> FieldTrace:
+    walker = Walker(session, when, indirect=indirect, deep=reach.deep, guess=guess)
     step = _Stepper(session, walker, when, start).step
     found = explore(_Arrival(start), reach, step, session.time_left, lambda it: _Arrival(shown(it.field)))
     explored: Explored[FieldView, Hop] = Explored(

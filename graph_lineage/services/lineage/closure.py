@@ -16,9 +16,9 @@ _HOPS_BETWEEN_CLOCK_CHECKS = 20_000
 
 
 class Closures:
-    def __init__(self, session: ReadSession, when: When, *, indirect: bool = False) -> None:
+    def __init__(self, session: ReadSession, when: When, *, indirect: bool = False, guess: bool = False) -> None:
         self._session = session
-        self.walker = Walker(session, when, indirect=indirect, deep=True)
+        self.walker = Walker(session, when, indirect=indirect, deep=True, guess=guess)
 
     def of(
         self, starts: Iterable[FieldView], direction: Direction, passes: Callable[[Hop], bool] = lambda hop: True

@@ -48,9 +48,13 @@ class Edge:
         return any(hop.flow.approximate or hop.mapping.approximate for hop in self.hops)
 
     @property
+    def guessed(self) -> bool:
+        return all(hop.guessed for hop in self.hops)
+
+    @property
     def meaning(self) -> Hashable:
         """All that an answer says of it, but for its ends and its job."""
-        return self.transformations, self.direct, self.whole_dataset, self.approximate, self.inferred
+        return self.transformations, self.direct, self.whole_dataset, self.approximate, self.inferred, self.guessed
 
     @property
     def inferred(self) -> bool:

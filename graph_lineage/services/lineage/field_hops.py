@@ -1,6 +1,7 @@
 """One hop of field lineage at one time: the stored edges, with the rules for nesting, keys and renames."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from graph_lineage.graph.read_lineage import FieldLink, Links, has_any
 from graph_lineage.graph.read_staging import ever_fed
@@ -9,6 +10,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.lineage import IDENTITY, Flow
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When
+from graph_lineage.services.lineage.guesses import guessed_hops
 from graph_lineage.services.lineage.nesting import Family, family, narrowed
 from graph_lineage.services.lineage.nodes import Hop
 from graph_lineage.services.lineage.renames import heirs, inheritances, inherited_field, renames_of, reused_after
@@ -18,13 +20,22 @@ _Frontier = dict[DatasetView, list[Family]]
 
 
 class FieldHops:
-    def __init__(self, session: ReadSession, links: Links, asked: When, *, inherited: bool = False) -> None:
+    def __init__(
+        self, session: ReadSession, links: Links, asked: When, *, guess: bool = False, inherited: bool = False
+    ) -> None:
         """`asked`: the question's time. That of the links may be earlier: with `inherited`, it is a rename's."""
         self._session, self._links, self._asked, self._inherited = session, links, asked, inherited
-        self._when, self._indirect = links.when, links.indirect
+        self._when, self._indirect, self._guess = links.when, links.indirect, guess
         self._written: dict[StoredMapping, dict[FieldView, None]] = {}
 
     def step(self, fields: Iterable[FieldView], backward: bool) -> Iterator[Hop]:
+        if not self._guess:
+            return self._stated(fields, backward)
+        fields = list(fields)
+        stated = list(self._stated(fields, backward))
+        return chain(stated, guessed_hops(self._session, fields, self._when, stated, backward=backward))
+
+    def _stated(self, fields: Iterable[FieldView], backward: bool) -> Iterator[Hop]:
         frontier = _Frontier()
         for field in fields:
             frontier.setdefault(field.dataset, []).append(family(field))
@@ -110,6 +121,5 @@ class FieldHops:
                             yield hop._replace(far=new.field(hop.far.name))
 
     def _as_of(self, instant: When) -> "FieldHops":
-        return FieldHops(
-            self._session, Links(self._session, instant, indirect=self._indirect), self._asked, inherited=True
-        )
+        links = Links(self._session, instant, indirect=self._indirect)
+        return FieldHops(self._session, links, self._asked, guess=self._guess, inherited=True)

@@ -8,11 +8,21 @@ from graph_lineage.model.lineage import Flow
 from graph_lineage.model.mappings import StoredMapping
 
 
+class GuessedFlow(Flow):
+    """Between fields of the same name, across a write that states no lineage for them. It is never stored."""
+
+    __slots__ = ()
+
+
 class Hop(NamedTuple):
     near: FieldView
     far: FieldView
     mapping: StoredMapping
     flow: Flow
+
+    @property
+    def guessed(self) -> bool:
+        return type(self.flow) is GuessedFlow
 
 
 class DatasetHop(NamedTuple):

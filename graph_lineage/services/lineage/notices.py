@@ -10,12 +10,13 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import ALL_TIME, NOW, At, When, format_instant
 from graph_lineage.services.access.sources import source_of, sources_known_at
+from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Truncation
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Walker
+from graph_lineage.services.lineage.wording import some_names
 from graph_lineage.util.staleness import STALE_MESSAGE
 
-_MOST_NAMED = 5
 _CUTS = {
     Truncation.DEPTH: "There is more lineage beyond the depth asked for.",
     Truncation.LIMIT: "The answer reached its limit of nodes or edges; raise `limit` to see the rest.",
@@ -29,9 +30,35 @@ class Notice(NamedTuple):
 
 
 STALE = Notice("STALE", STALE_MESSAGE)
+BLIND_SPOT = "BLIND_SPOT"
 
 
 def field_notices(session: ReadSession, trace: FieldTrace) -> Iterator[Notice]:
+    return _with_blind_spots([*_of_fields(session, trace)], trace.blind_spots)
+
+
+def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notice]:
+    return _with_blind_spots([*_of_datasets(session, trace)], trace.blind_spots)
+
+
+def _with_blind_spots(notices: list[Notice], spots: list[BlindSpot]) -> Iterator[Notice]:
+    """A kind that a notice of the same name tells of already needs no second one."""
+    told = {notice.code for notice in notices}
+    yield from notices
+    yield from blind_spot_notices(spot for spot in spots if spot.kind.value not in told)
+
+
+def blind_spot_notices(spots: Iterable[BlindSpot]) -> Iterator[Notice]:
+    """One for each kind, for clients that read only notices."""
+    by_kind: dict[BlindSpotKind, list[BlindSpot]] = {}
+    for spot in spots:
+        by_kind.setdefault(spot.kind, []).append(spot)
+    for first, *others in by_kind.values():
+        more = f" More of this kind: {some_names(it.dataset.name.name for it in others)}." if others else ""
+        yield Notice(BLIND_SPOT, f"The answer may be incomplete. {first.message}{more}")
+
+
+def _of_fields(session: ReadSession, trace: FieldTrace) -> Iterator[Notice]:
     if cut := trace.explored.truncated:
         yield Notice("TRUNCATED", f"{_CUTS[cut]} Nodes with `hasMore` are where it goes on.")
     guessed = (hop.mapping for hops in trace.explored.links.values() for hop in hops if hop.flow.approximate)
@@ -41,7 +68,7 @@ def field_notices(session: ReadSession, trace: FieldTrace) -> Iterator[Notice]:
     yield from _detached(session, {field.dataset for field in trace.explored.depths}, trace.when)
 
 
-def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notice]:
+def _of_datasets(session: ReadSession, trace: DatasetTrace) -> Iterator[Notice]:
     if cut := trace.explored.truncated:
         yield Notice("TRUNCATED", f"{_CUTS[cut]} Nodes with `hasMore` are where it goes on.")
     crossed = [hop.mapping for hops in trace.explored.links.values() for hop in hops]
@@ -72,7 +99,7 @@ def _detached(session: ReadSession, views: Iterable[DatasetView], when: When) ->
     for source, names in reached.items():
         yield Notice(
             "SOURCE_DETACHED",
-            f"This lineage reaches {_some_names(names)} in the source {source.name} ({source.namespace}), "
+            f"This lineage reaches {some_names(names)} in the source {source.name} ({source.namespace}), "
             "which is detached.",
         )
 
@@ -80,7 +107,7 @@ def _detached(session: ReadSession, views: Iterable[DatasetView], when: When) ->
 def approximate(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[Notice]:
     if mappings:
         views = session.datasets(each.output for each in mappings)
-        names = _some_names(views[each.output].name.name for each in mappings)
+        names = some_names(views[each.output].name.name for each in mappings)
         yield Notice(
             "APPROXIMATE", f"The lineage of {names} was reported as approximate: edges may be missing or guessed."
         )
@@ -130,9 +157,3 @@ def _elsewhere_in_time(when: When, mappings: list[StoredMapping]) -> Notice:
 
 def _side(directions: list[Direction]) -> str:
     return " or ".join("upstream" if each is Direction.BACKWARD else "downstream" for each in directions)
-
-
-def _some_names(names: Iterable[str]) -> str:
-    distinct = sorted(set(names))
-    more = f" and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
-    return ", ".join(distinct[:_MOST_NAMED]) + more

@@ -39,6 +39,10 @@ class Staging:
     def step(self, nodes: list[Any], backward: bool) -> Iterator[AnyHop]:
         return self._backward(nodes) if backward else self._forward(nodes)
 
+    def passed(self) -> list[Version]:
+        """The past versions that forward steps have met, with those that were left out since nothing leads on."""
+        return list(self._ahead)
+
     def _version(self, node: Any, instant: int) -> Version:
         if (node, instant) not in self._versions:
             self._versions[node, instant] = Version(node, instant, past=instant < self._now)

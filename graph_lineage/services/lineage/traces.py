@@ -11,6 +11,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import TimedOut, TooLarge
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import NOW, When
+from graph_lineage.services.lineage.blind_spots import BlindSpot, blind_spots, dataset_blind_spots
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import DatasetHop, plain
@@ -32,10 +33,21 @@ class FieldTrace:
     def edges(self) -> list[Edge]:
         return edges_of(self.explored.links)
 
+    @cached_property
+    def blind_spots(self) -> list[BlindSpot]:
+        if self.explored.truncated is Truncation.TIMEOUT:
+            return []
+        return blind_spots(self.walker.session, self.walker, skipping=_over_the_limit(self.explored))
+
     def bundle_edges(self) -> list[list[Edge]]:
         """The edges as an answer lists them. If the limit leaves some out, the trace is marked as cut."""
         found = bundled(self.edges, attrgetter("mappings"), attrgetter("meaning"), self.reach.limit)
         return _noting_cuts(found, self.explored)
+
+
+def _over_the_limit(explored: Explored[Any, Any]) -> set[Any]:
+    """The limit bounds work, so blind spots are not looked for where it cut the trace."""
+    return explored.has_more if explored.truncated is Truncation.LIMIT else set()
 
 
 def _noting_cuts(found: Bundles[AnyEdge], explored: Explored[Any, Any]) -> list[list[AnyEdge]]:
@@ -46,11 +58,17 @@ def _noting_cuts(found: Bundles[AnyEdge], explored: Explored[Any, Any]) -> list[
 
 
 def trace_field(
-    session: ReadSession, start: FieldView, reach: Reach, when: When = NOW, *, indirect: bool = True
+    session: ReadSession,
+    start: FieldView,
+    reach: Reach,
+    when: When = NOW,
+    *,
+    indirect: bool = True,
+    guess: bool = False,
 ) -> FieldTrace:
     # Reading part of a node's edges is enough if the answer is cut at that node anyway. If not, all are read.
     for widest in (reach.widest, 0):
-        walker = Walker(session, when, indirect=indirect, deep=reach.deep, widest=widest)
+        walker = Walker(session, when, indirect=indirect, deep=reach.deep, widest=widest, guess=guess)
         explored = explore(start, reach, walker.step, session.time_left, shown)
         if not walker.links.cut.difference(*(it.node_ids for it in explored.has_more)):
             break
@@ -69,6 +87,16 @@ class DatasetTrace:
     reach: Reach
     when: When
     explored: Explored[DatasetView, DatasetHop]
+    session: ReadSession
+
+    @cached_property
+    def blind_spots(self) -> list[BlindSpot]:
+        if self.explored.truncated is Truncation.TIMEOUT:
+            return []
+        links, skipped = self.explored.links, _over_the_limit(self.explored)
+        visited = {side: {self.start, *(plain(hop.far) for hop in hops)} - skipped for side, hops in links.items()}
+        crossed = (hop.mapping for hops in links.values() for hop in hops)
+        return dataset_blind_spots(self.session, visited, crossed, self.when)
 
     @cached_property
     def edges(self) -> dict[DatasetEdge, list[StoredMapping]]:
@@ -89,7 +117,7 @@ def trace_dataset(session: ReadSession, start: DatasetView, reach: Reach, when: 
         explored = explore(start, reach, walker.step, session.time_left, plain)
         if not walker.links.cut.difference(*(view.members for view in explored.has_more)):
             break
-    return DatasetTrace(start, reach, when, explored)
+    return DatasetTrace(start, reach, when, explored, session)
 
 
 def sources_by_target(

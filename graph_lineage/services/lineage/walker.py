@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from functools import cached_property, partial
+from functools import partial
+from typing import Any
 
 from graph_lineage.graph.read_lineage import Links, has_any, writes
 from graph_lineage.graph.read_staging import ever_fed, last_emptied, layers
@@ -12,7 +13,7 @@ from graph_lineage.model.lineage import is_copy
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import At, When
 from graph_lineage.services.lineage.field_hops import FieldHops
-from graph_lineage.services.lineage.nodes import AnyHop, DatasetHop, Step, Version
+from graph_lineage.services.lineage.nodes import AnyHop, DatasetHop, Step, Version, is_past
 from graph_lineage.services.lineage.nodes import Hop as Hop
 from graph_lineage.services.lineage.staging import Staging
 from graph_lineage.services.lineage.virtual_tables import WritesThrough, stacked
@@ -31,30 +32,30 @@ class _Rules:
         self, session: ReadSession, when: When, *, indirect: bool = True, deep: bool = False, widest: int = 0
     ) -> None:
         """`deep`: more steps are likely to follow. `widest`: the most neighbours to read of one node, or 0 for all."""
-        self._session, self._when = session, when
+        self.session, self.when = session, when
         self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, ahead=self._read_ahead)
         self._steps: dict[When, Step] = {}
-        self._is_staged = isinstance(when, At) and has_any(session, "emptied")
-        self._step = self._step_at(when)
-        if isinstance(when, At) and self._is_staged:
-            self._step = Staging(session, when.instant, lambda instant: self._step_at(At(instant))).step
+        self._staging: Staging | None = None
+        if isinstance(when, At) and has_any(session, "emptied"):
+            self._staging = Staging(session, when.instant, lambda instant: self._step_at(At(instant)))
+        self._step: Step = self._staging.step if self._staging else self._step_at(when)
 
     def _step_at(self, when: When) -> Step:
         if when not in self._steps:
-            links = self.links if when == self._when else Links(self._session, when, indirect=self.links.indirect)
+            links = self.links if when == self.when else Links(self.session, when, indirect=self.links.indirect)
             self._steps[when] = WritesThrough(
-                self._session, when, self._stored(links), partial(self._copies, links)
+                self.session, when, self._stored(links), partial(self._copies, links)
             ).step
         return self._steps[when]
 
     def _read_ahead(self, views: set[DatasetView], backward: bool) -> None:
         """Links come several hops at once. Without this, the rules would still take a read for each hop."""
-        if has_any(self._session, "writable"):
-            layers(self._session, views)
-        if self._is_staged and backward:
-            last_emptied(self._session, views)
-        elif not backward and (self._is_staged or has_any(self._session, "rename")):
-            ever_fed(self._session, views)
+        if has_any(self.session, "writable"):
+            layers(self.session, views)
+        if self._staging and backward:
+            last_emptied(self.session, views)
+        elif not backward and (self._staging or has_any(self.session, "rename")):
+            ever_fed(self.session, views)
 
     def _stored(self, links: Links) -> Step:
         raise NotImplementedError
@@ -64,31 +65,55 @@ class _Rules:
 
 
 class Walker(_Rules):
-    @cached_property
-    def _visited(self) -> dict[tuple[When, bool], dict[DatasetView, None]]:
-        return {}
+    def __init__(
+        self,
+        session: ReadSession,
+        when: When,
+        *,
+        indirect: bool = True,
+        deep: bool = False,
+        widest: int = 0,
+        guess: bool = False,
+    ) -> None:
+        """`guess`: also cross writes without column lineage, to the fields of the same name."""
+        self.guess = guess
+        self.taken: list[Hop] = []
+        """Every hop that it has given."""
+        self._frontiers: dict[Direction, list[FieldView]] = {}
+        super().__init__(session, when, indirect=indirect, deep=deep, widest=widest)
 
     def step(self, fields: Iterable[FieldView], direction: Direction) -> Iterator[Hop]:
-        frontier, backward = list(fields), direction is Direction.BACKWARD
-        for field in frontier if has_any(self._session, "approximate") else ():
-            if isinstance(field, Version) and field.past:  # In both directions the way leads over the writes into it.
-                self._visited.setdefault((At(field.instant), True), {})[field.dataset] = None
-            if not (backward and isinstance(field, Version) and field.past):
-                self._visited.setdefault((self._when, backward), {})[field.dataset] = None
-        yield from self._step(frontier, backward)
+        frontier, take = list(fields), self.taken.append
+        self._frontiers.setdefault(direction, []).extend(frontier)
+        for hop in self._step(frontier, direction is Direction.BACKWARD):
+            take(hop)
+            yield hop
+
+    def visited(self, direction: Direction) -> list[FieldView]:
+        """The fields that it has looked beyond. Some may be versions."""
+        passed: list[Any] = self._staging.passed() if self._staging and direction is Direction.FORWARD else []
+        return [*self._frontiers.get(direction, ()), *passed]
 
     def approximate(self) -> list[StoredMapping]:
         """The writes met on the way whose producer said that it left edges out."""
+        visited: dict[tuple[When, bool], dict[DatasetView, None]] = {}
+        for direction, fields in self._frontiers.items() if has_any(self.session, "approximate") else ():
+            backward = direction is Direction.BACKWARD
+            for field in fields:
+                if isinstance(field, Version) and field.past:  # In both directions the way leads over writes into it.
+                    visited.setdefault((At(field.instant), True), {})[field.dataset] = None
+                if not (backward and is_past(field)):
+                    visited.setdefault((self.when, backward), {})[field.dataset] = None
         met: list[StoredMapping] = []
-        for (when, backward), views in self._visited.items():
-            over = stacked(self._session, views if backward else (), over=True)
+        for (when, backward), views in visited.items():
+            over = stacked(self.session, views if backward else (), over=True)
             named = [*views, *(each for virtual in over.values() for each in virtual)]
-            found = writes(self._session, named, when, backward=backward)
+            found = writes(self.session, named, when, backward=backward)
             met += (mapping for view in named for mapping in (*found[view].fields, *found[view].inputs))
         return [each for each in dict.fromkeys(met) if each.approximate]
 
     def _stored(self, links: Links) -> Step:
-        return FieldHops(self._session, links, self._when).step
+        return FieldHops(self.session, links, self.when, guess=self.guess).step
 
     def _copies(self, links: Links, hop: Hop) -> bool:
         return bool(hop.flow.target) and is_copy(hop.flow.transformations)
@@ -113,7 +138,7 @@ class DatasetWalker(_Rules):
         """Whether the virtual table has a column of the other, and does not merely look something up there."""
         virtual, source = (hop.near, hop.far) if hop.mapping.output in hop.near.members else (hop.far, hop.near)
         nodes = [node for name in hop.mapping.targets for node in virtual.field(name).node_ids]
-        found = Links(self._session, links.when).of_fields(nodes, backward=True)
+        found = Links(self.session, links.when).of_fields(nodes, backward=True)
         return any(
             link.mapping is hop.mapping and link.source.dataset is source and is_copy(link.flow.transformations)
             for node in nodes

@@ -28,12 +28,13 @@ class Query(Root):
             bool, strawberry.argument(description="Only paths whose runs came in an order that data could follow.")
         ] = False,
         limit: inputs.LimitArgument = 5000,
+        guess: inputs.GuessArgument = False,
     ) -> FieldLineage:
         """Where a field comes from or goes: in a window, at an instant, or now. An unknown start is NOT_FOUND."""
         reach, when = inputs.reach(self.context, direction, depth, limit), inputs.when(window, at)
         session = self.context.session
         follow = trace_causally if causal else trace_field
-        trace = follow(session, field.require(self.context), reach, when, indirect=indirect)
+        trace = follow(session, field.require(self.context), reach, when, indirect=indirect, guess=guess)
         return FieldLineage(session=session, trace=trace)
 
     @resolver()

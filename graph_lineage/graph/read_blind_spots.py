@@ -1,0 +1,118 @@
+"""What hints at lineage that is missing: fields that a schema lacks, writes that failed, and tables of one name."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from graph_lineage.graph.datetimes import bounds, from_text
+from graph_lineage.graph.read_staging import rows_by_view
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
+
+
+class Absent(NamedTuple):
+    """The keys of a dataset's known fields that its schema lacks at an instant, or throughout a window."""
+
+    keys: frozenset[str] = frozenset()
+    removed: frozenset[str] = frozenset()
+    """Those of them that an earlier schema had."""
+    since: int = FOREVER
+    """When that schema was first stated. FOREVER if it has none."""
+
+
+class Namesakes(NamedTuple):
+    """The ids of the datasets that share a table name."""
+
+    written: list[str]
+    unwritten: list[str]
+
+
+def absent_fields(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, Absent]:
+    """Columns are read only where a schema is narrower than all that events have named."""
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, Absent]:
+        found = dict.fromkeys(missing, Absent())
+        schemas: dict[DatasetView, dict[str, bool]] = {}
+        whole = set()
+        for view, (schema, began, holds, width) in rows_by_view(session, "read/schema_sizes", missing, **bounds(when)):
+            schemas.setdefault(view, {})[schema] = holds
+            if holds:
+                found[view] = Absent(since=min(found[view].since, from_text(began)))
+                if width >= len(view.catalog.names):
+                    whole.add(view)
+        narrow = [view for view in schemas if view not in whole and found[view].since < FOREVER]
+        rows = session.read("read/schema_columns", ids=list({each for view in narrow for each in schemas[view]}))
+        columns = {row[0]: row[1] for row in rows}
+        for view in narrow:
+            then, now = (
+                {
+                    view.catalog.key(it)
+                    for each, holds in schemas[view].items()
+                    if holds is side
+                    for it in columns.get(each, ())
+                }
+                for side in (False, True)
+            )
+            keys = _outside(view, now)
+            found[view] = Absent(keys, keys & then, found[view].since)
+        return found
+
+    return session.cached(("absent fields", when), views, load)
+
+
+def _outside(view: DatasetView, listed: Collection[str]) -> frozenset[str]:
+    """A schema may list a struct without its children, or the children without the struct."""
+    catalog = view.catalog
+    parents = {parent for key in listed for parent in catalog.ancestors(key)}
+    return frozenset(
+        key
+        for key in catalog.names
+        if key not in listed
+        and key not in parents
+        and not any(each in listed and each not in parents for each in catalog.ancestors(key))
+    )
+
+
+def unwritten_outputs(
+    session: ReadSession, views: Iterable[DatasetView], when: When
+) -> Mapping[DatasetView, list[str]]:
+    """The ids of the datasets that each may have been read for. At an instant, only those with no write in force."""
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, list[str]]:
+        found: dict[DatasetView, list[str]] = {view: [] for view in missing}
+        parameters = {"window": isinstance(when, Window), **bounds(when)}
+        for view, (output,) in rows_by_view(session, "read/unwritten_outputs", missing, **parameters):
+            found[view].append(output)
+        return found
+
+    return session.cached(("unwritten outputs", when), views, load)
+
+
+def only_failures(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, Counter[str]]:
+    """By job, the failed runs that wrote each in a window or by an instant. Empty if any run did not fail."""
+    span = Window(DAWN, min(when.instant + 1, FOREVER)) if isinstance(when, At) else when
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, Counter[str]]:
+        found: dict[DatasetView, Counter[str]] = {view: Counter() for view in missing}
+        written = set()
+        asked = missing if span.start < span.end else []
+        for view, (job, runs, failures) in rows_by_view(session, "read/write_attempts", asked, **bounds(span)):
+            found[view][job] += failures
+            if failures < runs:
+                written.add(view)
+        return found | {view: Counter() for view in written}
+
+    return session.cached(("only failures", when), views, load)
+
+
+def namesakes(session: ReadSession, names: Iterable[str], when: When) -> Mapping[str, Namesakes]:
+    """By table name. Empty for one that only one dataset has."""
+
+    def load(missing: list[str]) -> dict[str, Namesakes]:
+        found = {name: Namesakes([], []) for name in missing}
+        for name, dataset, written in session.read("read/namesakes", ids=missing, until=bounds(when)["until"]):
+            (found[name].written if written else found[name].unwritten).append(dataset)
+        return found
+
+    return session.cached(("namesakes", when), names, load)

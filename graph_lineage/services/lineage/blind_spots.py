@@ -1,0 +1,185 @@
+"""The places where the truth may go on without an answer. An origin or an end is none."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from graph_lineage.graph.read_blind_spots import absent_fields
+from graph_lineage.graph.read_lineage import has_any, writes
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.time import FOREVER, When
+from graph_lineage.services.lineage.crossed_gaps import Visited, by_dataset, gaps_downstream, gaps_upstream, time_of
+from graph_lineage.services.lineage.failed_writes import failed_writes
+from graph_lineage.services.lineage.gaps import Cause, Gap, gaps_into
+from graph_lineage.services.lineage.likely_aliases import likely_aliases
+from graph_lineage.services.lineage.nodes import Hop, plain
+from graph_lineage.services.lineage.walker import Direction, Walker
+from graph_lineage.services.lineage.wording import gap_message, some_names, writer_name
+
+MOST_JOBS = 10
+"""Of one kind at one dataset or field. Where each statement is a job, there may be thousands."""
+
+
+class BlindSpotKind(Enum):
+    NO_COLUMN_LINEAGE = "NO_COLUMN_LINEAGE"
+    SQL_NOT_READ = "SQL_NOT_READ"
+    APPROXIMATE = "APPROXIMATE"
+    FIELD_REMOVED = "FIELD_REMOVED"
+    ONLY_FAILED_RUNS = "ONLY_FAILED_RUNS"
+    LIKELY_ALIAS = "LIKELY_ALIAS"
+    NO_GRANTS = "NO_GRANTS"
+
+
+class BlindSpot(NamedTuple):
+    kind: BlindSpotKind
+    dataset: DatasetView
+    message: str
+    field: FieldView | None = None
+    job: str = ""
+    """Its id. Empty where no job is to blame, or a dataset's own definition is."""
+
+
+def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[FieldView] = ()) -> list[BlindSpot]:
+    """Next to the fields that the walker has stepped from, in the directions that it took."""
+    when, found = walker.when, list[BlindSpot]()
+    gaps = crossed_gaps(session, walker, Direction.BACKWARD, skipping)
+    found += spots_of_gaps(session, gaps + crossed_gaps(session, walker, Direction.FORWARD, skipping))
+    for direction in (Direction.BACKWARD, Direction.FORWARD):
+        if visited := _visited(walker, direction, skipping):
+            found += _removed_fields(session, visited, when, walker.taken)
+            found += _dead_ends(session, {view for view, _ in visited}, when, direction)
+    guesses = (hop.mapping for hop in walker.taken if hop.flow.approximate)
+    return in_order(session, [*found, *_approximate(session, [*walker.approximate(), *guesses])])
+
+
+def dataset_blind_spots(
+    session: ReadSession, visited: dict[Direction, set[DatasetView]], crossed: Iterable[StoredMapping], when: When
+) -> list[BlindSpot]:
+    """A dataset trace needs no column lineage, so SQL that was not read matters only where no input is listed."""
+    found = [spot for direction, views in visited.items() for spot in _dead_ends(session, views, when, direction)]
+    upstream = visited.get(Direction.BACKWARD, ())
+    counting = writes(session, upstream, when)
+    into = [(view, each) for view in upstream for each in counting[view].inputs]
+    unread = {view for view, each in into if each.unread and not each.has_inputs}
+    gaps = gaps_into(session, unread, when)
+    found += spots_of_gaps(session, (gap for view in unread for gap in gaps[view] if gap.source is None))
+    if has_any(session, "approximate"):
+        found += _approximate(session, [it for it in (*crossed, *(each for _, each in into)) if it.approximate])
+    return in_order(session, found)
+
+
+def _visited(walker: Walker, direction: Direction, skipping: Collection[FieldView]) -> Visited:
+    fields = walker.visited(direction)
+    return by_dataset([field for field in fields if plain(field) not in skipping] if skipping else fields)
+
+
+def crossed_gaps(
+    session: ReadSession, walker: Walker, direction: Direction, skipping: Collection[FieldView] = ()
+) -> list[Gap]:
+    """Those that may hide an edge of a visited field."""
+    if not (visited := _visited(walker, direction, skipping)):
+        return []
+    backward, indirect = direction is Direction.BACKWARD, walker.links.indirect
+    near = (gaps_upstream if backward else gaps_downstream)(session, visited, walker.when)
+    return [gap for gap, fields in near if any(gap.hides(it, backward=backward, indirect=indirect) for it in fields)]
+
+
+def spots_of_gaps(session: ReadSession, gaps: Iterable[Gap]) -> Iterator[BlindSpot]:
+    """One for each job and output."""
+    alike: defaultdict[tuple[bool, DatasetView, str], dict[Gap, None]] = defaultdict(dict)
+    for gap in gaps:
+        alike[gap.cause is Cause.UNREAD, gap.output, gap.mapping.job][gap] = None
+    session.jobs(job for _, _, job in alike if job)
+    for (unread, output, job), group in alike.items():
+        kind = BlindSpotKind.SQL_NOT_READ if unread else BlindSpotKind.NO_COLUMN_LINEAGE
+        left_out = {gap.left_out if gap.cause is Cause.FIELDS_LEFT_OUT else None for gap in group}
+        fields = (left_out.pop() if len(left_out) == 1 else None) or ()
+        field = next(iter(fields)) if len(fields) == 1 else None
+        yield BlindSpot(kind, output, gap_message(writer_name(session, job, output), group), field, job)
+
+
+def _approximate(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[BlindSpot]:
+    views = session.datasets(each.output for each in mappings)
+    session.jobs(each.job for each in mappings if each.job)
+    for view, job in dict.fromkeys((views[each.output], each.job) for each in mappings):
+        message = (
+            f"{writer_name(session, job, view)} has approximate lineage for {view.name.name}: edges may be missing."
+        )
+        yield BlindSpot(BlindSpotKind.APPROXIMATE, view, message, job=job)
+
+
+def _removed_fields(session: ReadSession, visited: Visited, when: When, hops: list[Hop]) -> Iterator[BlindSpot]:
+    """A field that no schema ever had counts only if it was last read before the schema came."""
+    by_time: defaultdict[When, list[tuple[DatasetView, list[FieldView]]]] = defaultdict(list)
+    for (view, instant), fields in visited.items():
+        by_time[time_of(instant, when)].append((view, fields))
+    gone: dict[FieldView, int] = {}
+    for then, places in by_time.items():
+        absent = absent_fields(session, (view for view, _ in places), then)
+        for view, fields in places:
+            keys, removed, since = absent[view]
+            gone.update((it, FOREVER if it.key in removed else since) for it in fields if keys and it.key in keys)
+    readers = {
+        (field, hop.mapping): None
+        for hop in (hops if gone else ())
+        if not (hop.guessed or hop.mapping.renamed_from)
+        for field in (plain(hop.near), plain(hop.far))
+        if field in gone and _is_source(field, hop) and hop.mapping.runs.last_ended < gone[field]
+    }
+    outputs = session.datasets(mapping.output for _, mapping in readers)
+    session.jobs(mapping.job for _, mapping in readers if mapping.job)
+    for field, mapping in readers:
+        writer = writer_name(session, mapping.job, outputs[mapping.output])
+        message = f"{writer} reads {field.name}, which {field.dataset.name.name} no longer has."
+        yield BlindSpot(BlindSpotKind.FIELD_REMOVED, field.dataset, message, field, mapping.job)
+
+
+def _is_source(field: FieldView, hop: Hop) -> bool:
+    view = field.dataset
+    return hop.flow.dataset.id in view.members and view.field(hop.flow.field) is field
+
+
+def _dead_ends(session: ReadSession, views: set[DatasetView], when: When, direction: Direction) -> Iterator[BlindSpot]:
+    """Where dataset lineage stops too, though the data may not."""
+    backward = direction is Direction.BACKWARD
+    failed = failed_writes(session, views, when, backward=backward)
+    session.jobs(job for failures in failed.values() for job in failures)
+    for view, failures in failed.items():
+        for job, count in failures.items():
+            runs = "its one run" if count == 1 else f"all {count} of its runs"
+            message = (
+                f"{writer_name(session, job, view)} failed to write {view.name.name} in {runs}, and no other wrote it."
+            )
+            yield BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, view, message, job=job)
+    if backward:
+        counting = writes(session, views, when)
+        views = {view for view in views if not any(counting[view])}
+    pairs, written = likely_aliases(session, views, when), defaultdict(list)
+    for view in views:
+        for pair in pairs[view]:
+            if view is (pair.unwritten if backward else pair.written):
+                written[pair.unwritten].append(f"{pair.written.name.name} (in {pair.written.name.namespace})")
+    for view, names in written.items():
+        message = (
+            f"Nothing writes {view.name.name} (in {view.name.namespace}), but {some_names(names)} has the same table "
+            "name and fields, and a writer. If they are one table, `graph-lineage join` links them."
+        )
+        yield BlindSpot(BlindSpotKind.LIKELY_ALIAS, view, message)
+
+
+def in_order(session: ReadSession, spots: Iterable[BlindSpot]) -> list[BlindSpot]:
+    """Each once: by kind, dataset, field and job."""
+    alike: defaultdict[tuple[int, DatasetView, FieldView | None], dict[str, BlindSpot]] = defaultdict(dict)
+    kinds = list(BlindSpotKind)
+    for spot in sorted(spots, key=lambda it: (it.message, it.job), reverse=True):
+        alike[kinds.index(spot.kind), spot.dataset, spot.field][spot.job] = spot
+    found = []
+    for key in sorted(alike, key=lambda it: (it[0], it[1].name, it[2].name if it[2] else "")):
+        group = sorted(alike[key].values(), key=lambda it: (it.message, it.job))
+        found += group[:MOST_JOBS]
+        if more := len(group[MOST_JOBS:]):
+            found[-1] = found[-1]._replace(message=f"{found[-1].message} So it is with {more} more jobs.")
+    return found
