@@ -83,6 +83,29 @@ class Describer:
         seen = sorted((ranges[view.field(key)].first, key) for key in view.catalog.names)
         return [view.field(key) for first_seen, key in seen if first_seen <= instant]
 
+    def load_described(self, fields: Iterable[FieldView], instant: int) -> Mapping[FieldView, Column]:
+        """Each with the type and the description of the last schema that had given it one by then."""
+
+        def load(missing: list[FieldView]) -> dict[FieldView, Column]:
+            schemas = self._at("read/columns", {each.dataset for each in missing}, At(instant), _columns)
+            found = {each: schemas[each.dataset].get(each.key, Column(each.name)) for each in missing}
+            lacking = {
+                node: field
+                for field, column in found.items()
+                if (field.type and not column.type) or (field.description and not column.description)
+                for node in field.node_ids
+            }
+            rows = self._session.read("read/earlier_columns", ids=list(lacking), **bounds(At(instant)))
+            for node, _, kind, text in sorted(rows, key=lambda row: from_text(row[1]), reverse=True):
+                later = found[lacking[node]]
+                found[lacking[node]] = Column(later.path, later.type or kind, later.description or text)
+            return found
+
+        return self._session.cached(("described", instant), fields, load)
+
+    def described(self, field: FieldView, instant: int = FOREVER) -> Column | FieldView:
+        return field if instant == FOREVER else self.load_described([field], instant)[field]
+
     def load_seen(self, fields: Iterable[FieldView]) -> Mapping[FieldView, SeenRange]:
         def load(missing: list[FieldView]) -> dict[FieldView, SeenRange]:
             rows = self._session.read("read/fields", ids=[each for field in missing for each in field.node_ids])
@@ -100,12 +123,14 @@ class Describer:
     def tags(self, view: DatasetView, instant: int = FOREVER) -> Tags:
         return self.load_tags([view], instant)[view]
 
-    def load_properties(self, views: Iterable[DatasetView]) -> Mapping[DatasetView, dict[str, dict[str, Any]]]:
-        return self._at("read/properties", views, NOW, _properties)
+    def load_properties(
+        self, views: Iterable[DatasetView], instant: int = FOREVER
+    ) -> Mapping[DatasetView, dict[str, dict[str, Any]]]:
+        return self._at("read/properties", views, At(instant), _properties)
 
-    def properties(self, field: FieldView) -> dict[str, Any]:
+    def properties(self, field: FieldView, instant: int = FOREVER) -> dict[str, Any]:
         """What people have noted about it."""
-        return self.load_properties([field.dataset])[field.dataset].get(field.key, {})
+        return self.load_properties([field.dataset], instant)[field.dataset].get(field.key, {})
 
     def load_states(self, views: Iterable[DatasetView], instant: int = FOREVER) -> Mapping[DatasetView, set[str]]:
         return self._at("read/states", views, At(instant), lambda _, rows: {row[0] for row in rows})
@@ -138,7 +163,7 @@ class Describer:
         return sight
 
     def facet_ids(self, owners: Iterable[FacetOwner]) -> list[dict[str, str]]:
-        """For each owner, by name."""
+        """For each owner, by name. A run has its job's SQL too, as `SQL_FACET`."""
 
         def load(missing: list[str]) -> dict[str, dict[str, str]]:
             linked: dict[str, dict[str, str]] = {each: {} for each in missing}
@@ -153,13 +178,15 @@ class Describer:
                 name: facet
                 for each in ids
                 for name, facet in linked[each].items()
-                if name != SQL_FACET and (not isinstance(owner, DatasetView) or owner.stated_by(name) == each)
+                if not isinstance(owner, DatasetView) or owner.stated_by(name) == each
             }
             for owner, ids in nodes
         ]
 
     def load_facets(self, owners: Iterable[FacetOwner], name: str | None = None) -> None:
-        ids = {facet for linked in self.facet_ids(set(owners)) for key, facet in linked.items() if name in (None, key)}
+        ids = {
+            facet for linked in self.facet_ids(set(owners)) for key, facet in linked.items() if _is_wanted(key, name)
+        }
         self._contents.update(
             (row[0], row[1]) for row in self._session.read("read/facets", ids=list(ids - self._contents.keys()))
         )
@@ -171,7 +198,7 @@ class Describer:
     def facets(self, owner: FacetOwner) -> dict[str, Any]:
         self.load_facets([owner])
         linked = sorted(self.facet_ids([owner])[0].items())
-        return {name: self._parse(facet) for name, facet in linked if facet in self._contents}
+        return {name: self._parse(facet) for name, facet in linked if name != SQL_FACET and facet in self._contents}
 
     def _parse(self, facet_id: str) -> Any:
         """None if a write has replaced it since this query began."""
@@ -182,6 +209,10 @@ class Describer:
         if facet_id not in self._parsed:
             self._parsed[facet_id] = orjson.loads(content)
         return self._parsed[facet_id]
+
+
+def _is_wanted(facet: str, wanted: str | None) -> bool:
+    return facet != SQL_FACET if wanted is None else facet == wanted
 
 
 def _columns(view: DatasetView, rows: Rows) -> dict[str, Column]:

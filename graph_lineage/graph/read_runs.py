@@ -131,21 +131,26 @@ def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) ->
     return held
 
 
+def run_bounds(when: When) -> dict[str, int]:
+    """A run counts if it overlaps `after` to `before`, and had stated its lineage by `stated`."""
+    if isinstance(when, At):
+        return {"after": DAWN, "before": when.instant + 1, "stated": when.instant}
+    return {"after": when.start, "before": when.end, "stated": FOREVER}
+
+
 def mapping_runs(
     session: ReadSession, mappings: Iterable[StoredMapping], when: When, first: int
 ) -> Mapping[str, list[Run]]:
     """By mapping, the last runs that applied it: within a window, or up to an instant."""
     held: dict[str, list[Run]] = session.held.setdefault(("mapping runs", when, first), {})
     missing = {each.id: each for each in mappings if each.id not in held}
-    window = Window(DAWN, when.instant + 1) if isinstance(when, At) else when
+    limits = run_bounds(when)
     questions = [
         {
             "id": each.id,
-            "after": window.start,
-            "before": window.end,
-            "stated": when.instant if isinstance(when, At) else FOREVER,
-            "earliest": min(window.start, each.runs.open_since),
-            "horizon": window.end + each.runs.longest,
+            **limits,
+            "earliest": min(limits["after"], each.runs.open_since),
+            "horizon": limits["before"] + each.runs.longest,
         }
         for each in missing.values()
         if not each.defined

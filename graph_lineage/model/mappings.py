@@ -42,6 +42,8 @@ class Mapping(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     adds_up: bool = False
     writable: bool = False
     """Defines a virtual table, whose writes land in the table that it is defined over."""
+    sql: str = ""
+    """The id of a definition's `sql` facet. A run keeps its own, so a run with other SQL adds no mapping."""
 
     @property
     def id(self) -> str:

@@ -88,3 +88,10 @@ class Window:
 When = At | Window
 NOW = At()
 ALL_TIME = Window()
+
+
+def last_instant(when: When) -> int:
+    """The instant at which an answer describes its datasets and fields. A window with no end reaches to now."""
+    if isinstance(when, At):
+        return when.instant
+    return FOREVER if when.end == FOREVER else when.end - 1

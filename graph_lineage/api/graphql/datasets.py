@@ -2,26 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import strawberry
 from strawberry.scalars import JSON
 
-from graph_lineage.api.graphql.inputs import AtArgument, FirstArgument, Window, WindowArgument, instant, span
+from graph_lineage.api.graphql.inputs import (
+    AsOfArgument,
+    AtArgument,
+    FirstArgument,
+    Window,
+    WindowArgument,
+    instant,
+    span,
+)
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.read_catalog import list_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.schema import Column
 from graph_lineage.model.time import FOREVER, At, to_datetime
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import sources
 from graph_lineage.services.access.tags import inherited_tags, own_tags
 from graph_lineage.services.access.visibility import access, grant_history, load_visibility, visibility
 from graph_lineage.services.facets import owners
+
+View = TypeVar("View", DatasetView, FieldView)
+
+
+def _by_instant(reached: Iterable[tuple[View, int]], at: datetime | None) -> dict[int, list[View]]:
+    """The objects of one level may be of different times, as the paths that led to them were."""
+    found: dict[int, list[View]] = {}
+    for view, as_of in reached:
+        found.setdefault(instant(at, as_of), []).append(view)
+    return found
+
+
+def _load_states(each: list[Dataset], at: datetime | None = None) -> None:
+    for as_of, views in _by_instant(((it.view, it.as_of) for it in each), at).items():
+        each[0].session.describer.load_states(views, as_of)
+
+
+def _load_described(each: list[Field], at: datetime | None = None) -> None:
+    for as_of, fields in _by_instant(((it.view, it.as_of) for it in each), at).items():
+        each[0].session.describer.load_described(fields if as_of != FOREVER else (), as_of)
+
+
+def _load_properties(each: list[Field], at: datetime | None = None) -> None:
+    each[0].session.describer.load_properties((it.view.dataset for it in each), instant(at))
 
 
 def _facets_named(name: str | None) -> Callable[[list[Dataset]], None]:
@@ -68,6 +99,8 @@ class DatasetName:
 class Dataset:
     session: strawberry.Private[ReadSession]
     view: strawberry.Private[DatasetView]
+    as_of: strawberry.Private[int] = FOREVER
+    """The time of the question that led to it."""
 
     @resolver()
     def id(self) -> strawberry.ID:
@@ -105,15 +138,15 @@ class Dataset:
         return [DatasetName(namespace=each.namespace, name=each.name) for each in self.view.aliases]
 
     @resolver()
-    def source(self) -> Source | None:
-        """The source that shares its namespace."""
-        node = sources.source_of(self.session, self.view, FOREVER)
-        return Source.of(self.session, node, FOREVER) if node else None
+    def source(self, at: AsOfArgument = None) -> Source | None:
+        """Of the sources in its namespace, the one whose alias or database its name starts with, else the only one."""
+        node = sources.source_of(self.session, self.view, instant(at, self.as_of))
+        return Source.of(self.session, node, instant(at, self.as_of)) if node else None
 
-    @resolver(lambda each: each[0].session.describer.load_states(it.view for it in each))
-    def dropped(self) -> bool:
+    @resolver(_load_states)
+    def dropped(self, at: AsOfArgument = None) -> bool:
         """Whether it was dropped or renamed away, and has not been written or defined since."""
-        return self.session.describer.is_dropped(self.view)
+        return self.session.describer.is_dropped(self.view, instant(at, self.as_of))
 
     @resolver()
     def updated_at(self) -> datetime:
@@ -123,15 +156,14 @@ class Dataset:
     @resolver(_load_schemas)
     def fields(self, at: AtArgument = None) -> list[Field]:
         """Its schema's fields in their order, nested ones too. With no schema, those that lineage and tags name."""
-        describer = self.session.describer
-        columns = {} if at is None else describer.columns(self.view, instant(at))
-        fields = describer.fields(self.view, instant(at))
-        return [Field(session=self.session, view=each, column=columns.get(each.key)) for each in fields]
+        fields = self.session.describer.fields(self.view, instant(at))
+        return [Field(session=self.session, view=each, as_of=instant(at)) for each in fields]
 
     @resolver(_load_schemas)
-    def field_count(self) -> int:
-        """How many `fields` it has now."""
-        return len(self.session.describer.columns(self.view) or self.view.catalog.names)
+    def field_count(self, at: AtArgument = None) -> int:
+        """How many `fields` it has."""
+        describer = self.session.describer
+        return len(describer.columns(self.view, instant(at)) or describer.fields(self.view, instant(at)))
 
     @resolver(_load_dataset_tags)
     def tags(self, at: AtArgument = None) -> list[Tag]:
@@ -141,7 +173,8 @@ class Dataset:
     @resolver(_load_grants)
     def grants(self, at: AtArgument = None) -> list[Grant]:
         """What each role may do with it."""
-        return [Grant(dataset=self, grant=each) for each in self.session.describer.grants(self.view, instant(at))]
+        then = Dataset(session=self.session, view=self.view, as_of=instant(at))
+        return [Grant(dataset=then, grant=each) for each in self.session.describer.grants(self.view, instant(at))]
 
     @resolver(_load_grant_history)
     def grant_history(self, window: WindowArgument = None) -> list[Grant]:
@@ -158,8 +191,8 @@ class Dataset:
 class Field:
     session: strawberry.Private[ReadSession]
     view: strawberry.Private[FieldView]
-    column: strawberry.Private[Column | None] = None
-    """As the schema had it at the instant asked for."""
+    as_of: strawberry.Private[int] = FOREVER
+    """The time of the question that led to it."""
 
     @resolver()
     def id(self) -> strawberry.ID:
@@ -174,17 +207,17 @@ class Field:
     @resolver()
     def dataset(self) -> Dataset:
         """The dataset that it belongs to."""
-        return Dataset(session=self.session, view=self.view.dataset)
+        return Dataset(session=self.session, view=self.view.dataset, as_of=self.as_of)
 
-    @resolver()
-    def type(self) -> str | None:
-        """From the last schema that gave it one. Under `fields(at:)`, from the schema of that instant."""
-        return (self.column or self.view).type or None
+    @resolver(_load_described)
+    def type(self, at: AsOfArgument = None) -> str | None:
+        """From the last schema that had given it one by then."""
+        return self.session.describer.described(self.view, instant(at, self.as_of)).type or None
 
-    @resolver()
-    def description(self) -> str | None:
-        """From the last schema that gave it one. Under `fields(at:)`, from the schema of that instant."""
-        return (self.column or self.view).description or None
+    @resolver(_load_described)
+    def description(self, at: AsOfArgument = None) -> str | None:
+        """From the last schema that had given it one by then."""
+        return self.session.describer.described(self.view, instant(at, self.as_of)).description or None
 
     @resolver(_load_seen)
     def first_seen(self) -> datetime:
@@ -206,12 +239,13 @@ class Field:
         session, view = self.session, self.view
         own = own_tags(session, view.dataset, instant(at)).get(view, ())
         received = inherited_tags(session, [view], instant(at))[view] if inherited else ()
-        return [*map(Tag.of, own), *(Tag.of(tag, Field(session=session, view=origin)) for tag, origin in received)]
+        passed_on = (Tag.of(tag, Field(session=session, view=origin, as_of=instant(at))) for tag, origin in received)
+        return [*map(Tag.of, own), *passed_on]
 
-    @resolver(lambda each: each[0].session.describer.load_properties(it.view.dataset for it in each))
-    def properties(self) -> JSON:
+    @resolver(_load_properties)
+    def properties(self, at: AtArgument = None) -> JSON:
         """What people have noted about it with `annotateField`."""
-        return JSON(self.session.describer.properties(self.view))
+        return JSON(self.session.describer.properties(self.view, instant(at)))
 
     @resolver(_load_visibility)
     def visibility(
@@ -314,7 +348,11 @@ class Source:
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
         """The datasets in its namespace, by name. `Query.datasets` pages through them all."""
         views = list_datasets(self.session, self.namespace, "", first).items
-        return [Dataset(session=self.session, view=each) for each in views if each.first_seen <= self.instant]
+        return [
+            Dataset(session=self.session, view=each, as_of=self.instant)
+            for each in views
+            if each.first_seen <= self.instant
+        ]
 
 
 @strawberry.type(description="A page of datasets.")

@@ -14,8 +14,9 @@ from graph_lineage.graph.paging import check_page_size
 from graph_lineage.graph.read_runs import mapping_runs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import When
+from graph_lineage.model.time import When, last_instant
 from graph_lineage.services.catalog import last_runs, latest_mappings
+from graph_lineage.services.edge_sql import Writes, last_sql, load_sql, writes_behind
 from graph_lineage.services.lineage import traces
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.steps import edge_steps, operation_sets
@@ -78,7 +79,17 @@ def _job_count(self: "FieldEdge | DatasetEdge") -> int:
 
 def runs_of(self: _Applied, first: FirstArgument = 10) -> list[Run]:
     """The runs that stated it, within the query's window or up to its instant, newest first."""
-    return [Run(session=self.session, node=run) for run in last_runs(self.session, self.mappings, self.when, first)]
+    runs = last_runs(self.session, self.mappings, self.when, first)
+    return [Run(session=self.session, node=run, as_of=last_instant(self.when)) for run in runs]
+
+
+def _load_sql(each: "list[FieldEdge] | list[DatasetEdge]") -> None:
+    load_sql(each[0].session, (write for it in each for write in it.writes))
+
+
+def _sql(self: "FieldEdge | DatasetEdge") -> str | None:
+    """The SQL of the last run or definition that made it, at the time asked for. Null if that one reported none."""
+    return last_sql(self.session, self.writes)
 
 
 @strawberry.type(
@@ -95,15 +106,19 @@ class FieldEdge:
     def mappings(self) -> list[StoredMapping]:
         return [stored for each in self.equal or [self.edge] for stored in each.mappings]
 
+    @property
+    def writes(self) -> Writes:
+        return writes_behind(self.equal or [self.edge], self.when)
+
     @resolver()
     def source(self) -> Field:
         """Where the data comes from."""
-        return Field(session=self.session, view=self.edge.source)
+        return Field(session=self.session, view=self.edge.source, as_of=last_instant(self.when))
 
     @resolver()
     def target(self) -> Field:
         """Where it goes."""
-        return Field(session=self.session, view=self.edge.target)
+        return Field(session=self.session, view=self.edge.target, as_of=last_instant(self.when))
 
     @resolver()
     def source_id(self) -> strawberry.ID:
@@ -157,6 +172,7 @@ class FieldEdge:
     jobs = resolver(_load_all_jobs)(_jobs)
     job_count = resolver()(_job_count)
     runs = resolver(load_runs)(runs_of)
+    sql = resolver(_load_sql)(_sql)
 
     @resolver(lambda each: operation_sets(each[0].session, {stored for it in each for stored in it.edge.mappings}))
     def operations(self) -> list[Operation]:
@@ -176,15 +192,19 @@ class DatasetEdge:
     def mappings(self) -> list[StoredMapping]:
         return [stored for each in self.equal for stored in self.stated[each]]
 
+    @property
+    def writes(self) -> Writes:
+        return ((stored, self.when) for stored in self.mappings)
+
     @resolver()
     def source(self) -> Dataset:
         """The dataset that is read."""
-        return Dataset(session=self.session, view=self.edge.source)
+        return Dataset(session=self.session, view=self.edge.source, as_of=last_instant(self.when))
 
     @resolver()
     def target(self) -> Dataset:
         """The dataset that is written."""
-        return Dataset(session=self.session, view=self.edge.target)
+        return Dataset(session=self.session, view=self.edge.target, as_of=last_instant(self.when))
 
     @resolver()
     def source_id(self) -> strawberry.ID:
@@ -200,3 +220,4 @@ class DatasetEdge:
     jobs = resolver(_load_all_jobs)(_jobs)
     job_count = resolver()(_job_count)
     runs = resolver(load_runs)(runs_of)
+    sql = resolver(_load_sql)(_sql)

@@ -62,8 +62,8 @@ class When:
     at: datetime | None = described("What was current at this instant.", default=None)
 
 
-def instant(at: datetime | None) -> int:
-    return time.FOREVER if at is None else time.to_instant(at)
+def instant(at: datetime | None, default: int = time.FOREVER) -> int:
+    return default if at is None else time.to_instant(at)
 
 
 def span(window: Window | None) -> time.Window:
@@ -90,6 +90,10 @@ def _about(description: str) -> object:
 
 
 AtArgument = Annotated[datetime | None, _about("Answer as of this instant. Without it, as of now.")]
+AsOfArgument = Annotated[
+    datetime | None,
+    _about("Answer as of this instant. Without it, as of the instant or the window's end that led here, or else now."),
+]
 WindowArgument = Annotated[Window | None, _about("Answer for this span of time.")]
 DirectionArgument = Annotated[Direction, _about("Which way to follow the edges.")]
 DepthArgument = Annotated[int | None, _about("The most hops to follow. Without it, every hop.")]

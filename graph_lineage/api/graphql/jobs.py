@@ -15,7 +15,8 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog
 from graph_lineage.model.catalog import RunName, RunState
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.time import to_datetime
+from graph_lineage.model.runs import SQL_FACET
+from graph_lineage.model.time import FOREVER, to_datetime
 from graph_lineage.services.catalog import (
     datasets_of_job,
     datasets_of_run,
@@ -26,8 +27,8 @@ from graph_lineage.services.catalog import (
 from graph_lineage.services.facets import facet_text, owners
 
 
-def _datasets(session: ReadSession, views: Iterable[DatasetView]) -> list[Dataset]:
-    return [Dataset(session=session, view=view) for view in views]
+def _datasets(session: ReadSession, views: Iterable[DatasetView], as_of: int = FOREVER) -> list[Dataset]:
+    return [Dataset(session=session, view=view, as_of=as_of) for view in views]
 
 
 def _job_facets(name: str | None) -> Callable[[list[Job]], None]:
@@ -65,7 +66,7 @@ class Job:
 
     @resolver(_job_facets("sql"))
     def sql(self) -> str | None:
-        """The last statement that it reported."""
+        """The last statement that it reported. An edge and a run each have their own."""
         return facet_text(self.session, self.node, "sql", "query")
 
     @resolver()
@@ -118,6 +119,8 @@ def _load_datasets(each: list[Run]) -> None:
 class Run:
     session: strawberry.Private[ReadSession]
     node: strawberry.Private[catalog.Run]
+    as_of: strawberry.Private[int] = FOREVER
+    """The time of the question that led to it, as of which its datasets are described."""
     reported: bool = described(
         "False for a parent that sent no event itself. Its start is then its child's, and its end is unknown.",
         default=True,
@@ -162,19 +165,24 @@ class Run:
         if not name or not name.run_id:
             return None
         if node := runs_by_key(self.session, [name.key])[name.key]:
-            return Run(session=self.session, node=node)
+            return Run(session=self.session, node=node, as_of=self.as_of)
         started = self.node.started
         return Run(session=self.session, node=catalog.Run(name.key, *name, started, started), reported=False)
 
     @resolver(_load_datasets)
     def inputs(self) -> list[Dataset]:
         """Every dataset that one of its events listed as an input."""
-        return _datasets(self.session, datasets_of_run(self.session, self.node, "inputs"))
+        return _datasets(self.session, datasets_of_run(self.session, self.node, "inputs"), self.as_of)
 
     @resolver(_load_datasets)
     def outputs(self) -> list[Dataset]:
         """Every dataset that one of its events listed as an output."""
-        return _datasets(self.session, datasets_of_run(self.session, self.node, "outputs"))
+        return _datasets(self.session, datasets_of_run(self.session, self.node, "outputs"), self.as_of)
+
+    @resolver(lambda each: each[0].session.describer.load_facets((it.node for it in each), SQL_FACET))
+    def sql(self) -> str | None:
+        """The statement that it reported."""
+        return facet_text(self.session, self.node, SQL_FACET, "query")
 
     @resolver()
     def error(self) -> str | None:

@@ -9,6 +9,7 @@ from graph_lineage.api.graphql.datasets import Dataset, Field
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.time import last_instant
 from graph_lineage.services.lineage import notices
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Truncation
@@ -44,14 +45,16 @@ class FieldLineage:
     @resolver()
     def start(self) -> Field:
         """The field that was asked about."""
-        return Field(session=self.session, view=self.trace.start)
+        return Field(session=self.session, view=self.trace.start, as_of=last_instant(self.trace.when))
 
     @resolver()
     def nodes(self) -> list[FieldNode]:
         """Each field once, nearest first, beginning with the start."""
-        session, explored = self.session, self.trace.explored
+        session, explored, as_of = self.session, self.trace.explored, last_instant(self.trace.when)
         return [
-            FieldNode(field=Field(session=session, view=view), depth=depth, has_more=view in explored.has_more)
+            FieldNode(
+                field=Field(session=session, view=view, as_of=as_of), depth=depth, has_more=view in explored.has_more
+            )
             for view, depth in explored.depths.items()
         ]
 
@@ -101,14 +104,18 @@ class DatasetLineage:
     @resolver()
     def start(self) -> Dataset:
         """The dataset that was asked about."""
-        return Dataset(session=self.session, view=self.trace.start)
+        return Dataset(session=self.session, view=self.trace.start, as_of=last_instant(self.trace.when))
 
     @resolver()
     def nodes(self) -> list[DatasetNode]:
         """Each dataset once, nearest first, beginning with the start."""
-        session, explored = self.session, self.trace.explored
+        session, explored, as_of = self.session, self.trace.explored, last_instant(self.trace.when)
         return [
-            DatasetNode(dataset=Dataset(session=session, view=view), depth=depth, has_more=view in explored.has_more)
+            DatasetNode(
+                dataset=Dataset(session=session, view=view, as_of=as_of),
+                depth=depth,
+                has_more=view in explored.has_more,
+            )
             for view, depth in explored.depths.items()
         ]
 

@@ -62,8 +62,8 @@ class MappingChanges:
             defined += [(event, mapping) for output in event.outputs for mapping in self._defined_by(event, output)]
         self.load(mapping for _, mapping in defined)
         for event, mapping in defined:
-            instant, sql = instant_of(event.stamp), event.job and event.job.facets.get("sql")
-            application, claims = Application(instant, instant, instant, sql=sql.id if sql else ""), self.edit(mapping)
+            instant = instant_of(event.stamp)
+            application, claims = Application(instant, instant, instant, sql=mapping.sql), self.edit(mapping)
             claims.runs = claims.runs.including(application)
             for timeline, statement in stated_by_mapping(self.id_of(mapping), mapping, application):
                 space.timelines.set(space.group_of(mapping.output), timeline, entry_of(event.stamp, statement))
@@ -79,7 +79,8 @@ class MappingChanges:
             lineage, schema = (each.document.id if each else "" for each in (output.lineage, output.schema))
             inputs = [each.name.id for each in event.inputs]
             mappings += mappings_of(Write(output.name.id, lineage, schema), job, inputs, outline, defined=True)
-        return [structs.replace(each, writable=output.writable and not each.renamed_from) for each in mappings]
+        sql = facet.id if (facet := (event.job or output).facets.get("sql")) else ""
+        return [structs.replace(it, writable=output.writable and not it.renamed_from, sql=sql) for it in mappings]
 
     def save(self) -> None:
         space = self._space

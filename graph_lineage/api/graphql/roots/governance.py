@@ -44,8 +44,8 @@ class Exposure:
             at=at,
             role=found.role,
             kind=found.kind,
-            restricted=Field(session=session, view=found.restricted),
-            exposed=Field(session=session, view=found.exposed),
+            restricted=Field(session=session, view=found.restricted, as_of=at.instant),
+            exposed=Field(session=session, view=found.exposed, as_of=at.instant),
         )
 
     @resolver()
@@ -110,7 +110,9 @@ class Query(Root):
         """The fields that carry a tag. `tags(inherited: true)` on each says where it got it from."""
         session = self.context.session
         page = tagged_fields(session, key, value, inputs.instant(at), first, after, inherited=inherited)
-        return FieldPage(items=[Field(session=session, view=field) for field in page.items], next=page.next)
+        return FieldPage(
+            items=[Field(session=session, view=field, as_of=inputs.instant(at)) for field in page.items], next=page.next
+        )
 
     @resolver()
     def access_matrix(
@@ -126,5 +128,8 @@ class Query(Root):
         matrix = Matrix(session, service.naming.dataset(namespace, dataset or ""), inputs.instant(at))
         if len(matrix) > service.settings.max_answer_fields:
             raise TooLarge(f"the matrix has {len(matrix):,} fields, too many for one answer; its export has no cap")
-        rows = [AccessRow(field=Field(session=session, view=view), visibility=cells) for view, cells in matrix.rows()]
+        rows = [
+            AccessRow(field=Field(session=session, view=view, as_of=inputs.instant(at)), visibility=cells)
+            for view, cells in matrix.rows()
+        ]
         return AccessMatrix(roles=matrix.roles, rows=rows)

@@ -29,7 +29,7 @@ class Role:
     def grants(self, at: inputs.AtArgument = None) -> list[Grant]:
         """What it may do with each dataset."""
         return [
-            Grant(dataset=Dataset(session=self.session, view=view), grant=grant)
+            Grant(dataset=Dataset(session=self.session, view=view, as_of=inputs.instant(at)), grant=grant)
             for view in role_datasets(self.session, [self.name])[self.name]
             for grant in self.session.describer.grants(view, inputs.instant(at))
             if grant.role == self.name
