@@ -6,6 +6,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from graph_lineage.api import routes
+from graph_lineage.api.auth.event_guard import EventGuard
 from graph_lineage.api.discovery import gather
 from graph_lineage.api.dispatch import Dispatcher
 from graph_lineage.api.event_batcher import EventBatcher
@@ -27,6 +28,7 @@ def create_app(service: Service) -> Starlette:
     )
     app.state.service = service
     app.state.batcher = EventBatcher(service)
+    app.state.event_guard = EventGuard(service.settings)
     app.state.dispatcher = Dispatcher(service)
     return app
 

@@ -25,11 +25,11 @@ class DrainingServer(uvicorn.Server):
     def __init__(
         self, app: ASGIApp, service: Service, drain_seconds: float, on_drain: Callable[[], None] | None, **tls: Any
     ) -> None:
-        self._traffic = MetricsMiddleware(app, service)
+        self.traffic = MetricsMiddleware(app, service)
         self._service, self._drain_seconds, self._on_drain = service, drain_seconds, on_drain
         self._close_at = 0.0
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "proxy_headers": False}
-        super().__init__(uvicorn.Config(self._traffic, timeout_graceful_shutdown=_QUERY_SECONDS, **quiet, **tls))
+        super().__init__(uvicorn.Config(self.traffic, timeout_graceful_shutdown=_QUERY_SECONDS, **quiet, **tls))
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # Uvicorn's own handler would raise the signal again afterwards, before the journal is closed.
@@ -43,7 +43,7 @@ class DrainingServer(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         overdue = time.monotonic() - self._close_at
-        if self._service.draining and overdue >= (_IN_FLIGHT_SECONDS if self._traffic.in_flight else 0):
+        if self._service.draining and overdue >= (_IN_FLIGHT_SECONDS if self.traffic.in_flight else 0):
             _log.info("stopping")
             return True
         return await super().on_tick(counter)

@@ -13,6 +13,8 @@ class Caller(NamedTuple):
     name: str
     """The key's name, or else its id. It is safe to store and to show."""
     scopes: frozenset[Scope]
+    namespaces: tuple[str, ...] = ()
+    """Patterns of those that its events may change. Without any, all."""
 
 
 def key_name(request: Mapping[str, Any]) -> str:

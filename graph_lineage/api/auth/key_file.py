@@ -13,10 +13,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from graph_lineage.api.auth.caller import Caller
 from graph_lineage.api.auth.scopes import Scope
-from graph_lineage.model.errors import LineageError, NewerFormat, NotFound
+from graph_lineage.model.errors import BadInput, LineageError, NewerFormat, NotFound
+from graph_lineage.model.secrets import redact_text
 
 KEY_FILE_NAME = "keys.json"
-_FORMAT = 1
+_FORMAT = 2
+"""Written only while a key has namespaces, which a release that reads format 1 would ignore."""
 
 
 def digest(key: bytes) -> str:
@@ -31,10 +33,24 @@ class Key(BaseModel):
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
     created: datetime
     revoked: datetime | None = None
+    namespaces: list[str] = []
 
     @property
     def caller(self) -> Caller:
-        return Caller(self.name or self.id, frozenset(self.scopes))
+        return Caller(self.name or self.id, frozenset(self.scopes), tuple(self.namespaces))
+
+
+def new_key(scopes: Iterable[Scope], name: str, namespaces: Iterable[str]) -> tuple[Key, str]:
+    """The entry to store, and the secret itself, which is never stored."""
+    held, patterns = sorted(set(scopes)), sorted({redact_text(each) for each in namespaces})
+    if patterns and (Scope.INGEST not in held or Scope.ADMIN in held):
+        raise BadInput("--namespace limits what an ingest key sends: it needs --scope ingest, and no --scope admin")
+    if not all(each.strip() for each in patterns):
+        raise BadInput("--namespace is empty")
+    key_id = secrets.token_hex(4)
+    secret = f"gl_{key_id}_{secrets.token_hex(32)}"
+    hashed = digest(secret.encode())
+    return Key(id=key_id, name=name, scopes=held, sha256=hashed, created=_now(), namespaces=patterns), secret
 
 
 class _Header(BaseModel):
@@ -65,11 +81,8 @@ class KeyFile:
                 f"{self.path} is not a file of keys: restore it, or remove it and make new keys"
             ) from error
 
-    def create(self, scopes: Iterable[Scope], name: str = "") -> tuple[Key, str]:
-        """The stored entry, and the secret itself, which is never stored."""
-        key_id = secrets.token_hex(4)
-        secret = f"gl_{key_id}_{secrets.token_hex(32)}"
-        key = Key(id=key_id, name=name, scopes=sorted(set(scopes)), sha256=digest(secret.encode()), created=_now())
+    def create(self, scopes: Iterable[Scope], name: str = "", namespaces: Iterable[str] = ()) -> tuple[Key, str]:
+        key, secret = new_key(scopes, name, namespaces)
         with self._changing() as keys:
             keys.append(key)
         return key, secret
@@ -90,7 +103,8 @@ class KeyFile:
             with FileLock(f"{self.path}.lock", timeout=30):
                 keys = self.read()
                 yield keys
-                self._replace(_Contents(format=_FORMAT, keys=keys).model_dump_json(indent=2))
+                limited = any(key.namespaces and not key.revoked for key in keys)
+                self._replace(_Contents(format=_FORMAT if limited else 1, keys=keys).model_dump_json(indent=2))
         except OSError as error:
             raise LineageError(f"cannot write {self.path}: {error.strerror or error}") from error
 

@@ -37,6 +37,7 @@ async def _checked(request: Request, limit: int, check: Callable[[bytes, str], C
 async def receive_event(request: Request) -> Response:
     service = service_of(request)
     event = await _checked(request, service.settings.max_event_bytes, service.validation_cache.check)
+    await request.app.state.event_guard.require(request.scope, event)
     await request.app.state.batcher.accept(event)
     return Response(status_code=201)
 
@@ -44,6 +45,9 @@ async def receive_event(request: Request) -> Response:
 async def receive_batch(request: Request) -> Response:
     service = service_of(request)
     accepted, refused = await _checked(request, service.settings.max_batch_bytes, service.intake.check_batch)
+    accepted, forbidden = await request.app.state.event_guard.sift(request.scope, accepted, refused)
+    service.metrics.refused(403, len(forbidden))
+    refused |= forbidden
     await asyncio.wrap_future(service.accept(accepted))
     return json_response(
         {
@@ -56,7 +60,8 @@ async def receive_batch(request: Request) -> Response:
                 "non_retriable": len(refused),
             },
             "failed_events": [
-                {"index": index, "reason": reason, "retriable": False} for index, reason in refused.items()
+                {"index": index, "reason": reason, "retriable": False} | ({"status": 403} if index in forbidden else {})
+                for index, reason in sorted(refused.items())
             ],
         }
     )

@@ -31,12 +31,23 @@ def command() -> None:
     help="ingest sends events, read asks questions, admin does everything. May be repeated.",
 )
 @option("--name", default="", help="Who or what the key is for.")
+@option(
+    "--namespace",
+    "namespaces",
+    metavar="PATTERN",
+    envvar="GRAPH_LINEAGE_KEY_NAMESPACES",  # GRAPH_LINEAGE_NAMESPACE may be set for the commands that ask.
+    multiple=True,
+    help="Let an ingest key change only these namespaces of jobs and datasets. * is any text. May be repeated.",
+)
 @data_dir_option
 @keys_file_option
-def create(scopes: tuple[str, ...], name: str, data_dir: Path, keys_file: Path | None) -> None:
+def create(
+    scopes: tuple[str, ...], name: str, namespaces: tuple[str, ...], data_dir: Path, keys_file: Path | None
+) -> None:
     """Make a key and print it, once. From the first key on, the server lets nobody in without one."""
     file = _key_file(data_dir, keys_file)
-    key, secret = file.create(map(Scope, scopes), name.encode(errors="replace").decode())
+    name, *patterns = (each.encode(errors="replace").decode() for each in (name, *namespaces))
+    key, secret = file.create(map(Scope, scopes), name, patterns)
     click.echo(secret)
     click.echo(f"Made key {key.id}. It cannot be shown again: {file.path} holds only its hash.", err=True)
 

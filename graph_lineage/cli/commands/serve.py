@@ -12,6 +12,7 @@ from graph_lineage import __version__
 from graph_lineage.api.app import create_app
 from graph_lineage.api.auth.middleware import AuthMiddleware
 from graph_lineage.api.auth.settings import AuthSettings
+from graph_lineage.api.request_log import RequestLog
 from graph_lineage.cli.auth_options import auth_options
 from graph_lineage.cli.demo_setup import demo_service
 from graph_lineage.cli.draining import DrainingServer
@@ -38,6 +39,7 @@ _LAST_PROJECTION_SECONDS = 5
 @option("--instance", help="This server's label in its logs.  [default: the host's name and the port]")
 @option("--log-format", type=click.Choice(["auto", "json", "text"]), default="auto", help="auto: text on a terminal.")
 @option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info", help="Least to log.")
+@option("--log-requests", is_flag=True, help="Log each request's key name, route, operation, status and time.")
 @option(
     "--drain-seconds",
     type=click.FloatRange(0, 3600),
@@ -54,6 +56,7 @@ def command(
     instance: str | None,
     log_format: str,
     log_level: str,
+    log_requests: bool,
     drain_seconds: float,
     settings: Settings,
     kafka: KafkaSettings | None,
@@ -74,8 +77,10 @@ def command(
         feed = kafka and opened.enter_context(
             KafkaFeed(kafka, instance, service.intake, service.accept, service.metrics)
         )
-        app = guard.around(create_app(service))
-        server = DrainingServer(app, service, drain_seconds, feed.leave if feed else None, **tls)
+        app = create_app(service)
+        server = DrainingServer(guard.around(app), service, drain_seconds, feed.leave if feed else None, **tls)
+        if log_requests:
+            server.config.app = RequestLog(server.traffic, app.routes)
         about = {"version": __version__, "engine": service.engine.name, "journal": service.journal.id}
         _log.info("serving", extra=about)
         address = f"{auth.scheme}://{f'[{host}]' if ':' in host else host}:{port}"

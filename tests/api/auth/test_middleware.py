@@ -96,7 +96,7 @@ def test_a_server_does_not_start_on_a_key_file_that_it_cannot_read(visit, keys):
     keys.path.write_text("")
     with pytest.raises(LineageError, match="not a file of keys"):
         visit()
-    keys.path.write_text('{"format": 2}')
+    keys.path.write_text('{"format": 3}')
     with pytest.raises(NewerFormat):
         visit()
 

@@ -34,3 +34,18 @@ def test_keys_made_at_the_same_time_are_all_kept(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         made = {key.id for key, _ in pool.map(file.create, [[Scope.READ]] * 8)}
     assert {key.id for key in file.read()} == made
+
+
+def test_limits_are_listed_and_keep_older_releases_from_reading_the_file(tmp_path):
+    def stored_format():
+        return json.loads((tmp_path / "keys.json").read_text())["format"]
+
+    keys(tmp_path, "create", "--scope", "ingest")
+    assert stored_format() == 1
+    key = keys(tmp_path, "create", "--scope", "ingest", "--namespace", "s3://a-*", "--namespace", "pg://u:pw@h").stdout
+    assert stored_format() == 2 and "pg://u:***@h, s3://a-*" in keys(tmp_path, "list").stdout
+    keys(tmp_path, "revoke", key.strip())
+    assert stored_format() == 1
+    for scopes, pattern in ((["read"], "a"), (["ingest", "admin"], "a"), (["ingest"], "")):
+        refused = keys(tmp_path, "create", *(f"--scope={each}" for each in scopes), "--namespace", pattern)
+        assert refused.exit_code and "--namespace" in refused.stderr and not refused.stdout
