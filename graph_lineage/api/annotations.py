@@ -13,6 +13,6 @@ def annotate(context: Context, field: FieldRef, added: list[str], removed: list[
     view = field.require(context)
     if added or removed or properties:
         instant = annotation_time(view.dataset)
-        context.server.ingest([note_event(view.dataset.name, view.name, instant, added, removed, properties)])
+        context.store(note_event(view.dataset.name, view.name, instant, added, removed, properties))
         context.refresh()
     return field.require(context)

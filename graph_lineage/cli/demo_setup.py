@@ -10,7 +10,7 @@ from pathlib import Path
 from graph_lineage.demo import demo_events
 from graph_lineage.graph import meta, migrations
 from graph_lineage.graph.engine import Engine
-from graph_lineage.journal.store import Journal
+from graph_lineage.journal.opening import open_journal
 from graph_lineage.model.errors import LineageError
 from graph_lineage.server.service import DEMO_JOURNAL, Service, open_engine
 from graph_lineage.settings import Settings
@@ -20,8 +20,7 @@ from graph_lineage.settings import Settings
 def demo_service(settings: Settings) -> Iterator[Service]:
     with tempfile.TemporaryDirectory(prefix="graph-lineage-demo-") as folder:
         settings = dataclasses.replace(settings, data_dir=Path(folder))
-        with closing(Journal(settings.data_dir)) as journal, journal.writing() as database:
-            database.execute("UPDATE about SET id = ?", (DEMO_JOURNAL,))
+        open_journal(settings.data_dir, new_id=DEMO_JOURNAL).close()
         with _borrowed_neo4j(settings), Service(settings) as service:
             service.ingest(demo_events(datetime.now(UTC)))
             service.catch_up(None)

@@ -129,10 +129,11 @@ class KafkaFeed:
             if (body := message.value()) is None:  # a tombstone of a compacted topic
                 continue
             try:
-                events.append(check_message(body, self._intake))
+                event = check_message(body, self._intake)
             except Exception:
                 origin = f"Kafka topic {message.topic()}, partition {message.partition()}, offset {message.offset()}"
-                events.append(envelope(body, origin))
+                event = envelope(body, origin)
+            events.append(event._replace(sender=f"kafka:{message.topic()}"))
         return events
 
     def _commit(self, next_offsets: dict[tuple[str, int], int]) -> bool:

@@ -10,7 +10,6 @@ from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.unreadable import event_in
-from graph_lineage.journal.maintenance import unlist_set_aside
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
@@ -97,11 +96,11 @@ class Projection:
             except Exception as error:
                 self._set_aside(entry, error)
             else:
-                unlist_set_aside(self._journal, entry.position)
+                self._journal.unlist_set_aside(entry.position)
 
     def _translate(self, entry: Entry) -> EventFacts | None:
         try:
-            facts = self._repeats.translate(event_in(entry.body, self._intake))
+            facts = self._repeats.translate(event_in(entry.intact_body(), self._intake))
             check_clock(instant_of(facts.stamp), entry.received, self._max_clock_skew)
         except Exception as error:
             self._set_aside(entry, error)

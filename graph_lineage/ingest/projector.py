@@ -46,7 +46,7 @@ class Projector:
         self._located = self._away = False
         self._wanted_position = 0
         self._answered_at = time.monotonic()
-        self._high_water = HighWater(journal.path.with_name("projected"), journal.last_position)
+        self._high_water = HighWater(journal)
         self.position = self._high_water.position
         """Every event up to here is in the graph, or was set aside, as far as was last known."""
         self.trouble: str | None = None

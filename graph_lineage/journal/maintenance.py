@@ -1,86 +1,92 @@
-"""What backup, verify and prune do to a journal. All of it is safe beside a running server."""
+"""Checks a whole journal, and copies one."""
 
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
-import zstandard
-
-from graph_lineage.journal.store import Entry, Journal
-from graph_lineage.model.errors import LineageError
+from graph_lineage.journal import rows
+from graph_lineage.journal.records import Entry, Execute, Malformed, marks, storable
+from graph_lineage.journal.rows import Row
+from graph_lineage.journal.store import ROWS_AT_ONCE, Journal
+from graph_lineage.model.errors import BadInput, LineageError
 from graph_lineage.model.names import digest_of
+
+HOW_TO_HEAL = "send it again, or see docs/backup.md"
+_SET_ASIDE = "INSERT INTO set_aside SELECT position, ? FROM events WHERE position = ? ON CONFLICT DO NOTHING"
 
 
 class DamagedJournal(LineageError):
     code = "DAMAGED_JOURNAL"
 
-    def __init__(self, journal: Journal, cause: str) -> None:
-        super().__init__(f"in the journal {journal.path}, {cause}; restore a backup, or see docs/upgrading.md")
+    def __init__(self, journal: Journal, damage: str) -> None:
+        super().__init__(f"in the journal {journal.name}, {damage}; {HOW_TO_HEAL}")
 
 
-class SetAside(NamedTuple):
-    position: int
-    received: int
-    reason: str
+class Copied(NamedTuple):
+    events: int
+    """Those that are intact."""
+    damage: list[str]
 
 
 def intact_entries(journal: Journal) -> Iterator[Entry]:
-    """Every event, until one fails to decompress or to match its digest."""
-    after = 0
+    """For whoever is about to delete what the journal must bring back: it stops at a damaged event."""
+    for entry in journal.entries():
+        if entry.damage:
+            raise DamagedJournal(journal, entry.damage)
+        yield entry
+
+
+def copy_journal(source: Journal, target: Journal) -> Copied:
+    """Fills an empty journal with one moment of another, id and positions included. Writers carry on meanwhile.
+
+    A damaged event is set aside in the copy, and keeps its bytes, which healing its base may make readable again.
+    """
+    count, damage, after, source_id = 0, {}, 0, source.id
+    with source.snapshot() as read, target.filling(source_id) as write:
+        if write("SELECT 1 FROM events LIMIT 1", ()):
+            raise BadInput(f"{target.name} holds a journal already")
+        write("DELETE FROM bases", ())
+        while batch := source.select(read, after, ROWS_AT_ONCE, 8_000_000):
+            after, copies = batch[-1].position, []
+            for stored in batch:
+                entry = source.decoder.entry(stored, partial(source.read_base, read))
+                copies.append((entry.position, *(_storable(stored.row, entry) if entry.damage else stored.row)))
+                if entry.damage:
+                    damage[entry.position] = entry.damage
+            _copy_bases(read, write, sorted({Row(*each[1:]).base for each in copies}))
+            values = marks(len(copies), f"({marks(len(copies[0]))})")
+            # A damaged index may have let an event in twice.
+            statement = f"INSERT INTO events (position, {rows.COLUMNS}) VALUES {values} ON CONFLICT DO NOTHING"
+            write(statement, [part for copy in copies for part in copy])
+            count += len(batch)
+        for position, reason in (*damage.items(), *_unless_malformed(read, "SELECT position, reason FROM set_aside")):
+            write(_SET_ASIDE, (storable(str(reason)), position))
+    return Copied(count - len(damage), list(damage.values()))
+
+
+def _storable(row: Row, entry: Entry) -> Row:
+    """Still damaged, but of the types that a column takes."""
+    return Row(
+        entry.digest or digest_of(entry.damage.encode()),
+        entry.received,
+        entry.sender,
+        row.checksum if row.has_intact_origin else -1,
+        row.base if isinstance(row.base, int) and row.base > 0 else 0,
+        row.difference if isinstance(row.difference, bytes) else b"?",
+    )
+
+
+def _copy_bases(read: Execute, write: Execute, wanted: list[int]) -> None:
+    held = {each for (each,) in write(f"SELECT id FROM bases WHERE id IN ({marks(len(wanted))})", wanted)}
+    for base in wanted:
+        if base not in held:
+            found = _unless_malformed(read, "SELECT family, content FROM bases WHERE id = ?", base) or [(b"", b"")]
+            parts = (part if isinstance(part, bytes) else b"" for part in found[0])
+            write("INSERT INTO bases (id, family, content) VALUES (?, ?, ?)", (base, *parts))
+
+
+def _unless_malformed(read: Execute, query: str, *parameters: object) -> list[Any]:
     try:
-        # One at a time, so that the message can say which.
-        while entries := journal.read(after, 1):
-            after = entries[0].position
-            if digest_of(entries[0].body) != entries[0].digest:
-                raise DamagedJournal(journal, f"event {after} does not match its digest")
-            yield entries[0]
-    except (sqlite3.DatabaseError, zstandard.ZstdError, TypeError) as error:  # TypeError: its base is missing
-        raise DamagedJournal(journal, f"the event after number {after} cannot be read ({error})") from error
-
-
-def list_set_aside(journal: Journal, after: int = 0, most: int = -1) -> list[SetAside]:
-    query = """SELECT position, received, reason FROM set_aside JOIN events USING (position)
-               WHERE position > ? ORDER BY position LIMIT ?"""
-    with journal.reading() as database:
-        return [SetAside(*row) for row in database.execute(query, (after, most))]
-
-
-def set_aside_entry(journal: Journal, position: int) -> Entry | None:
-    listed = list_set_aside(journal, position - 1, 1)
-    return journal.read(position - 1, 1)[0] if listed and listed[0].position == position else None
-
-
-def unlist_set_aside(journal: Journal, position: int) -> None:
-    with journal.writing() as database:
-        database.execute("DELETE FROM set_aside WHERE position = ?", (position,))
-
-
-def first_received_after(journal: Journal, position: int) -> int | None:
-    query = "SELECT received FROM events WHERE position > ? ORDER BY position LIMIT 1"
-    with journal.reading() as database:
-        row = database.execute(query, (position,)).fetchone()
-    return int(row[0]) if row else None
-
-
-def copy_journal(journal: Journal, target: Path) -> None:
-    """A compact copy of one moment. Writers carry on meanwhile."""
-    with closing(sqlite3.connect(journal.path, timeout=30)) as database:
-        database.execute("VACUUM INTO ?", (str(target),))
-
-
-def delete_events(journal: Journal, positions: Sequence[int]) -> None:
-    with journal.writing() as database:
-        database.executemany("DELETE FROM events WHERE position = ?", [(each,) for each in positions])
-
-
-def delete_unused_bases(journal: Journal) -> None:
-    # New events are compressed only against their family's newest base, so an older one that is unused stays unused.
-    query = """SELECT id FROM bases WHERE id NOT IN (SELECT base FROM events)
-               AND id NOT IN (SELECT max(id) FROM bases GROUP BY family)"""
-    with journal.reading() as database:
-        unused = database.execute(query).fetchall()
-    for start in range(0, len(unused), 1000):
-        with journal.writing() as database:
-            database.executemany("DELETE FROM bases WHERE id = ?", unused[start : start + 1000])
+        return read(query, parameters)
+    except Malformed:
+        return []

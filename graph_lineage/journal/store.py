@@ -1,224 +1,255 @@
-"""The journal's SQLite file."""
+"""The journal's interface, and all that is the same in SQLite and PostgreSQL."""
 
-import sqlite3
 import threading
 import time
-import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from graph_lineage.journal.packing import Packer, Unpacker, compress, decompress
-from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
+from graph_lineage.journal import rows
+from graph_lineage.journal.bases import Bases
+from graph_lineage.journal.packing import Unpacker, compress
+from graph_lineage.journal.records import Entry, Execute, NewEvent, SetAside, marks, storable
+from graph_lineage.journal.rows import Row, StoredRow
 from graph_lineage.model.names import digest_of
-from graph_lineage.util.memo import Memo
 
-FORMAT_VERSION = 1
-FILE_NAME = "journal.sqlite"
+__all__ = ["FORMAT_VERSION", "Entry", "Journal", "NewEvent", "SetAside"]
 
-_TABLES = """
-CREATE TABLE about (id TEXT NOT NULL);
-CREATE TABLE bases (id INTEGER PRIMARY KEY AUTOINCREMENT, family BLOB NOT NULL, content BLOB NOT NULL);
-CREATE INDEX bases_by_family ON bases (family);
-CREATE TABLE events (
-    position INTEGER PRIMARY KEY AUTOINCREMENT,
-    digest BLOB NOT NULL UNIQUE,
-    received INTEGER NOT NULL,
-    base INTEGER NOT NULL REFERENCES bases,
-    difference BLOB NOT NULL
-);
-CREATE TABLE set_aside (position INTEGER PRIMARY KEY REFERENCES events, reason TEXT NOT NULL)
+FORMAT_VERSION = 2
+ROWS_AT_ONCE = 100
+
+_ALL = 2**63 - 1
+_KNOWN = f"""
+WITH offered (wanted) AS (VALUES {{}})
+SELECT wanted, {rows.SELECTED} FROM offered
+JOIN events ON position = (SELECT position FROM events WHERE digest = wanted)
+LEFT JOIN bases ON id = base AND length(difference) = 0
 """
-_REMEMBERED_BYTES = 24_000_000
-_SMALL_DIFFERENCE = 400
-_ROWS_AT_ONCE = 100
 
 
-class _KnownBase(NamedTuple):
-    id: int
-    base: Packer
-    packed_size: int
+class Journal(ABC):
+    """Events in the order of their commits, each stored once. Safe to share between threads.
 
+    Whoever can read a position can read every one before it, so a reader that goes by position skips nothing.
+    A call raises `Unavailable` while the database is away.
+    """
 
-class NewEvent(NamedTuple):
-    body: bytes
-    family: bytes
-    """Events of one family tend to be alike."""
-    packed: tuple[_KnownBase, bytes] | None = None
+    name: str
+    """For messages. It holds no password."""
+    folder: Path | None = None
+    """Whose disk it fills, if that is one of this machine."""
+    last_position = 0
+    """The furthest that this process knows of. `refresh` asks the database."""
 
-
-class Entry(NamedTuple):
-    position: int
-    digest: bytes
-    received: int
-    """Microseconds since 1970."""
-    body: bytes
-
-
-class Journal:
-    """Safe to share between threads. Reading never waits for a write."""
-
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
-        self._write_lock, self._read_lock = threading.Lock(), threading.Lock()
+    def __init__(self) -> None:
         self._append_lock = threading.Lock()
-        self._bases_by_family: Memo[bytes, _KnownBase] = Memo(_REMEMBERED_BYTES)
-        self._bases_by_id: Memo[int, Unpacker] = Memo(_REMEMBERED_BYTES)
-        try:
-            self._writer = self._connect()
-            self._prepare()
-            self._reader = self._connect()
-        except sqlite3.DatabaseError as error:
-            raise LineageError(f"the journal {self.path} cannot be opened: {error}") from error
-        self.id: str = self._writer.execute("SELECT id FROM about").fetchone()[0]
-        self.last_position: int = self._writer.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0]
+        self._bases = Bases(self._insert_bases)
+        self.decoder = rows.Decoder()
 
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(
-            self.path, isolation_level=None, check_same_thread=False, timeout=30, cached_statements=256
-        )
+    @property
+    @abstractmethod
+    def id(self) -> str:
+        """The name of its checkpoint in the graph."""
 
-    def _prepare(self) -> None:
-        version = self._writer.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            self._writer.close()
-            raise NewerFormat(f"the journal {self.path}", version, FORMAT_VERSION)
-        self._writer.execute("PRAGMA journal_mode = WAL")
-        self._writer.execute("PRAGMA synchronous = FULL")
-        self._writer.execute("PRAGMA fullfsync = ON")
-        if version == 0:
-            with self.writing() as database:
-                for table in _TABLES.split(";"):
-                    database.execute(table)
-                database.execute("INSERT INTO about VALUES (?)", (uuid.uuid4().hex,))
-                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    @abstractmethod
+    def close(self) -> None: ...
 
-    def close(self) -> None:
-        with self._write_lock, self._read_lock:
-            self._reader.close()
-            self._writer.close()
+    @abstractmethod
+    def projected(self) -> int:
+        """The furthest that the journal was ever projected. Only a hint: the graph's checkpoint decides."""
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction, on disk when the block ends."""
-        with self._write_lock:
-            try:
-                self._writer.execute("BEGIN IMMEDIATE")
-                yield self._writer
-                self._writer.execute("COMMIT")
-            except BaseException as error:
-                self._bases_by_family.clear()
-                if self._writer.in_transaction:
-                    self._writer.execute("ROLLBACK")
-                if isinstance(error, sqlite3.OperationalError):
-                    raise Unavailable(f"the journal cannot be written: {error}") from error
-                raise
+    @abstractmethod
+    def note_projected(self, position: int) -> None: ...
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._read_lock:
-            yield self._reader
+    def refresh(self) -> int:
+        """The position of the last event that any process has appended."""
+        [(found,)] = self._query("SELECT coalesce(max(position), 0) FROM events")
+        self.last_position = max(self.last_position, found)
+        return self.last_position
 
     def packed_ahead(self, event: NewEvent) -> NewEvent:
         """Compress on the caller's thread, so the journal thread need not reacquire the GIL."""
-        known = self._bases_by_family.get(event.family)
-        return NewEvent(event.body, event.family, (known, known.base.pack(event.body))) if known else event
+        return self._bases.packed_ahead(event)
 
     def append(self, events: Sequence[NewEvent]) -> int:
-        """Store the events that are new, with one fsync, and say how many were."""
-        received = time.time_ns() // 1000
-        offered = list({digest_of(event.body): event for event in events}.items())
-        added: list[int] = []
+        """Store the events that are new, in one durable commit, and say how many were.
+
+        An event keeps its first arrival time and sender. If its stored copy is damaged, this one replaces it, at
+        the end, so that it is projected.
+        """
+        now = time.time_ns() // 1000
+        offered: dict[bytes, NewEvent] = {}
+        for event in events:
+            offered.setdefault(digest_of(event.body), event)
+        items = list(offered.items())
         with self._append_lock:
-            with self.writing() as database:
-                for start in range(0, len(offered), _ROWS_AT_ONCE):
-                    added += self._insert(database, dict(offered[start : start + _ROWS_AT_ONCE]), received)
-            if added:
-                self.last_position = added[-1]
-        return len(added)
+            with self._writing() as execute:
+                new: dict[bytes, Row] = {}
+                # A few statements for each group, since every call into a driver releases the GIL to a busy thread.
+                for start in range(0, len(items), ROWS_AT_ONCE):
+                    new |= self._new_rows(execute, dict(items[start : start + ROWS_AT_ONCE]), now)
+                added, end = self._insert_events(execute, list(new.values()))
+            self.last_position = max(self.last_position, end)
+        return added
 
-    def _insert(self, database: sqlite3.Connection, events: dict[bytes, NewEvent], received: int) -> range:
-        # Two statements for the group, since every call into SQLite releases the GIL to a busy thread.
-        known = f"SELECT digest FROM events WHERE digest IN ({', '.join('?' * len(events))})"
-        for (digest,) in database.execute(known, list(events)).fetchall():
-            del events[digest]
-        if not events:
-            return range(0)
-        values = [part for digest, event in events.items() for part in (digest, received, *self._pack(database, event))]
-        rows = ", ".join(["(?, ?, ?, ?)"] * len(events))
-        inserted = database.execute(f"INSERT INTO events (digest, received, base, difference) VALUES {rows}", values)
-        end = (inserted.lastrowid or 0) + 1
-        return range(end - len(events), end)
+    def _new_rows(self, execute: Execute, events: dict[bytes, NewEvent], now: int) -> dict[bytes, Row]:
+        healed: dict[bytes, Row] = {}
+        for digest, *selected in execute(_KNOWN.format(marks(len(events), "(?)")), list(events)):
+            stored, event = rows.stored_row(selected), events.pop(digest)
+            if digest not in healed and self.decoder.entry(stored, partial(self.read_base, execute)).damage:
+                healed |= self._heal(execute, stored, event, now)
+        packed = self._bases.pack(execute, list(events.values())) if events else []
+        new = {
+            digest: _row(digest, event, now, *it) for (digest, event), it in zip(events.items(), packed, strict=True)
+        }
+        return healed | new
 
-    def _pack(self, database: sqlite3.Connection, event: NewEvent) -> tuple[int, bytes]:
-        known = self._bases_by_family.get(event.family)
-        if known is None:
-            latest = "SELECT id, content FROM bases WHERE family = ? ORDER BY id DESC LIMIT 1"
-            if row := database.execute(latest, (event.family,)).fetchone():
-                known = _KnownBase(row[0], Packer(decompress(row[1])), len(row[1]))
-                self._bases_by_family.put(event.family, known, known.base.bytes_in_memory)
-        if known:
-            difference = event.packed[1] if event.packed and event.packed[0] is known else known.base.pack(event.body)
-            if len(difference) <= max(_SMALL_DIFFERENCE, known.packed_size // 2):
-                return known.id, difference
-        packed = compress(event.body)
-        inserted = database.execute("INSERT INTO bases (family, content) VALUES (?, ?)", (event.family, packed))
-        self._bases_by_family.discard(event.family)
-        return inserted.lastrowid or 0, b""
+    def _heal(self, execute: Execute, stored: StoredRow, event: NewEvent, now: int) -> dict[bytes, Row]:
+        """Removes a damaged event, and gives its new row. If it was a base, also those that were damaged with it."""
+        position, old, _ = stored
+        digest = digest_of(event.body)
+        if old.digest != digest:
+            self._reindex(execute)
+        if old.has_intact_origin:
+            event = event._replace(received=old.received, sender=old.sender)
+        [base] = self._insert_bases(execute, [(event.family, compress(event.body))])
+        healed, positions = {digest: _row(digest, event, now, base, b"")}, [position]
+        if old.difference == b"":
+            unpacker = Unpacker(event.body)
+            query = f"SELECT {rows.SELECTED} FROM {rows.JOINED} WHERE base = ? AND position != ? ORDER BY position"
+            for other in map(rows.stored_row, execute(query, (old.base, position))):
+                if self.decoder.entry(other, partial(self.read_base, execute)).damage:
+                    with suppress(*rows.UNPACKING_ERRORS):
+                        if digest_of(unpacker.unpack(other.row.difference)) == other.row.digest:
+                            healed[other.row.digest] = other.row._replace(base=base)
+                            positions.append(other.position)
+        _delete(execute, positions)
+        return healed
 
     def read(self, after: int, most_events: int = 1000, most_bytes: int = 8_000_000) -> list[Entry]:
-        """The next events in order: at least one, if there is any."""
+        """The next events in order: at least one, if there is any. A damaged one has `damage` and no body."""
         entries = []
-        query = "SELECT position, digest, received, base, difference FROM events WHERE position > ? ORDER BY position"
-        with self.reading() as database:
-            rows = database.execute(f"{query} LIMIT ?", (after, most_events))
-            for position, digest, received, base_id, difference in rows:
-                entries.append(Entry(position, digest, received, self._unpack(database, base_id, difference)))
+        with self._reading() as execute:
+            for stored in self.select(execute, after, most_events, most_bytes):
+                entries.append(self.decoder.entry(stored, partial(self.read_base, execute)))
                 most_bytes -= len(entries[-1].body)
                 if most_bytes <= 0:
                     break
-            rows.close()
         return entries
-
-    def _unpack(self, database: sqlite3.Connection, base_id: int, difference: bytes) -> bytes:
-        base = self._bases_by_id.get(base_id) if difference else None
-        if base is None:
-            content = decompress(database.execute("SELECT content FROM bases WHERE id = ?", (base_id,)).fetchone()[0])
-            if not difference:
-                return content
-            base = Unpacker(content)
-            self._bases_by_id.put(base_id, base, base.bytes_in_memory)
-        return base.unpack(difference)
 
     def entries(self, after: int = 0) -> Iterator[Entry]:
         while batch := self.read(after):
             yield from batch
             after = batch[-1].position
 
+    def entry(self, position: int) -> Entry | None:
+        return next((each for each in self.read(position - 1, 1) if each.position == position), None)
+
     def digest_at(self, position: int) -> bytes | None:
-        with self.reading() as database:
-            row = database.execute("SELECT digest FROM events WHERE position = ?", (position,)).fetchone()
-        return bytes(row[0]) if row else None
+        entry = self.entry(position)
+        return entry.digest if entry else None
 
     def count_after(self, position: int) -> int:
-        with self.reading() as database:
-            return int(database.execute("SELECT count(*) FROM events WHERE position > ?", (position,)).fetchone()[0])
+        return int(self._query("SELECT count(*) FROM events WHERE position > ?", position)[0][0])
+
+    def first_received_after(self, position: int) -> int | None:
+        found = self._query("SELECT received FROM events WHERE position > ? ORDER BY position LIMIT 1", position)
+        return found[0][0] if found and isinstance(found[0][0], int) else None
 
     def set_aside(self, position: int, reason: str) -> None:
-        with self.writing() as database:
-            database.execute("INSERT OR REPLACE INTO set_aside VALUES (?, ?)", (position, reason))
+        self._change(
+            """INSERT INTO set_aside SELECT position, ? FROM events WHERE position = ?
+               ON CONFLICT (position) DO UPDATE SET reason = excluded.reason""",
+            storable(reason),
+            position,
+        )
 
-    def clear_set_aside(self, after: int = 0) -> None:
-        with self.writing() as database:
-            database.execute("DELETE FROM set_aside WHERE position > ?", (after,))
+    def list_set_aside(self, after: int = 0, most: int = _ALL) -> list[SetAside]:
+        query = """SELECT position, received, sender, checksum, reason FROM set_aside JOIN events USING (position)
+                   WHERE position > ? ORDER BY position LIMIT ?"""
+        return [
+            SetAside(position, received if Row(b"", received, sender, checksum, 0, b"").has_intact_origin else 0, why)
+            for position, received, sender, checksum, why in self._query(query, after, most)
+        ]
 
     def count_set_aside(self) -> int:
-        with self.reading() as database:
-            return int(database.execute("SELECT count(*) FROM set_aside").fetchone()[0])
+        return int(self._query("SELECT count(*) FROM set_aside")[0][0])
+
+    def unlist_set_aside(self, position: int) -> None:
+        self._change("DELETE FROM set_aside WHERE position = ?", position)
+
+    def clear_set_aside(self, after: int = 0) -> None:
+        self._change("DELETE FROM set_aside WHERE position > ?", after)
+
+    def delete_events(self, positions: Sequence[int]) -> None:
+        with self._writing() as execute:
+            _delete(execute, positions)
+
+    def delete_unused_bases(self) -> None:
+        # New events are compressed only against their family's newest base, so an older one that is unused stays so.
+        unused = self._query(
+            "SELECT id FROM bases EXCEPT SELECT base FROM events EXCEPT SELECT max(id) FROM bases GROUP BY family"
+        )
+        for start in range(0, len(unused), ROWS_AT_ONCE):
+            ids = [each for (each,) in unused[start : start + ROWS_AT_ONCE]]
+            self._change(f"DELETE FROM bases WHERE id IN ({marks(len(ids))})", *ids)
+
+    def _query(self, statement: str, *parameters: object) -> list[Any]:
+        with self._reading() as execute:
+            return execute(statement, parameters)
+
+    def _change(self, statement: str, *parameters: object) -> None:
+        with self._writing() as execute:
+            execute(statement, parameters)
+
+    def read_base(self, execute: Execute, base: int) -> bytes | None:
+        found = execute("SELECT content FROM bases WHERE id = ?", (base,))
+        return found[0][0] if found else None
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[Execute]:
+        """For `copy_journal`: reads that all see one moment."""
+
+    @abstractmethod
+    def filling(self, journal_id: str) -> AbstractContextManager[Execute]:
+        """For `copy_journal`: one long transaction, which gives the journal this id and chooses positions itself."""
+
+    @abstractmethod
+    def _reindex(self, execute: Execute) -> None:
+        """Lets a row be deleted whose digest is not the one that the index holds for it."""
+
+    @abstractmethod
+    def _reading(self) -> AbstractContextManager[Execute]:
+        """Never waits for a write."""
+
+    @abstractmethod
+    def _writing(self) -> AbstractContextManager[Execute]:
+        """One transaction, durable when the block ends."""
+
+    @abstractmethod
+    def select(self, execute: Execute, after: int, most_events: int, most_bytes: int) -> list[StoredRow]:
+        """The next rows, and at least one. `most_bytes` limits their stored size."""
+
+    @abstractmethod
+    def _insert_bases(self, execute: Execute, bases: Sequence[tuple[bytes, bytes]]) -> Sequence[int]:
+        """Stores each family and content, and gives their ids."""
+
+    @abstractmethod
+    def _insert_events(self, execute: Execute, new: Sequence[Row]) -> tuple[int, int]:
+        """The last step of its transaction. Says how many it added, and the last position."""
 
 
-def open_existing(folder: Path) -> Journal:
-    if not (folder / FILE_NAME).is_file():
-        raise LineageError(f"there is no journal in {folder}; name the server's data folder with --data-dir")
-    return Journal(folder)
+def _row(digest: bytes, event: NewEvent, now: int, base: int, difference: bytes) -> Row:
+    received = now if event.received is None else event.received
+    sender = storable(event.sender)
+    return Row(digest, received, sender, rows.checksum(received, sender), base, difference)
+
+
+def _delete(execute: Execute, positions: Sequence[int]) -> None:
+    for start in range(0, len(positions), ROWS_AT_ONCE):
+        some = positions[start : start + ROWS_AT_ONCE]
+        for table in ("set_aside", "events"):
+            execute(f"DELETE FROM {table} WHERE position IN ({marks(len(some))})", some)

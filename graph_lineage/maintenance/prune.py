@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from graph_lineage.graph import maintenance
 from graph_lineage.graph.writer import remove_runs
-from graph_lineage.journal.maintenance import delete_events, delete_unused_bases, list_set_aside
 from graph_lineage.maintenance.retention import RetentionPlan
 from graph_lineage.maintenance.site import Site
 from graph_lineage.model.facts import EventFacts
@@ -35,7 +34,7 @@ class Pruning:
         site, retention = self._site, self._retention
         with maintenance.write_locked(site.engine) as execute:
             projected = site.positions(execute)
-        set_aside = [{each.position for each in list_set_aside(journal)} for journal in site.journals]
+        set_aside = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
         unsettled = set()
         for journal, position, facts in self._unread_events():
             # The graph may not hold the event, or needs it to recognise its checkpoint.
@@ -71,10 +70,10 @@ class Pruning:
                 remove_runs(execute, [facts for facts in stated if facts.run_key not in late])
             places = self._places(removed := [key for key in page if key not in late])
             for index, journal in enumerate(journals):
-                delete_events(journal, [position for each, position in places if each == index])
+                journal.delete_events([position for each, position in places if each == index])
             runs, events = runs + len(removed), events + len(places)
         for journal in journals:
-            delete_unused_bases(journal)
+            journal.delete_unused_bases()
         return runs, events
 
     def _unread_events(self) -> Iterator[tuple[int, int, EventFacts]]:

@@ -13,7 +13,8 @@ from graph_lineage.graph import maintenance, meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
-from graph_lineage.journal.store import Entry, Journal, open_existing
+from graph_lineage.journal.opening import open_existing
+from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.time import instant_of
@@ -38,7 +39,7 @@ class Site:
     def facts(self, entry: Entry) -> EventFacts | None:
         """None for an event that the server could not have projected either."""
         try:
-            facts = self.translator.translate(orjson.loads(event_in(entry.body, NO_LIMITS)))
+            facts = self.translator.translate(orjson.loads(event_in(entry.intact_body(), NO_LIMITS)))
             check_clock(instant_of(facts.stamp), entry.received, self.settings.max_clock_skew)
         except Exception:
             return None
@@ -60,7 +61,7 @@ class Site:
             position, digest = held.get(journal.id, meta.Checkpoint())
             if position and (journal.digest_at(position) or b"").hex() != digest:
                 raise LineageError(
-                    f"the graph holds events that {journal.path} does not: if the journal was restored, start its "
+                    f"the graph holds events that {journal.name} does not: if the journal was restored, start its "
                     "server, or run `rebuild`"
                 )
             positions.append(position)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from graph_lineage.graph import maintenance
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.writer import Writer
-from graph_lineage.journal.maintenance import list_set_aside
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.maintenance.site import Site
 from graph_lineage.server.service import open_engine
@@ -37,13 +36,15 @@ class Verdict(NamedTuple):
     items: int
     differences: int
     examples: list[Difference]
+    damage: list[str]
+    """The events that cannot be replayed, which the graph may still hold."""
 
 
 def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Verdict:
     site.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
     with maintenance.write_locked(site.engine) as run:
         held = list(zip(site.journals, site.positions(run), strict=True))
-        skipped = [{each.position for each in list_set_aside(journal)} for journal in site.journals]
+        skipped = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
         items = _note(site, _GRAPH, run)
     with closing(open_engine(dataclasses.replace(site.settings, data_dir=site.scratch, neo4j=None))) as clean:
         events = sum(_replay(site, clean, *each, skip, progress) for each, skip in zip(held, skipped, strict=True))
@@ -52,7 +53,8 @@ def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Ve
     site.notes.execute(_DIFFERENCES)
     [(differences,)] = site.notes.execute("SELECT count(*) FROM differences")
     pending = sum(journal.count_after(position) for journal, position in held)
-    return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(site))
+    damage = [f"in {each.name}, {entry.damage}" for each in site.journals for entry in each.entries() if entry.damage]
+    return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(site), damage)
 
 
 def _note(site: Site, side: int, run: Execute) -> int:

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from graph_lineage.journal.store import open_existing
+from graph_lineage.journal.opening import open_existing
 from graph_lineage.server.service import open_engine, open_projection
 from graph_lineage.settings import Settings
 from graph_lineage.workers.main_loop import serve

@@ -23,7 +23,7 @@ from graph_lineage.ingest.projector import Projector
 from graph_lineage.ingest.upgrade import Upgrade
 from graph_lineage.ingest.validation_cache import ValidationCache
 from graph_lineage.journal.committer import Committer
-from graph_lineage.journal.maintenance import first_received_after
+from graph_lineage.journal.opening import open_journal
 from graph_lineage.journal.store import Journal, NewEvent
 from graph_lineage.model.errors import BadInput, LineageError, Unavailable
 from graph_lineage.model.time import parse_instant
@@ -70,7 +70,7 @@ class Service:
         settings = self.settings
         with ExitStack() as opened:
             opened.enter_context(lock_data_folder(settings))
-            self.journal = opened.enter_context(closing(Journal(settings.data_dir)))
+            self.journal = opened.enter_context(closing(open_journal(settings.data_dir)))
             self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
             cache_bytes = _LIGHT_CACHE_BYTES if self._multiprocess else CACHE_BYTES
             self.reader = Reader(self.engine, cache_bytes)
@@ -131,18 +131,18 @@ class Service:
         watch("disk_free_bytes", "Free space on the journal's disk.", self._admission.free_bytes)
 
     def _backlog_age(self) -> float:
-        received = first_received_after(self.journal, self.projector.position)
+        received = self.journal.first_received_after(self.projector.position)
         return max(0.0, time.time() - received / 1e6) if received else 0.0
 
     def accept(self, events: Sequence[NewEvent]) -> Future[None]:
         """The future resolves once the events, which `intake` has checked, are on disk."""
         return self._admission.accept(events)
 
-    def ingest(self, documents: Iterable[Any]) -> None:
+    def ingest(self, documents: Iterable[Any], sender: str = "") -> None:
         """Check and store the server's own events, and return once they are on disk."""
         events = []
         for document in documents:
-            events.append(self.intake.check(document))
+            events.append(self.intake.check(document)._replace(sender=sender))
             # An annotation is dated after the one before it. If it were set aside, it would seem to have succeeded.
             try:
                 check_clock(parse_instant(document["eventTime"]), time.time_ns() // 1000, self.settings.max_clock_skew)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from graph_lineage.journal.store import FILE_NAME
+from graph_lineage.journal.sqlite import FILE_NAME
 from tests.support import questions as ask
 from tests.support.events import write
 

@@ -66,7 +66,7 @@ def test_maintenance_goes_by_the_arrival_even_after_the_date_has_come(start_serv
     )
     first.stop()
     with closing(sqlite3.connect(folder / "journal.sqlite")) as journal, journal:
-        journal.execute("UPDATE events SET received = 0 WHERE position = 1")
+        journal.execute("UPDATE events SET received = 0, checksum = NULL WHERE position = 1")
     assert run("rebuild", "--data-dir", folder).stdout == "Replayed 5 events; 1 were set aside.\n"
     assert run("backup", tmp_path / "backup", "--data-dir", folder).exit_code == 0
     assert run("restore", tmp_path / "backup", "--data-dir", tmp_path / "restored").exit_code == 0

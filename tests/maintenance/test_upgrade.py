@@ -10,7 +10,7 @@ from graph_lineage.cli.demo_setup import demo_service
 from graph_lineage.graph import meta, statements
 from graph_lineage.graph.ladybug_engine import LadybugEngine
 from graph_lineage.ingest.unreadable import NO_LIMITS
-from graph_lineage.journal.store import Journal
+from graph_lineage.journal.opening import open_journal
 from graph_lineage.model.errors import LineageError, NewerFormat
 from graph_lineage.server.service import DEMO_JOURNAL, open_engine
 from graph_lineage.settings import Settings
@@ -92,7 +92,7 @@ def locked(database, pattern):
 @pytest.mark.parametrize("engine", ["neo4j", pytest.param("embedded", marks=pytest.mark.slow)])
 def test_it_resumes_after_a_kill_at_each_stage(folder, neo4j_if_used, engine_environment, tmp_path):
     database = neo4j_if_used
-    with closing(Journal(folder)) as journal:
+    with closing(open_journal(folder)) as journal:
         journal.append([NO_LIMITS.check(ol.write("busy", "c", {"x": "a.x"}, at=at)) for at in range(2500)])
     if database:
         database.cypher("CREATE (:Dataset {name: 'mine'})-[:FEEDS]->(:Run {name: 'mine'})")
@@ -157,7 +157,7 @@ def test_a_fleet_waits_for_every_journal_before_the_wipe_and_after_it(folder, gr
     ("damage", "cause"),
     [
         ("UPDATE events SET digest = x'00ff' WHERE position = 3", "event 3 does not match its digest"),
-        ("UPDATE bases SET content = x'00' WHERE id = 1", "the event after number 0 cannot be read"),
+        ("UPDATE bases SET content = x'00' WHERE id = 1", "event 1 cannot be read"),
     ],
 )
 def test_a_damaged_journal_costs_no_graph(folder, graph, make_server, damage, cause):
@@ -184,7 +184,7 @@ def test_what_no_journal_can_replay_is_kept(folder, graph, make_server, change, 
 @embedded
 def test_a_lost_grant_on_a_dataset_that_other_events_name_is_kept(folder, graph, make_server):
     edit(folder, f"DELETE FROM events WHERE position = {VIEW_DEFINITION}")
-    with closing(Journal(folder)) as journal:
+    with closing(open_journal(folder)) as journal:
         journal.append([NO_LIMITS.check(ol.define("view", at=30))])
     assert_refused(make_server(data_dir=folder), graph, "about dataset db view")
 
@@ -228,7 +228,7 @@ def test_names_that_now_mean_another_dataset_do_not_stop_it(folder, make_server,
         ol.define((acl, "c.DimCustomer"), {"x": ((acl, "c.People"), "x")}, producer=ol.ACL_PRODUCER),
         ol.define((lake, "token=eth/prices")),
     ]
-    with closing(Journal(folder)) as journal:
+    with closing(open_journal(folder)) as journal:
         journal.append([NO_LIMITS.check(it) for it in events])
     stored = [(lake, "t/dt=1"), ("db", "t"), (acl, "c.dimcustomer"), (acl, "c.people"), (lake, "token=***")]
     neo4j_database.cypher(

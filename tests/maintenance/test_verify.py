@@ -1,7 +1,6 @@
 import pytest
 
 from graph_lineage.graph import maintenance
-from graph_lineage.journal.maintenance import delete_events
 from graph_lineage.local_neo4j import free_port
 from tests.ops.helpers import assert_equals_a_clean_replay, run, storage_of
 from tests.support import events as ol
@@ -13,7 +12,7 @@ def test_it_finds_runs_that_only_one_side_has(server, shop_events):
     with maintenance.write_locked(server.service.engine) as transaction:
         lost = next(item for item in maintenance.contents(transaction) if item.kind == "Run")
         transaction("write/delete_runs", rows=[{"id": lost.start}])
-    delete_events(server.service.journal, [1])
+    server.service.journal.delete_events([1])
     server.stop()
     result = run("verify", *storage_of(server))
     assert result.exit_code == 1

@@ -7,7 +7,6 @@ from collections import Counter
 
 import pytest
 
-from graph_lineage.journal.maintenance import list_set_aside
 from tests.ops.helpers import assert_equals_a_clean_replay, readiness, storage_of
 from tests.ops.mutations import mutate
 from tests.support import events as ol
@@ -44,7 +43,7 @@ def test_no_mutated_event_gives_a_5xx_or_stops_the_projection(server, originals)
     server.send(ol.write("afterwards", "b", {"x": "a.x"}))
     assert ask.reached(server, "b.x") == {"a.x"}
     assert readiness(server) is None
-    assert [it for it in list_set_aside(server.service.journal) if "--max-clock-skew" not in it.reason] == []
+    assert [it for it in server.service.journal.list_set_aside() if "--max-clock-skew" not in it.reason] == []
     assert server.query(EVERYTHING)["datasets"]["items"]
     server.stop()
     assert_equals_a_clean_replay(*storage_of(server))

@@ -15,7 +15,7 @@ from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.api.http import error_response
 from graph_lineage.graph.timed_reads import LIGHT_IDS
 from graph_lineage.ingest.unreadable import envelope
-from graph_lineage.journal.store import Journal
+from graph_lineage.journal.opening import open_existing
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
@@ -59,7 +59,7 @@ def test_the_writer_is_replaced_when_it_dies_and_dies_with_the_server(serve_proc
 def test_the_writer_logs_in_the_servers_format_and_retries_for_it(serve_process, neo4j_database):
     server = serve_process("--instance", "blue", env=neo4j_database.environment)
     server.stop()
-    with closing(Journal(server.data_dir)) as journal:
+    with closing(open_existing(server.data_dir)) as journal:
         journal.append([envelope(b"{", "a queue")])
     server.start()
     server.settle()

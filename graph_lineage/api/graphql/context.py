@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 import strawberry
 
+from graph_lineage.api.auth.caller import key_name
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.errors import TimedOut, TooLarge, Unavailable
@@ -61,6 +62,10 @@ class Context:
     @property
     def stale(self) -> bool:
         return self._session is not None and self._session.stale
+
+    def store(self, event: Mapping[str, Any]) -> None:
+        """Journals a mutation's event, in the name of the request's key."""
+        self.server.ingest([event], key_name(self.request))
 
     def check_time(self) -> None:
         if self._session is not None:

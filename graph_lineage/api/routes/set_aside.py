@@ -8,8 +8,7 @@ from starlette.routing import Route
 
 from graph_lineage.api.http import json_response, service_of
 from graph_lineage.ingest.unreadable import as_received
-from graph_lineage.journal.maintenance import SetAside, list_set_aside, set_aside_entry, unlist_set_aside
-from graph_lineage.journal.store import Entry
+from graph_lineage.journal.store import Entry, SetAside
 from graph_lineage.model.errors import BadInput, NotFound
 from graph_lineage.model.secrets import redact_json, redact_text
 from graph_lineage.model.time import format_instant
@@ -27,7 +26,9 @@ def _position(text: str) -> int:
 
 def _entry(request: Request) -> Entry:
     position = _position(request.path_params["position"])
-    if entry := set_aside_entry(service_of(request).journal, position):
+    journal = service_of(request).journal
+    listed = [each.position for each in journal.list_set_aside(position - 1, 1)]
+    if listed == [position] and (entry := journal.entry(position)):
         return entry
     raise NotFound(f"event {position} is not set aside")
 
@@ -37,12 +38,15 @@ def _described(event: SetAside) -> dict[str, Any]:
 
 
 def listing(request: Request) -> Response:
-    found = list_set_aside(service_of(request).journal, _position(request.query_params.get("after", "0")), _PAGE)
+    found = service_of(request).journal.list_set_aside(_position(request.query_params.get("after", "0")), _PAGE)
     return json_response({"events": [_described(each) for each in found]})
 
 
 def content(request: Request) -> Response:
-    body = as_received(_entry(request).body)
+    entry = _entry(request)
+    if entry.damage:
+        raise NotFound(f"{entry.damage}, so its content is lost until it is sent again")
+    body = as_received(entry.body)
     try:
         document = parse_json(body)
         canonical(document, DEEPEST_NESTING)
@@ -55,12 +59,12 @@ def content(request: Request) -> Response:
 def retry(request: Request) -> Response:
     service, entry = service_of(request), _entry(request)
     service.projector.retry(entry)
-    left = [each for each in list_set_aside(service.journal, entry.position - 1, 1) if each.position == entry.position]
+    left = [each for each in service.journal.list_set_aside(entry.position - 1, 1) if each.position == entry.position]
     return json_response({"projected": not left, "reason": left[0].reason if left else None})
 
 
 def dismiss(request: Request) -> Response:
-    unlist_set_aside(service_of(request).journal, _entry(request).position)
+    service_of(request).journal.unlist_set_aside(_entry(request).position)
     return json_response({"dismissed": True})
 
 

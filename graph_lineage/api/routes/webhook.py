@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from graph_lineage.api.auth.caller import key_name
 from graph_lineage.api.http import json_response, read_body, service_of
 from graph_lineage.model.errors import BadInput
 from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip
@@ -38,7 +39,7 @@ async def receive_event(request: Request) -> Response:
     service = service_of(request)
     event = await _checked(request, service.settings.max_event_bytes, service.validation_cache.check)
     await request.app.state.event_guard.require(request.scope, event)
-    await request.app.state.batcher.accept(event)
+    await request.app.state.batcher.accept(event._replace(sender=key_name(request.scope)))
     return Response(status_code=201)
 
 
@@ -48,7 +49,8 @@ async def receive_batch(request: Request) -> Response:
     accepted, forbidden = await request.app.state.event_guard.sift(request.scope, accepted, refused)
     service.metrics.refused(403, len(forbidden))
     refused |= forbidden
-    await asyncio.wrap_future(service.accept(accepted))
+    sender = key_name(request.scope)
+    await asyncio.wrap_future(service.accept([event._replace(sender=sender) for event in accepted]))
     return json_response(
         {
             "status": "partial_success" if refused else "success",

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from graph_lineage.api.auth.key_file import KEY_FILE_NAME
+from graph_lineage.cli.damage import report_damage
 from graph_lineage.cli.settings_options import data_dir_option
 from graph_lineage.cli.terminal import counted
 from graph_lineage.maintenance.backup import back_up
@@ -15,4 +16,6 @@ from graph_lineage.maintenance.backup import back_up
 @data_dir_option
 def command(file: Path, data_dir: Path) -> None:
     """Copy the journal and the keys into FILE. The server may be running."""
-    click.echo(f"Backed up {counted(back_up(data_dir, file, [KEY_FILE_NAME]), 'event')} to {file}.")
+    events, damage = back_up(data_dir, file, [KEY_FILE_NAME])
+    report_damage(damage, "set aside in the backup")
+    click.echo(f"Backed up {counted(events, 'event')} to {file}.")

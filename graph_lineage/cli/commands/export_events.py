@@ -13,7 +13,8 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.settings_options import data_dir_option
 from graph_lineage.cli.terminal import printable
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
-from graph_lineage.journal.store import FILE_NAME, open_existing
+from graph_lineage.journal.opening import is_journal_file, open_existing
+from graph_lineage.journal.records import DamagedEvent
 from graph_lineage.maintenance.drafts import publish, staging
 from graph_lineage.model.errors import BadInput
 
@@ -28,12 +29,14 @@ from graph_lineage.model.errors import BadInput
 )
 def command(data_dir: Path, output: Path) -> None:
     """Write every event in the journal, one a line. The server may be running."""
-    if output.resolve() == (data_dir / FILE_NAME).resolve():
+    if is_journal_file(output, data_dir):
         raise BadInput(f"{output} is the journal itself: name another file")
     with closing(open_existing(data_dir)) as journal, _writing(output) as file:
         for entry in journal.entries():
             try:
-                file.write(event_in(entry.body, NO_LIMITS) + b"\n")
+                file.write(event_in(entry.intact_body(), NO_LIMITS) + b"\n")
+            except DamagedEvent as error:
+                click.echo(f"Left out, as it is damaged: {error}", err=True)
             except BadInput as error:
                 click.echo(f"Left out, as it is not an event: {printable(str(error))}", err=True)
 

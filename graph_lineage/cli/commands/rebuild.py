@@ -11,7 +11,8 @@ from graph_lineage.cli.settings_options import STORAGE, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.graph import meta, migrations
 from graph_lineage.journal.maintenance import intact_entries
-from graph_lineage.journal.store import Journal, open_existing
+from graph_lineage.journal.opening import open_existing
+from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.server.service import DEMO_JOURNAL, FolderInUse, Service, open_engine
 from graph_lineage.settings import Settings

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from graph_lineage.cli.damage import report_damage
 from graph_lineage.cli.settings_options import STORAGE, other_data_dirs_option, settings_options
 from graph_lineage.cli.terminal import counted, printable
 from graph_lineage.maintenance.site import open_site
@@ -24,6 +25,12 @@ def command(settings: Settings, other_data_dir: tuple[Path, ...]) -> None:
         click.echo(f"{example.problem:<9}  {example.kind}  {printable(example.where)}")
     if verdict.pending or verdict.set_aside:
         click.echo(f"Not compared: {counted(verdict.pending, 'event')} pending, {verdict.set_aside:,} set aside.")
+    if verdict.damage:
+        report_damage(verdict.damage, "left out of the replay")
+        raise LineageError(
+            f"the journal is damaged, and has {counted(verdict.differences, 'difference')} from the graph; "
+            "heal it before a `rebuild`: see docs/backup.md"
+        )
     if verdict.differences:
         raise LineageError(
             f"the graph and the journal have {counted(verdict.differences, 'difference')}; `rebuild` removes them"

@@ -37,7 +37,7 @@ def _decide(context: Context, *refs: inputs.DatasetRef, same: bool) -> list[Data
     if one == other:
         raise BadInput(f"both names mean {one.name[:200]!r}; a partition or an abbreviation is no dataset of its own")
     instant = annotation_time(*(ref.require(context) for ref in refs), refused="no decision")
-    context.server.ingest([decision_event(Decision(one, other, same), instant)])
+    context.store(decision_event(Decision(one, other, same), instant))
     context.refresh()
     return [
         Dataset(session=context.session, view=inputs.DatasetRef(**it._asdict()).require(context)) for it in (one, other)
