@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bench.events import History
 from bench.warehouse import Warehouse
 
-PARTS = ("floor", "ingest", "trace", "hub", "disk", "shapes", "usual", "forward", "large")
+PARTS = ("floor", "ingest", "trace", "hub", "blind", "disk", "shapes", "usual", "forward", "large")
 
 Figures = dict[str, float]
 """One system's measurements by name. Times are in seconds, sizes in bytes, rates in events a second."""

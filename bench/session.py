@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.client import BenchError
-from bench.parts import compared, disk, floor, forward, shapes
+from bench.parts import blind_spots, compared, disk, floor, forward, shapes
 from bench.parts.scale import Scale
 from bench.plan import Figures, Sizes
 from bench.processes import Bolt, Server
@@ -40,7 +40,7 @@ class Session:
                 await compared.measure(marquez, self.sizes, self.parts, figures)
 
     async def measure_ours(self, engine: str) -> None:
-        if self.parts & (_COMPARED | _SCALED):
+        if self.parts & (_COMPARED | _SCALED | {"blind"}):
             with ExitStack() as running:
                 bolt = None
                 if engine == "neo4j":
@@ -73,6 +73,9 @@ class Session:
         if self.parts & _COMPARED:
             with self._part(engine, "compared") as figures:
                 await compared.measure(ours, sizes, self.parts, figures)
+        if "blind" in self.parts:
+            with self._part(engine, "blind") as figures:
+                await blind_spots.measure(ours, sizes, figures)
         if not self.parts & _SCALED:
             return
         scale = Scale(ours, sizes, {})

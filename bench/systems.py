@@ -103,6 +103,14 @@ class Ours:
     def forward(self, namespace: str, start: Column) -> bytes:
         return self._trace(namespace, start, direction="FORWARD", indirect=True, limit=100_000)
 
+    def with_blind_spots(self, request: bytes) -> bytes:
+        """The same trace, also asking whether it is complete."""
+        body = request.partition(b"\r\n\r\n")[2]
+        return self.address.post("/graphql", body.replace(b"truncated", b"truncated complete blindSpots { kind }"))
+
+    def is_complete(self, reply: Reply) -> bool:
+        return bool(_data(reply)["fieldLineage"]["complete"])
+
     def impact_export(self, namespace: str, start: Column) -> bytes:
         asked = {"namespace": namespace, "dataset": start.table, "field": start.name, "format": "csv"}
         return self.address.get("/api/v1/export/impact?" + urlencode(asked))

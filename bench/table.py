@@ -118,6 +118,10 @@ def _rows(history: int) -> Iterator[Row]:
     for name, when in (("trace", "now"), ("window", "a window")):
         cell = _slowdown(f"{name}.1.warm_median", f"{name}.{history}.warm_median", _time, 1.3)
         yield Row(f"Trace for {when}, 1 → {history} runs a job", cell, "at most 1.3x slower")
+    for direction in ("backward", "forward"):
+        for state in ("warm", "cold"):
+            cell = _slowdown(f"blind.{direction}.{state}.without", f"blind.{direction}.{state}.with", _time, 1.2)
+            yield Row(f"A {direction} trace, {state}, without → with blind spots", cell, "at most 1.2x slower")
     yield _loaded("usual", (5_000, 100_000, 100_000))
     yield _loaded("large", (50_000, 1_000_000, 1_000_000))
     for work, name, show in (

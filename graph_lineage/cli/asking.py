@@ -8,7 +8,7 @@ import click
 from graph_lineage.api.export.tables import Row, as_csv, as_table
 from graph_lineage.cli.options import Command, option
 from graph_lineage.cli.remote import Remote
-from graph_lineage.cli.terminal import echo_json
+from graph_lineage.cli.terminal import counted, echo_json, printable
 from graph_lineage.cli.times import time
 from graph_lineage.client import Json
 
@@ -21,6 +21,9 @@ fragment Edge on FieldEdge {{
 }}
 {FIELD}"""
 
+guess_option = option(
+    "--guess", is_flag=True, help="Also cross writes without column lineage, to the fields of the same name."
+)
 namespace_option = option("--namespace", help="The dataset's namespace. Needed only if several hold that name.")
 at_option = option("--at", type=time, help="As it was then: 2026-03-02, 2026-03-02T10:30Z, or 7d for a week ago.")
 direct_only_option = option("--direct-only", is_flag=True, help="Leave out join, filter, group and sort keys.")
@@ -72,6 +75,14 @@ def show(output: str, whole: object, header: Sequence[str], rows: Iterable[Row],
         click.echo("".join(as_table(header, listed)), nl=False)
     else:
         click.echo(if_empty)
+
+
+def warn_of_blind_spots(answer: Json) -> None:
+    """On standard error, so that it reaches people whose standard output goes to a file."""
+    if spots := answer["blindSpots"]:
+        click.echo(f"The answer may be incomplete. It has {counted(len(spots), 'blind spot')}:", err=True)
+        for spot in spots:
+            click.echo(printable(f"  {spot['kind']}: {spot['message']}"), err=True)
 
 
 def write(chunks: Iterable[bytes]) -> None:

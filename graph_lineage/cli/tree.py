@@ -72,7 +72,7 @@ class _Tree:
         if namespace != parent["dataset"]["namespace"]:
             text += f" ({printable(namespace)})"
         notes = [*dict.fromkeys((it["subtype"] or it["type"]).lower() for it in edge["transformations"])]
-        notes += [flag for flag in ("masking", "approximate") if edge[flag]]
+        notes += [flag for flag in ("masking", "approximate", "guessed") if edge[flag]]
         notes.append(f"job {edge['job']['name']}" if edge["job"] else "definition")
         text += f"  [{printable(', '.join(notes))}]"
         if branch.continues_elsewhere:

@@ -4,10 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+import msgspec
+
 from graph_lineage.graph.datetimes import bounds, from_text
 from graph_lineage.graph.read_staging import rows_by_view
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.claims import LinkClaims
 from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.identity import pair_of
+from graph_lineage.model.names import identity
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
 
 
@@ -116,3 +121,18 @@ def namesakes(session: ReadSession, names: Iterable[str], when: When) -> Mapping
         return found
 
     return session.cached(("namesakes", when), names, load)
+
+
+def kept_apart(session: ReadSession, pairs: Iterable[tuple[DatasetView, DatasetView]]) -> dict[object, bool]:
+    """Whether an admin has said that the two are different datasets."""
+    links = {it: [identity("link", *pair_of(a, b)) for a in it[0].members for b in it[1].members] for it in pairs}
+    rows = session.read("read/claims", ids=[each for ids in links.values() for each in ids])
+    decisions = {each: msgspec.json.decode(text, type=LinkClaims).decision for each, text in rows}
+    apart = {each for each, decision in decisions.items() if decision and decision[1]}
+    return {pair: not apart.isdisjoint(ids) for pair, ids in links.items()}
+
+
+def doubtful_outputs(session: ReadSession, when: When) -> list[str]:
+    """The ids of the datasets, in the whole graph, that may have a write with too little column lineage."""
+    rows = session.read("read/doubtful_outputs", window=isinstance(when, Window), **bounds(when))
+    return [row[0] for row in rows]

@@ -68,6 +68,9 @@ SYSTEMS = (
     System("acl", Names.FOLDED_TABLES, has_host=False),
 )
 
+_OVER_FILES = {"hive", "awsathena", "arn:aws:glue", "unitycatalog"}
+_FEDERATED = {"", "trino", "presto", "duckdb", "acl"}
+"""These may give any other system's table a name of their own."""
 _UNKNOWN = System("", Names.TABLES)
 _BY_SCHEME = {scheme: each for each in SYSTEMS for scheme in (each.scheme, *each.synonyms)}
 _BROKER = re.compile(r"[\w.-]+:\d{1,5}(?:,[\w.-]+:\d{1,5})*")
@@ -159,3 +162,13 @@ def table_name(dataset: DatasetName) -> str:
     name = folded_key(dataset).name.casefold()
     last = name.rpartition("/")[2].partition(".")[0] if is_location(dataset) else name.rpartition(".")[2]
     return last[-_LONGEST_TABLE_NAME:]
+
+
+def may_be_one_table(one: DatasetName, other: DatasetName) -> bool:
+    """Of two names with one table name. A file is no table of PostgreSQL, and `raw.orders` is not `mart.orders`."""
+    ours, theirs = folded_key(one), folded_key(other)
+    if ours.namespace == theirs.namespace and is_location(one) == is_location(other):
+        short, long = sorted((ours.name.casefold(), theirs.name.casefold()), key=len)
+        return long == short or long.endswith((f".{short}", f"/{short.lstrip('/')}"))
+    schemes = {"file" if is_location(it) else system_of(it.namespace)[0].scheme for it in (one, other)}
+    return len(schemes) == 1 or schemes <= {"file", *_OVER_FILES} or not schemes.isdisjoint(_FEDERATED)

@@ -10,6 +10,7 @@ from graph_lineage.util.text import printable
 class Box(NamedTuple):
     id: str
     lines: tuple[str, ...]
+    dashed: bool = False
 
 
 class Arrow(NamedTuple):
@@ -28,6 +29,8 @@ def as_mermaid(parts: Iterable[Box | Arrow]) -> Iterator[str]:
         if isinstance(part, Box):
             label = "<br>".join(map(_mermaid_text, part.lines)) or " "
             yield f'  n{numbers.setdefault(part.id, len(numbers))}["{label}"]\n'
+            if part.dashed:
+                yield f"  style n{numbers[part.id]} stroke-dasharray: 4\n"
         else:
             label = f'|"{_mermaid_text(part.label)}"|' if part.label.strip() else ""
             yield f"  n{numbers[part.source]} {'-.->' if part.dashed else '-->'}{label} n{numbers[part.target]}\n"
@@ -37,11 +40,11 @@ def as_dot(parts: Iterable[Box | Arrow]) -> Iterator[str]:
     numbers: dict[str, int] = {}
     yield "digraph lineage {\n  rankdir=LR;\n  node [shape=box];\n"
     for part in parts:
+        style = ", style=dashed" if part.dashed else ""
         if isinstance(part, Box):
             label = "\\n".join(map(_dot_text, part.lines))
-            yield f'  n{numbers.setdefault(part.id, len(numbers))} [label="{label}"];\n'
+            yield f'  n{numbers.setdefault(part.id, len(numbers))} [label="{label}"{style}];\n'
         else:
-            style = ", style=dashed" if part.dashed else ""
             yield f'  n{numbers[part.source]} -> n{numbers[part.target]} [label="{_dot_text(part.label)}"{style}];\n'
     yield "}\n"
 

@@ -9,7 +9,7 @@ from graph_lineage.api.graphql.jobs import Job
 from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.services.lineage import blind_spots
-from graph_lineage.services.lineage.blind_spots import BlindSpotKind
+from graph_lineage.services.lineage.blind_spots import BlindSpotKind as BlindSpotKind
 
 strawberry.enum(
     BlindSpotKind,

@@ -20,7 +20,10 @@ def command(
     dataset: str, field: str | None, namespace: str | None, depth: int | None, since: str | None, until: str | None,
     at: str | None, direct_only: bool, output: str, url: str, api_key: str | None,
 ) -> None:  # fmt: skip
-    """List everything downstream of a dataset or a field, with its jobs, owners and the roles that read it."""
+    """List everything downstream of a dataset or a field, with its jobs, owners and the roles that read it.
+
+    What may be affected beyond a blind spot comes last, and is marked as not certain.
+    """
     if direct_only and field is None:
         raise click.UsageError("--direct-only needs a FIELD: only column lineage tells keys from values")
     with Remote(url, api_key) as remote:

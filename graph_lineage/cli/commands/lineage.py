@@ -11,23 +11,25 @@ from graph_lineage.cli.times import time
 _QUERY = """
 query Lineage(
   $field: FieldRef!, $direction: Direction!, $depth: Int, $window: Window, $at: DateTime,
-  $indirect: Boolean!, $causal: Boolean!, $limit: Int!
+  $indirect: Boolean!, $causal: Boolean!, $limit: Int!, $guess: Boolean!
 ) {
   fieldLineage(
     field: $field, direction: $direction, depth: $depth, window: $window, at: $at,
-    indirect: $indirect, causal: $causal, limit: $limit
+    indirect: $indirect, causal: $causal, limit: $limit, guess: $guess
   ) {
     start { ...Named }
     nodes { field { ...Named } depth hasMore }
     edges {
       source { ...Named }
       target { ...Named }
-      direct wholeDataset masking approximate
+      direct wholeDataset masking approximate guessed
       transformations { type subtype description masking }
       job { namespace name }
     }
     truncated
     notices { code message }
+    complete
+    blindSpots { kind dataset { namespace name } field { name } job { namespace name } message }
   }
 }
 fragment Named on Field { id name dataset { id namespace name } }
@@ -56,13 +58,14 @@ _COUNT = 2**31 - 1
 @option("--at", type=time, help="The lineage that was current at this time.")
 @asking.direct_only_option
 @option("--causal", is_flag=True, help="Keep only paths whose runs happened in an order that data could follow.")
+@asking.guess_option
 @option("--limit", type=click.IntRange(1, _COUNT), metavar="N", default=5000, help="Most fields to show.")
 @option("--format", "output", type=click.Choice(["tree", "json"]), default="tree", help="How to print the answer.")
 @server_options
 def command(
     dataset: str, field: str, namespace: str | None, direction: str, depth: int | None, since: str | None,
-    until: str | None, at: str | None, direct_only: bool, causal: bool, limit: int, output: str, url: str,
-    api_key: str | None,
+    until: str | None, at: str | None, direct_only: bool, causal: bool, guess: bool, limit: int, output: str,
+    url: str, api_key: str | None,
 ) -> None:  # fmt: skip
     """Show where a field comes from, or where it goes.
 
@@ -80,6 +83,7 @@ def command(
             "indirect": not direct_only,
             "causal": causal,
             "limit": limit,
+            "guess": guess,
         }
         answer = remote.graphql(_QUERY, variables)["fieldLineage"]
     if output == "json":
@@ -88,8 +92,11 @@ def command(
     for line in tree.draw(answer, direction.upper()):
         click.echo(line)
     for notice in answer["notices"]:
-        # TRUNCATED names GraphQL's arguments, so it is reworded below. `Remote` has already printed STALE.
-        if notice["code"] not in ("TRUNCATED", "STALE"):
+        # TRUNCATED and BLIND_SPOT are said in other words below. `Remote` has already printed STALE.
+        if notice["code"] not in ("TRUNCATED", "BLIND_SPOT", "STALE"):
             click.echo(printable(notice["message"]), err=True)
+    asking.warn_of_blind_spots(answer)
+    if not guess and any(spot["kind"] in ("NO_COLUMN_LINEAGE", "SQL_NOT_READ") for spot in answer["blindSpots"]):
+        click.echo("--guess crosses a write without column lineage, to the fields of the same name.", err=True)
     if answer["truncated"]:
         click.echo(_CUTS[answer["truncated"]], err=True)

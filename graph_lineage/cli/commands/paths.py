@@ -7,9 +7,16 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 
 _QUERY = """
-query Paths($source: FieldRef!, $target: FieldRef!, $window: Window, $at: DateTime, $indirect: Boolean!, $first: Int!) {
-  fieldPaths(source: $source, target: $target, window: $window, at: $at, indirect: $indirect, first: $first) {
-    edges { ...Edge }
+query Paths(
+  $source: FieldRef!, $target: FieldRef!, $window: Window, $at: DateTime, $indirect: Boolean!, $first: Int!,
+  $guess: Boolean!
+) {
+  fieldPathSearch(
+    source: $source, target: $target, window: $window, at: $at, indirect: $indirect, first: $first, guess: $guess
+  ) {
+    paths { edges { ...Edge guessed } }
+    hasMore
+    blindSpots { kind message }
   }
 }
 """
@@ -23,13 +30,14 @@ query Paths($source: FieldRef!, $target: FieldRef!, $window: Window, $at: DateTi
 @asking.window_options
 @asking.at_option
 @asking.direct_only_option
+@asking.guess_option
 @option("--limit", type=click.IntRange(1, 1000), metavar="N", default=10, help="Most paths to show.")
 @asking.format_option()
 @server_options
 def command(
     source: tuple[str, str], target: tuple[str, str], from_namespace: str | None, to_namespace: str | None,
-    since: str | None, until: str | None, at: str | None, direct_only: bool, limit: int, output: str, url: str,
-    api_key: str | None,
+    since: str | None, until: str | None, at: str | None, direct_only: bool, guess: bool, limit: int, output: str,
+    url: str, api_key: str | None,
 ) -> None:  # fmt: skip
     """Show the paths from a field to one downstream of it, shortest first."""
     reach = {"window": asking.window(since, until, at), "at": at, "indirect": not direct_only, "first": limit}
@@ -38,6 +46,14 @@ def command(
             "source": remote.find_field(*source, from_namespace),
             "target": remote.find_field(*target, to_namespace),
         }
-        paths = remote.graphql(_QUERY + asking.EDGE, ends | reach)["fieldPaths"]
-    rows = ((number, *asking.edge_cells(edge)) for number, path in enumerate(paths, 1) for edge in path["edges"])
-    asking.show(output, paths, ("path", *asking.EDGE_COLUMNS), rows, "No path leads from the first to the second.")
+        answer = remote.graphql(_QUERY + asking.EDGE, ends | reach | {"guess": guess})["fieldPathSearch"]
+    rows = (
+        (number, *asking.edge_cells(edge), *[edge["guessed"]] * guess)
+        for number, path in enumerate(answer["paths"], 1)
+        for edge in path["edges"]
+    )
+    none = f"No {'known ' * bool(answer['blindSpots'])}path leads from the first to the second."
+    asking.show(output, answer["paths"], ("path", *asking.EDGE_COLUMNS, *["guessed"] * guess), rows, none)
+    asking.warn_of_blind_spots(answer)
+    if answer["hasMore"]:
+        click.echo("There are more paths: raise --limit.", err=True)

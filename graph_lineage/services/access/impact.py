@@ -1,27 +1,23 @@
 """Everything downstream of a dataset or a field, with the jobs, owners and roles that would notice a change."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job
-from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.time import At, When
+from graph_lineage.services.access.possible_impact import Link as Link
+from graph_lineage.services.access.possible_impact import Node as Node
+from graph_lineage.services.access.possible_impact import Reached, beyond_blind_spots
 from graph_lineage.services.access.visibility import access, load_visibility
+from graph_lineage.services.lineage.blind_spots import BlindSpot
 from graph_lineage.services.lineage.nodes import dataset_of as dataset_of
 from graph_lineage.services.lineage.notices import Notice, dataset_notices, field_notices
-from graph_lineage.services.lineage.traces import trace_dataset, trace_field
+from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace, trace_dataset, trace_field
 from graph_lineage.services.lineage.traversal import Reach
 from graph_lineage.services.lineage.walker import Direction
-
-Node = DatasetView | FieldView
-
-
-class Link(NamedTuple):
-    source: Node
-    target: Node
-    job: str
-    direct: bool = True
 
 
 @dataclass
@@ -33,20 +29,29 @@ class Impact:
     """Nearest first, beginning with the start."""
     links: list[Link]
     notices: list[Notice]
+    blind_spots: list[BlindSpot]
+    possible: Reached
+    """What may be affected beyond the blind spots. None of it is in `depths` or `links`."""
+    truncated: bool
+
+    @property
+    def complete(self) -> bool:
+        return not (self.truncated or self.session.stale or self.blind_spots)
 
     def __post_init__(self) -> None:
-        self._jobs = self.session.jobs(link.job for link in self.links if link.job)
+        links = [*self.links, *self.possible.links]
+        self._jobs = self.session.jobs(filter(None, [it.job for it in links] + [it.job for it in self.blind_spots]))
         self._writers: dict[Node, set[str]] = {}
-        for link in self.links:
+        for link in (*self.links, *(it for it in self.possible.links if it.target not in self.depths)):
             if link.job:
                 self._writers.setdefault(link.target, set()).add(link.job)
-        views = set(map(dataset_of, self.depths))
+        views = set(map(dataset_of, (*self.depths, *self.possible.depths)))
         load_visibility(self.session, views, self.instant)
         jobs = {job for writers in self._writers.values() for job in writers}
         self.session.describer.load_facets([*views, *(self._jobs[job] for job in jobs)], "ownership")
 
-    def job(self, link: Link) -> Job | None:
-        return self._jobs[link.job] if link.job else None
+    def job(self, of: Link | BlindSpot) -> Job | None:
+        return self._jobs[of.job] if of.job else None
 
     def jobs(self, node: Node) -> list[Job]:
         """Those that carry the change into it."""
@@ -62,14 +67,25 @@ class Impact:
 def impact_of(session: ReadSession, start: Node, when: When, *, depth: int | None, indirect: bool) -> Impact:
     """A field's impact follows column lineage. A dataset's follows dataset lineage, which needs none."""
     reach = Reach(Direction.FORWARD, depth)
-    depths: list[tuple[Node, int]]
+    trace: FieldTrace | DatasetTrace
     if isinstance(start, FieldView):
-        fields = trace_field(session, start, reach, when, indirect=indirect)
-        depths, notices = [*fields.explored.depths.items()], field_notices(session, fields)
-        links = [Link(edge.source, edge.target, edge.job, edge.direct) for edge in fields.edges]
+        trace = trace_field(session, start, reach, when, indirect=indirect)
+        links = [Link(edge.source, edge.target, edge.job, edge.direct) for edge in trace.edges]
+        notices = field_notices(session, trace)
     else:
-        datasets = trace_dataset(session, start, reach, when)
-        depths, notices = [*datasets.explored.depths.items()], dataset_notices(session, datasets)
-        links = [Link(*edge) for edge in datasets.edges]
-    depths.sort(key=lambda each: (each[1], dataset_of(each[0]).name, each[0].name))
-    return Impact(session, when.instant if isinstance(when, At) else when.end - 1, dict(depths), links, [*notices])
+        trace = trace_dataset(session, start, reach, when)
+        links, notices = [Link(*edge) for edge in trace.edges], dataset_notices(session, trace)
+    known = Reached(_in_order(trace.explored.depths), links)
+    possible = (
+        beyond_blind_spots(session, known, reach, when, indirect=indirect) if trace.blind_spots else Reached({}, [])
+    )
+    possible = possible._replace(depths=_in_order(possible.depths))
+    instant = when.instant if isinstance(when, At) else when.end - 1
+    return Impact(session, instant, *known, [*notices], trace.blind_spots, possible, bool(trace.explored.truncated))
+
+
+def _in_order(depths: Mapping[Any, int]) -> dict[Node, int]:
+    def place(node: Node) -> tuple[object, ...]:
+        return depths[node], dataset_of(node).name, node.name if isinstance(node, FieldView) else ""
+
+    return {node: depths[node] for node in sorted(depths, key=place)}

@@ -13,11 +13,11 @@ from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import FOREVER, When
 from graph_lineage.services.lineage.crossed_gaps import Visited, by_dataset, gaps_downstream, gaps_upstream, time_of
 from graph_lineage.services.lineage.failed_writes import failed_writes
-from graph_lineage.services.lineage.gaps import Cause, Gap, gaps_into
+from graph_lineage.services.lineage.gaps import Cause, Gap, by_write, gaps_into
 from graph_lineage.services.lineage.likely_aliases import likely_aliases
 from graph_lineage.services.lineage.nodes import Hop, plain
 from graph_lineage.services.lineage.walker import Direction, Walker
-from graph_lineage.services.lineage.wording import gap_message, some_names, writer_name
+from graph_lineage.services.lineage.wording import alias_message, failure_message, gap_message, writer_name
 
 MOST_JOBS = 10
 """Of one kind at one dataset or field. Where each statement is a job, there may be thousands."""
@@ -50,7 +50,7 @@ def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[Fi
     for direction in (Direction.BACKWARD, Direction.FORWARD):
         if visited := _visited(walker, direction, skipping):
             found += _removed_fields(session, visited, when, walker.taken)
-            found += _dead_ends(session, {view for view, _ in visited}, when, direction)
+            found += (spot for _, spot in dead_ends(session, {view for view, _ in visited}, when, direction))
     guesses = (hop.mapping for hop in walker.taken if hop.flow.approximate)
     return in_order(session, [*found, *_approximate(session, [*walker.approximate(), *guesses])])
 
@@ -59,7 +59,7 @@ def dataset_blind_spots(
     session: ReadSession, visited: dict[Direction, set[DatasetView]], crossed: Iterable[StoredMapping], when: When
 ) -> list[BlindSpot]:
     """A dataset trace needs no column lineage, so SQL that was not read matters only where no input is listed."""
-    found = [spot for direction, views in visited.items() for spot in _dead_ends(session, views, when, direction)]
+    found = [spot for direction, views in visited.items() for _, spot in dead_ends(session, views, when, direction)]
     upstream = visited.get(Direction.BACKWARD, ())
     counting = writes(session, upstream, when)
     into = [(view, each) for view in upstream for each in counting[view].inputs]
@@ -88,10 +88,7 @@ def crossed_gaps(
 
 
 def spots_of_gaps(session: ReadSession, gaps: Iterable[Gap]) -> Iterator[BlindSpot]:
-    """One for each job and output."""
-    alike: defaultdict[tuple[bool, DatasetView, str], dict[Gap, None]] = defaultdict(dict)
-    for gap in gaps:
-        alike[gap.cause is Cause.UNREAD, gap.output, gap.mapping.job][gap] = None
+    alike = by_write(gaps)
     session.jobs(job for _, _, job in alike if job)
     for (unread, output, job), group in alike.items():
         kind = BlindSpotKind.SQL_NOT_READ if unread else BlindSpotKind.NO_COLUMN_LINEAGE
@@ -142,32 +139,25 @@ def _is_source(field: FieldView, hop: Hop) -> bool:
     return hop.flow.dataset.id in view.members and view.field(hop.flow.field) is field
 
 
-def _dead_ends(session: ReadSession, views: set[DatasetView], when: When, direction: Direction) -> Iterator[BlindSpot]:
-    """Where dataset lineage stops too, though the data may not."""
+def dead_ends(
+    session: ReadSession, views: Collection[DatasetView], when: When, direction: Direction
+) -> Iterator[tuple[DatasetView, BlindSpot]]:
+    """Where dataset lineage stops too, though the data may not. Each with the one of these that lies next to it."""
     backward = direction is Direction.BACKWARD
     failed = failed_writes(session, views, when, backward=backward)
-    session.jobs(job for failures in failed.values() for job in failures)
-    for view, failures in failed.items():
+    session.jobs(job for each in failed for job in each.failures)
+    for near, output, failures in failed:
         for job, count in failures.items():
-            runs = "its one run" if count == 1 else f"all {count} of its runs"
-            message = (
-                f"{writer_name(session, job, view)} failed to write {view.name.name} in {runs}, and no other wrote it."
-            )
-            yield BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, view, message, job=job)
+            message = failure_message(writer_name(session, job, output), output, count)
+            yield near, BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, output, message, job=job)
     if backward:
         counting = writes(session, views, when)
-        views = {view for view in views if not any(counting[view])}
-    pairs, written = likely_aliases(session, views, when), defaultdict(list)
+        views = [view for view in views if not any(counting[view])]
+    pairs = likely_aliases(session, views, when)
     for view in views:
-        for pair in pairs[view]:
-            if view is (pair.unwritten if backward else pair.written):
-                written[pair.unwritten].append(f"{pair.written.name.name} (in {pair.written.name.namespace})")
-    for view, names in written.items():
-        message = (
-            f"Nothing writes {view.name.name} (in {view.name.namespace}), but {some_names(names)} has the same table "
-            "name and fields, and a writer. If they are one table, `graph-lineage join` links them."
-        )
-        yield BlindSpot(BlindSpotKind.LIKELY_ALIAS, view, message)
+        for unwritten, written in pairs[view]:
+            if view is (unwritten if backward else written):
+                yield view, BlindSpot(BlindSpotKind.LIKELY_ALIAS, unwritten, alias_message(unwritten, written))
 
 
 def in_order(session: ReadSession, spots: Iterable[BlindSpot]) -> list[BlindSpot]:
@@ -181,5 +171,5 @@ def in_order(session: ReadSession, spots: Iterable[BlindSpot]) -> list[BlindSpot
         group = sorted(alike[key].values(), key=lambda it: (it.message, it.job))
         found += group[:MOST_JOBS]
         if more := len(group[MOST_JOBS:]):
-            found[-1] = found[-1]._replace(message=f"{found[-1].message} So it is with {more} more jobs.")
+            found[-1] = found[-1]._replace(message=f"{found[-1].message} The same holds for {more} more of its jobs.")
     return found

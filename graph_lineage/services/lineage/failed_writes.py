@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from typing import NamedTuple
 
 from graph_lineage.graph.read_blind_spots import only_failures, unwritten_outputs
 from graph_lineage.graph.read_lineage import writes
@@ -10,16 +11,23 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import When
 
 
+class FailedWrites(NamedTuple):
+    near: DatasetView
+    output: DatasetView
+    failures: Counter[str]
+    """By job."""
+
+
 def failed_writes(
     session: ReadSession, views: Collection[DatasetView], when: When, *, backward: bool
-) -> dict[DatasetView, Counter[str]]:
-    """Backward, among these datasets. Forward, among those that they were read for. Each with its failures by job."""
+) -> list[FailedWrites]:
+    """Backward, into these datasets. Forward, into those that they were read for."""
+    pairs = [(view, view) for view in views]
     if not backward:
         outputs = unwritten_outputs(session, views, when)
-        ids = [each for view in views for each in outputs[view]]
-        named = session.datasets(ids)
-        views = {named[each] for each in ids}
-    counting = writes(session, views, when)
-    unwritten = [view for view in views if not any(counting[view])]
-    failures = only_failures(session, unwritten, when)
-    return {view: failures[view] for view in unwritten if failures[view]}
+        named = session.datasets(each for view in views for each in outputs[view])
+        pairs = list(dict.fromkeys((view, named[each]) for view in views for each in outputs[view]))
+    counting = writes(session, (output for _, output in pairs), when)
+    pairs = [(view, output) for view, output in pairs if not any(counting[output])]
+    failures = only_failures(session, (output for _, output in pairs), when)
+    return [FailedWrites(view, output, failures[output]) for view, output in pairs if failures[output]]

@@ -58,6 +58,14 @@ class Gap(NamedTuple):
         return self.cause is Cause.INPUT_LEFT_OUT and any(other and other.known_field(it.name) for it in members)
 
 
+def by_write(gaps: Iterable[Gap]) -> dict[tuple[bool, DatasetView, str], list[Gap]]:
+    """By whether SQL was left unread, the output and the job."""
+    alike: dict[tuple[bool, DatasetView, str], list[Gap]] = {}
+    for gap in dict.fromkeys(gaps):
+        alike.setdefault((gap.cause is Cause.UNREAD, gap.output, gap.mapping.job), []).append(gap)
+    return alike
+
+
 def gaps_into(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, list[Gap]]:
     """Of the writes into each dataset that count at that time."""
     return session.cached(("gaps into", when), views, lambda missing: _GapFinder(session, missing, when).found())
@@ -171,7 +179,8 @@ class _GapFinder:
                 continue
             if source is not view and not _names(mapping, source):
                 open_ended = self._absent[view].since == FOREVER and not exact
-                yield Gap(mapping, source, view, Cause.INPUT_LEFT_OUT, left_out, open_ended, keys=not exact)
+                if left_out or not exact or any(map(view.known_field, source.catalog.names.values())):
+                    yield Gap(mapping, source, view, Cause.INPUT_LEFT_OUT, left_out, open_ended, keys=not exact)
             elif left_out and not exact:
                 yield Gap(mapping, source, view, Cause.FIELDS_LEFT_OUT, left_out)
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from graph_lineage.graph.read_blind_spots import namesakes
+from graph_lineage.graph.read_blind_spots import kept_apart, namesakes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.systems import folded_key, is_table, table_name
+from graph_lineage.model.systems import folded_key, is_table, may_be_one_table, table_name
 from graph_lineage.model.time import ALL_TIME, At, When
 from graph_lineage.services.lineage.nodes import spread
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction
@@ -24,7 +24,8 @@ def likely_aliases(
 
     def load(missing: list[DatasetView]) -> dict[DatasetView, list[LikelyAlias]]:
         found: dict[DatasetView, list[LikelyAlias]] = {view: [] for view in missing}
-        for pair in _likely(session, list(dict.fromkeys(_candidates(session, missing, when))), when):
+        pairs = [it for it in dict.fromkeys(_candidates(session, missing, when)) if _may_be_one(*it)]
+        for pair in _likely(session, pairs, when):
             for view in pair:
                 if view in found:
                     found[view].append(pair)
@@ -48,6 +49,10 @@ def _candidates(session: ReadSession, views: list[DatasetView], when: When) -> I
                 yield from (LikelyAlias(view, other) for other in written)
 
 
+def _may_be_one(one: DatasetView, other: DatasetView) -> bool:
+    return any(may_be_one_table(a.name, b.name) for a in one.members.values() for b in other.members.values())
+
+
 def _likely(session: ReadSession, pairs: list[LikelyAlias], when: When) -> list[LikelyAlias]:
     if not pairs:
         return []
@@ -66,6 +71,8 @@ def _likely(session: ReadSession, pairs: list[LikelyAlias], when: When) -> list[
         return same and len(ours) >= (1 if _share_a_schema_name(unwritten, written) else 2)
 
     pairs = [it for it in pairs if is_alike(*it) and not any(describer.is_dropped(view, instant) for view in it)]
+    apart = kept_apart(session, pairs)
+    pairs = [it for it in pairs if not apart[it]]
     return sorted(_unrelated(session, pairs), key=lambda pair: (pair.unwritten.name, pair.written.name))
 
 

@@ -3,6 +3,8 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -10,11 +12,14 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.time import When
+from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots
 from graph_lineage.services.lineage.closure import Closure, Closures, edge_of, feeders
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.nesting import relatives, shown
 from graph_lineage.services.lineage.nodes import is_past, plain
-from graph_lineage.services.lineage.walker import Direction, Hop
+from graph_lineage.services.lineage.traces import trace_dataset
+from graph_lineage.services.lineage.traversal import Reach
+from graph_lineage.services.lineage.walker import Direction, Hop, Walker
 
 MOST_PATHS = 1000
 
@@ -27,16 +32,44 @@ class _Step(NamedTuple):
 _Path = tuple[_Step, ...]
 
 
+@dataclass
+class Paths:
+    found: list[list[Edge]]
+    has_more: bool
+    target: FieldView
+    walker: Walker
+
+    @cached_property
+    def blind_spots(self) -> list[BlindSpot]:
+        """Those downstream of the source from which the target's dataset may be reached."""
+        session, when = self.walker.session, self.walker.when
+        if not (spots := blind_spots(session, self.walker)):
+            return []
+        upstream = trace_dataset(session, self.target.dataset, Reach(), when)
+        if upstream.explored.truncated:
+            return spots
+        if any(spot.kind is not BlindSpotKind.APPROXIMATE for spot in upstream.blind_spots):
+            return spots
+        return [spot for spot in spots if spot.dataset in upstream.explored.depths]
+
+
 def field_paths(
-    session: ReadSession, source: FieldView, target: FieldView, when: When, *, indirect: bool, first: int
-) -> list[list[Edge]]:
+    session: ReadSession,
+    source: FieldView,
+    target: FieldView,
+    when: When,
+    *,
+    indirect: bool,
+    first: int,
+    guess: bool = False,
+) -> Paths:
     """No path visits a field twice, unless it was emptied in between.
 
     One that ends at a parent or a child of a nested target counts.
     """
     if not 0 <= first <= MOST_PATHS:
         raise BadInput(f"first must be from 0 to {MOST_PATHS}")
-    closures = Closures(session, when, indirect=indirect)
+    closures = Closures(session, when, indirect=indirect, guess=guess)
     closure = closures.of([source], Direction.FORWARD, lambda hop: plain(hop.far) is not source)
     parents, children = relatives(target)
     goals = {
@@ -47,7 +80,8 @@ def field_paths(
         and (plain(field) in parents or shown(field) is target or shown(field) in children)
     }
     search = _Search(session, closure, source, goals)
-    return list(islice(_distinct(map(search.edges, search.paths())), first))
+    found = list(islice(_distinct(map(search.edges, search.paths())), first + 1))
+    return Paths(found[:first], len(found) > first, target, closures.walker)
 
 
 def _distinct(paths: Iterator[list[Edge]]) -> Iterator[list[Edge]]:

@@ -7,7 +7,7 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.services.lineage.gaps import Cause, Gap
 
 _MOST_NAMED = 5
-_NO_REASON = "it gave no column lineage, or the server runs with --no-infer-sql"
+_NO_REASON = "Nothing could be inferred from it, or the server runs with --no-infer-sql."
 
 
 def some_names(names: Iterable[str]) -> str:
@@ -24,7 +24,7 @@ def writer_name(session: ReadSession, job: str, output: DatasetView) -> str:
 def gap_message(writer: str, gaps: Collection[Gap]) -> str:
     """For gaps of one job into one output: a sentence for each cause."""
     by_cause = ([gap for gap in gaps if gap.cause is cause] for cause in Cause)
-    return " ".join(f"{writer} {_what(alike)}." for alike in by_cause if alike)
+    return " ".join(f"{writer} {_what(alike).removesuffix('.')}." for alike in by_cause if alike)
 
 
 def _what(gaps: list[Gap]) -> str:
@@ -36,10 +36,23 @@ def _what(gaps: list[Gap]) -> str:
         case Cause.OUTDATED:
             return f"{write}, and states column lineage in some runs only: the edges shown are from those"
         case Cause.UNREAD:
-            reasons = sorted({gap.mapping.unread.rstrip(".") for gap in gaps} - {""})[:_MOST_NAMED]
-            return f"{write} with SQL that was not read in full: {'; '.join(reasons) or _NO_REASON}"
+            reasons = sorted({gap.mapping.unread for gap in gaps} - {""})[:_MOST_NAMED]
+            return f"{write}, and its SQL gave no column lineage, or only part. {' '.join(reasons) or _NO_REASON}"
         case Cause.INPUT_LEFT_OUT:
             return f"reads {sources}, which its column lineage for {output} does not mention"
         case Cause.FIELDS_LEFT_OUT:
             fields = some_names(field.name for gap in gaps for field in gap.left_out or ())
             return f"{write}, and its column lineage leaves out {fields}"
+
+
+def failure_message(writer: str, output: DatasetView, failures: int) -> str:
+    runs = "its one run" if failures == 1 else f"all {failures:,} of its runs"
+    return f"{writer} failed to write {output.name.name} in {runs} in the time asked for, and no other job wrote it."
+
+
+def alias_message(unwritten: DatasetView, written: DatasetView) -> str:
+    one, other = (f"{view.name.name} (in {view.name.namespace})" for view in (unwritten, written))
+    return (
+        f"Nothing writes {one}, but {other} has the same table name and fields, and a writer. "
+        "`graph-lineage join` says that they are one table, and `separate` that they are not."
+    )

@@ -1,4 +1,4 @@
-"""How two fields are connected, and how lineage has changed."""
+"""How lineage has changed."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -13,15 +13,9 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.time import NOW, When
 from graph_lineage.services.lineage.diff import diff_traces
 from graph_lineage.services.lineage.edges import Edge
-from graph_lineage.services.lineage.paths import field_paths
 from graph_lineage.services.lineage.traces import trace_field
 from graph_lineage.services.lineage.traversal import Reach, Truncation
 from graph_lineage.services.lineage.walker import Direction
-
-
-@strawberry.type(description="One way from a field to another.")
-class FieldPath:
-    edges: list[FieldEdge] = described("From the source to the target.")
 
 
 @strawberry.type(description="How a field's lineage differs between two times. An edge is its source, target and job.")
@@ -39,22 +33,6 @@ def _shown(session: ReadSession, edges: Iterable[Edge], when: When) -> list[Fiel
 
 @strawberry.type
 class Query(Root):
-    @resolver()
-    def field_paths(
-        self,
-        source: Annotated[inputs.FieldRef, strawberry.argument(description="The field upstream.")],
-        target: Annotated[inputs.FieldRef, strawberry.argument(description="The field downstream.")],
-        window: inputs.WindowArgument = None,
-        at: inputs.AtArgument = None,
-        indirect: inputs.IndirectArgument = True,
-        first: inputs.FirstArgument = 10,
-    ) -> list[FieldPath]:
-        """The ways from one field to another, shortest first. None visits a field twice."""
-        session, when = self.context.session, inputs.when(window, at)
-        ends = source.require(self.context), target.require(self.context)
-        paths = field_paths(session, *ends, when, indirect=indirect, first=first)
-        return [FieldPath(edges=_shown(session, path, when)) for path in paths]
-
     @resolver()
     def lineage_diff(
         self,

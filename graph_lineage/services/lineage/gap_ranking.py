@@ -1,0 +1,122 @@
+"""Every gap in the graph, by how much lies behind it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
+from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_outputs
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.time import When
+from graph_lineage.services.lineage.blind_spots import BlindSpot, spots_of_gaps
+from graph_lineage.services.lineage.closure import Closures
+from graph_lineage.services.lineage.gaps import Cause, Gap, by_write, gaps_into
+from graph_lineage.services.lineage.nodes import dataset_of, is_past, plain
+from graph_lineage.services.lineage.walker import DatasetWalker, Direction
+from graph_lineage.util.reachability import Count, reach_counts
+
+_Position = tuple[int, int, str, str, str, int]
+
+
+class _Ranked(NamedTuple):
+    position: _Position
+    """The negated counts of datasets and of fields come first."""
+    gaps: list[Gap]
+
+
+class RankedGap(NamedTuple):
+    """What one job does not say about one output."""
+
+    spot: BlindSpot
+    sources: list[DatasetView]
+    datasets: int
+    fields: int
+
+
+def rank_gaps(
+    session: ReadSession, when: When, namespace: str | None, first: int, after: str | None
+) -> tuple[Page[RankedGap], int]:
+    """A page, and how many there are in all. Queries share the ranking until the next write."""
+    check_page_size(first)
+    position = tuple(read_cursor(after, 0, 0, "", "", "", 0)) if after else ()
+    ranked = session.cached("gap ranking", [when], lambda _: {when: _ranking(session, when)})[when]
+    if namespace is not None:
+        ranked = [it for it in ranked if any(m.name.namespace == namespace for m in it.gaps[0].output.members.values())]
+    start = bisect_right(ranked, position, key=lambda each: each.position)
+    chosen = ranked[start : start + first]
+    spots = spots_of_gaps(session, (gap for each in chosen for gap in each.gaps))
+    items = [
+        RankedGap(spot, sorted({it.source for it in gaps if it.source}, key=lambda it: it.name), -place[0], -place[1])
+        for spot, (place, gaps) in zip(spots, chosen, strict=True)
+    ]
+    cursor = write_cursor(*chosen[-1].position) if chosen and start + first < len(ranked) else None
+    return Page(items, cursor), len(ranked)
+
+
+def _ranking(session: ReadSession, when: When) -> list[_Ranked]:
+    ids = doubtful_outputs(session, when)
+    named = session.datasets(ids)
+    views = {named[each] for each in ids}
+    found = gaps_into(session, views, when)
+    writes = by_write(gap for view in views for gap in found[view])
+    left_out = {
+        write: frozenset(field for gap in gaps for field in gap.left_out or ())
+        for write, gaps in writes.items()
+        if all(gap.cause is Cause.FIELDS_LEFT_OUT for gap in gaps)
+    }
+    by_fields = _behind_fields(session, set(left_out.values()), when)
+    by_output = _behind_datasets(session, {write[1] for write in writes if write not in left_out}, when)
+    jobs = session.jobs(job for _, _, job in writes if job)
+    ranked = []
+    for write, gaps in writes.items():
+        unread, output, job = write
+        datasets, fields = by_fields[left_out[write]] if write in left_out else by_output[output]
+        writer = f"{jobs[job].name} {job}" if job else ""
+        ranked.append(_Ranked((-datasets, -fields, *output.name, writer, int(unread)), gaps))
+    return sorted(ranked, key=lambda each: each.position)
+
+
+def _behind_datasets(session: ReadSession, outputs: set[DatasetView], when: When) -> Mapping[DatasetView, Count]:
+    """Each output and all that it feeds, with all their fields."""
+    walker = DatasetWalker(session, when, deep=True)
+    following: dict[DatasetView, list[DatasetView]] = {view: [] for view in outputs}
+    level = list(outputs)
+    while level:
+        session.time_left()
+        hops, level = walker.step(level, Direction.FORWARD), []
+        for near, far, _ in hops:
+            following[near].append(far)
+            if far not in following:
+                following[far] = []
+                level.append(far)
+    versions = _by_dataset(following)
+    absent = absent_fields(session, versions, when)
+    groups = [[(alike, len(view.catalog.names) - len(absent[view].keys))] for view, alike in versions.items()]
+    starts = list(outputs)
+    counts = reach_counts([[view] for view in starts], following, groups, session.time_left)
+    return dict(zip(starts, counts, strict=True))
+
+
+def _by_dataset(nodes: Iterable[DatasetView]) -> dict[DatasetView, list[DatasetView]]:
+    """The rows that a staging table once held are not counted."""
+    found: dict[DatasetView, list[DatasetView]] = {}
+    for node in nodes:
+        if not is_past(node):
+            found.setdefault(plain(node), []).append(node)
+    return found
+
+
+def _behind_fields(
+    session: ReadSession, left_out: set[frozenset[FieldView]], when: When
+) -> Mapping[frozenset[FieldView], Count]:
+    """Where only some fields lack lineage, those and the fields that are made from them."""
+    starts = list(left_out)
+    closure = Closures(session, when, guess=True).of((it for fields in starts for it in fields), Direction.FORWARD)
+    versions: dict[DatasetView, dict[FieldView, list[FieldView]]] = {}
+    for node in closure:
+        if not is_past(node):
+            versions.setdefault(dataset_of(node), {}).setdefault(plain(node), []).append(node)
+    following = {near: [hop.far for hop in hops] for near, hops in closure.items()}
+    groups = [[(alike, 1) for alike in fields.values()] for fields in versions.values()]
+    return dict(zip(starts, reach_counts(starts, following, groups, session.time_left), strict=True))
