@@ -8,6 +8,7 @@ from graph_lineage.api.graphql.datasets import Dataset, Field
 from graph_lineage.api.graphql.jobs import Job
 from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.time import FOREVER, NOW, When, last_instant
 from graph_lineage.services.lineage import blind_spots
 from graph_lineage.services.lineage.blind_spots import BlindSpotKind as BlindSpotKind
 
@@ -26,6 +27,7 @@ strawberry.enum(
 class BlindSpot:
     session: strawberry.Private[ReadSession]
     spot: strawberry.Private[blind_spots.BlindSpot]
+    as_of: strawberry.Private[int] = FOREVER
 
     @resolver()
     def kind(self) -> BlindSpotKind:
@@ -35,12 +37,12 @@ class BlindSpot:
     @resolver()
     def dataset(self) -> Dataset:
         """Where it is. For a write, the dataset that it wrote."""
-        return Dataset(session=self.session, view=self.spot.dataset)
+        return Dataset(session=self.session, view=self.spot.dataset, as_of=self.as_of)
 
     @resolver()
     def field(self) -> Field | None:
         """The field of that dataset, if it concerns just one."""
-        return Field(session=self.session, view=self.spot.field) if self.spot.field else None
+        return Field(session=self.session, view=self.spot.field, as_of=self.as_of) if self.spot.field else None
 
     @resolver()
     def job(self) -> Job | None:
@@ -53,5 +55,5 @@ class BlindSpot:
         return self.spot.message
 
 
-def blind_spots_of(session: ReadSession, spots: Iterable[blind_spots.BlindSpot]) -> list[BlindSpot]:
-    return [BlindSpot(session=session, spot=spot) for spot in spots]
+def blind_spots_of(session: ReadSession, spots: Iterable[blind_spots.BlindSpot], when: When = NOW) -> list[BlindSpot]:
+    return [BlindSpot(session=session, spot=spot, as_of=last_instant(when)) for spot in spots]

@@ -78,7 +78,7 @@ class FieldLineage:
     @resolver()
     def blind_spots(self) -> list[BlindSpot]:
         """Where the lineage may go on without this answer."""
-        return blind_spots_of(self.session, self.trace.blind_spots)
+        return blind_spots_of(self.session, self.trace.blind_spots, self.trace.when)
 
     @resolver()
     def notices(self) -> list[Notice]:
@@ -140,7 +140,7 @@ class DatasetLineage:
     @resolver()
     def blind_spots(self) -> list[BlindSpot]:
         """Where the lineage may go on without this answer. A write without column lineage is none here."""
-        return blind_spots_of(self.session, self.trace.blind_spots)
+        return blind_spots_of(self.session, self.trace.blind_spots, self.trace.when)
 
     @resolver()
     def notices(self) -> list[Notice]:

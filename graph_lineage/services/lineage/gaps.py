@@ -11,7 +11,8 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Run, RunState
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import FOREVER, At, When
+from graph_lineage.model.time import FOREVER, When
+from graph_lineage.services.lineage.left_out import left_out_fields, unlisted
 from graph_lineage.services.lineage.nesting import family
 
 
@@ -95,21 +96,11 @@ def gaps_at(session: ReadSession, links: Iterable[DatasetLink], when: When) -> l
 
 def _is_whole(link: DatasetLink) -> bool:
     source, output, mapping = link
-    return _names(mapping, source) and not (mapping.unread or _unlisted(output, [mapping]))
+    return _names(mapping, source) and not (mapping.unread or unlisted(output, [mapping]))
 
 
 def _names(mapping: StoredMapping, source: DatasetView) -> bool:
     return not source.members.keys().isdisjoint(mapping.sources)
-
-
-def _unlisted(view: DatasetView, mappings: Iterable[StoredMapping]) -> set[str]:
-    """The keys of the fields that none of these lists. A struct counts by its children, and lists them."""
-    catalog = view.catalog
-    listed = {view.field(name).key for each in mappings for name in each.targets}
-    keys = catalog.names.keys() - listed
-    if not catalog.nested:
-        return keys
-    return {key for key in keys if not catalog.descendants(key) and listed.isdisjoint(catalog.ancestors(key))}
 
 
 def _is_exact(mapping: StoredMapping) -> bool:
@@ -127,7 +118,8 @@ class _GapFinder:
         self._named = session.datasets(each for _, mapping in inputs for each in mapping.inputs)
         streamed = (each for view, it in inputs if it.has_inputs and not it.inputs for each in view.members)
         self._streams = Links(session, when).of_datasets(streamed, backward=True)
-        self._absent = absent_fields(session, {view for view, it in inputs if it.states_fields}, when)
+        stating = {view: self._writes[view].fields for view in views if self._writes[view].fields}
+        self._absent, self._left_out = absent_fields(session, stating, when), left_out_fields(session, stating, when)
         silent = [view for view, it in inputs if not it.states_fields and self._writes[view].fields]
         compared = {it for view in set(silent) for part in self._writes[view] for it in part}
         self._runs = mapping_runs(session, compared, when, 1)
@@ -138,7 +130,7 @@ class _GapFinder:
     def _into(self, view: DatasetView) -> Iterator[Gap]:
         self._session.time_left()
         stating = self._writes[view].fields
-        stated, left_out = set(stating), self._left_out(view, stating)
+        stated, left_out = set(stating), self._left_out.get(view, frozenset())
         for mapping in self._writes[view].inputs:
             sources = self._sources(view, mapping)
             if mapping not in stated:
@@ -154,18 +146,6 @@ class _GapFinder:
             return list(dict.fromkeys(self._named[each] for each in mapping.inputs))
         links = (link for member in view.members for link in self._streams[member])
         return list(dict.fromkeys(link.source for link in links if link.mapping is mapping))
-
-    def _left_out(self, view: DatasetView, stating: list[StoredMapping]) -> frozenset[FieldView]:
-        """The fields that no write lists. A rename brings them all."""
-        if view not in self._absent or any(each.renamed_from for each in stating):
-            return frozenset()
-        absent = self._absent[view]
-        fields = [view.field(key) for key in _unlisted(view, stating) - absent.keys]
-        end = self._when.instant if isinstance(self._when, At) else self._when.end - 1
-        if absent.since == FOREVER and end < view.last_seen:
-            seen = self._session.describer.load_seen(fields)
-            fields = [field for field in fields if seen[field].first <= end]
-        return frozenset(fields)
 
     def _of_stated(
         self, view: DatasetView, mapping: StoredMapping, sources: list[DatasetView], left_out: frozenset[FieldView]

@@ -7,7 +7,7 @@ from graph_lineage.graph.read_blind_spots import kept_apart, namesakes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.systems import folded_key, is_table, may_be_one_table, table_name
-from graph_lineage.model.time import ALL_TIME, At, When
+from graph_lineage.model.time import ALL_TIME, When, last_instant
 from graph_lineage.services.lineage.nodes import spread
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction
 
@@ -56,7 +56,7 @@ def _may_be_one(one: DatasetView, other: DatasetView) -> bool:
 def _likely(session: ReadSession, pairs: list[LikelyAlias], when: When) -> list[LikelyAlias]:
     if not pairs:
         return []
-    instant, describer = when.instant if isinstance(when, At) else when.end - 1, session.describer
+    instant, describer = last_instant(when), session.describer
     views = {view for pair in pairs for view in pair}
     describer.load_schemas(views, instant)
     describer.load_states(views, instant)

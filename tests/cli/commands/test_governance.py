@@ -190,7 +190,8 @@ def test_impact_has_no_cap_and_needs_no_column_lineage(start_server):
             run_event("publish", inputs=["wide"], outputs=[report], job_facets=owned),
         ]
     )
-    assert len(rows(server, "impact", "t", "a", columns="field")) == 1501
+    *known, possible = rows(server, "impact", "t", "a", columns="dataset certain")
+    assert (known.count(("wide", "yes")), possible) == (1500, ("'=report", "no"))
     assert rows(server, "impact", "t", columns="dataset jobs owners") == [
         *(("t", "", ""), ("wide", "fan", ""), ("'=report", "publish", "team:bi, team:etl"))
     ]

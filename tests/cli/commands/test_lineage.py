@@ -20,7 +20,9 @@ def server(embedded_server):
 
 
 def test_the_tree_draws_each_edge_once(server):
-    assert server.cli("lineage", "report", "total").output == dedent("""\
+    result = server.cli("lineage", "report", "total")
+    assert "its column lineage leaves out day" in result.stderr
+    assert result.stdout == dedent("""\
         report.total (db)
         ├─ orders.amount  [identity, definition]
         │  └─ raw.cents (pg)  [identity, job load]

@@ -168,6 +168,19 @@ SCENES = {
         ],
         down("a.x"),
     ),
+    "the same with no schema": (
+        [write("j", "b", {"x": "a.x", "y": "a.y"}), write("j", "b", {"x": "a.x"}, at=1)],
+        down("a.x"),
+    ),
+    "the same, while a view still reads it": (
+        [write("j", "b", {"x": "a.x", "y": "a.y"}), define("c", {"y": "b.y"}), write("j", "b", {"x": "a.x"}, at=1)],
+        up("c.y", B),
+    ),
+    "a field that only a later reader names": (
+        [write("j", "b", {"x": "a.x"}), write("k", "c", {"y": "b.y"}, at=2)],
+        up("c.y", B),
+        down("a.x", at=time(1)),
+    ),
     "a run that lost its lineage": (
         [write("j", "b", {"x": "a.x"}), silent("j", "b", "a", at=2)],
         up("b.x", B, guessed=set()),

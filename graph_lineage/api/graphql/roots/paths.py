@@ -45,7 +45,7 @@ class FieldPathSearch:
     @resolver()
     def blind_spots(self) -> list[BlindSpot]:
         """Those downstream of the source from which the target's dataset may be reached."""
-        return blind_spots_of(self.session, self.search.blind_spots)
+        return blind_spots_of(self.session, self.search.blind_spots, self.search.walker.when)
 
 
 def _listed(search: Paths) -> list[FieldPath]:
