@@ -9,6 +9,7 @@ class Catalogue:
     def __init__(self, question: Question) -> None:
         self.inputs = DatasetIndex(question.inputs, question.aliases)
         self.outputs = DatasetIndex(question.outputs, question.aliases)
+        self.members, self.incomplete = question.members, question.incomplete
         self._output_names = list(question.outputs)
         self._output_aliases = [alias for output in question.outputs for alias in question.aliases.get(output, ())]
         sides = question.others, question.inputs, question.outputs

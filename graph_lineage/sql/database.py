@@ -9,7 +9,7 @@ from graph_lineage.model.names import DatasetName
 from graph_lineage.sql import reasons
 from graph_lineage.sql.catalogue import Catalogue
 from graph_lineage.sql.limits import Budget
-from graph_lineage.sql.origins import NOTHING, Origins, flows, together
+from graph_lineage.sql.origins import NOTHING, Origin, Origins, flows, gaps, stored_columns, together
 from graph_lineage.sql.relations import UNKNOWN_TABLE, Relation, stacked, stored
 from graph_lineage.sql.tables import TableName, folded
 from graph_lineage.sql.writes import Write
@@ -24,10 +24,13 @@ class Sources:
     datasets: set[DatasetName] = field(default_factory=set)
     unread: dict[str, None] = field(default_factory=dict)
     """Why there may be more, in the order of the script."""
+    named: set[Origin] = field(default_factory=set)
+    """The columns that it names, whether or not anything comes of them."""
 
     def add(self, other: "Sources") -> None:
         self.datasets |= other.datasets
         self.unread |= other.unread
+        self.named |= other.named
 
     def doubt(self, reason: str) -> None:
         if reason:
@@ -66,7 +69,11 @@ class Database:
         if temporary := self._temporary.get(folded(table)):
             return temporary.rows
         matches = self._catalogue.datasets(table)
-        return stored(matches[0], self._schema(matches[0])) if len(matches) == 1 else UNKNOWN_TABLE
+        if len(matches) != 1:
+            return UNKNOWN_TABLE
+        dataset, catalogue = matches[0], self._catalogue
+        complete = dataset not in catalogue.incomplete
+        return stored(dataset, self._schema(dataset), catalogue.members.get(dataset), complete=complete)
 
     def columns_of(self, table: TableName) -> Sequence[str]:
         if len(outputs := self._catalogue.outputs.matches(table)) == 1:
@@ -99,7 +106,7 @@ class Database:
         return found
 
     def write(self, write: Write, sources: Sources) -> None:
-        self._budget.spend(1 + len(write.rows.columns) + len(sources.datasets))
+        self._budget.spend(1 + len(write.rows.columns) + len(sources.datasets) + len(sources.named))
         if len(outputs := self._catalogue.outputs.matches(write.table)) == 1:
             self.fill(outputs[0], write, sources)
         elif outputs:
@@ -136,8 +143,10 @@ class Database:
         """For a statement that changes the table and puts no value into it."""
         if len(outputs := self._catalogue.outputs.matches(table)) == 1:
             self._outputs[outputs[0]].sources.datasets |= sources.datasets
+            self._outputs[outputs[0]].sources.named |= sources.named
         elif temporary := self._temporary.get(folded(table)):
             temporary.sources.datasets |= sources.datasets
+            temporary.sources.named |= sources.named
 
     def doubt(self, reason: str, tables: Iterable[TableName] = (), outputs: Iterable[DatasetName] = ()) -> None:
         """Something that was not read may have written these."""
@@ -166,7 +175,8 @@ class Database:
                 name = spelling.get(name) or spelling.setdefault(name.casefold(), name)
                 targets[name] = targets.get(name, NOTHING) | origins
         edges = [flow for name, origins in targets.items() for flow in flows(origins, name)]
-        edges += flows(together(rows.keys for rows in output.writes), "")
-        unread = reasons.sentences(output.sources.unread)
+        edges += flows(keys := together(rows.keys for rows in output.writes), "")
+        unread = reasons.sentences([*output.sources.unread, *gaps(keys.union(output.sources.named, *targets.values()))])
+        references = tuple(sorted(stored_columns(output.sources.named) - {edge[:2] for edge in edges}))
         inputs = None if unread and not output.sources.datasets else tuple(sorted(output.sources.datasets))
-        return Lineage(tuple(sorted(edges)), tuple(targets), inputs, Authority.INFERRED, unread=unread)
+        return Lineage(tuple(sorted(edges)), tuple(targets), inputs, Authority.INFERRED, "", unread, references)

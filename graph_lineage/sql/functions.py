@@ -38,6 +38,8 @@ _NOT_AGGREGATES = (exp.Lag, exp.Lead, exp.RegrValx, exp.RegrValy)
 
 def function_name(node: exp.Expr) -> str:
     """In lower case, and empty for what is no function."""
+    if isinstance(node, exp.CombinedAggFunc):
+        return node.name.removesuffix("If").lower()
     if isinstance(node, _NAMED_IN_TEXT):
         return node.name.lower()
     return _USUAL_NAMES.get(type(node)) or (node.sql_name().lower() if isinstance(node, exp.Func) else "")

@@ -9,6 +9,7 @@ from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import TokenType
 
 from graph_lineage.sql import reasons
+from graph_lineage.sql.keywords import note_dialect
 from graph_lineage.sql.limits import MAX_NESTING, MAX_SYNTAX_NODES, MAX_TOKENS, OverLimit
 from graph_lineage.sql.steps import Step, Unread
 
@@ -87,6 +88,7 @@ def _takes_a_unit_for_a_column(tree: exp.Expr) -> bool:
 
 def _fold_table_names(tree: exp.Expr, dialect: Dialect) -> exp.Expr:
     """Gives unquoted table names the letter case in which the database stores them."""
+    note_dialect(tree, dialect)
     for table in tree.find_all(exp.Table):
         for part in table.parts:
             if isinstance(part, exp.Identifier) and not part.quoted:

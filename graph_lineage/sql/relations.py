@@ -1,12 +1,16 @@
 """The rows that a table or a query gives, with each column's origins. Schemas may be missing or incomplete."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from graph_lineage.model.names import DatasetName
-from graph_lineage.sql.origins import NOTHING, Origin, Origins, Use, through, together
+from graph_lineage.sql import reasons
+from graph_lineage.sql.origins import NOTHING, Origin, Origins, Use, through, together, unknown
+from graph_lineage.sql.structs import ANY_MEMBERS, below, member, member_names
 
 
 class Column(NamedTuple):
@@ -14,14 +18,29 @@ class Column(NamedTuple):
     origins: Origins
 
 
+class Chance(IntEnum):
+    """That there are columns beyond the listed ones."""
+
+    NONE = 0
+    POSSIBLE = 1
+    """A schema may be incomplete: dbt lists documented columns only."""
+    LIKELY = 2
+    """There is no schema at all."""
+
+
 class Unlisted(NamedTuple):
-    """Columns that a `*` passes on from tables although no schema lists them."""
+    """What a name means that no schema lists. A `*` passes it on."""
 
     datasets: frozenset[DatasetName]
-    """Several after a UNION, and none for a table that the event does not name."""
-    likely: bool
-    """True where there is no schema at all. A schema may still be incomplete: dbt lists documented columns only."""
+    """The tables whose column it would be: several after a UNION."""
+    chance: Chance
     excluded: frozenset[str] = frozenset()
+    origins: Origins = NOTHING
+    """The value whose member it would be, as after an UNNEST."""
+
+    @property
+    def likely(self) -> bool:
+        return self.chance is Chance.LIKELY
 
 
 @dataclass(frozen=True)
@@ -32,32 +51,53 @@ class Relation:
     """What decides which rows there are."""
 
     @cached_property
-    def _by_name(self) -> dict[str, Origins]:
-        first_wins = self.columns[::-1]
-        return {name.casefold(): origins for name, origins in first_wins} | dict(first_wins)
+    def _by_name(self) -> dict[str, list[Column]]:
+        found = defaultdict(list)
+        for column in self.columns:
+            found[column.name.casefold()].append(column)
+        return found
+
+    def all_listed(self, name: str) -> list[Origins]:
+        """Those spelled exactly so, or else those in another letter case."""
+        alike = self._by_name.get(name.casefold(), ())
+        return [it.origins for it in alike if it.name == name] or [it.origins for it in alike]
 
     def listed(self, name: str) -> Origins | None:
-        found = self._by_name.get(name)
-        return self._by_name.get(name.casefold()) if found is None else found
+        return next(iter(self.all_listed(name)), None)
 
     def column(self, name: str) -> Origins:
         found = self.listed(name)
-        return (unlisted_column(self.unlisted, name) or NOTHING) if found is None else found
+        return (unlisted_column(self.unlisted, name) or missing(self.unlisted, name)) if found is None else found
 
     @property
     def positions_known(self) -> bool:
         return not any(rest.likely for rest in self.unlisted)
 
     @property
+    def unexpanded(self) -> Origins:
+        """Stands for the columns of a `*` that no schema lists."""
+        return together(
+            rest.origins | (unknown(reasons.STAR) if rest.datasets else NOTHING)
+            for rest in self.unlisted
+            if rest.likely
+        )
+
+    @property
     def origins(self) -> Origins:
-        return together(column.origins for column in self.columns)
+        return together(column.origins for column in self.columns) | self.unexpanded
+
+    def at(self, position: int) -> Origins:
+        """Counted from 1."""
+        if self.positions_known and 0 < position <= len(self.columns):
+            return self.columns[position - 1].origins
+        return self.unexpanded or unknown(f"there is no column number {position}")
 
     def renamed(self, names: Sequence[str]) -> "Relation":
         """With its first columns given these names."""
         if not names:
             return self
-        known = self.columns if self.positions_known else ()
-        named = (Column(name, known[at].origins if at < len(known) else NOTHING) for at, name in enumerate(names))
+        known, rest = self.columns if self.positions_known else (), self.unexpanded
+        named = (Column(name, known[at].origins if at < len(known) else rest) for at, name in enumerate(names))
         return Relation((*named, *known[len(names) :]), keys=self.keys)
 
     def without(self, names: Iterable[str]) -> "Relation":
@@ -72,23 +112,57 @@ class Relation:
         return replace(self, keys=self.keys | keys) if keys else self
 
 
-UNKNOWN_TABLE = Relation(unlisted=frozenset({Unlisted(frozenset(), likely=True)}))
+def made_of(origins: Origins, chance: Chance = Chance.LIKELY) -> Relation:
+    """Rows whose columns are not known by name, and all come from these origins."""
+    return Relation(unlisted=frozenset({Unlisted(frozenset(), chance, origins=origins)}))
 
 
-def stored(dataset: DatasetName, columns: Sequence[str]) -> Relation:
+def unknown_table(reason: str) -> Relation:
+    return made_of(unknown(reason))
+
+
+UNKNOWN_TABLE = unknown_table("")
+"""One that is no dataset. Whoever looked for it knows why, and says so."""
+
+
+def stored(
+    dataset: DatasetName, columns: Sequence[str], members: Sequence[str] | None = None, *, complete: bool = True
+) -> Relation:
+    """`members` are the paths of the nested fields, if they are known."""
+    origins = (Origin(dataset, it, members=ANY_MEMBERS if members is None else below(it, members)) for it in columns)
+    chance = Chance.LIKELY if not columns else Chance.NONE if complete else Chance.POSSIBLE
     return Relation(
-        tuple(Column(name, frozenset({Origin(dataset, name)})) for name in columns),
-        frozenset({Unlisted(frozenset({dataset}), likely=not columns)}),
+        tuple(Column(origin.field, frozenset({origin})) for origin in origins),
+        frozenset({Unlisted(frozenset({dataset}), chance)}),
     )
 
 
-def unlisted_column(candidates: Iterable[Unlisted], name: str) -> Origins | None:
-    """None when no table can hold the column, and no origins when several can: a guess is worse than a gap."""
-    possible = [rest for rest in candidates if name.casefold() not in rest.excluded]
-    holders = {rest.datasets for rest in [rest for rest in possible if rest.likely] or possible}
+def unpacked(struct: Origins) -> Relation:
+    """A column for each member."""
+    if names := member_names(struct):
+        return Relation(tuple(Column(name, member(struct, name)) for name in names))
+    return made_of(struct | unknown("the members of a struct are not known"))
+
+
+def unlisted_column(candidates: Iterable[Unlisted], name: str) -> Origins:
+    """Nothing when no table can hold the column, and unknown when several can: a guess is worse than a gap."""
+    possible = [rest for rest in candidates if rest.chance and name.casefold() not in rest.excluded]
+    holders = {(rest.datasets, rest.origins) for rest in [rest for rest in possible if rest.likely] or possible}
     if len(holders) != 1:
-        return NOTHING if holders else None
-    return frozenset(Origin(dataset, name) for dataset in holders.pop())
+        return ambiguous(name) if holders else NOTHING
+    datasets, origins = holders.pop()
+    return frozenset(Origin(dataset, name, members=ANY_MEMBERS) for dataset in datasets) | member(origins, name)
+
+
+def ambiguous(name: str) -> Origins:
+    return unknown(f"column {name} could come from more than one table")
+
+
+def missing(candidates: Iterable[Unlisted], name: str) -> Origins:
+    """A column that the statement names and no table has. If the schemas are right, the statement fails."""
+    tables = {dataset for rest in candidates if name.casefold() not in rest.excluded for dataset in rest.datasets}
+    where = " or ".join(sorted(table.name for table in tables)) or "any table that it could come from"
+    return unknown(f"column {name} is not in {where}")
 
 
 def side_by_side(relations: Sequence[Relation]) -> Relation:
@@ -100,24 +174,29 @@ def side_by_side(relations: Sequence[Relation]) -> Relation:
 
 
 def stacked(top: Relation, bottom: Relation, by_name: bool = False) -> Relation:
-    """A UNION. Where a `*` hides the positions, the branches are taken to use the same names."""
+    """A UNION. Where a `*` hides the positions, the branches are taken to use the same names, which is admitted."""
     keys = top.keys | bottom.keys
     if not by_name and top.positions_known and bottom.positions_known and len(top.columns) == len(bottom.columns):
         pairs = zip(top.columns, bottom.columns, strict=True)
         columns = [Column(upper.name, upper.origins | lower.origins) for upper, lower in pairs]
     else:
         names = [column.name for column in top.columns]
-        if by_name or top.unlisted:
+        if by_name or any(rest.chance for rest in top.unlisted):
             names += [column.name for column in bottom.columns if top.listed(column.name) is None]
+        if not by_name:
+            keys |= unknown("the branches of a UNION were matched by name, since their columns are not all known")
 
         def value(branch: Relation, name: str) -> Origins:
             return (branch.listed(name) or NOTHING) if by_name and branch.positions_known else branch.column(name)
 
         columns = [Column(name, value(top, name) | value(bottom, name)) for name in names]
-    if by_name or len(top.unlisted) != 1 or len(bottom.unlisted) != 1:
+    if len(top.unlisted) != 1 or len(bottom.unlisted) != 1:
         return Relation(tuple(columns), top.unlisted | bottom.unlisted if by_name else top.unlisted, keys)
-    (upper,), (lower,) = top.unlisted, bottom.unlisted
-    both = Unlisted(upper.datasets | lower.datasets, upper.likely and lower.likely, upper.excluded | lower.excluded)
+    one, other = sorted((*top.unlisted, *bottom.unlisted), key=lambda rest: rest.chance)
+    if one.chance is Chance.NONE and other.chance:
+        return Relation(tuple(columns), frozenset({other if by_name else one}), keys)
+    datasets, excluded = one.datasets | other.datasets, one.excluded | other.excluded
+    both = Unlisted(datasets, other.chance if by_name else one.chance, excluded, one.origins | other.origins)
     return Relation(tuple(columns), frozenset({both}), keys)
 
 

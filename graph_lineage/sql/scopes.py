@@ -1,10 +1,13 @@
 """What a name means at one place in a query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from graph_lineage.sql.origins import NOTHING, Origins, member, together
-from graph_lineage.sql.relations import Relation, side_by_side, unlisted_column
+from sqlglot import exp
+
+from graph_lineage.sql.origins import NOTHING, Origins, stored_columns
+from graph_lineage.sql.relations import Relation, ambiguous, missing, side_by_side, unlisted_column
+from graph_lineage.sql.structs import member, member_names, packed
 
 
 @dataclass
@@ -12,45 +15,84 @@ class Scope:
     outer: "Scope | None" = None
     ctes: dict[str, Relation] = field(default_factory=dict)
     sources: dict[str, Relation] = field(default_factory=dict)
+    qualified: dict[str, Relation] = field(default_factory=dict)
+    """The tables among the sources, as `schema.table` and `database.schema.table`."""
     rows: Relation = field(default_factory=Relation)
     """The sources joined: what `*` gives."""
     aliases: dict[str, Origins] = field(default_factory=dict)
-    windows: dict[str, Origins] = field(default_factory=dict)
+    """Names that `*` does not give, such as those of the columns selected so far."""
+    macros: dict[str, exp.Expr] = field(default_factory=dict)
+    """Names of expressions, which are read where they are used."""
+    windows: dict[str, exp.Expr] = field(default_factory=dict)
 
     def inner(self) -> "Scope":
         return Scope(outer=self, ctes=self.ctes)
+
+    def outwards(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
 
     def add(self, alias: str, relation: Relation, joined: Relation | None = None) -> None:
         self.sources[alias.casefold()] = relation
         self.rows = side_by_side([self.rows, relation]) if joined is None else joined
 
-    def source(self, alias: str) -> Relation | None:
-        found = self.sources.get(alias.casefold())
-        return self.outer.source(alias) if found is None and self.outer else found
+    def source(self, *name: str) -> Relation | None:
+        """By its alias, or by the end of a qualified name."""
+        for scope in self.outwards():
+            found = scope.qualified.get(".".join(name).casefold()) or scope.sources.get(name[-1].casefold())
+            if found is not None:
+                return found
+        return None
 
     def resolve(self, parts: Sequence[str]) -> Origins:
         """A dotted name: `column`, `table.column` or `schema.table.column`, each perhaps followed by struct members."""
-        for at, part in enumerate(parts[:-1]):
-            if (source := self.source(part)) is not None:
-                return member(source.column(parts[at + 1]), ".".join(parts[at + 2 :]))
-            if self._listed(part) is not None:
+        for at in range(1, len(parts)):
+            source = self.source(*parts[:at])
+            if source and (
+                source.listed(parts[at]) is not None or not member_names(source.listed(parts[0]) or NOTHING)
+            ):
+                return member(source.column(parts[at]), *parts[at + 1 :])
+            if self.listed(parts[0]) is not None:
+                break  # A struct, which may be named as its table is.
+        found = self.column(parts[0])
+        if found is None:
+            nearest = next((scope.rows.unlisted for scope in self.outwards() if scope.rows.unlisted), ())
+            return missing(nearest, ".".join(parts))
+        return member(found, *parts[1:])
+
+    def listed(self, name: str) -> Origins | None:
+        """The column of this name, if a source is known to have one."""
+        for scope in self.outwards():
+            if found := scope.rows.all_listed(name):
+                if len(found) > 1 and scope._is_ambiguous(name, found):
+                    return scope.aliases.get(name.casefold(), ambiguous(name))
+                return found[0]
+            if not scope.rows.positions_known:
                 break
-        return member(self._column(parts[0]), ".".join(parts[1:]))
+        return None
 
-    def _listed(self, name: str) -> Origins | None:
-        found = self.rows.listed(name)
-        return self.outer._listed(name) if found is None and self.outer and self.rows.positions_known else found
-
-    def _column(self, name: str) -> Origins:
-        if (listed := self._listed(name)) is not None:
+    def column(self, name: str) -> Origins | None:
+        """None if nothing in reach can have this name."""
+        if (listed := self.listed(name)) is not None:
             return listed
-        aliased = self.aliases.get(name.casefold())
+        for scope in self.outwards():
+            if (found := scope._not_listed(name)) is not None:
+                return found
+        return None
+
+    def _is_ambiguous(self, name: str, found: Sequence[Origins]) -> bool:
+        holders = sum(source.listed(name) is not None for source in self.sources.values())
+        return holders > 1 and any(stored_columns(other) != stored_columns(found[0]) for other in found[1:])
+
+    def _not_listed(self, name: str) -> Origins | None:
+        folded = name.casefold()
+        aliased = self.aliases.get(folded)
         # After `lower(email) AS email`, the table is known to have an `email`, and a table's column comes first.
-        if aliased is not None and not any(origin.field.casefold() == name.casefold() for origin in aliased):
+        if aliased is not None and not any(origin.field.casefold() == folded for origin in aliased):
             return aliased
-        if (row := self.sources.get(name.casefold())) is not None and row.positions_known:
-            return together(column.origins for column in row.columns)
+        if (row := self.sources.get(folded)) is not None and row.positions_known and aliased is None:
+            return packed(row.columns)
         unlisted = unlisted_column(self.rows.unlisted, name)
-        if unlisted is not None:
-            return unlisted or aliased or NOTHING
-        return aliased or (self.outer._column(name) if self.outer else NOTHING)
+        return unlisted if stored_columns(unlisted) or (unlisted and aliased is None) else aliased

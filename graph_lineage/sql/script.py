@@ -87,8 +87,10 @@ class _Script:
 
     def _sources(self, statement: exp.Expr, targets: Sequence[TableName]) -> Sources:
         ctes = {(cte.alias.casefold(),) for cte in statement.find_all(exp.CTE)}
-        tables = (table for table in statement.find_all(exp.Table) if not isinstance(table.this, exp.Func))
-        return self._database.sources(list(dict.fromkeys(map(table_name, tables))), targets, ctes)
+        tables = (table for table in statement.find_all(exp.Table) if not isinstance(table.this, exp.Func | None))
+        sources = self._database.sources(list(dict.fromkeys(map(table_name, tables))), targets, ctes)
+        sources.named |= self._queries.names_in(statement)
+        return sources
 
 
 def _emptied(statement: exp.Expr) -> list[TableName]:

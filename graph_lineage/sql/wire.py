@@ -20,6 +20,10 @@ class Question:
     """The columns of tables that the event leaves out. An earlier answer's `unlisted` says which to look up."""
     aliases: Mapping[DatasetName, tuple[DatasetName, ...]] = field(default_factory=dict)
     """Other names of the inputs and outputs, by which the SQL may know them."""
+    members: Schemas = field(default_factory=dict)
+    """The paths of each dataset's nested fields. For one that is not here, the SQL is taken at its word."""
+    incomplete: frozenset[DatasetName] = frozenset()
+    """Those whose schema may lack columns: without a catalogue, dbt lists only the documented ones."""
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ SCRIPTS = [
 QUERIES = [
     case("select * from a", "a.x > x, a.y > y", a="x y"),
     case("select * from a", "a.x > x, a.y > y", t="x y"),
-    case("select * from a", "a.x > x, a.y > y", a="x", t="x y"),
+    case("select * from a", "a.x > x", a="x", t="x y"),
     case("select * from a", ""),
     case("insert into t (p) select * from a", ""),
     case("select b.*, a.x from a, b", "a.x > x, b.y > y", b="y"),
@@ -169,7 +169,12 @@ QUERIES = [
         a="id k x",
         dialect="spark",
     ),
-    case("select * from a unpivot (v for k in (x, y))", "a.id > id, a.x > v, a.y > v", a="id x y", dialect="spark"),
+    case(
+        "select * from a unpivot (v for k in (x, y))",
+        "a.id > id, a.x > v, a.y > v, a.x ~ k, a.y ~ k",
+        a="id x y",
+        dialect="spark",
+    ),
     case(
         "select datediff(minute, x, y) as m, dateadd(day, 1, z) as n from a",
         "a.x > m, a.y > m, a.z > n",
