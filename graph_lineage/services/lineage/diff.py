@@ -1,32 +1,82 @@
-"""How a field's lineage differs between two times."""
+"""How a field's lineage differs between two times.
 
+The two traces only choose which edges to compare. Each is then looked up at both times, so an edge that merely lies
+past the depth or off the path at one of them is no difference.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import FieldView
+from graph_lineage.model.time import When
+from graph_lineage.services.lineage.diff_sides import Side
 from graph_lineage.services.lineage.edges import Edge
-from graph_lineage.services.lineage.traces import FieldTrace
-from graph_lineage.services.lineage.traversal import Truncation
+from graph_lineage.services.lineage.parallel_edges import bundled
+from graph_lineage.services.lineage.traversal import Reach, Truncation
 
 _WORST_FIRST = (Truncation.TIMEOUT, Truncation.LIMIT, Truncation.DEPTH)
 
 
+class Bundle(NamedTuple):
+    """One edge of the answer."""
+
+    edges: list[Edge]
+    """The equal edges of its jobs, the latest first."""
+    when: When
+
+
 class Diff(NamedTuple):
-    added: list[Edge]
-    removed: list[Edge]
-    changed: list[tuple[Edge, Edge]]
-    """Each as it was, and as it became."""
+    added: list[Bundle]
+    removed: list[Bundle]
+    changed: list[Bundle]
+    changed_from: list[Bundle]
+    job_added: list[Bundle]
+    job_removed: list[Bundle]
+    """Like `job_added`: the other side has an equal edge, but not through this job."""
     truncated: Truncation | None
 
 
-def diff_traces(before: FieldTrace, after: FieldTrace) -> Diff:
-    old, new = ({(edge.source, edge.target, edge.job): edge for edge in trace.edges} for trace in (before, after))
-    cuts = (before.explored.truncated, after.explored.truncated)
+def diff_lineage(
+    session: ReadSession, start: FieldView, reach: Reach, before: When, after: When, *, indirect: bool = True
+) -> Diff:
+    earlier, later = (Side(session, start, reach, when, indirect=indirect) for when in (before, after))
+    traced = (earlier.explored.links, later.explored.links)
+    old, new = ({_key(edge): edge for edge in side.edges_like(*traced)} for side in (earlier, later))
+    added, job_added = _only_in(new, old)
+    removed, job_removed = _only_in(old, new)
+    differing = [edge for key, edge in new.items() if key in old and _meaning(old[key]) != _meaning(edge)]
+    changed = _bundles(differing, lambda edge: (edge.meaning, old[_key(edge)].meaning))
+    cuts = (earlier.explored.truncated, later.explored.truncated)
     return Diff(
-        [edge for key, edge in new.items() if key not in old],
-        [edge for key, edge in old.items() if key not in new],
-        [(old[key], edge) for key, edge in new.items() if key in old and _meaning(old[key]) != _meaning(edge)],
+        _dated(later, _bundles(added)),
+        _dated(earlier, _bundles(removed)),
+        _dated(later, changed),
+        _dated(earlier, ([old[_key(edge)] for edge in each] for each in changed)),
+        _dated(later, _bundles(job_added)),
+        _dated(earlier, _bundles(job_removed)),
         next((cut for cut in _WORST_FIRST if cut in cuts), None),
     )
 
 
-def _meaning(edge: Edge) -> object:
-    return frozenset(edge.transformations), edge.direct, edge.whole_dataset
+def _key(edge: Edge) -> Hashable:
+    return edge.source, edge.target, edge.job
+
+
+def _meaning(edge: Edge) -> Hashable:
+    return edge.source, edge.target, frozenset(edge.transformations), edge.direct, edge.whole_dataset
+
+
+def _only_in(ours: dict[Hashable, Edge], theirs: dict[Hashable, Edge]) -> tuple[list[Edge], list[Edge]]:
+    """Those that the other side has through no job, and those that it has through another."""
+    known, only = set(map(_meaning, theirs.values())), [edge for key, edge in ours.items() if key not in theirs]
+    return [it for it in only if _meaning(it) not in known], [it for it in only if _meaning(it) in known]
+
+
+def _bundles(edges: list[Edge], meaning: Callable[[Edge], Hashable] = attrgetter("meaning")) -> list[list[Edge]]:
+    return bundled(edges, attrgetter("mappings"), meaning, None).edges
+
+
+def _dated(side: Side, bundles: Iterable[list[Edge]]) -> list[Bundle]:
+    return [Bundle(each, side.time_of(each)) for each in bundles]

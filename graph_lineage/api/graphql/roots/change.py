@@ -1,6 +1,5 @@
 """How lineage has changed."""
 
-from collections.abc import Iterable
 from typing import Annotated
 
 import strawberry
@@ -10,25 +9,28 @@ from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.time import NOW, When
-from graph_lineage.services.lineage.diff import diff_traces
-from graph_lineage.services.lineage.edges import Edge
-from graph_lineage.services.lineage.traces import trace_field
+from graph_lineage.model.time import NOW
+from graph_lineage.services.lineage.diff import Bundle, diff_lineage
 from graph_lineage.services.lineage.traversal import Reach, Truncation
 from graph_lineage.services.lineage.walker import Direction
 
 
-@strawberry.type(description="How a field's lineage differs between two times. An edge is its source, target and job.")
+@strawberry.type(
+    description="How a field's lineage differs between two times. Each edge that either trace reaches is looked up at "
+    "both times. A window has the writes within it, and all that is in force at its end."
+)
 class LineageDiff:
-    added: list[FieldEdge] = described("Edges that only `after` has.")
-    removed: list[FieldEdge] = described("Edges that only `before` has.")
-    changed: list[FieldEdge] = described("Edges whose transformations differ, as they are in `after`.")
+    added: list[FieldEdge] = described("Edges that only `after` has, through any job.")
+    removed: list[FieldEdge] = described("Edges that only `before` has, through any job.")
+    changed: list[FieldEdge] = described("Edges of one job whose transformations differ, as they are in `after`.")
     changed_from: list[FieldEdge] = described("The same edges in the same order, as they were in `before`.")
-    truncated: Truncation | None = described("Null only when neither side left anything out.")
+    job_added: list[FieldEdge] = described("Edges that `before` has too, but only through other jobs.")
+    job_removed: list[FieldEdge] = described("Edges that `after` has too, but only through other jobs.")
+    truncated: Truncation | None = described("Null only when neither side left anything out. What is listed is exact.")
 
 
-def _shown(session: ReadSession, edges: Iterable[Edge], when: When) -> list[FieldEdge]:
-    return [FieldEdge(session=session, edge=edge, when=when) for edge in edges]
+def _bundled(session: ReadSession, bundles: list[Bundle]) -> list[FieldEdge]:
+    return [FieldEdge(session=session, edge=edges[0], when=when, equal=edges) for edges, when in bundles]
 
 
 @strawberry.type
@@ -47,11 +49,13 @@ class Query(Root):
         old, new = inputs.when(before.window, before.at), inputs.when(after.window, after.at) if after else NOW
         session, start = self.context.session, field.require(self.context)
         reach = Reach(direction, depth, self.context.service.settings.max_answer_fields)
-        diff = diff_traces(*(trace_field(session, start, reach, when, indirect=indirect) for when in (old, new)))
+        diff = diff_lineage(session, start, reach, old, new, indirect=indirect)
         return LineageDiff(
-            added=_shown(session, diff.added, new),
-            removed=_shown(session, diff.removed, old),
-            changed=_shown(session, (became for _, became in diff.changed), new),
-            changed_from=_shown(session, (was for was, _ in diff.changed), old),
+            added=_bundled(session, diff.added),
+            removed=_bundled(session, diff.removed),
+            changed=_bundled(session, diff.changed),
+            changed_from=_bundled(session, diff.changed_from),
+            job_added=_bundled(session, diff.job_added),
+            job_removed=_bundled(session, diff.job_removed),
             truncated=diff.truncated,
         )
