@@ -17,7 +17,7 @@ CREATE NODE TABLE IF NOT EXISTS Mapping(lineageId STRING PRIMARY KEY, name STRIN
   startTime TIMESTAMP, statedTime TIMESTAMP, endTime TIMESTAMP, openSince TIMESTAMP, longestRun INT64, writable BOOL,
   unread STRING);
 CREATE NODE TABLE IF NOT EXISTS Source(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, uri STRING, kind STRING,
-  firstSeen TIMESTAMP, declared BOOL, attached BOOL);
+  firstSeen TIMESTAMP, declared BOOL, firstDeclared TIMESTAMP, attached BOOL);
 CREATE NODE TABLE IF NOT EXISTS Schema(lineageId STRING PRIMARY KEY, name STRING);
 CREATE NODE TABLE IF NOT EXISTS Role(lineageId STRING PRIMARY KEY, name STRING);
 CREATE NODE TABLE IF NOT EXISTS Owner(lineageId STRING PRIMARY KEY, name STRING);
@@ -64,11 +64,11 @@ CREATE REL TABLE IF NOT EXISTS IN_FORCE(FROM Mapping TO Dataset, part STRING, li
   validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
 CREATE REL TABLE IF NOT EXISTS HAS_SCHEMA(FROM Dataset TO Schema,
   validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
-CREATE REL TABLE IF NOT EXISTS HAS_STATE(FROM Dataset TO State, FROM Source TO State,
+CREATE REL TABLE IF NOT EXISTS HAS_STATE(FROM Dataset TO State, FROM Source TO State, uri STRING, kind STRING,
   validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
 CREATE REL TABLE IF NOT EXISTS TAGGED(FROM Dataset TO Tag, FROM Field TO Tag, FROM Job TO Tag, value STRING, source STRING,
   searchText STRING, validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
-CREATE REL TABLE IF NOT EXISTS HAS_PROPERTY(FROM Field TO Property, json STRING, searchText STRING,
+CREATE REL TABLE IF NOT EXISTS HAS_PROPERTY(FROM Field TO Property, FROM Dataset TO Property, json STRING, searchText STRING,
   validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
 CREATE REL TABLE IF NOT EXISTS GRANTED(FROM Role TO Dataset, capabilities STRING[], rowFiltered BOOL, visible STRING[],
   masked STRING[], hidden STRING[], since INT64, until INT64, current BOOL,

@@ -132,6 +132,12 @@ class Describer:
         """What people have noted about it."""
         return self.load_properties([field.dataset], instant)[field.dataset].get(field.key, {})
 
+    def load_dated_facets(self, views: Iterable[DatasetView], instant: int) -> Mapping[DatasetView, dict[str, Any]]:
+        """Those of `DATED_FACETS` that each had then, by name."""
+        return self._at(
+            "read/dataset_properties", views, At(instant), lambda _, rows: {name: orjson.loads(it) for name, it in rows}
+        )
+
     def load_states(self, views: Iterable[DatasetView], instant: int = FOREVER) -> Mapping[DatasetView, set[str]]:
         return self._at("read/states", views, At(instant), lambda _, rows: {row[0] for row in rows})
 

@@ -6,7 +6,7 @@ from graph_lineage.graph.datetimes import bounds, from_text, interval_from
 from graph_lineage.graph.engine import Rows
 from graph_lineage.graph.paging import LARGEST_PAGE, Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.catalog import Job, JobLinks, Source
+from graph_lineage.model.catalog import Job, JobLinks, Source, SourceDetails
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.names import DatasetName, role_id, tag_id
 from graph_lineage.model.time import At
@@ -45,11 +45,11 @@ def list_datasets(
     return Page([view for _, view in found[:first]], write_cursor(*found[first - 1][0]) if more else None)
 
 
-def every_dataset(session: ReadSession, namespace: str = "") -> Iterator[DatasetView]:
-    page = list_datasets(session, namespace, "", LARGEST_PAGE)
+def every_dataset(session: ReadSession, namespace: str = "", at_once: int = LARGEST_PAGE) -> Iterator[DatasetView]:
+    page = list_datasets(session, namespace, "", at_once)
     yield from page.items
     while page.next:
-        page = list_datasets(session, namespace, "", LARGEST_PAGE, page.next)
+        page = list_datasets(session, namespace, "", at_once, page.next)
         yield from page.items
 
 
@@ -75,22 +75,23 @@ def job_links(session: ReadSession, jobs: Iterable[Job]) -> Mapping[str, JobLink
 
 
 def sources_by_namespace(session: ReadSession) -> Mapping[str, list[Source]]:
-    """Where a namespace has sources that were attached by name, those that facets merely mention are left out."""
+    """Every source of any time, by name."""
     return session.once("sources", lambda: _sources(session))
 
 
 def _sources(session: ReadSession) -> dict[str, list[Source]]:
     sources: dict[tuple[str, str], Source] = {}
-    for namespace, name, uri, kind, first_seen, declared, *attached in session.read("read/list_sources"):
-        source = Source(namespace, name, uri or "", kind or "", from_text(first_seen), declared, [])
-        sources.setdefault((namespace, name), source).attachments.extend(
-            [interval_from(*attached)] if attached[0] else ()
+    for namespace, name, uri, kind, seen, declared, since, until, *then in session.read("read/list_sources"):
+        latest, times = (
+            SourceDetails(uri or "", kind or ""),
+            (from_text(seen), from_text(declared) if declared else None),
         )
-    with_declared = {each.namespace for each in sources.values() if each.declared}
+        source = sources.setdefault((namespace, name), Source(namespace, name, latest, *times, {}))
+        if since:
+            source.attachments[interval_from(since, until)] = SourceDetails(*(each or "" for each in then))
     grouped: dict[str, list[Source]] = {}
     for (namespace, _), source in sorted(sources.items()):
-        if source.declared or namespace not in with_declared:
-            grouped.setdefault(namespace, []).append(source)
+        grouped.setdefault(namespace, []).append(source)
     return grouped
 
 

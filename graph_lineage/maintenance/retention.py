@@ -14,6 +14,7 @@ from graph_lineage.model.facts import DatasetFacts, EventFacts
 from graph_lineage.model.mappings import Application, Mapping
 from graph_lineage.model.names import run_key
 from graph_lineage.model.runs import Detail, RunClaims
+from graph_lineage.model.statements import DATED_FACETS
 from graph_lineage.model.time import Rank, instant_of, rank_of
 
 
@@ -76,7 +77,8 @@ class RetentionPlan:
         said = (facts.lifecycle, facts.renamed_from, facts.aliases, facts.ignores_case, facts.partial_schema)
         named = (facts.resolved, facts.listed_with_other_case)
         tags = facts.tags and (facts.tags.plain and facts.tags.plain.id, facts.tags.author, facts.tags.deleted)
-        self._see_statement((facts.name, schema, tags, lineage, said, named, failed), stamp, run)
+        dated = tuple(facet.id for name in DATED_FACETS if (facet := facts.facets.get(name)))
+        self._see_statement((facts.name, schema, tags, lineage, said, named, dated, failed), stamp, run)
         for name, facet in facts.facets.items():
             self._last(("dataset", facts.name, name), stamp, run, facet.id)
         if (facts.tags and (facts.tags.grants or facts.tags.deleted)) or facts.lifecycle in ("DROP", "RENAME"):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from graph_lineage.model.names import identity, run_key
 from graph_lineage.model.systems import unquoted
+from graph_lineage.model.time import DAWN, FOREVER
 from graph_lineage.model.timelines import Interval
 
 _DATABASE = re.compile(r"\b(?:dbname|database|databaseName)=([^\s;&]+)|://[^/?;]*/([^/?;]+)(?:$|[?;])", re.IGNORECASE)
@@ -74,19 +75,41 @@ class Run:
         return self.state in (RunState.FAIL, RunState.ABORT)
 
 
+class SourceDetails(NamedTuple):
+    uri: str
+    kind: str
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Source:
     namespace: str
     name: str
-    uri: str
-    kind: str
+    latest: SourceDetails
     first_seen: int
-    declared: bool
-    """Attached or detached by an event of its own, not merely named by a dataset's facet."""
-    attachments: list[Interval]
+    first_declared: int | None
+    """When an event of its own first attached or detached it. Until then, datasets' facets merely name it."""
+    attachments: dict[Interval, SourceDetails]
+
+    def is_declared(self, instant: int) -> bool:
+        return self.first_declared is not None and self.first_declared <= instant
 
     def is_attached(self, instant: int) -> bool:
-        return any(each.holds_at(instant) for each in self.attachments) if self.declared else self.first_seen <= instant
+        if self.is_declared(instant):
+            return any(each.holds_at(instant) for each in self.attachments)
+        return self.first_seen <= instant
+
+    def attached_until(self, instant: int) -> int:
+        """FOREVER if it is attached then, else when it was last detached."""
+        if self.is_attached(instant):
+            return FOREVER
+        return max((each.end for each in self.attachments if each.end <= instant), default=DAWN)
+
+    def details_at(self, instant: int) -> SourceDetails:
+        """Each as the last attachment by then gave it."""
+        given = [details for held, details in sorted(self.attachments.items(), reverse=True) if held.start <= instant]
+        if instant == FOREVER or not given:
+            return self.latest
+        return SourceDetails(*(next(filter(None, values), "") for values in zip(*given, strict=True)))
 
 
 def source_id(namespace: str, name: str) -> str:
@@ -99,15 +122,15 @@ def database_of(uri: str) -> str:
     return match[1] or match[2] if match else ""
 
 
-def host_rank(source: str, attached: bool, dataset: str, database: str = "") -> tuple[bool, bool, bool]:
-    """The dataset's name starts with its alias or its database; it is attached; the name starts with its alias."""
+def host_rank(source: str, until: int, dataset: str, database: str = "") -> tuple[bool, int, bool]:
+    """The name starts with its alias or database; until when it is attached; the name starts with its alias."""
     name = unquoted(dataset).lower()
     by_alias = name.startswith(f"{source.lower()}.")
-    return by_alias or (bool(database) and name.startswith(f"{database.lower()}.")), attached, by_alias
+    return by_alias or (bool(database) and name.startswith(f"{database.lower()}.")), until, by_alias
 
 
-def host_of(sources: Mapping[str, bool], databases: Mapping[str, str], dataset: str) -> str | None:
-    """`sources` says by name whether each is attached. If the name points to none, it takes the only one."""
+def host_of(sources: Mapping[str, int], databases: Mapping[str, str], dataset: str) -> str | None:
+    """`sources` says until when each is attached. A name that points to none takes the one attached last."""
     ranks = {each: host_rank(each, sources[each], dataset, databases.get(each, "")) for each in sorted(sources)}
     best = max(ranks, key=ranks.__getitem__, default=None)
     return best if best is not None and (ranks[best][0] or list(ranks.values()).count(ranks[best]) == 1) else None

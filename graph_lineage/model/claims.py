@@ -140,13 +140,13 @@ class SourceClaims(Struct, omit_defaults=True):
     namespace: str
     name: str
     first_seen: int = FOREVER
-    declared: bool = False
+    first_declared: int = FOREVER
     details: Claims = field(default_factory=dict)
 
 
 class NamespaceClaims(Struct, omit_defaults=True):
-    declared: dict[str, bool] = field(default_factory=dict)
-    """By the name of each source that was attached by an event of its own, whether it is attached now."""
+    declared: dict[str, int] = field(default_factory=dict)
+    """By the name of each source that was attached by an event of its own, until when it is or was attached."""
     mentioned: list[str] = field(default_factory=list)
     databases: dict[str, str] = field(default_factory=dict)
     """By source, the database that its URI names."""

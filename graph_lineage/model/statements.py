@@ -19,6 +19,7 @@ class Topic:
     ROLES = "roles"
     LIFECYCLE = "lifecycle"
     NOTE = "note"
+    FACET = "facet"
     LANE = "lane"
     JOB_TAGS = "job-tags"
     SOURCE = "source"
@@ -31,6 +32,10 @@ class Topic:
 
     DERIVED = (ENDINGS, TRUNCATIONS)
     """These follow from the lifecycle. In a dataset's other timelines, each statement names a dataset."""
+
+
+DATED_FACETS = ("datasetType", "documentation", "ownership")
+"""A dataset's facets that have a timeline. Of the rest, only the latest is kept."""
 
 
 class LaneName(NamedTuple):
@@ -71,6 +76,10 @@ def stated_about(facts: DatasetFacts, *, defined: bool, failed: bool) -> Stateme
     if (schema := facts.schema) and not failed and (schema.columns or not facts.partial_schema):
         content = schema.document.id if schema.columns else ""
         yield Topic.SCHEMA, Statement(Kind.LISTED if facts.partial_schema else kind, content, dataset)
+    for name in facts.facets.keys() & DATED_FACETS:
+        # A run never replaces a definition's type, so the two are different authors.
+        author = kind if name == "datasetType" else ""
+        yield f"{Topic.FACET}/{name}", Statement(Kind.DEFINED, facts.facets[name].id, dataset, author)
     if (tags := facts.tags) and not dropping and not failed:
         for topic, document in ((Topic.TAGS, tags.plain), (Topic.ROLES, tags.grants)):
             yield topic, Statement(kind, document.id if document else "", dataset, tags.author, _tag_flags(tags))

@@ -5,21 +5,19 @@ from collections.abc import Iterable, Iterator
 from graph_lineage.graph.read_sql import stated_sql
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import At, When
+from graph_lineage.model.time import When
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.nesting import shown
-from graph_lineage.services.lineage.nodes import Version
+from graph_lineage.services.lineage.nodes import time_of
 
 Writes = Iterable[tuple[StoredMapping, When]]
 """Mappings, each with the time at which it counts."""
 
 
 def writes_behind(edges: Iterable[Edge], when: When) -> Iterator[tuple[StoredMapping, When]]:
-    """An edge into a staging table was made by the write that filled it then, not by one that has refilled it."""
     for edge in edges:
         for hop in edge.hops:
-            target = hop.near if shown(hop.near) is edge.target else hop.far
-            yield hop.mapping, At(target.instant) if isinstance(target, Version) and target.past else when
+            yield hop.mapping, time_of(hop.near if shown(hop.near) is edge.target else hop.far, when)
 
 
 def load_sql(session: ReadSession, writes: Writes) -> None:

@@ -8,6 +8,7 @@ from graph_lineage.model.names import DatasetName
 from graph_lineage.model.partitions import is_table_of_its_own, split_partition
 from graph_lineage.model.secrets import redact_name
 from graph_lineage.model.systems import system_key
+from graph_lineage.model.time import FOREVER
 from graph_lineage.openlineage import wire
 from graph_lineage.openlineage.mounts import read_mounts, storage_address
 from graph_lineage.openlineage.naming import EventNaming, Naming
@@ -151,9 +152,9 @@ def test_an_edge_from_an_output_is_not_taken_for_one_from_an_input():
 
 
 def test_a_dataset_belongs_to_the_source_that_its_name_starts_with_or_to_the_only_one():
-    sources, databases = {"crm": False, "a": True, "b": True}, {"a": database_of("postgres://h:5432/shop?ssl=1")}
+    sources, databases = {"crm": 5, "a": FOREVER, "b": FOREVER}, {"a": database_of("postgres://h:5432/shop?ssl=1")}
     names = ['"CRM".public.t', "shop.public.t", "b.t", "shopping.public.t"]
     assert [host_of(sources, databases, each) for each in names] == ["crm", "a", "b", None]
-    assert host_of({"old": False}, {}, "t") == "old"
-    assert host_of({"old": False, "new": True}, {}, "t") == "new"
+    assert host_of({"old": 5}, {}, "t") == "old"
+    assert host_of({"old": 5, "new": FOREVER}, {}, "t") == host_of({"old": 5, "new": 7}, {}, "t") == "new"
     assert [database_of(each) for each in ("host=h dbname=shop", "postgres://h:5432")] == ["shop", ""]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, TypeVar
 
@@ -19,7 +19,6 @@ from graph_lineage.api.graphql.inputs import (
     span,
 )
 from graph_lineage.api.graphql.resolving import described, resolver
-from graph_lineage.graph.read_catalog import list_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -28,7 +27,7 @@ from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import sources
 from graph_lineage.services.access.tags import inherited_tags, own_tags
 from graph_lineage.services.access.visibility import access, grant_history, load_visibility, visibility
-from graph_lineage.services.facets import owners
+from graph_lineage.services.facets import dataset_description, dataset_type, owners
 
 View = TypeVar("View", DatasetView, FieldView)
 
@@ -55,8 +54,16 @@ def _load_properties(each: list[Field], at: datetime | None = None) -> None:
     each[0].session.describer.load_properties((it.view.dataset for it in each), instant(at))
 
 
-def _facets_named(name: str | None) -> Callable[[list[Dataset]], None]:
-    return lambda each: each[0].session.describer.load_facets((it.view for it in each), name)
+def _load_dated_facets(each: list[Dataset], at: datetime | None = None) -> None:
+    for as_of, views in _by_instant(((it.view, it.as_of) for it in each), at).items():
+        each[0].session.describer.load_dated_facets(views if as_of != FOREVER else (), as_of)
+
+
+def _load_owners(each: list[Dataset], at: datetime | None = None) -> None:
+    if at is None:
+        each[0].session.describer.load_facets((it.view for it in each), "ownership")
+    else:
+        _load_dated_facets(each, at)
 
 
 def _load_schemas(each: list[Dataset], at: datetime | None = None) -> None:
@@ -117,20 +124,20 @@ class Dataset:
         """Of several names, a table's rather than a path."""
         return self.view.name.name
 
-    @resolver()
-    def type(self) -> str | None:
+    @resolver(_load_dated_facets)
+    def type(self, at: AsOfArgument = None) -> str | None:
         """TABLE, VIEW or whatever else its producer calls it."""
-        return self.view.type or None
+        return dataset_type(self.session, self.view, instant(at, self.as_of)) or None
 
-    @resolver()
-    def description(self) -> str | None:
+    @resolver(_load_dated_facets)
+    def description(self, at: AsOfArgument = None) -> str | None:
         """From its documentation facet."""
-        return self.view.description or None
+        return dataset_description(self.session, self.view, instant(at, self.as_of)) or None
 
-    @resolver(_facets_named("ownership"))
-    def owners(self) -> list[str]:
+    @resolver(_load_owners)
+    def owners(self, at: AtArgument = None) -> list[str]:
         """From its ownership facet."""
-        return owners(self.session, self.view)
+        return owners(self.session, self.view, instant(at))
 
     @resolver()
     def aliases(self) -> list[DatasetName]:
@@ -181,7 +188,7 @@ class Dataset:
         """Every grant that held at some time in the window, oldest first. A change ends one and starts the next."""
         return [Grant(dataset=self, grant=each) for each in grant_history(self.session, self.view, span(window))]
 
-    @resolver(_facets_named(None))
+    @resolver(lambda each: each[0].session.describer.load_facets(it.view for it in each))
     def facets(self) -> JSON:
         """The latest of each facet, as it was sent but for its secrets."""
         return JSON(self.session.describer.facets(self.view))
@@ -339,20 +346,16 @@ class Source:
             instant=instant,
             namespace=node.namespace,
             alias=node.name,
-            uri=node.uri or None,
-            kind=node.kind or None,
+            uri=node.details_at(instant).uri or None,
+            kind=node.details_at(instant).kind or None,
             attached=node.is_attached(instant),
         )
 
     @resolver()
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
-        """The datasets in its namespace, by name. `Query.datasets` pages through them all."""
-        views = list_datasets(self.session, self.namespace, "", first).items
-        return [
-            Dataset(session=self.session, view=each, as_of=self.instant)
-            for each in views
-            if each.first_seen <= self.instant
-        ]
+        """The datasets of its namespace that belong to it, by name. `Query.datasets` pages through the namespace."""
+        views = sources.datasets_of(self.session, self.namespace, self.alias, self.instant, first)
+        return [Dataset(session=self.session, view=each, as_of=self.instant) for each in views]
 
 
 @strawberry.type(description="A page of datasets.")

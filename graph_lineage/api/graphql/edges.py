@@ -184,17 +184,17 @@ class FieldEdge:
 class DatasetEdge:
     session: strawberry.Private[ReadSession]
     edge: strawberry.Private[traces.DatasetEdge]
-    stated: strawberry.Private[Mapping[traces.DatasetEdge, list[StoredMapping]]]
+    stated: strawberry.Private[Mapping[traces.DatasetEdge, Writes]]
     when: strawberry.Private[When]
     equal: strawberry.Private[Sequence[traces.DatasetEdge]]
 
     @property
     def mappings(self) -> list[StoredMapping]:
-        return [stored for each in self.equal for stored in self.stated[each]]
+        return list(dict.fromkeys(stored for stored, _ in self.writes))
 
     @property
     def writes(self) -> Writes:
-        return ((stored, self.when) for stored in self.mappings)
+        return (write for each in self.equal for write in self.stated[each])
 
     @resolver()
     def source(self) -> Dataset:

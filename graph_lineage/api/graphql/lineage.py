@@ -122,7 +122,7 @@ class DatasetLineage:
     @resolver()
     def edges(self) -> list[DatasetEdge]:
         """The edges followed, each between two of the nodes."""
-        session, stated, when = self.session, self.trace.edges, self.trace.when
+        session, stated, when = self.session, self.trace.writes, self.trace.when
         return [
             DatasetEdge(session=session, edge=each[0], stated=stated, when=when, equal=each) for each in self._bundles
         ]

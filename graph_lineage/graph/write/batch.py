@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from graph_lineage.graph.write.access import follow_access
 from graph_lineage.graph.write.aliases import Groups
 from graph_lineage.graph.write.datasets import DatasetChanges, mentions_of, set_entries
-from graph_lineage.graph.write.descriptions import follow_lifecycles, follow_schemas, follow_tags
+from graph_lineage.graph.write.descriptions import follow_facets, follow_lifecycles, follow_schemas, follow_tags
 from graph_lineage.graph.write.edges import follow_intervals
 from graph_lineage.graph.write.facets import FacetChanges
 from graph_lineage.graph.write.fields import delete_fields, save_fields
@@ -18,6 +18,7 @@ from graph_lineage.graph.write.sources import save_sources
 from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.statements import DATED_FACETS
 from graph_lineage.model.timelines import Interval
 
 
@@ -91,6 +92,7 @@ class Batch:
         follow_lifecycles(space, intervals)
         follow_lanes(space, intervals)
         follow_tags(space, intervals)
+        follow_facets(space, intervals)
         follow_access(space, intervals, groups, follow_schemas(space, intervals), redrawn)
         intervals.save()
         follow_intervals(space, intervals, self._mappings)
@@ -113,6 +115,7 @@ def _document_ids(event: EventFacts) -> Iterator[str]:
             yield facts.schema.document.id
         if facts.lineage:
             yield from (facts.lineage.document.id, facts.lineage.outline.operations)
+        yield from (facts.facets[name].id for name in facts.facets.keys() & DATED_FACETS)
         if facts.tags:
             yield from (each.id for each in (facts.tags.plain, facts.tags.grants) if each)
     yield from (note.document.id for _, note in event.notes if note.value is not None)

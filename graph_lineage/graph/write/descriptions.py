@@ -1,4 +1,4 @@
-"""Schemas, tags, people's notes and lifecycles, from their timelines to relationships."""
+"""Schemas, tags, facets, people's notes and lifecycles, from their timelines to relationships."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -88,6 +88,20 @@ def _notes(space: Workspace, state: Latest) -> Iterator[Fact]:
             }
             yield Fact(
                 "field_properties", field, key_id, (*properties.items(),), ("merge_properties", key_id, note["key"])
+            )
+
+
+def follow_facets(space: Workspace, intervals: IntervalChanges) -> None:
+    for timeline in space.timelines.of_topics(Topic.FACET):
+        intervals.follow(timeline, partial(_facet, space, timeline.name.partition("/")[2]))
+
+
+def _facet(space: Workspace, name: str, state: Latest) -> Iterator[Fact]:
+    for each in sorted(state.statements, key=lambda it: it.author == Kind.DEFINED)[-1:]:
+        if each.content:
+            key_id, text = identity("property", name), space.documents.get(each.content, bytes).decode()
+            yield Fact(
+                "dataset_properties", each.dataset, key_id, (("json", text),), ("merge_properties", key_id, name)
             )
 
 

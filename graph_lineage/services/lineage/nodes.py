@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.lineage import Flow
 from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.time import At, When
 
 
 class GuessedFlow(Flow):
@@ -56,6 +57,11 @@ def plain(node: Node) -> Node:
 def is_past(node: object) -> bool:
     """Whether it stands for rows that are gone."""
     return isinstance(node, Version) and node.past
+
+
+def time_of(node: object, asked: When) -> When:
+    """When the writes into it count. A staging table stands for the rows that it had, not for later ones."""
+    return At(node.instant) if isinstance(node, Version) and node.past else asked
 
 
 def dataset_of(node: FieldView | DatasetView) -> DatasetView:

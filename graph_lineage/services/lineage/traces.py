@@ -14,7 +14,7 @@ from graph_lineage.model.time import NOW, When
 from graph_lineage.services.lineage.blind_spots import BlindSpot, blind_spots, dataset_blind_spots
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
-from graph_lineage.services.lineage.nodes import DatasetHop, plain
+from graph_lineage.services.lineage.nodes import DatasetHop, plain, time_of
 from graph_lineage.services.lineage.parallel_edges import AnyEdge, Bundles, bundled
 from graph_lineage.services.lineage.traversal import Explored, Reach, Truncation, explore
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Hop, Walker
@@ -100,12 +100,18 @@ class DatasetTrace:
 
     @cached_property
     def edges(self) -> dict[DatasetEdge, list[StoredMapping]]:
-        edges: dict[DatasetEdge, dict[StoredMapping, None]] = {}
+        return {edge: list(dict.fromkeys(stored for stored, _ in writes)) for edge, writes in self.writes.items()}
+
+    @cached_property
+    def writes(self) -> dict[DatasetEdge, list[tuple[StoredMapping, When]]]:
+        """The mappings behind each edge, with the time at which each counts."""
+        writes: dict[DatasetEdge, list[tuple[StoredMapping, When]]] = {}
         for direction, hops in self.explored.links.items():
             for near, far, stored in hops:
-                ends = (far, near) if direction is Direction.BACKWARD else (near, far)
-                edges.setdefault(DatasetEdge(plain(ends[0]), plain(ends[1]), stored.job), {})[stored] = None
-        return {edge: list(mappings) for edge, mappings in edges.items()}
+                source, target = (far, near) if direction is Direction.BACKWARD else (near, far)
+                edge = DatasetEdge(plain(source), plain(target), stored.job)
+                writes.setdefault(edge, []).append((stored, time_of(target, self.when)))
+        return writes
 
     def bundle_edges(self) -> list[list[DatasetEdge]]:
         return _noting_cuts(bundled(self.edges, self.edges.__getitem__, lambda _: (), self.reach.limit), self.explored)
