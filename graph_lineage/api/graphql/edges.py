@@ -177,7 +177,8 @@ class FieldEdge:
     @resolver(lambda each: operation_sets(each[0].session, {stored for it in each for stored in it.edge.mappings}))
     def operations(self) -> list[Operation]:
         """The steps from source to target in its latest write. For plain column lineage, its transformation."""
-        return [Operation.of(self.session, step) for step in edge_steps(self.session, self.edge)]
+        steps = edge_steps(self.session, self.edge)
+        return [Operation.of(self.session, step, last_instant(self.when)) for step in steps]
 
 
 @strawberry.type(description="One dataset feeding another, through one job or definition, or many equal jobs.")

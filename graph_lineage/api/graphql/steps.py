@@ -6,6 +6,7 @@ from graph_lineage.api.graphql.datasets import Dataset
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import operations
+from graph_lineage.model.time import FOREVER
 
 strawberry.enum(operations.Kind, name="OperationType", description="Whether a step reads, transforms or writes.")
 
@@ -18,6 +19,7 @@ def _load_datasets(each: "list[Operation]") -> None:
 class Operation:
     session: strawberry.Private[ReadSession]
     step: strawberry.Private[operations.Operation]
+    as_of: strawberry.Private[int]
     name: str = described("As the job reported it. For plain column lineage, the transformation's subtype.")
     type: operations.Kind = described("Whether it reads, transforms or writes.")
     description: str | None = described("The producer's own words. For a Wrangler directive, its text.")
@@ -35,10 +37,11 @@ class Operation:
     approximate: bool = described("Whether its inputs or outputs are a guess.")
 
     @staticmethod
-    def of(session: ReadSession, step: operations.Operation) -> "Operation":
+    def of(session: ReadSession, step: operations.Operation, as_of: int = FOREVER) -> "Operation":
         return Operation(
             session=session,
             step=step,
+            as_of=as_of,
             name=step.name,
             type=step.kind,
             description=step.description or None,
@@ -56,4 +59,4 @@ class Operation:
     def dataset(self) -> Dataset | None:
         """What a READ reads or a WRITE writes."""
         view = self.session.dataset(self.step.dataset) if self.step.endpoint else None
-        return Dataset(session=self.session, view=view) if view else None
+        return Dataset(session=self.session, view=view, as_of=self.as_of) if view else None

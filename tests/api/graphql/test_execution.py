@@ -30,6 +30,12 @@ QUERIES = {
         links: edges {{ ... @include(if: $yes) {{ from: source {{ ...Named }} runs(first: $first) {{ id }} }} }}
       }}
     }} fragment Named on Dataset {{ name fields {{ name }} }}""",
+    "the past": f"""{{
+      fieldLineage(field: {KPI}, window: {{end: "9000-01-01"}}) {{
+        nodes {{ field {{ type description dataset {{ type description dropped source {{ alias }} }} }} }}
+        edges {{ sql source {{ type early: type(at: "2000-01-01") }} runs(first: 1) {{ sql }} }}
+      }}
+    }}""",
     "unions": """
       { hits: search(text: "order", first: 40) { __typename ...Named ... on Job { name latestRun { id } } } }
       fragment Named on SearchHit { ... on Dataset { name facets } ... on Field { column: name } }""",
@@ -53,7 +59,7 @@ def test_the_answer_is_that_of_plain_strawberry(demo_server, query):
 
 
 @pytest.mark.parametrize(
-    "query", [query for query in QUERIES.values() if "Lineage(" in query], ids=["field", "dataset"]
+    "query", [query for query in QUERIES.values() if "Lineage(" in query], ids=["field", "dataset", "past"]
 )
 def test_the_fast_path_answers_those_lineage_queries_without_falling_back(demo_server, monkeypatch, query):
     standard_types, execute_field = set(), executor.Executor.execute_field
