@@ -50,10 +50,13 @@ def aggregate_name(node: exp.Expr) -> str:
     name = function_name(node)
     if isinstance(node, exp.AggFunc):
         return "" if isinstance(node, _NOT_AGGREGATES) else name
-    # With a schema before it, the name is that of a user's function.
-    built_in = not isinstance(node.parent, exp.Dot)
-    return name if built_in and (name in HIDING or name in _OTHER_AGGREGATES) else ""
+    return name if _is_built_in(node) and (name in HIDING or name in _OTHER_AGGREGATES) else ""
 
 
 def masks(node: exp.Expr) -> bool:
     return function_name(node) in _MASKING
+
+
+def _is_built_in(call: exp.Expr) -> bool:
+    """With a schema before it, the name is that of a user's function."""
+    return not (isinstance(call.parent, exp.Dot) and call.arg_key == "expression")

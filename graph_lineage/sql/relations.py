@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.schema import prefixes
 from graph_lineage.sql import reasons
 from graph_lineage.sql.origins import NOTHING, Origin, Origins, Use, through, together, unknown
 from graph_lineage.sql.structs import ANY_MEMBERS, below, member, member_names
@@ -129,7 +130,9 @@ def stored(
     dataset: DatasetName, columns: Sequence[str], members: Sequence[str] | None = None, *, complete: bool = True
 ) -> Relation:
     """`members` are the paths of the nested fields, if they are known."""
-    origins = (Origin(dataset, it, members=ANY_MEMBERS if members is None else below(it, members)) for it in columns)
+    parents = {parent for path in members or () for parent in prefixes(path)}
+    nested = {name: below(name, members or ()) for name in columns if name in parents}
+    origins = (Origin(dataset, it, members=ANY_MEMBERS if members is None else nested.get(it, ())) for it in columns)
     chance = Chance.LIKELY if not columns else Chance.NONE if complete else Chance.POSSIBLE
     return Relation(
         tuple(Column(origin.field, frozenset({origin})) for origin in origins),

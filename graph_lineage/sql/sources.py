@@ -10,7 +10,7 @@ from graph_lineage.sql.origins import Use, through, together
 from graph_lineage.sql.pivots import matched, pivoted
 from graph_lineage.sql.relations import Chance, Column, Relation, made_of, side_by_side, unknown_table
 from graph_lineage.sql.scopes import Scope
-from graph_lineage.sql.structs import elements
+from graph_lineage.sql.structs import CONSTANT, elements
 from graph_lineage.sql.table_functions import generated
 from graph_lineage.sql.tables import TableName, table_name
 from graph_lineage.sql.values import Values, output_name
@@ -89,9 +89,9 @@ class Sources:
             rows = pivoted(rows, pivot, scope, self._values, alias)
             alias = pivot.alias or alias
         self._budget.spend(1 + len(rows.columns))
-        element = scope.aliases.get(alias.casefold()) or scope.aliases.get("value") if _call(node) else None
+        element = scope.aliases.get(alias.casefold()) if _call(node) else None
         # After the alias of an UNNEST, any name may be a member of the element.
-        named = side_by_side([rows, made_of(element, Chance.POSSIBLE)]) if element else rows
+        named = side_by_side([rows, made_of(element or CONSTANT, Chance.POSSIBLE)]) if element is not None else rows
         if alias or not _is_group(node):
             scope.sources[alias.casefold() or f"#{len(scope.sources)}"] = named
         name = table_name(node) if isinstance(node, exp.Table) else ()

@@ -9,7 +9,7 @@ ANY_MEMBERS = ("*",)
 """Where no schema says which members a column has."""
 
 _CHILD = re.compile(r"(?:\[\])*\.([^.]+)")
-_CONSTANT = unknown("")
+CONSTANT = unknown("")
 """Holds the place of a member that no column feeds."""
 _DEEPEST = 8
 """A recursive query could nest structs for ever."""
@@ -27,7 +27,7 @@ def packed(columns: Iterable[tuple[str, Origins]]) -> Origins:
             slot=((at, name), *origin.slot[:_DEEPEST]), members=origin.members * (not origin.slot[_DEEPEST:])
         )
         for at, (name, origins) in enumerate(columns)
-        for origin in origins or _CONSTANT
+        for origin in origins or CONSTANT
     )
 
 

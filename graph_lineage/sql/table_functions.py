@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from graph_lineage.sql.functions import function_name
+from graph_lineage.sql.keywords import dialect_of
 from graph_lineage.sql.origins import Origins, Use, stored_columns, through, together, unknown
 from graph_lineage.sql.relations import Chance, Column, Relation, made_of, side_by_side, unpacked
 from graph_lineage.sql.scopes import Scope
@@ -24,20 +25,29 @@ _COLUMNS = {
         "json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": "value",
         "string_split split": "value",
         "table": "column_value",
-        "unnest generate_series exploding_generate_series generate_subscripts generator range numbers": "",
+        "unnest generate_series exploding_generate_series generate_subscripts generator range": "",
+        "numbers": "number",
         "json_object_keys jsonb_object_keys jsonb_path_query regexp_matches regexp_split_to_table string_to_table": "",
         "json_tuple parse_url_tuple json_to_record json_to_recordset jsonb_to_record jsonb_to_recordset": "",
         "inline inline_outer": "",
     }.items()
     for name in names.split()
 }
-# One function has other columns in another dialect, or for a map.
-_OTHER_COLUMNS = ("value", "key", "col", "unnest")
+# Their names for a map, or in another dialect.
+_OTHER_COLUMNS = {
+    **dict.fromkeys(("explode", "explode_outer", "posexplode", "posexplode_outer"), ("key", "value")),
+    **dict.fromkeys(("json_each", "json_tree"), ("type", "atom", "fullkey")),
+    **dict.fromkeys(("generate_series", "exploding_generate_series"), ("generate_series",)),
+    "range": ("range",),
+}
+_SERIES_COLUMNS = {"tsql": ("value",), "sqlite": ("value",), "spark": ("id",), "databricks": ("id",)}
 _DEFINITIONS = (exp.JSONColumnDef, exp.OpenJSONColumnDef, exp.ColumnDef)
 
 
 def generated(call: exp.Expr, names: Sequence[str], alias: str, scope: Scope, values: Values) -> Relation:
     """The rows of `call AS alias (names)`. Other names by which its value is known go into the scope."""
+    if function_name(call) == "table" and isinstance(inner := next(iter(call.expressions), None), exp.Anonymous):
+        call = inner
     if isinstance(call, exp.Stack):
         return _stack(call, names, scope, values)
     if isinstance(call, exp.Unnest):
@@ -53,9 +63,10 @@ def generated(call: exp.Expr, names: Sequence[str], alias: str, scope: Scope, va
         return _all_from(flat, names) if names else made_of(flat)
     if isinstance(call, exp.Inline):
         return _spread(value, names) if names else _members(value)
-    usual = _COLUMNS[name] or (alias or name,)
+    usual = _COLUMNS[name] or _SERIES_COLUMNS.get(dialect_of(call)) or (alias or name,)
     if not names:
-        scope.aliases.update(dict.fromkeys((*_OTHER_COLUMNS, *([alias.casefold()] * (len(usual) == 1))), value))
+        others = (*_OTHER_COLUMNS.get(name, ()), *([alias.casefold()] if len(usual) == 1 else []))
+        scope.aliases.update(dict.fromkeys(others, value))
     names = [*names, *usual[len(names) :]]
     if isinstance(call, exp.Posexplode):
         return side_by_side([_all_from(flat, names[:1]), _spread(value, names[1:])])

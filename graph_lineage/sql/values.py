@@ -46,8 +46,6 @@ class Values:
         self._budget = budget
         self.named: set[Origin] = set()
         """What every name has stood for, whether or not it reaches a result."""
-        self.variables: dict[str, Origins] = {}
-        """The script's variables and parameters, by their folded names."""
 
     def of_all(self, nodes: Iterable[exp.Expr | None], scope: Scope, use: Use) -> Origins:
         return through(together(self.of(node, scope) for node in nodes if isinstance(node, exp.Expr)), use)
@@ -102,7 +100,7 @@ class Values:
         if (position := _position(node)) is not None:
             return ((scope.source(node.table) if isinstance(node, exp.Column) else None) or scope.rows).at(position)
         if isinstance(node, exp.Parameter | exp.Placeholder):
-            return self.variables.get(node.name.casefold(), NOTHING)
+            return NOTHING
         if isinstance(node, exp.DynamicIdentifier):
             return scope.resolve(node.name.split(".")) if node.this.is_string else unknown("a variable names a column")
         if isinstance(node, exp.Identifier) and isinstance(node.parent, exp.Dot):
@@ -117,8 +115,6 @@ class Values:
             unit = node.parent.text("unit") if node.parent and node.arg_key == "this" else ""
             return (unit and not is_date_part(unit) and scope.listed(unit)) or NOTHING
         if scope.listed(parts[0]) is None and (len(parts) == 1 or scope.source(name) is None):
-            if name in self.variables:
-                return member(self.variables[name], *parts[1:])
             if owner := next((each for each in scope.outwards() if name in each.macros), None):
                 # It is out of reach while it is read: `lower(x) AS x` means another `x`.
                 macro = owner.macros.pop(name)
