@@ -7,7 +7,16 @@ from sqlglot import exp
 from graph_lineage.sql.functions import aggregate_name, function_name, masks
 from graph_lineage.sql.origins import Step, Use
 
-_TRANSPARENT = (exp.Alias, exp.Paren, exp.Ordered, exp.Where, exp.Having, exp.Qualify, exp.TeradataTitle)
+_TRANSPARENT = (
+    exp.Alias,
+    exp.Paren,
+    exp.Ordered,
+    exp.Where,
+    exp.Having,
+    exp.Qualify,
+    exp.TeradataNamed,
+    exp.TeradataTitle,
+)
 # They pick or collect whole values, so that a struct keeps its members.
 _KEEP_MEMBERS = (
     *(exp.Array, exp.ArrayAgg, exp.ArrayConcat, exp.ArrayConcatAgg, exp.ArrayUniqueAgg, exp.Bracket, exp.Explode),

@@ -127,10 +127,13 @@ class Queries:
 
     def _from(self, select: exp.Select, scope: Scope) -> None:
         dialect, macros = dialect_of(select), dict(scope.macros)
-        # Only for tables with schemas: in any other, a column may have the alias's name.
         aliases = {item.alias.casefold(): item.this for item in select.expressions if isinstance(item, exp.Alias)}
         if source := select.args.get("from_"):
             self.sources.add(source.this, scope)
+        if dialect == "clickhouse":
+            # A name that several tables have is that of the first.
+            scope.aliases |= {name.casefold(): origins for name, origins in scope.rows.columns}
+        # Only for tables with schemas: in any other, a column may have the alias's name.
         if dialect in _ALIASES_IN_JOINS and scope.rows.positions_known:
             scope.macros = aliases | macros
         self.sources.add_joins(select, scope)

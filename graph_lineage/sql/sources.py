@@ -15,6 +15,8 @@ from graph_lineage.sql.table_functions import generated
 from graph_lineage.sql.tables import TableName, table_name
 from graph_lineage.sql.values import Values, output_name
 
+_VALUES_COLUMNS = {"duckdb": ("col", 0), "mysql": ("column_", 0), "spark": ("col", 1), "databricks": ("col", 1)}
+
 
 class Sources:
     def __init__(
@@ -84,6 +86,7 @@ class Sources:
 
     def _item(self, node: exp.Expr, scope: Scope) -> Relation:
         """The rows of one item, which the scope then knows by its alias."""
+        node = node.this if isinstance(node, exp.Final) else node
         alias, rows = _alias(node), self._rows(node, scope)
         for pivot in node.args.get("pivots") or ():
             rows = pivoted(rows, pivot, scope, self._values, alias)
@@ -112,6 +115,9 @@ class Sources:
                 else Scope(scope.outer, scope.ctes)
             )
             rows = self._query(inner.this if isinstance(inner, exp.Subquery) else inner, outside)
+            if isinstance(inner.unnest(), exp.Values):
+                stem, first = _VALUES_COLUMNS.get(dialect_of(node), ("column", 1))
+                rows = rows.renamed([f"{stem}{first + at}" for at in range(len(rows.columns))])
             return rows.renamed(node.alias_column_names or inner.alias_column_names)
         if calls := node.args.get("rows_from"):
             each = [generated(_call(it) or it, (), _alias(node) or "unnest", scope, self._values) for it in calls]

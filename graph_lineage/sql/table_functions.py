@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from graph_lineage.sql.functions import function_name
 from graph_lineage.sql.keywords import dialect_of
-from graph_lineage.sql.origins import Origins, Use, stored_columns, through, together, unknown
+from graph_lineage.sql.origins import Origins, Use, through, together, unknown
 from graph_lineage.sql.relations import Chance, Column, Relation, made_of, side_by_side, unpacked
 from graph_lineage.sql.scopes import Scope
 from graph_lineage.sql.structs import ANY_MEMBERS, elements, member_names
@@ -23,7 +23,7 @@ _COLUMNS = {
         "json_each json_each_text jsonb_each jsonb_each_text each": "key value",
         "json_tree openjson open_j_s_o_n": "key value type",
         "json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": "value",
-        "string_split split": "value",
+        "string_split split nodes": "value",
         "table": "column_value",
         "unnest generate_series exploding_generate_series generate_subscripts generator range": "",
         "numbers": "number",
@@ -53,7 +53,8 @@ def generated(call: exp.Expr, names: Sequence[str], alias: str, scope: Scope, va
     if isinstance(call, exp.Unnest):
         return _unnest(call, names, alias, scope, values)
     name = "flatten" if isinstance(call, exp.Explode) and _is_flatten(call) else function_name(call)
-    inputs = call.this if isinstance(call, exp.Inline | exp.Posexplode) else call
+    inputs = call.parent if isinstance(call.parent, exp.Dot) else call
+    inputs = call.this if isinstance(call, exp.Inline | exp.Posexplode) else inputs
     value = elements(values.of(inputs, scope))
     flat = through(value, Use.TRANSFORMATION)
     if defined := [it.name for it in call.find_all(*_DEFINITIONS, bfs=False) if it.name]:
@@ -61,7 +62,7 @@ def generated(call: exp.Expr, names: Sequence[str], alias: str, scope: Scope, va
     if name not in _COLUMNS:
         flat |= unknown(f"the table function {name or call.name} is not read")
         return _all_from(flat, names) if names else made_of(flat)
-    if isinstance(call, exp.Inline):
+    if isinstance(call, exp.Inline) or (name == "explode" and dialect_of(call) == "duckdb" and member_names(value)):
         return _spread(value, names) if names else _members(value)
     usual = _COLUMNS[name] or _SERIES_COLUMNS.get(dialect_of(call)) or (alias or name,)
     if not names:
@@ -101,10 +102,9 @@ def _members(value: Origins, names: Sequence[str] = ()) -> Relation:
     """The members of an element, or else the element under its name."""
     if member_names(value):
         return unpacked(value)
-    has_schema = not any(origin.members == ANY_MEMBERS for origin in value)
     if names:
-        rows = _all_from(value, names)
-        return side_by_side([rows, made_of(value, Chance.POSSIBLE)]) if has_schema and stored_columns(value) else rows
+        return _all_from(value, names)
+    has_schema = not any(origin.members == ANY_MEMBERS for origin in value)
     return made_of(value, Chance.POSSIBLE if has_schema else Chance.LIKELY)
 
 

@@ -14,6 +14,7 @@ from graph_lineage.sql.scopes import Scope
 from graph_lineage.sql.stars import expanded, is_star
 from graph_lineage.sql.structs import elements, member, packed
 
+_XML_METHODS = frozenset({"exist", "nodes", "query", "value"})
 _TAKE_ROWS = frozenset({"json_agg", "jsonb_agg", "row_to_json", "to_json", "to_jsonb", "json_format", "array_agg"})
 
 
@@ -31,6 +32,11 @@ def output_name(item: exp.Expr) -> str:
         return item.alias
     if isinstance(item, exp.PropertyEQ):
         return item.name
+    last = item
+    while isinstance(last, exp.Binary):
+        last = last.expression
+    if isinstance(last, exp.TeradataNamed):
+        return last.alias
     while isinstance(item, exp.Cast | exp.Paren | exp.Collate | exp.FormatPhrase | exp.TeradataTitle):
         item = item.this
     if isinstance(item, exp.Dot) and isinstance(item.expression, exp.Identifier):
@@ -103,9 +109,8 @@ class Values:
             return NOTHING
         if isinstance(node, exp.DynamicIdentifier):
             return scope.resolve(node.name.split(".")) if node.this.is_string else unknown("a variable names a column")
-        if isinstance(node, exp.Identifier) and isinstance(node.parent, exp.Dot):
-            # `x.upper()` calls a method of a column, and `dbo.f()` a function in a schema.
-            return scope.listed(node.name) if isinstance(node.parent.expression, exp.Func) else None
+        if isinstance(node.parent, exp.Dot) and node.arg_key == "this" and isinstance(node.parent.expression, exp.Func):
+            return _receiver(node, node.parent.expression, scope)
         return None
 
     def _column(self, node: exp.Expr, parts: list[str], scope: Scope) -> Origins:
@@ -146,6 +151,16 @@ class Values:
 def _row(rows: Relation) -> Origins:
     """A whole row as one value."""
     return packed(rows.columns) | rows.unexpanded
+
+
+def _receiver(node: exp.Expr, call: exp.Expr, scope: Scope) -> Origins | None:
+    """`x.upper()` calls a method of a column, and `dbo.f()` a function in a schema."""
+    if not all(isinstance(part, exp.Dot | exp.Identifier) for part in node.walk()):
+        return None
+    parts = [part.name for part in node.find_all(exp.Identifier, bfs=False)]
+    is_column = scope.listed(parts[0]) is not None or (len(parts) > 1 and scope.source(parts[0]))
+    is_method = function_name(call) in _XML_METHODS or (dialect_of(node) == "duckdb" and scope.column(parts[0]))
+    return scope.resolve(parts) if is_column or is_method else NOTHING
 
 
 def _takes_rows(node: exp.Expr) -> bool:

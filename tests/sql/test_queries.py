@@ -55,6 +55,8 @@ JOINS = [
     ("duckdb", "select m from a, (select x + 1 m)", "a.x > m"),
     ("tsql", "select v.m from a cross apply (values (x), (y)) v (m)", "a.x > m, a.y > m"),
     ("snowflake", "select x + 1 m from a join b on m = b.k", "a.x > m"),
+    ("clickhouse", "select k, z from a final join b on a.k = b.k", "a.k > k, b.z > z"),
+    ("snowflake", "select column1 m, x from (values (1), (2)), a", "a.x > x"),
     ("mysql", "select a.k from a join b on a.k = b.k group by k order by k", "a.k > k"),
 ]
 STRUCTS = [
@@ -117,6 +119,8 @@ TABLE_FUNCTIONS = [
     ("snowflake", "select f.value:p m, index from e, table(flatten(doc)) f", "e.doc > m, e.doc > index"),
     ("snowflake", "select s.value from a, lateral split_to_table(x, ',') s", "a.x > value"),
     ("tsql", "select p from e cross apply openjson(doc) with (p int '$.p')", "e.doc > p"),
+    ("tsql", "select n.c.value('.', 'int') m from bare cross apply doc.nodes('/r') n (c)", "bare.doc > m"),
+    ("duckdb", "select unnest(who) from e", "e.who.name > name, e.who.home > home"),
     ("tsql", "select value from a cross apply string_split(x, ',')", "a.x > value"),
     ("mysql", "select p from e, json_table(doc, '$[*]' columns (p int path '$.p')) j", "e.doc > p"),
     ("oracle", "select q.p from e, xmltable('/r' passing e.doc columns p number path 'p') q", "e.doc > p"),
@@ -191,7 +195,7 @@ EXPRESSIONS = [
     ("duckdb", "select columns('^[xy]') from a", "a.x > x, a.y > y"),
     ("duckdb", "select * exclude (b.k, y) from a, b", "a.k > k, a.x > x, b.z > z"),
     ("snowflake", "select * ilike 'X%' from a", "a.x > x"),
-    ("teradata", "select x (title 'X'), y (format '9') from a", "a.x > x, a.y > y"),
+    ("teradata", "select x (title 'X'), y (format '9'), k + 1 (named m) from a", "a.x > x, a.y > y, a.k > m"),
 ]
 
 
@@ -210,6 +214,7 @@ def test_read_whole(dialect, sql, expected):
         (None, "select lower(s.gone) as gone from a s", "", "Column gone is not in a."),
         (None, "with s as (select * from a) select x from s where gone", "a.x > x", "Column gone is not in a."),
         (None, "with s as (select gone from b) select x from a", "a.x > x", "Column gone is not in b."),
+        ("bigquery", "select gone from e, unnest(tags) g", "", "Column gone is not in e."),
         (None, "select gone from a, b", "", "Column gone is not in a or b."),
         (None, "select x from a join c using (k)", "a.x > x", "Column k is not in c."),
         (None, "select y from (select x from a) s", "", "Column y is not in any table"),
