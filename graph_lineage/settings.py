@@ -20,6 +20,8 @@ class Settings:
     infer_sql: bool = True
     max_clock_skew: int = 86_400
 
+    sensitive_tags: tuple[str, ...] = ("pii",)
+
     max_event_bytes: int = 32 * MEGABYTE
     max_batch_bytes: int = 128 * MEGABYTE
     max_json_depth: int = 200

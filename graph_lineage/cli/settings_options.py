@@ -24,6 +24,13 @@ def _namespace_map(_context: click.Context, _parameter: click.Parameter, pairs: 
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+def _sensitive_tags(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    tags = tuple(tag for each in given for part in each.split(",") if (tag := part.strip()))
+    if any(tag.startswith("=") or tag.endswith("=") for tag in tags):
+        raise click.BadParameter("write each as KEY or KEY=VALUE")
+    return tags
+
+
 data_dir_option = option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
@@ -60,6 +67,15 @@ STORAGE = (
         default=_DEFAULTS.max_clock_skew,
         help="Set aside an event dated further ahead of its arrival than this. 0 switches the check off.",
     ),
+)
+
+sensitive_tags_option = option(
+    "--sensitive-tags",
+    metavar="KEY[=VALUE],...",
+    multiple=True,
+    default=_DEFAULTS.sensitive_tags,
+    callback=_sensitive_tags,
+    help="Tags that make a field protected in an audit.",
 )
 
 LIMITS = (

@@ -15,7 +15,7 @@ from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.runs import SQL_FACET
 from graph_lineage.model.schema import Column
 from graph_lineage.model.tags import Tag
-from graph_lineage.model.time import FOREVER, NOW, At, When
+from graph_lineage.model.time import DAWN, FOREVER, NOW, At, When, Window
 from graph_lineage.model.validity import Condition
 from graph_lineage.model.visibility import Sight
 
@@ -74,6 +74,11 @@ class Describer:
     def columns(self, view: DatasetView, instant: int = FOREVER) -> dict[str, Column]:
         """By field key, the columns of the schema in force, in its order."""
         return self._at("read/columns", [view], At(instant), _columns)[view]
+
+    def load_ever_listed(self, views: Iterable[DatasetView], instant: int) -> Mapping[DatasetView, set[str]]:
+        """The keys of the fields that any schema had listed by then."""
+        until_then = Window(DAWN, min(instant + 1, FOREVER))
+        return self._at("read/columns", views, until_then, lambda view, rows: set(_columns(view, rows)))
 
     def fields(self, view: DatasetView, instant: int = FOREVER) -> list[FieldView]:
         """The schema's fields. With no schema, those that events had named by then."""

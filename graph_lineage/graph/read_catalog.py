@@ -95,6 +95,10 @@ def _sources(session: ReadSession) -> dict[str, list[Source]]:
     return grouped
 
 
+def list_tag_keys(session: ReadSession) -> list[str]:
+    return session.once("tag keys", lambda: sorted(row[0] for row in session.read("read/list_tag_keys")))
+
+
 def fields_tagged(session: ReadSession, key: str, value: str | None, at: At) -> list[FieldView]:
     rows = [
         row

@@ -11,6 +11,8 @@ import msgspec
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import FOREVER
 
+EVERY_FIELD = "*"
+"""The path above all others: it covers each field that has no tag of its own, whenever that was added."""
 _ROW_FILTER_SUFFIX = ".rls"
 
 
@@ -30,8 +32,14 @@ class Grant:
     def reads(self) -> bool:
         return "select" in self.capabilities
 
+    @property
+    def shows_untagged(self) -> bool:
+        """Whether a field that no tag names is visible."""
+        return EVERY_FIELD in self.visible and EVERY_FIELD not in (*self.masked, *self.hidden)
+
 
 def grants_of(tags: Iterable[Tag], role_prefix: str) -> dict[str, Grant]:
+    """A key that is the prefix alone names no role. It only makes the dataset governed."""
     capabilities: defaultdict[str, set[str]] = defaultdict(set)
     paths: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     filtered = set()

@@ -7,7 +7,7 @@ import orjson
 
 from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, TagsFact, Usage
 from graph_lineage.model.fields import collisions_among
-from graph_lineage.model.grants import encode_grants
+from graph_lineage.model.grants import EVERY_FIELD, encode_grants
 from graph_lineage.model.names import DatasetName, identity
 from graph_lineage.model.partitions import split_path
 from graph_lineage.model.schema import Column, Schema
@@ -64,10 +64,11 @@ def read_tags(facet: Any, producer: str, role_prefix: str, *, snapshot: bool) ->
     )
     plain = [tag for tag in tags if not tag.key.startswith(role_prefix)]
     of_roles = [tag for tag in tags if tag.key.startswith(role_prefix)]
+    on_fields = (tag for tag in tags if not (tag.field == EVERY_FIELD and tag.key.startswith(role_prefix)))
     return TagsFact(
         Document.of(encode_tags(plain)) if plain else None,
         Document.of(encode_grants(of_roles, role_prefix)) if of_roles else None,
-        tuple(dict.fromkeys(tag.field for tag in tags if tag.field)),
+        tuple(dict.fromkeys(tag.field for tag in on_fields if tag.field)),
         identity(redact_text(producer))[:16],
         snapshot,
         is_deleted(facet),

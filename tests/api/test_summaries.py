@@ -64,19 +64,20 @@ def test_failures_are_counted_by_job_in_the_window_that_a_run_started_in(server)
 
 def test_exposure_counts_agree_with_the_list(demo_server):
     data = demo_server.query("""{
-      exposuresByRole { role exposures downstream sameOrigin restrictedFields }
+      exposuresByRole { role exposures downstream sameOrigin noGrant restrictedFields }
       exposures(first: 1000) { items { role kind restricted { id } } }
       roles { name }
     }""")
     listed = data["exposures"]["items"]
     kinds = Counter((each["role"], each["kind"]) for each in listed)
-    assert {kind for _, kind in kinds} == {"DOWNSTREAM", "SAME_ORIGIN"}
+    assert {kind for _, kind in kinds} == {"DOWNSTREAM", "SAME_ORIGIN", "NO_GRANT"}
     expected = [
         {
             "role": role,
-            "exposures": kinds[role, "DOWNSTREAM"] + kinds[role, "SAME_ORIGIN"],
+            "exposures": sum(each["role"] == role for each in listed),
             "downstream": kinds[role, "DOWNSTREAM"],
             "sameOrigin": kinds[role, "SAME_ORIGIN"],
+            "noGrant": kinds[role, "NO_GRANT"],
             "restrictedFields": len({each["restricted"]["id"] for each in listed if each["role"] == role}),
         }
         for role in (each["name"] for each in data["roles"])

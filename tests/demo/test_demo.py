@@ -56,8 +56,13 @@ def test_support_lost_sight_of_email(demo_server):
     assert [ask.visibility(demo_server, email, ["support"], at) for at in (earlier, None)] == ["VISIBLE", "MASKED"]
 
 
-def test_there_are_exactly_the_two_planted_exposures(demo_server):
+def test_there_are_the_two_planted_exposures_and_what_marketing_reads_without_a_grant(demo_server):
     found = demo_server.query("{ exposures { items { role kind restricted { name } exposed { name } } } }")
     assert sorted(
         (it["role"], it["kind"], it["restricted"]["name"], it["exposed"]["name"]) for it in found["exposures"]["items"]
-    ) == [("analyst", "DOWNSTREAM", "email", "recipient"), ("support", "SAME_ORIGIN", "birth_date", "date_of_birth")]
+    ) == [
+        ("analyst", "DOWNSTREAM", "email", "recipient"),
+        ("marketing", "NO_GRANT", "customer_id", "customer_id"),
+        ("marketing", "NO_GRANT", "email", "recipient"),
+        ("support", "SAME_ORIGIN", "birth_date", "date_of_birth"),
+    ]

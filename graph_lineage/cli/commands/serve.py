@@ -19,7 +19,7 @@ from graph_lineage.cli.draining import DrainingServer
 from graph_lineage.cli.kafka_options import kafka_options
 from graph_lineage.cli.logs import configure_logs
 from graph_lineage.cli.options import option
-from graph_lineage.cli.settings_options import LIMITS, STORAGE, settings_options
+from graph_lineage.cli.settings_options import LIMITS, STORAGE, sensitive_tags_option, settings_options
 from graph_lineage.ingest.kafka import KafkaFeed
 from graph_lineage.ingest.kafka_settings import KafkaSettings
 from graph_lineage.model.errors import LineageError
@@ -46,7 +46,7 @@ _LAST_PROJECTION_SECONDS = 5
     default=1.0,
     help="How long after SIGTERM to answer 503 before closing the port.",
 )
-@settings_options(*STORAGE, *LIMITS)
+@settings_options(*STORAGE, sensitive_tags_option, *LIMITS)
 @kafka_options
 @auth_options
 def command(

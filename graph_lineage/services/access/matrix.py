@@ -8,6 +8,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import NotFound
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.access.columns import fields_held
 from graph_lineage.services.access.visibility import is_knowable, load_visibility
 from graph_lineage.services.lineage.lookup import require_dataset
 
@@ -18,7 +19,7 @@ class Matrix:
         self._session, self._instant = session, instant
         self._views = [require_dataset(session, name)] if name.name else self._held_in(name.namespace)
         load_visibility(session, self._views, instant)
-        session.describer.load_schemas(self._views, instant)
+        self._fields = fields_held(session, self._views, instant)
         self.roles = sorted({grant.role for view in self._views for grant in session.describer.grants(view, instant)})
 
     def _held_in(self, namespace: str) -> list[DatasetView]:
@@ -30,7 +31,7 @@ class Matrix:
         return [view for view in views if view.first_seen <= instant and not describer.is_dropped(view, instant)]
 
     def __len__(self) -> int:
-        return sum(len(self._session.describer.fields(view, self._instant)) for view in self._views)
+        return sum(len(self._fields[view]) for view in self._views)
 
     def rows(self) -> Iterator[tuple[FieldView, list[Visibility]]]:
         """Each field, with a cell for each of `roles`."""
@@ -40,7 +41,7 @@ class Matrix:
 
     def _rows_of(self, view: DatasetView) -> Iterable[tuple[FieldView, list[Visibility]]]:
         describer, instant = self._session.describer, self._instant
-        fields = describer.fields(view, instant)
+        fields = self._fields[view]
         if not is_knowable(self._session, view, instant):
             return ((field, [Visibility.UNKNOWN] * len(self.roles)) for field in fields)
         granted = {grant.role for grant in describer.grants(view, instant)}

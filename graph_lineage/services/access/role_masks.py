@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.grants import Grant
+from graph_lineage.model.grants import EVERY_FIELD, Grant
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access.visibility import is_knowable, load_visibility
 
@@ -14,10 +14,14 @@ class RoleMasks:
         self._session, self._instant = session, instant
         self._bits = {role: 1 << place for place, role in enumerate(sorted(roles))}
         self._readers: dict[DatasetView, list[Grant]] = {}
+        self._known: set[DatasetView] = set()
         self._flat: dict[DatasetView, dict[str, int]] = {}
 
     def names(self, mask: int) -> list[str]:
         return [role for role, bit in self._bits.items() if mask & bit]
+
+    def mask(self, roles: Iterable[str]) -> int:
+        return sum(self._bits.get(role, 0) for role in roles)
 
     def load(self, views: Iterable[DatasetView]) -> None:
         """Comes before any question about these datasets."""
@@ -29,6 +33,7 @@ class RoleMasks:
             # A dataset that was renamed away keeps its grants, yet holds nothing to read.
             readable = is_knowable(session, view, instant) and not session.describer.is_dropped(view, instant)
             grants = session.describer.grants(view, instant) if readable else []
+            self._known.update([view] * readable)
             self._readers[view] = [grant for grant in grants if grant.reads and grant.role in self._bits]
             if self._readers[view] and not view.catalog.nested:
                 self._flat[view] = self._visible_by_key(view)
@@ -36,11 +41,12 @@ class RoleMasks:
     def _visible_by_key(self, view: DatasetView) -> dict[str, int]:
         """With no nesting a field's own tag decides, which is many times quicker than asking about each role."""
         by_path: dict[str, int] = {}
-        masks: dict[str, int] = {}
         for grant in self._readers[view]:
             bit = self._bits[grant.role]
             for path in grant.visible:
                 by_path[path] = by_path.get(path, 0) | bit
+        by_path.pop(EVERY_FIELD, None)
+        masks = dict.fromkeys(view.catalog.names, self.seeing_untagged(view))
         for path, mask in by_path.items():
             key = view.catalog.key(path)
             masks[key] = masks.get(key, 0) | mask
@@ -63,15 +69,22 @@ class RoleMasks:
             return flat.get(field.key, 0)
         return self._seeing(field, Visibility.VISIBLE)
 
-    def restricted(self, view: DatasetView) -> dict[FieldView, int]:
-        """Its fields that are masked or hidden for a role that may select from it."""
-        if not self._readers[view]:
-            return {}
-        fields = self._session.describer.fields(view, self._instant)
+    def are_known(self, view: DatasetView) -> bool:
+        """Whether it is there, and role tags say who reads it."""
+        return view in self._known
+
+    def selecting(self, view: DatasetView) -> int:
+        return self.mask(grant.role for grant in self._readers[view])
+
+    def seeing_untagged(self, view: DatasetView) -> int:
+        return self.mask(grant.role for grant in self._readers[view] if grant.shows_untagged)
+
+    def restricted(self, view: DatasetView, fields: list[FieldView]) -> dict[FieldView, int]:
+        """Those of its fields that are masked or hidden for a role that may select from it."""
         if (flat := self._flat.get(view)) is None:
             masks = (self._seeing(field, Visibility.MASKED, Visibility.HIDDEN) for field in fields)
         else:
-            readers = sum(self._bits[grant.role] for grant in self._readers[view])
+            readers = self.selecting(view)
             masks = (readers & ~flat.get(field.key, 0) for field in fields)
         return {field: mask for field, mask in zip(fields, masks, strict=True) if mask}
 

@@ -44,6 +44,18 @@ def exposures(server, at=None, first=1000, **filters):
     return found
 
 
+def audit(server, at=None, **filters):
+    """The kind and whether it is certain, by role and the two fields; then the blind spots' kinds and datasets."""
+    query = """query($role: String, $dataset: DatasetRef, $at: DateTime) {
+      exposures(role: $role, dataset: $dataset, at: $at, first: 10000) {
+        items { role kind certain restricted { ...N } exposed { ...N } } } }"""
+    page = server.query(query + NAMED, at=at and time(at), **filters)["exposures"]
+    found = {
+        (it["role"], label(it["restricted"]), label(it["exposed"])): (it["kind"], it["certain"]) for it in page["items"]
+    }
+    return found, set()
+
+
 def tagged(server, key, value=None, inherited=True, first=1000):
     """By field, where it got the tag from. None stands for the field itself."""
     query = """query($key: String!, $value: String, $inherited: Boolean!, $first: Int!, $after: String) {

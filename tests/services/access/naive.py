@@ -14,6 +14,8 @@ KINDS = {
     "unstated": {"subtype": None},
     "masking": {"subtype": "TRANSFORMATION", "masking": True},
     "aggregating": {"subtype": "AGGREGATION"},
+    "summing": {"subtype": "AGGREGATION", "description": "sum"},
+    "picking": {"subtype": "AGGREGATION", "description": "max"},
     "indirect": {"type": "INDIRECT", "subtype": "CONDITIONAL"},
 }
 
@@ -34,6 +36,7 @@ class World:
         self.datasets = [f"w{seed}t{number}" for number in range(5)]
         self.fields = [f"{name}.{column}" for name in self.datasets for column in COLUMNS]
         self.events, self.edges, self.sees, self.tagged = [], [], {}, set()
+        self.governed = set()
         for name in self.datasets:
             self._define(name)
             for job in range(self.random.choice([0, 1, 1, 2])):
@@ -44,7 +47,7 @@ class World:
         for column in self.random.sample(COLUMNS, self.random.randint(1, 3)):
             others = [field for field in self.fields if field != f"{name}.{column}"]
             for field in self.random.sample(others, self.random.choice([1, 1, 2])):
-                kind = self.random.choice(["copy"] * 4 + list(KINDS))
+                kind = self.random.choice(["copy"] * 6 + ["aggregating"] + list(KINDS))
                 columns.setdefault(column, []).append(source(field, **KINDS[kind]))
                 self.edges.append(Edge(field, f"{name}.{column}", kind, runs))
         return columns
@@ -56,10 +59,17 @@ class World:
         for role in self.random.sample(ROLES, self.random.randint(0, 3)):
             marks = {column: self.random.choice(["visible", "visible", "masked", "hidden"]) for column in COLUMNS}
             marked = {mark: [it for it in COLUMNS if marks[it] == mark] for mark in ("visible", "masked")}
+            if self.random.random() < 0.3:  # The same grant, told as the whole table and its exceptions.
+                marked["visible"] = ["*"]
+                tags += [tag(f"acl.role.{role}", "hidden", it) for it in COLUMNS if marks[it] == "hidden"]
             capabilities = self.random.choice(["select", "select", "insert,select", "insert"])
             tags += grant(role, capabilities=capabilities, **marked)
             if "select" in capabilities:
                 self.sees |= {(role, f"{name}.{column}"): mark == "visible" for column, mark in marks.items()}
+        if self.random.random() < 0.3:
+            tags.append(tag("acl.role.", "none"))
+        if any(it["key"] != "pii" for it in tags):
+            self.governed |= {f"{name}.{column}" for column in COLUMNS}
         columns = self._lineage(name, ()) if self.random.random() < 0.4 else None
         self.events.append(define(name, columns, fields=list(COLUMNS), tags=tags))
 
@@ -79,26 +89,39 @@ class World:
                 hops[start, end] = min(hops.get((start, end), 99), hops[start, via] + hops[via, end])
         return hops
 
+    def protected(self):
+        return {field for (_, field), sees in self.sees.items() if not sees} | (self.tagged & self.governed)
+
     def exposures(self):
-        """The kind and the length of the proof, by role, restricted field and exposed field."""
-        derives, copies = self.distances({"copy", "changed", "unstated"}), self.distances({"copy"})
+        """The kind, the length of the proof and whether it is certain, by role, restricted field and exposed field."""
+        showing = {"copy", "changed", "unstated", "picking"}
+        possible, certain = self._exposures(showing | {"aggregating"}), self._exposures(showing)
+        return {key: (*certain.get(key, proof), key in certain) for key, proof in possible.items()}
+
+    def _exposures(self, kinds):
+        derives, copies, protected = self.distances(kinds), self.distances({"copy"}), self.protected()
         found = {}
-        for role, restricted, exposed in product(ROLES, self.fields, self.fields):
-            if self.sees.get((role, restricted)) is False and self.sees.get((role, exposed)):
-                through_origins = [
-                    copies[origin, restricted] + derives[origin, exposed]
-                    for origin in self.fields
-                    if origin != exposed and (origin, restricted) in copies and (origin, exposed) in derives
-                ]
-                if (restricted, exposed) in derives:
-                    found[role, restricted, exposed] = ("DOWNSTREAM", derives[restricted, exposed])
-                elif through_origins:
-                    found[role, restricted, exposed] = ("SAME_ORIGIN", min(through_origins))
+        for role, restricted, exposed in product(ROLES, protected, self.fields):
+            if self.sees.get((role, restricted)) or not self.sees.get((role, exposed)):
+                continue
+            granted = (role, restricted) in self.sees
+            origins = [it for it in self.fields if (it, restricted) in copies and it != restricted]
+            excusing = [it for it in origins if not granted and (it in protected or self.sees.get((role, it)))]
+            through_origins = [
+                copies[origin, restricted] + derives[origin, exposed]
+                for origin in origins
+                if origin != exposed and (origin, exposed) in derives
+                if not any(it == origin or (origin, it) in copies for it in excusing)
+            ]
+            if (restricted, exposed) in derives:
+                found[role, restricted, exposed] = "DOWNSTREAM" if granted else "NO_GRANT", derives[restricted, exposed]
+            elif through_origins:
+                found[role, restricted, exposed] = "SAME_ORIGIN" if granted else "NO_GRANT", min(through_origins)
         return found
 
     def inherited(self):
         """Pairs of a field and the other field that it inherits `pii` from."""
-        reach = self.distances({"copy", "changed", "unstated", "aggregating"})
+        reach = self.distances({"copy", "changed", "unstated", "aggregating", "summing", "picking"})
         return {(end, start) for start, end in reach if start in self.tagged and start != end}
 
     def causal(self, start, forward):

@@ -17,11 +17,12 @@ def test_exposures_and_inherited_tags(server):
     expected = {key: proof for world in WORLDS for key, proof in world.exposures().items()}
     edges = {(edge.source, edge.target) for world in WORLDS for edge in world.edges}
     found = asking.exposures(server, first=40)
-    assert {kind for kind, _ in expected.values()} == {"DOWNSTREAM", "SAME_ORIGIN"}
-    assert {key: kind for key, (kind, _) in found.items()} == {key: kind for key, (kind, _) in expected.items()}
+    judged = {key: (kind, certain) for key, (kind, _, certain) in expected.items()}
+    assert len(set(judged.values())) == 6, "each kind, both certain and possible"
+    assert asking.audit(server)[0] == judged and found.keys() == expected.keys()
     for (role, restricted, exposed), (kind, path) in found.items():
         assert set(path) <= edges and exposed in {target for _, target in path}
-        if kind == "DOWNSTREAM":
+        if kind == "DOWNSTREAM" or (kind == "NO_GRANT" and path[0][0] == restricted):
             assert [source for source, _ in path] + [exposed] == [restricted] + [target for _, target in path]
             assert len(path) == expected[role, restricted, exposed][1]
         else:  # an edge that both halves share is listed once

@@ -22,18 +22,20 @@ from graph_lineage.services.lineage.notices import approximate
 strawberry.enum(
     exposures.ExposureKind,
     description="DOWNSTREAM: the exposed field derives from the restricted one. "
-    "SAME_ORIGIN: it derives from a field that the restricted one is an unchanged copy of.",
+    "SAME_ORIGIN: it derives from a field that the restricted one is an unchanged copy of. "
+    "NO_GRANT: either of those, where the role may not select from the protected field's dataset at all.",
 )
 
 
-@strawberry.type(description="A field that gives a role data which is masked or hidden from it elsewhere.")
+@strawberry.type(description="A field that gives a role data which is kept from it elsewhere.")
 class Exposure:
     session: strawberry.Private[ReadSession]
     found: strawberry.Private[exposures.Exposure]
     at: strawberry.Private[At]
     role: str = described("The role that can read it.")
-    kind: exposures.ExposureKind = described("DOWNSTREAM where both kinds hold.")
-    restricted: Field = described("Masked or hidden for the role, which may select from its dataset.")
+    kind: exposures.ExposureKind = described("DOWNSTREAM where SAME_ORIGIN holds too, unless only that is certain.")
+    certain: bool = described("False if every path has an unnamed aggregate, a guessed edge or another doubt on it.")
+    restricted: Field = described("Masked or hidden for the role. For NO_GRANT, protected in a dataset closed to it.")
     exposed: Field = described("Visible to the role.")
 
     @staticmethod
@@ -44,13 +46,14 @@ class Exposure:
             at=at,
             role=found.role,
             kind=found.kind,
+            certain=found.certain,
             restricted=Field(session=session, view=found.restricted, as_of=at.instant),
             exposed=Field(session=session, view=found.exposed, as_of=at.instant),
         )
 
     @resolver()
     def path(self) -> list[FieldEdge]:
-        """The shortest proof. For SAME_ORIGIN: from the origin to the restricted field, then to the exposed one."""
+        """The shortest proof, a certain one if any. By an origin: from it to the restricted field, then the exposed."""
         return [FieldEdge(session=self.session, edge=edge, when=self.at) for edge in self.found.path]
 
 
@@ -87,9 +90,10 @@ class Query(Root):
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> ExposurePage:
-        """Where a role can read, downstream or through a sibling, data that is masked or hidden from it."""
+        """Where a role can read, downstream or through a sibling, data that is kept from it."""
         session, when = self.context.session, At(inputs.instant(at))
-        search = exposures.ExposureSearch(session, when, role, dataset.require(self.context) if dataset else None)
+        view = dataset.require(self.context) if dataset else None
+        search = exposures.ExposureSearch(session, when, self.context.service.settings.sensitive_tags, role, view)
         page = search.page(first, after)
         return ExposurePage(
             items=[Exposure.of(session, each, when) for each in page.items],

@@ -47,6 +47,7 @@ class RoleExposures:
     exposures: int = described("All of them, as `exposures(role:)` lists them.")
     downstream: int = described("Those of the kind DOWNSTREAM.")
     same_origin: int = described("Those of the kind SAME_ORIGIN.")
+    no_grant: int = described("Those of the kind NO_GRANT.")
     restricted_fields: int = described("The different restricted fields whose data they give away.")
 
 
@@ -84,15 +85,17 @@ class Query(Root):
     @resolver()
     def exposures_by_role(self, at: inputs.AtArgument = None) -> list[RoleExposures]:
         """Every role that holds a grant, those with the most exposures first."""
+        session, tags = self.context.session, self.context.service.settings.sensitive_tags
         return [
             RoleExposures(
                 role=role,
                 exposures=count.kinds.total(),
                 downstream=count.kinds[ExposureKind.DOWNSTREAM],
                 same_origin=count.kinds[ExposureKind.SAME_ORIGIN],
+                no_grant=count.kinds[ExposureKind.NO_GRANT],
                 restricted_fields=len(count.restricted),
             )
-            for role, count in exposures_by_role(self.context.session, At(inputs.instant(at))).items()
+            for role, count in exposures_by_role(session, At(inputs.instant(at)), tags).items()
         ]
 
     @resolver()

@@ -1,0 +1,106 @@
+"""Whether an edge gives its source's values to whoever reads its target."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+
+from graph_lineage.model.lineage import IDENTITY, Flow, Transformation
+
+
+class Disclosure(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    CERTAIN = 2
+
+
+def _names(text: str) -> frozenset[str]:
+    """Without underscores, since Spark, BigQuery and ClickHouse spell one function in three ways."""
+    return frozenset(text.replace("_", "").split())
+
+
+_HIDING = _names(
+    """approx_count_distinct approx_distinct average avg avg_if corr count count_big count_distinct count_if covar_pop
+    covar_samp kurtosis mean regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy
+    skewness std stddev stddev_pop stddev_samp stdev stdevp sum sum_distinct sum_if total try_avg try_sum uniq
+    uniq_exact var var_pop var_samp variance variance_pop variance_samp"""
+)
+_RETURNING = _names(
+    """any any_value approx_percentile approx_quantile approx_quantiles approx_top_count approx_top_k arbitrary arg_max
+    arg_min array_agg array_concat_agg array_union_agg array_unique_agg collect collect_list collect_set first
+    first_value group_array group_concat histogram json_agg json_array_agg json_group_array json_group_object
+    json_object_agg jsonb_agg jsonb_object_agg lag last last_value lead list list_agg map_agg max max_by median min
+    min_by mode nth_value object_agg percentile percentile_approx percentile_cont percentile_disc quantile quantile_cont
+    quantile_disc string_agg xml_agg"""
+)
+_CLAUSES = _names("filter over")
+"""What their brackets hold chooses rows, and gives no value."""
+_KEYWORDS = _names(
+    "all and asc between by case desc distinct else end false filter group in is like not null or order over then true "
+    "when within"
+)
+_LONGEST_EXPRESSION = 4000
+_TOKEN = re.compile(
+    r"""'[^']*' | \d[\w.]*
+    | (?:\bas\b|::) \s* \w+ (?:\s*\([\d\s,]*\))?  # an alias or a type
+    | (?P<name> \w+ | "[^"]*" | `[^`]*` ) (?P<then> \s*\( | \. )?
+    | (?P<mark> [()] )""",
+    re.VERBOSE,
+)
+
+
+def disclosure_of(flow: Flow) -> Disclosure:
+    """Each direct transformation is a way of its own, so the most open one decides."""
+    ways = [step for step in flow.transformations or (IDENTITY,) if step.type == "DIRECT"]
+    found = max((_of_step(step, flow.field) for step in ways), default=Disclosure.NONE)
+    # Beside a masking step, a clear one may be another way or only the step before it.
+    in_doubt = flow.approximate or any(step.masking for step in ways)
+    return min(found, Disclosure.POSSIBLE) if in_doubt else found
+
+
+def _of_step(step: Transformation, source: str) -> Disclosure:
+    if step.masking:
+        return Disclosure.NONE
+    return _of_aggregate(step.description, source) if step.subtype == "AGGREGATION" else Disclosure.CERTAIN
+
+
+@lru_cache(maxsize=4096)
+def _of_aggregate(description: str, source: str) -> Disclosure:
+    """The description is an aggregate's name, or an expression that may hold several."""
+    text = description.casefold().strip()
+    if re.fullmatch(r"[\w ]*", text):
+        return _through([re.sub("[_ ]", "", text)])
+    if len(text) > _LONGEST_EXPRESSION:
+        return Disclosure.POSSIBLE
+    operands = list(_operands(text))
+    names = set(source.casefold().replace("[]", "").replace('"', "").split("."))
+    if own := [calls for name, calls in operands if name in names]:
+        return max(map(_through, own))
+    # The source goes by another name here, so it may be any of the operands.
+    found = {_through(calls) for _, calls in operands}
+    return found.pop() if len(found) == 1 else Disclosure.POSSIBLE
+
+
+def _through(calls: list[str]) -> Disclosure:
+    if not _HIDING.isdisjoint(calls):
+        return Disclosure.NONE
+    return Disclosure.POSSIBLE if _RETURNING.isdisjoint(calls) else Disclosure.CERTAIN
+
+
+def _operands(expression: str) -> Iterator[tuple[str, list[str]]]:
+    """Each column, with the functions around it. A call that names none, like `count(*)`, has a nameless one."""
+    calls: list[str] = []
+    closed, is_bare = "", False
+    for token in _TOKEN.finditer(expression):
+        name, then, mark = (token["name"] or "").strip('"`'), token["then"], token["mark"]
+        if mark == "(" or (then and then != "."):
+            # In `percentile_disc(0.5) within group (order by x)`, the second brackets belong to the first call.
+            calls.append(closed if name == "group" else name.replace("_", ""))
+            is_bare = True
+        elif mark and calls:
+            if is_bare and _CLAUSES.isdisjoint(calls):
+                yield "", list(calls)
+            closed, is_bare = calls.pop(), False
+        elif name and name not in _KEYWORDS and _CLAUSES.isdisjoint(calls):
+            is_bare = False
+            yield name, list(calls)

@@ -1,0 +1,36 @@
+"""The fields that a dataset holds, which can be more than its schema lists."""
+
+from collections.abc import Collection
+
+from graph_lineage.graph.read_lineage import writes
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.time import At
+
+
+def never_listed(session: ReadSession, views: Collection[DatasetView], instant: int) -> dict[DatasetView, set[str]]:
+    """For the datasets that have a schema and any such, the keys of the fields that only other facets have named."""
+    describer = session.describer
+    describer.load_schemas(views, instant)
+    wider = [view for view in views if 0 < len(describer.columns(view, instant)) < len(view.catalog.names)]
+    listed = describer.load_ever_listed(wider, instant)
+    unlisted = {view: view.catalog.names.keys() - listed[view] for view in wider}
+    # A part of a listed struct is no column of its own.
+    return {
+        view: found
+        for view, keys in unlisted.items()
+        if (found := {key for key in keys if listed[view].isdisjoint(view.catalog.ancestors(key))})
+    }
+
+
+def fields_held(
+    session: ReadSession, views: Collection[DatasetView], instant: int
+) -> dict[DatasetView, list[FieldView]]:
+    """Its schema's fields, then those that a write in force has added: a run does not change a definition's schema."""
+    unlisted = never_listed(session, views, instant)
+    held = {view: session.describer.fields(view, instant) for view in views}
+    found = writes(session, unlisted, At(instant))
+    for view, keys in unlisted.items():
+        written = {view.catalog.key(name) for mapping in found[view].fields for name in mapping.targets}
+        held[view] += map(view.field, sorted(keys & written))
+    return held

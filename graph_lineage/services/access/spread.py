@@ -1,0 +1,95 @@
+"""Where some fields' values go: back over copies to their origins, and from there forward."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import FieldView
+from graph_lineage.model.disclosure import Disclosure, disclosure_of
+from graph_lineage.model.lineage import is_copy
+from graph_lineage.model.time import At
+from graph_lineage.services.lineage.closure import Closures, edge_of
+from graph_lineage.services.lineage.edges import Edge
+from graph_lineage.services.lineage.nodes import plain
+from graph_lineage.services.lineage.walker import Direction, Hop
+
+
+def reveals(hop: Hop) -> bool:
+    return disclosure_of(hop.flow) is not Disclosure.NONE
+
+
+def copies(hop: Hop) -> bool:
+    return is_copy(hop.flow.transformations)
+
+
+def _is_certain(hop: Hop) -> bool:
+    return disclosure_of(hop.flow) is Disclosure.CERTAIN
+
+
+class Way(NamedTuple):
+    """A walk from a field: back over copies to an origin, then forward."""
+
+    length: int
+    end: FieldView
+    origin: FieldView
+    certain: bool = True
+    before: "Way | None" = None
+    hop: Hop | None = None
+    direction: Direction = Direction.FORWARD
+
+    def then(self, hop: Hop, direction: Direction) -> "Way":
+        origin = hop.far if direction is Direction.BACKWARD else self.origin
+        return Way(self.length + 1, hop.far, origin, self.certain and _is_certain(hop), self, hop, direction)
+
+    @property
+    def edges(self) -> list[Edge]:
+        """From the origin to the start, if they differ, then from the origin to the end."""
+        edges: dict[Direction, list[Edge]] = {Direction.BACKWARD: [], Direction.FORWARD: []}
+        way = self
+        while way.before and way.hop:
+            edges[way.direction].append(edge_of([way.hop], way.direction))
+            way = way.before
+        in_order = (*edges[Direction.BACKWARD], *reversed(edges[Direction.FORWARD]))
+        return list({(edge.source, edge.target, edge.job): edge for edge in in_order}.values())
+
+
+class Spread:
+    def __init__(self, session: ReadSession, at: At, starts: Iterable[FieldView]) -> None:
+        closures = Closures(session, at)
+        self.walker = closures.walker
+        self.backward = closures.of(starts, Direction.BACKWARD, copies)
+        self.forward = closures.of(self.backward, Direction.FORWARD, reveals)
+
+    def origins(self, start: Way, *, only_certain: bool = False) -> list[Way]:
+        """Nearest first."""
+        ways, seen = [start], {start.end}
+        for way in ways:
+            for hop in self.backward[way.end]:
+                if hop.far not in seen and (not only_certain or _is_certain(hop)):
+                    seen.add(hop.far)
+                    ways.append(way.then(hop, Direction.BACKWARD))
+        return ways[1:]
+
+    def ways_on(
+        self, starts: Iterable[Way], ahead: Mapping[FieldView, int], roles: int, *, only_certain: bool
+    ) -> Iterator[Way]:
+        """Shortest first, into those fields that have one of the roles `ahead`.
+
+        A field keeps the two nearest origins, since one of them may be the field itself.
+        """
+        order = count()
+        waiting = [(way.length, next(order), way) for way in starts if ahead[way.end] & roles]
+        origins: dict[FieldView, list[FieldView]] = {}
+        while waiting:
+            length, _, way = heapq.heappop(waiting)
+            known = origins.setdefault(way.end, [])
+            if len(known) == 2 or way.origin in known:
+                continue
+            known.append(way.origin)
+            if plain(way.end) is not plain(way.origin):
+                yield way
+            for hop in self.forward[way.end]:
+                if ahead[hop.far] & roles and (not only_certain or _is_certain(hop)):
+                    heapq.heappush(waiting, (length + 1, next(order), way.then(hop, Direction.FORWARD)))
