@@ -14,9 +14,10 @@ _QUERY = """
 query Audit($role: String, $dataset: DatasetRef, $at: DateTime, $first: Int!, $after: String) {
   page: exposures(role: $role, dataset: $dataset, at: $at, first: $first, after: $after) {
     items {
-      role kind restricted { ...Named } exposed { ...Named }
-      path { source { ...Named } target { ...Named } job { namespace name } }
+      role kind certain restricted { ...Named } exposed { ...Named }
+      path { source { ...Named } target { ...Named } job { namespace name } guessed }
     }
+    blindSpots { kind dataset { namespace name } field { name } job { namespace name } message }
     notices { code message }
     next
   }
@@ -56,7 +57,8 @@ class Audit(NamedTuple):
     """Those that are not accepted."""
     accepted: set[Key]
     """The accepted ones that were found."""
-    notices: list[str]
+    blind_spots: list[Json]
+    """Where there may be more."""
 
 
 def audit(
@@ -78,7 +80,7 @@ def audit(
     return Audit(
         [exposure for key, exposure in found.items() if key not in accepted],
         {key for key in found if key in accepted},
-        list(notices.values()),
+        pages[0]["blindSpots"],
     )
 
 

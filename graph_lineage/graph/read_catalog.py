@@ -53,6 +53,12 @@ def every_dataset(session: ReadSession, namespace: str = "", at_once: int = LARG
         yield from page.items
 
 
+def list_unfed_views(session: ReadSession, namespaces: set[str], at: At) -> set[DatasetView]:
+    rows = session.read("read/list_unfed_views", namespaces=sorted(namespaces), **bounds(at)) if namespaces else []
+    views = session.datasets(row[0] for row in rows)
+    return {views[row[0]] for row in rows}
+
+
 def list_jobs(session: ReadSession, namespace: str, first: int, after: str | None = None) -> Page[Job]:
     rows = _names_after(
         session, "read/list_jobs", namespace, "", read_cursor(after, "", ""), check_page_size(first) + 1

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
+from graph_lineage.model.aggregates import HIDING
 from graph_lineage.model.lineage import IDENTITY, Flow, Transformation
 
 
@@ -19,11 +20,10 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.replace("_", "").split())
 
 
-_HIDING = _names(
-    """approx_count_distinct approx_distinct average avg avg_if corr count count_big count_distinct count_if covar_pop
-    covar_samp kurtosis mean regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy
-    skewness std stddev stddev_pop stddev_samp stdev stdevp sum sum_distinct sum_if total try_avg try_sum uniq
-    uniq_exact var var_pop var_samp variance variance_pop variance_samp"""
+_HIDING = _names(" ".join(HIDING)) | _names(
+    """approx_distinct average avg_if count_distinct regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope
+    regr_sxx regr_sxy regr_syy std stdev stdevp sum_distinct sum_if try_avg try_sum uniq uniq_exact var variance_pop
+    variance_samp"""
 )
 _RETURNING = _names(
     """any any_value approx_percentile approx_quantile approx_quantiles approx_top_count approx_top_k arbitrary arg_max

@@ -28,7 +28,7 @@ DESCRIPTIONS = {
     CERTAIN: [
         *("max", "MIN ( pay )", "any_value", "first(renamed)", "string_agg(pay, ',' order by id)", "collect_list"),
         *("sum(days) / max(pay)", 'max(t."PAY") - avg(pay)', "upper(max(renamed))", "max(pay) as sum", "max(sum)"),
-        *("j_s_o_n_array_agg", "groupArray(pay)", "percentile_disc(0.5) within group (order by pay)", "max(pay"),
+        *("JSON_ARRAYAGG", "groupArray(pay)", "percentile_disc(0.5) within group (order by pay)", "max(pay"),
         "string_agg(pay, 'count(')",
     ],
     POSSIBLE: [

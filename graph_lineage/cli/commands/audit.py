@@ -2,14 +2,17 @@
 
 import click
 
+from graph_lineage.api.export.tables import Row
 from graph_lineage.cli import asking
 from graph_lineage.cli.accepted import read_accepted
 from graph_lineage.cli.files import display_name
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
-from graph_lineage.cli.terminal import counted, printable
+from graph_lineage.cli.terminal import counted
 from graph_lineage.client import Json
 from graph_lineage.client.exposures import audit
+
+_COLUMNS = ("role", "kind", "restricted", "exposed", "path", "certain")
 
 
 @click.command()
@@ -18,33 +21,44 @@ from graph_lineage.client.exposures import audit
 @option("--role", help="Only this role's exposures.")
 @asking.at_option
 @option("--accepted", metavar="FILE", help="Exposures to let pass, as `audit --format json` prints them.")
+@option("--strict", is_flag=True, help="Also exit 1 if the audit has a blind spot.")
 @asking.format_option()
 @server_options
 def command(
-    dataset: str | None, namespace: str | None, role: str | None, at: str | None, accepted: str | None, output: str,
-    url: str, api_key: str | None,
+    dataset: str | None, namespace: str | None, role: str | None, at: str | None, accepted: str | None, strict: bool,
+    output: str, url: str, api_key: str | None,
 ) -> None:  # fmt: skip
-    """List where a role can read data that is masked or hidden from it elsewhere. Exits 1 if there is any.
+    """List where a role can read, or may be able to, data that is kept from it elsewhere. Exits 1 if there is any.
 
-    With a DATASET, only exposures whose restricted or exposed field is in it.
+    With a DATASET, only exposures whose restricted or exposed field is in it. Blind spots go to standard error.
     """
     allowed = read_accepted(accepted) if accepted else {}
     with Remote(url, api_key) as remote:
         named = asking.dataset_ref(remote, dataset, namespace)
-        found, passed, notices = audit(remote, allowed, role=role, dataset=named, at=at)
-    rows = ((it["role"], it["kind"], _label(it["restricted"]), _label(it["exposed"]), _proof(it)) for it in found)
-    nothing = "No exposures" + (" but the accepted." if passed else ".")
-    asking.show(output, found, ("role", "kind", "restricted", "exposed", "path"), rows, nothing)
+        found, passed, spots = audit(remote, allowed, role=role, dataset=named, at=at)
+    nothing = "No exposures" + (" but the accepted" if passed else "")
+    nothing += f" were found, yet {counted(len(spots), 'blind spot')} may hide some." if spots else "."
+    asking.show(output, found, _COLUMNS, map(_row, found), nothing)
 
-    for message in notices:
-        click.echo(printable(message), err=True)
+    asking.warn_of_blind_spots({"blindSpots": spots})
     if accepted and not (role or named or at):
+        verdict = (
+            "this was not found now, but a blind spot may hide it" if spots else "this is no exposure now, and can go"
+        )
         for key in sorted(allowed.keys() - passed, key=allowed.__getitem__):
-            click.echo(f"{display_name(accepted)}:{allowed[key]}: this is no exposure now, and can go.", err=True)
+            click.echo(f"{display_name(accepted)}:{allowed[key]}: {verdict}.", err=True)
     if found:
+        possible = sum(not it["certain"] for it in found)
+        doubt = f" ({possible:,} not certain)" if possible else ""
         besides = f", besides {len(passed):,} accepted" if accepted else ""
-        click.echo(f"{counted(len(found), 'exposure')}{besides}.", err=True)
+        click.echo(f"{counted(len(found), 'exposure')}{doubt}{besides}.", err=True)
+    if found or (strict and spots):
         raise SystemExit(1)
+
+
+def _row(it: Json) -> Row:
+    ends = _label(it["restricted"]), _label(it["exposed"])
+    return it["role"], it["kind"], *ends, _proof(it), "yes" if it["certain"] else "no"
 
 
 def _label(field: Json) -> str:
@@ -52,9 +66,11 @@ def _label(field: Json) -> str:
 
 
 def _proof(exposure: Json) -> str:
-    chains: list[list[Json]] = []
+    """A guessed edge is drawn `~>`."""
+    text, end = "", None
     for edge in exposure["path"]:
-        if not chains or chains[-1][-1] != edge["source"]:
-            chains.append([edge["source"]])
-        chains[-1].append(edge["target"])
-    return " and ".join(" -> ".join(map(_label, chain)) for chain in chains)
+        if edge["source"] != end:
+            text += (" and " if text else "") + _label(edge["source"])
+        end = edge["target"]
+        text += f" {'~>' if edge['guessed'] else '->'} {_label(end)}"
+    return text

@@ -6,6 +6,7 @@ it, so the search from a protected field enters only those branches that hold an
 
 from collections.abc import Collection, Iterator
 from enum import Enum
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,13 +14,15 @@ from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
+from graph_lineage.services.access.audit_blind_spots import AuditBlindSpots
 from graph_lineage.services.access.protection import KeptFrom, Protection
-from graph_lineage.services.access.spread import Spread, Way, copies, reveals
-from graph_lineage.services.lineage.closure import Closures, feeders
+from graph_lineage.services.access.spread import Sources, Spread, Way
+from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind
+from graph_lineage.services.lineage.closure import feeders
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.nesting import relatives, shown
 from graph_lineage.services.lineage.nodes import is_past, plain
-from graph_lineage.services.lineage.walker import Direction
+from graph_lineage.services.lineage.notices import Notice, approximate, with_blind_spots
 
 
 class ExposureKind(Enum):
@@ -65,19 +68,15 @@ class ExposureSearch:
         dataset: DatasetView | None = None,
     ) -> None:
         """With a dataset, only exposures whose restricted or exposed field is in it."""
-        self._session, self._dataset = session, dataset
-        protection = Protection(session, at, sensitive_tags, role)
+        self._session, self._at, self._dataset = session, at, dataset
+        self._protection = protection = Protection(session, at, sensitive_tags, role)
         self._masks = protection.masks
-        if dataset is None:
-            views = protection.datasets()
-        else:
-            closures = Closures(session, at)
-            origins = closures.of(map(dataset.field, dataset.catalog.names), Direction.BACKWARD, reveals)
-            views = {field.dataset for field in closures.of(map(plain, origins), Direction.FORWARD, copies)}
+        self._sources = Sources(session, at, protection.readable(dataset)) if dataset else None
+        near = {dataset, *(it.dataset for it in self._sources.copies)} if dataset and self._sources else None
+        views = near or protection.datasets()
         kept = (pair for pair in protection.fields(views).items() if any(pair[1]))
         self._kept = dict(sorted(kept, key=lambda pair: _place(pair[0])))
-        self._spread = Spread(session, at, self._kept)
-        self.approximate = self._spread.walker.approximate()
+        self._spread = Spread(session, at, protection.watched(views))
         self._protected = protection.fields({field.dataset for field in self._spread.backward})
         self._masks.load(field.dataset for field in self._spread.forward)
         self._readable = {
@@ -86,6 +85,20 @@ class ExposureSearch:
             if not is_past(field) and (parts := self._masks.readable_parts(plain(field)))
         }
         self._ahead = self._roles_ahead()
+
+    @cached_property
+    def blind_spots(self) -> list[BlindSpot]:
+        finder = AuditBlindSpots(self._session, self._at, self._protection)
+        if self._dataset and self._sources:
+            return finder.of_dataset(self._dataset, self._sources)
+        return finder.around(self._spread)
+
+    def notices(self) -> Iterator[Notice]:
+        rough = {
+            it for spot in self.blind_spots if spot.kind is BlindSpotKind.APPROXIMATE for it in spot.dataset.members
+        }
+        told = approximate(self._session, [it for it in self._spread.walker.approximate() if it.output in rough])
+        return with_blind_spots(list(told), self.blind_spots)
 
     def _roles_ahead(self) -> dict[FieldView, int]:
         ahead = dict.fromkeys(self._spread.forward, 0)
@@ -149,12 +162,12 @@ class ExposureSearch:
         So is every such role from an origin that is protected itself, since that one has exposures of its own.
         """
         excused: dict[FieldView, int] = {}
-        for way in self._spread.origins(start):
+        for way in self._spread.origins(start, only_certain=True):
             origin = plain(way.end)
             roles = ungranted if origin in self._protected else ungranted & self._masks.visible(origin)
             if roles & ~excused.get(way.end, 0):
                 here = Way(0, way.end, way.end)
-                for behind in (here, *self._spread.origins(here)):
+                for behind in (here, *self._spread.origins(here, only_certain=True)):
                     excused[behind.end] = excused.get(behind.end, 0) | roles
         return excused
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from graph_lineage.graph.read_catalog import fields_tagged, list_roles, list_tag_keys, role_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.grants import EVERY_FIELD
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import At
-from graph_lineage.services.access.columns import fields_held
+from graph_lineage.services.access.columns import fields_held, never_listed
 from graph_lineage.services.access.role_masks import RoleMasks
 from graph_lineage.services.access.tags import own_tags
 
@@ -41,6 +42,7 @@ class Protection:
         self.masks = RoleMasks(session, self._roles, at.instant)
         self.asked = self.masks.mask(self._roles if role is None else [role])
         """The roles asked about."""
+        self._every_role = role is None
         self._found: dict[DatasetView, dict[FieldView, KeptFrom]] = {}
 
     @cached_property
@@ -77,3 +79,25 @@ class Protection:
                 if field in restricted or field in self.sensitive
             }
         return {field: roles for view in governed for field, roles in self._found[view].items()}
+
+    def watched(self, views: Collection[DatasetView]) -> list[FieldView]:
+        """The fields to follow: the protected ones, and those that may be for all that is known."""
+        masks, views = self.masks, set(views)
+        protected = [field for field, roles in self.fields(views).items() if self._every_role or any(roles)]
+        ungoverned = [it for it in self.sensitive if it.dataset in views and not masks.are_known(it.dataset)]
+        return sorted((*protected, *ungoverned, *self._unnamed(views)), key=lambda field: field.sort_key)
+
+    def _unnamed(self, views: set[DatasetView]) -> list[FieldView]:
+        """Where no schema lists every column, `*` stands for the hidden ones that no event has named."""
+        masks, session, instant = self.masks, self._session, self._at.instant
+        kept_out = {view: ~masks.seeing_untagged(view) for view in views}
+        hiding = [view for view, roles in kept_out.items() if roles & masks.selecting(view) and roles & self.asked]
+        wider = never_listed(session, hiding, instant)
+        return [it.field(EVERY_FIELD) for it in hiding if it in wider or not session.describer.columns(it, instant)]
+
+    def readable(self, view: DatasetView) -> list[FieldView]:
+        """Its fields that a role asked about may see. `*` stands for those that no event has named."""
+        masks = self.masks
+        masks.load([view])
+        fields = [view.field(key) for key in (*view.catalog.names, EVERY_FIELD)]
+        return [it for it in fields if masks.visible(it) & self.asked] if masks.are_known(view) else fields

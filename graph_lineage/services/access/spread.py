@@ -16,16 +16,16 @@ from graph_lineage.services.lineage.nodes import plain
 from graph_lineage.services.lineage.walker import Direction, Hop
 
 
-def reveals(hop: Hop) -> bool:
+def _reveals(hop: Hop) -> bool:
     return disclosure_of(hop.flow) is not Disclosure.NONE
 
 
-def copies(hop: Hop) -> bool:
-    return is_copy(hop.flow.transformations)
+def _copies(hop: Hop) -> bool:
+    return hop.guessed or is_copy(hop.flow.transformations)
 
 
 def _is_certain(hop: Hop) -> bool:
-    return disclosure_of(hop.flow) is Disclosure.CERTAIN
+    return not hop.guessed and disclosure_of(hop.flow) is Disclosure.CERTAIN
 
 
 class Way(NamedTuple):
@@ -55,14 +55,33 @@ class Way(NamedTuple):
         return list({(edge.source, edge.target, edge.job): edge for edge in in_order}.values())
 
 
+class Sources:
+    """The other way round: the fields whose values these may show, and every copy of those."""
+
+    def __init__(self, session: ReadSession, at: At, ends: Iterable[FieldView]) -> None:
+        back, forward = Closures(session, at, guess=True), Closures(session, at, guess=True)
+        self.walker_back, self.walker_forward = back.walker, forward.walker
+        self.upstream = back.of(ends, Direction.BACKWARD, _reveals)
+        self.copies = forward.of(map(plain, self.upstream), Direction.FORWARD, _copies)
+
+
 class Spread:
     def __init__(self, session: ReadSession, at: At, starts: Iterable[FieldView]) -> None:
-        closures = Closures(session, at)
-        self.walker = closures.walker
-        self.backward = closures.of(starts, Direction.BACKWARD, copies)
-        self.forward = closures.of(self.backward, Direction.FORWARD, reveals)
+        closures = Closures(session, at, guess=True)
+        self.walker, self._starts = closures.walker, list(starts)
+        self.backward = closures.of(self._starts, Direction.BACKWARD, _copies)
+        self.forward = closures.of(self.backward, Direction.FORWARD, _reveals)
 
-    def origins(self, start: Way, *, only_certain: bool = False) -> list[Way]:
+    def only_upstream(self) -> set[FieldView]:
+        """The origins that no start leads to."""
+        reached, seen = list(self._starts), set(self._starts)
+        for field in reached:
+            further = {hop.far for hop in self.forward[field]} - seen
+            seen |= further
+            reached += further
+        return set(map(plain, self.backward)) - set(map(plain, seen))
+
+    def origins(self, start: Way, *, only_certain: bool) -> list[Way]:
         """Nearest first."""
         ways, seen = [start], {start.end}
         for way in ways:

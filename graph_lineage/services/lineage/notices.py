@@ -34,14 +34,14 @@ BLIND_SPOT = "BLIND_SPOT"
 
 
 def field_notices(session: ReadSession, trace: FieldTrace) -> Iterator[Notice]:
-    return _with_blind_spots([*_of_fields(session, trace)], trace.blind_spots)
+    return with_blind_spots([*_of_fields(session, trace)], trace.blind_spots)
 
 
 def dataset_notices(session: ReadSession, trace: DatasetTrace) -> Iterator[Notice]:
-    return _with_blind_spots([*_of_datasets(session, trace)], trace.blind_spots)
+    return with_blind_spots([*_of_datasets(session, trace)], trace.blind_spots)
 
 
-def _with_blind_spots(notices: list[Notice], spots: list[BlindSpot]) -> Iterator[Notice]:
+def with_blind_spots(notices: list[Notice], spots: list[BlindSpot]) -> Iterator[Notice]:
     """A kind that a notice of the same name tells of already needs no second one."""
     told = {notice.code for notice in notices}
     yield from notices

@@ -48,12 +48,14 @@ def audit(server, at=None, **filters):
     """The kind and whether it is certain, by role and the two fields; then the blind spots' kinds and datasets."""
     query = """query($role: String, $dataset: DatasetRef, $at: DateTime) {
       exposures(role: $role, dataset: $dataset, at: $at, first: 10000) {
-        items { role kind certain restricted { ...N } exposed { ...N } } } }"""
+        items { role kind certain restricted { ...N } exposed { ...N } }
+        complete blindSpots { kind dataset { name } } notices { code } } }"""
     page = server.query(query + NAMED, at=at and time(at), **filters)["exposures"]
     found = {
         (it["role"], label(it["restricted"]), label(it["exposed"])): (it["kind"], it["certain"]) for it in page["items"]
     }
-    return found, set()
+    assert page["complete"] == (not page["blindSpots"]) == (not page["notices"])
+    return found, {(it["kind"], it["dataset"]["name"]) for it in page["blindSpots"]}
 
 
 def tagged(server, key, value=None, inherited=True, first=1000):

@@ -36,14 +36,14 @@ class World:
         self.datasets = [f"w{seed}t{number}" for number in range(5)]
         self.fields = [f"{name}.{column}" for name in self.datasets for column in COLUMNS]
         self.events, self.edges, self.sees, self.tagged = [], [], {}, set()
-        self.governed = set()
+        self.governed, self.guesses = set(), []
         for name in self.datasets:
             self._define(name)
             for job in range(self.random.choice([0, 1, 1, 2])):
                 self._run(f"{name}j{job}", name)
 
     def _lineage(self, name, runs):
-        columns = {}
+        columns = {column: [] for column in COLUMNS}
         for column in self.random.sample(COLUMNS, self.random.randint(1, 3)):
             others = [field for field in self.fields if field != f"{name}.{column}"]
             for field in self.random.sample(others, self.random.choice([1, 1, 2])):
@@ -72,6 +72,10 @@ class World:
             self.governed |= {f"{name}.{column}" for column in COLUMNS}
         columns = self._lineage(name, ()) if self.random.random() < 0.4 else None
         self.events.append(define(name, columns, fields=list(COLUMNS), tags=tags))
+        if columns is None and self.random.random() < 0.2:
+            other = self.random.choice([it for it in self.datasets if it != name])
+            self.events.append(write(f"{name}silent", name, inputs=[other], at=1))
+            self.guesses += (Edge(f"{other}.{it}", f"{name}.{it}", "guessed", ()) for it in COLUMNS)
 
     def _run(self, job, name):
         starts = self.random.sample(range(1, 12), self.random.randint(1, 3))
@@ -83,7 +87,7 @@ class World:
 
     def distances(self, kinds):
         """Fewest hops, at least one, between each connected pair."""
-        hops = {(edge.source, edge.target): 1 for edge in self.edges if edge.kind in kinds}
+        hops = {(edge.source, edge.target): 1 for edge in self.edges + self.guesses if edge.kind in kinds}
         for via, start, end in product(self.fields, repeat=3):
             if (start, via) in hops and (via, end) in hops:
                 hops[start, end] = min(hops.get((start, end), 99), hops[start, via] + hops[via, end])
@@ -95,23 +99,25 @@ class World:
     def exposures(self):
         """The kind, the length of the proof and whether it is certain, by role, restricted field and exposed field."""
         showing = {"copy", "changed", "unstated", "picking"}
-        possible, certain = self._exposures(showing | {"aggregating"}), self._exposures(showing)
+        possible, certain = self._exposures(showing | {"aggregating", "guessed"}), self._exposures(showing)
         return {key: (*certain.get(key, proof), key in certain) for key, proof in possible.items()}
 
     def _exposures(self, kinds):
-        derives, copies, protected = self.distances(kinds), self.distances({"copy"}), self.protected()
+        derives, copies = self.distances(kinds), self.distances(kinds & {"copy", "guessed"})
+        stated, protected = self.distances({"copy"}), self.protected()
         found = {}
         for role, restricted, exposed in product(ROLES, protected, self.fields):
             if self.sees.get((role, restricted)) or not self.sees.get((role, exposed)):
                 continue
             granted = (role, restricted) in self.sees
             origins = [it for it in self.fields if (it, restricted) in copies and it != restricted]
-            excusing = [it for it in origins if not granted and (it in protected or self.sees.get((role, it)))]
+            excusing = [it for it in origins if not granted and (it, restricted) in stated]
+            excusing = [it for it in excusing if it in protected or self.sees.get((role, it))]
             through_origins = [
                 copies[origin, restricted] + derives[origin, exposed]
                 for origin in origins
                 if origin != exposed and (origin, exposed) in derives
-                if not any(it == origin or (origin, it) in copies for it in excusing)
+                if not any(it == origin or (origin, it) in stated for it in excusing)
             ]
             if (restricted, exposed) in derives:
                 found[role, restricted, exposed] = "DOWNSTREAM" if granted else "NO_GRANT", derives[restricted, exposed]

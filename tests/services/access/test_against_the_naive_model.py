@@ -15,7 +15,7 @@ def server(server):
 
 def test_exposures_and_inherited_tags(server):
     expected = {key: proof for world in WORLDS for key, proof in world.exposures().items()}
-    edges = {(edge.source, edge.target) for world in WORLDS for edge in world.edges}
+    edges = {(edge.source, edge.target) for world in WORLDS for edge in world.edges + world.guesses}
     found = asking.exposures(server, first=40)
     judged = {key: (kind, certain) for key, (kind, _, certain) in expected.items()}
     assert len(set(judged.values())) == 6, "each kind, both certain and possible"

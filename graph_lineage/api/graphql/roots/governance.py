@@ -5,6 +5,7 @@ from typing import Annotated
 import strawberry
 
 from graph_lineage.api.graphql import inputs
+from graph_lineage.api.graphql.blind_spots import BlindSpot, blind_spots_of
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Field, FieldPage
 from graph_lineage.api.graphql.edges import FieldEdge
@@ -17,7 +18,6 @@ from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import exposures
 from graph_lineage.services.access.matrix import Matrix
 from graph_lineage.services.access.tags import tagged_fields
-from graph_lineage.services.lineage.notices import approximate
 
 strawberry.enum(
     exposures.ExposureKind,
@@ -59,9 +59,25 @@ class Exposure:
 
 @strawberry.type(description="A page of exposures.")
 class ExposurePage:
+    session: strawberry.Private[ReadSession]
+    search: strawberry.Private[exposures.ExposureSearch]
     items: list[Exposure] = described("By restricted field, exposed field and role.")
     next: str | None = described("Pass this as `after` for the next page. Null on the last.")
-    notices: list[Notice] = described("Why there may be more exposures than these: APPROXIMATE or STALE.")
+
+    @resolver()
+    def complete(self) -> bool:
+        """Whether the pages together are the whole answer: no blind spot, and no event still on its way."""
+        return not (self.session.stale or self.search.blind_spots)
+
+    @resolver()
+    def blind_spots(self) -> list[BlindSpot]:
+        """Where there may be more exposures. The same on every page."""
+        return blind_spots_of(self.session, self.search.blind_spots)
+
+    @resolver()
+    def notices(self) -> list[Notice]:
+        """Why there may be more exposures than these: BLIND_SPOT, APPROXIMATE or STALE."""
+        return notices_of(self.session, self.search.notices())
 
 
 @strawberry.type(description="One field, against every role.")
@@ -96,9 +112,10 @@ class Query(Root):
         search = exposures.ExposureSearch(session, when, self.context.service.settings.sensitive_tags, role, view)
         page = search.page(first, after)
         return ExposurePage(
+            session=session,
+            search=search,
             items=[Exposure.of(session, each, when) for each in page.items],
             next=page.next,
-            notices=notices_of(session, approximate(session, search.approximate)),
         )
 
     @resolver()

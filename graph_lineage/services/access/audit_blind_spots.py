@@ -1,0 +1,98 @@
+"""Where protected data may go on without an audit seeing it."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from graph_lineage.graph.read_catalog import list_unfed_views
+from graph_lineage.graph.read_lineage import writes
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.time import At
+from graph_lineage.services.access.protection import Protection
+from graph_lineage.services.access.spread import Sources, Spread
+from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots, in_order
+from graph_lineage.services.lineage.likely_aliases import likely_aliases
+from graph_lineage.services.lineage.nesting import shown
+from graph_lineage.services.lineage.nodes import is_past, plain
+from graph_lineage.services.lineage.walker import DatasetWalker, Direction
+from graph_lineage.services.lineage.wording import some_names
+
+
+class AuditBlindSpots:
+    def __init__(self, session: ReadSession, at: At, protection: Protection) -> None:
+        self._session, self._at, self._protection = session, at, protection
+
+    def around(self, spread: Spread) -> list[BlindSpot]:
+        """All that protected data meets, on the way back to its origins too."""
+        found = [*blind_spots(self._session, spread.walker), *self._without_grants(spread)]
+        for view in self._unexplained_views({*_datasets(spread.forward), *(spot.dataset for spot in found)}):
+            message = f"No event says what the view {view.name.name} reads, and protected data is in its namespace."
+            found.append(BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message))
+        return in_order(self._session, found)
+
+    def of_dataset(self, view: DatasetView, sources: Sources) -> list[BlindSpot]:
+        """Those that its own protected data meets, and those behind which other protected data may reach it."""
+        return in_order(self._session, [*self.around(self._spread([view])), *self._on_the_way_to(view, sources)])
+
+    def _spread(self, views: Collection[DatasetView]) -> Spread:
+        return Spread(self._session, self._at, self._protection.watched(views))
+
+    def _on_the_way_to(self, view: DatasetView, sources: Sources) -> Iterator[BlindSpot]:
+        """Past a blind spot a column may have any name, so from there on only dataset lineage tells what is near."""
+        before, beside = (blind_spots(self._session, it) for it in (sources.walker_back, sources.walker_forward))
+        feeding = self._reach({spot.dataset for spot in before}, Direction.BACKWARD)
+        known = feeding | _datasets(sources.upstream)
+        unexplained = self._unexplained_views(known)
+        feeding |= unexplained & known
+        siblings = self._reach({*feeding, *unexplained, *(spot.dataset for spot in beside)}, Direction.FORWARD)
+        # No edge leads from these to what they read, so it may be any protected field.
+        unlinked = unexplained or any(spot.kind is BlindSpotKind.ONLY_FAILED_RUNS for spot in before)
+        spread = self._spread(self._protection.datasets() if unlinked else siblings | _datasets(sources.copies))
+        wanted = feeding | (siblings & _datasets(spread.backward))
+        ungoverned = {view, *_datasets(self._protection.sensitive.intersection(map(plain, sources.copies)))}
+        for spot in self.around(spread):
+            if spot.dataset in (ungoverned if spot.kind is BlindSpotKind.NO_GRANTS else wanted):
+                yield spot
+
+    def _reach(self, starts: set[DatasetView], direction: Direction) -> set[DatasetView]:
+        """By dataset lineage, and from a table to its likely aliases."""
+        walker = DatasetWalker(self._session, self._at, deep=True)
+        reached, level = set(starts), starts
+        while level:
+            views = set(map(plain, level))
+            pairs = likely_aliases(self._session, views, self._at)
+            aliases = (it for view in views for pair in pairs[view] for it in (pair.written, pair.unwritten))
+            level = {*(hop.far for hop in walker.step(level, direction)), *aliases} - reached
+            reached |= level
+        return set(map(plain, reached))
+
+    def _without_grants(self, spread: Spread) -> Iterator[BlindSpot]:
+        """Not at an origin: the data comes from there."""
+        masks, describer = self._protection.masks, self._session.describer
+        masks.load(_datasets(spread.forward))
+        unknown = [it for it in spread.forward if not (is_past(it) or masks.are_known(it.dataset))]
+        origins = spread.only_upstream() if unknown else set()
+        reached: dict[DatasetView, set[FieldView]] = {}
+        for field in unknown:
+            if plain(field) not in origins and not describer.is_dropped(field.dataset, self._at.instant):
+                reached.setdefault(field.dataset, set()).add(shown(field))
+        for view, fields in reached.items():
+            names = some_names(field.name for field in fields)
+            message = f"No role tags say who reads {view.name.name}, which has protected data in {names}."
+            yield BlindSpot(BlindSpotKind.NO_GRANTS, view, message, fields.pop() if len(fields) == 1 else None)
+
+    def _unexplained_views(self, near: Iterable[DatasetView]) -> set[DatasetView]:
+        """In the namespaces of these. A table with no writer is an origin, but a view always reads something."""
+        session, at = self._session, self._at
+        views = list_unfed_views(session, {it.namespace for view in near for it in (view.name, *view.aliases)}, at)
+        stated = writes(session, views, at)
+        session.describer.load_states(views, at.instant)
+        return {
+            view
+            for view in views
+            if not any(it.has_inputs or it.targets or it.unread for part in stated[view] for it in part)
+            and not session.describer.is_dropped(view, at.instant)
+        }
+
+
+def _datasets(fields: Iterable[FieldView]) -> set[DatasetView]:
+    return {field.dataset for field in fields}
