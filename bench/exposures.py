@@ -1,8 +1,9 @@
 """Times `exposures` on a large governed warehouse: `uv run python bench/exposures.py --help`.
 
 A pipeline is a raw table and four governed views, each made from the one before it. A fifth of the columns also draw
-on the next pipeline. A role is kept from the same tenth of the columns everywhere, so nothing leaks but what is
-planted: in each pipeline, the last view shows one role one column too many. The answer is checked against that.
+on the next of ten pipelines that share their roles. A role is kept from the same tenth of the columns everywhere, so
+nothing leaks but what is planted: in each pipeline, the last view shows one role one column too many. The answer is
+checked against that, and must be complete.
 """
 
 import os
@@ -22,16 +23,16 @@ from graph_lineage.cli.remote import Remote
 from graph_lineage.local_neo4j import LocalNeo4j, free_port
 from graph_lineage.model.errors import Unavailable
 
-COLUMNS, LAYERS, ROLES = 50, 5, 50
+COLUMNS, LAYERS, ROLES, TEAM = 50, 5, 50, 10
 NAMESPACE = "bench"
 QUERY = """query($after: String, $dataset: DatasetRef) {
   exposures(first: 10000, after: $after, dataset: $dataset) {
-    next items { role restricted { ...N } exposed { ...N } path { source { ...N } target { ...N } } } } }
+    next complete items { role restricted { ...N } exposed { ...N } path { source { ...N } target { ...N } } } } }
 fragment N on Field { name dataset { name } }"""
 
 
 def roles_of(pipeline: int, granted: int) -> list[int]:
-    return [(pipeline + step * ROLES // granted) % ROLES for step in range(granted)]
+    return [(pipeline // TEAM + step * ROLES // granted) % ROLES for step in range(granted)]
 
 
 def is_restricted(column: int, role: int) -> bool:
@@ -50,6 +51,9 @@ def column_name(pipeline: int, layer: int, column: int) -> str:
 
 
 def definition(pipeline: int, layer: int, pipelines: int, granted: int) -> dict:
+    first = pipeline - pipeline % TEAM
+    neighbour = pipeline + 1 if pipeline + 1 < min(first + TEAM, pipelines) else first
+
     def source(of: int, column: int, subtype: str) -> dict:
         how, field = [{"type": "DIRECT", "subtype": subtype}], column_name(of, layer - 1, column)
         return {"namespace": NAMESPACE, "name": f"p{of}.l{layer - 1}", "field": field, "transformations": how}
@@ -57,7 +61,7 @@ def definition(pipeline: int, layer: int, pipelines: int, granted: int) -> dict:
     def sources(column: int) -> list[dict]:
         if column % 5:
             return [source(pipeline, column, "IDENTITY")]
-        return [source(of, column, "TRANSFORMATION") for of in (pipeline, (pipeline + 1) % pipelines)]
+        return [source(of, column, "TRANSFORMATION") for of in (pipeline, neighbour)]
 
     names = [column_name(pipeline, layer, column) for column in range(COLUMNS)]
     facets: dict = {"schema": {"fields": [{"name": name, "type": "text"} for name in names]}}
@@ -102,6 +106,8 @@ def timed_audit(remote: Remote, answer: set[tuple], dataset: str | None = None) 
         variables = {"after": after, "dataset": dataset and {"namespace": NAMESPACE, "name": dataset}}
         page = remote.graphql(QUERY, variables)["exposures"]
         items, after = items + page["items"], page["next"]
+        if not page["complete"]:
+            raise click.ClickException("wrong answer: it has a blind spot")
     seconds = time.perf_counter() - started
     found = [(it["role"], it["restricted"]["name"], it["exposed"]["name"], len(it["path"])) for it in items]
     if sorted(found) != sorted(answer):

@@ -2,6 +2,7 @@
 
 Two grants are mistakes, for `exposures` to find. Analysts see `customers.email` masked, yet read it whole in
 `newsletter`. Support may not see `customers.birth_date`, yet `callers` shows it from the same origin.
+Marketing has no grant on `customers`, so the two of its protected columns that it reads elsewhere are reported too.
 """
 
 from collections.abc import Iterator, Sequence

@@ -54,8 +54,7 @@ def disclosure_of(flow: Flow) -> Disclosure:
     ways = [step for step in flow.transformations or (IDENTITY,) if step.type == "DIRECT"]
     found = max((_of_step(step, flow.field) for step in ways), default=Disclosure.NONE)
     # Beside a masking step, a clear one may be another way or only the step before it.
-    in_doubt = flow.approximate or any(step.masking for step in ways)
-    return min(found, Disclosure.POSSIBLE) if in_doubt else found
+    return min(found, Disclosure.POSSIBLE) if any(step.masking for step in ways) else found
 
 
 def _of_step(step: Transformation, source: str) -> Disclosure:

@@ -12,8 +12,8 @@ def aggregate(description):
     return Transformation("DIRECT", "AGGREGATION", description)
 
 
-def of(*steps, field="pay", **details):
-    return disclosure_of(Flow(DatasetName("db", "t"), field, "out", steps, **details))
+def of(*steps, field="pay"):
+    return disclosure_of(Flow(DatasetName("db", "t"), field, "out", steps))
 
 
 DESCRIPTIONS = {
@@ -59,4 +59,3 @@ def test_an_aggregate_is_safe_only_where_it_is_known_to_hide_the_source():
 )
 def test_the_most_open_transformation_decides(steps, expected):
     assert of(*steps) is expected
-    assert of(*steps, approximate=True) is min(expected, POSSIBLE)

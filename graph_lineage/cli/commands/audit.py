@@ -42,16 +42,14 @@ def command(
 
     asking.warn_of_blind_spots({"blindSpots": spots})
     if accepted and not (role or named or at):
-        verdict = (
-            "this was not found now, but a blind spot may hide it" if spots else "this is no exposure now, and can go"
-        )
+        verdict = "unless a blind spot hides it" if spots else "and can go"
         for key in sorted(allowed.keys() - passed, key=allowed.__getitem__):
-            click.echo(f"{display_name(accepted)}:{allowed[key]}: {verdict}.", err=True)
+            click.echo(f"{display_name(accepted)}:{allowed[key]}: this is no exposure now, {verdict}.", err=True)
     if found:
         possible = sum(not it["certain"] for it in found)
-        doubt = f" ({possible:,} not certain)" if possible else ""
+        doubt = f" Possible, and not certain: {possible:,}." if possible else ""
         besides = f", besides {len(passed):,} accepted" if accepted else ""
-        click.echo(f"{counted(len(found), 'exposure')}{doubt}{besides}.", err=True)
+        click.echo(f"{counted(len(found), 'exposure')}{besides}.{doubt}", err=True)
     if found or (strict and spots):
         raise SystemExit(1)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from graph_lineage.graph.read_blind_spots import absent_fields
 from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.time import At
+from graph_lineage.model.time import At, Window
 
 
 def never_listed(session: ReadSession, views: Collection[DatasetView], instant: int) -> dict[DatasetView, set[str]]:
@@ -34,3 +35,14 @@ def fields_held(
         written = {view.catalog.key(name) for mapping in found[view].fields for name in mapping.targets}
         held[view] += map(view.field, sorted(keys & written))
     return held
+
+
+def fields_removed(session: ReadSession, views: Collection[DatasetView], instant: int) -> set[FieldView]:
+    """Those that have left the schema, and that no run has written since. Earlier edges into them stay in force."""
+    absent = absent_fields(session, views, At(instant))
+    narrowed = [view for view in views if absent[view].removed]
+    found, gone = writes(session, narrowed, At(instant)), set[FieldView]()
+    for view in narrowed:
+        later = (it for it in found[view].fields if it.defined or it.runs.overlap(Window(absent[view].since)))
+        gone |= set(map(view.field, absent[view].removed)) - {view.field(name) for it in later for name in it.targets}
+    return gone

@@ -6,6 +6,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.grants import EVERY_FIELD, Grant
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.services.access.columns import fields_removed
 from graph_lineage.services.access.visibility import is_knowable, load_visibility
 
 
@@ -15,6 +16,8 @@ class RoleMasks:
         self._bits = {role: 1 << place for place, role in enumerate(sorted(roles))}
         self._readers: dict[DatasetView, list[Grant]] = {}
         self._known: set[DatasetView] = set()
+        self._removed: set[FieldView] = set()
+        """Of datasets that are granted whole. Elsewhere a column loses its tag when it goes."""
         self._flat: dict[DatasetView, dict[str, int]] = {}
 
     def names(self, mask: int) -> list[str]:
@@ -37,6 +40,7 @@ class RoleMasks:
             self._readers[view] = [grant for grant in grants if grant.reads and grant.role in self._bits]
             if self._readers[view] and not view.catalog.nested:
                 self._flat[view] = self._visible_by_key(view)
+        self._removed |= fields_removed(session, [view for view in missing if self.seeing_untagged(view)], instant)
 
     def _visible_by_key(self, view: DatasetView) -> dict[str, int]:
         """With no nesting a field's own tag decides, which is many times quicker than asking about each role."""
@@ -91,7 +95,7 @@ class RoleMasks:
     def readable_parts(self, field: FieldView) -> list[tuple[FieldView, int]]:
         """The field with the roles that see it whole, and its outermost parts that other roles see."""
         view = field.dataset
-        if not self._readers[view]:
+        if not self._readers[view] or field in self._removed:
             return []
         masks = {field.key: self.visible(field)}
         parts = [(field, masks[field.key])]

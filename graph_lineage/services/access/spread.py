@@ -25,7 +25,9 @@ def _copies(hop: Hop) -> bool:
 
 
 def _is_certain(hop: Hop) -> bool:
-    return not hop.guessed and disclosure_of(hop.flow) is Disclosure.CERTAIN
+    # Where a whole write is approximate, edges are missing, and those that it states are right.
+    is_guess = hop.guessed or (hop.flow.approximate and not hop.mapping.approximate)
+    return not is_guess and disclosure_of(hop.flow) is Disclosure.CERTAIN
 
 
 class Way(NamedTuple):

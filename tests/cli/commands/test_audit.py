@@ -21,7 +21,7 @@ def test_possible_exposures_fail_and_blind_spots_are_never_left_unsaid(embedded_
     )
     results = {form: cli("audit", "--format", form) for form in ("table", "json", "csv")}
     for result in results.values():
-        assert result.exit_code == 1 and "1 exposure (1 not certain)." in result.stderr
+        assert result.exit_code == 1 and "1 exposure. Possible, and not certain: 1." in result.stderr
         assert "NO_COLUMN_LINEAGE: The job script writes copy from people" in result.stderr
     assert results["csv"].stdout.splitlines()[1].endswith('"people.ssn ~> copy.ssn","no"')
 
@@ -30,7 +30,7 @@ def test_possible_exposures_fail_and_blind_spots_are_never_left_unsaid(embedded_
     assert exposure.pop("certain") is False
     accepted.write_text(json.dumps([exposure, exposure | {"role": "gone"}]))
     passed = cli("audit", "--accepted", accepted)
-    assert passed.exit_code == 0 and "a blind spot may hide it" in passed.stderr and "can go" not in passed.stderr
+    assert passed.exit_code == 0 and "unless a blind spot hides it" in passed.stderr and "can go" not in passed.stderr
     assert passed.stdout == "No exposures but the accepted were found, yet 1 blind spot may hide some.\n"
     assert cli("audit", "--accepted", accepted, "--strict", "--format", "json").exit_code == 1
     clear = cli("audit", "prices", "--strict")

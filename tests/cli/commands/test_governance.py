@@ -32,7 +32,7 @@ def rows(server, *arguments, columns):
 
 def test_audit_prints_each_exposure_with_its_proof_and_fails(shop):
     result = shop.cli("audit", *BOTH_EXPOSED)
-    assert result.exit_code == 1 and "2 exposures." in result.stderr
+    assert result.exit_code == 1 and result.stderr.endswith("2 exposures.\n")
     assert f"{CUSTOMERS}.email -> sales.main.mailing.to_address" in result.stdout
     assert f"-> {CUSTOMERS}.email and shop.public.customers.email -> sales.main.contacts.contact" in result.stdout
     assert shop.cli("audit", "--role", "support").exit_code == shop.cli("audit", "sales.main.orders").exit_code == 0

@@ -147,6 +147,21 @@ def test_a_column_that_a_run_adds_is_hidden_until_it_is_granted(shared):
     assert of(shared, "h2")[0] == {("analyst", "h1.new", "h2.new"): ("DOWNSTREAM", True)}
 
 
+def test_under_a_whole_table_grant_an_exposure_ends_with_its_column(shared):
+    leak = {("analyst", "i1.ssn", "i2.copy"): ("DOWNSTREAM", True)}
+    shared.send(
+        [
+            define("i1", **HIDING_SSN),
+            define("i2", fields=["id", "copy"], tags=ALL),
+            write("i", "i2", {"id": "i1.id", "copy": "i1.ssn"}, at=1),
+            define("i2", fields=["id"], tags=ALL, at=2),
+        ]
+    )
+    assert (of(shared, "i2", at=1.5)[0], of(shared, "i2")[0]) == (leak, {})
+    shared.send(write("i", "i2", {"id": "i1.id", "copy": "i1.ssn"}, at=3))
+    assert of(shared, "i2")[0] == leak
+
+
 def test_a_whole_table_grant_and_a_table_that_nobody_reads(server):
     fields = {"id": "int", "mail": "text", "pay": "int", "home": ["city", "street"]}
     hidden = [tag("acl.role.analyst", "hidden", it) for it in ("pay", "home.street")]
@@ -187,4 +202,4 @@ def test_the_graph_draws_a_whole_table_grant_to_later_columns(neo4j_database, st
         server.send(event)
     rows = neo4j_database.cypher("MATCH (:Role)-[it:SEES|SAW]->(f:Field) RETURN type(it), f.name, it.visibility")
     now = {("SEES", name, "VISIBLE") for name in ("id", "mail", "later")}
-    assert set(map(tuple, rows)) == now | {("SAW", "mail", "MASKED")}
+    assert {tuple(row.values()) for row in rows} == now | {("SAW", "mail", "MASKED")}
