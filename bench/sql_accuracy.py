@@ -16,6 +16,7 @@ from typing import NamedTuple
 from graph_lineage.model.lineage import Lineage, is_direct
 from graph_lineage.model.names import DatasetName
 from graph_lineage.sql.inference import SqlInference
+from graph_lineage.sql.wire import Question
 
 
 class Edge(NamedTuple):
@@ -74,7 +75,7 @@ def cases(path: Path) -> list[Case]:
 
 
 def inferred(inference: SqlInference, case: Case) -> set[Edge]:
-    answer = inference.infer(case.sql, case.dialect, dict(case.inputs), {case.output: case.columns})
+    answer = inference.analyse(Question(case.sql, case.dialect, dict(case.inputs), {case.output: case.columns})).lineage
     return {
         _edge(is_direct(flow.transformations), flow.dataset.name, flow.field, flow.target)
         for flow in answer.get(case.output, Lineage()).flows

@@ -1,6 +1,6 @@
 """What `verify` and `prune` need of the graph: all of its content, and what its runs applied."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -12,12 +12,16 @@ import orjson
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint
+from graph_lineage.graph.write.datasets import short_run_key
 from graph_lineage.graph.write.runs import load_runs
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
 from graph_lineage.model.mappings import Application, Mapping
 from graph_lineage.model.names import content_id
 from graph_lineage.model.runs import RunClaims
+from graph_lineage.model.scripts import Inference
+from graph_lineage.model.statements import Topic
 from graph_lineage.model.time import to_instant
+from graph_lineage.model.timelines import Interval
 from graph_lineage.model.writes import applications_of
 
 _NODES_IN_A_PAGE = 20_000
@@ -90,6 +94,18 @@ def groups(engine: Engine) -> Callable[[str], str]:
         return dataset_id if space.claims.is_new(dataset_id) else space.group_of(dataset_id)
 
     return group_of
+
+
+def schema_changers(engine: Engine, questions: Collection[str]) -> Callable[[str], bool]:
+    """Whether a run, by its key, changed the columns of a table that the SQL of these questions names."""
+    group_of, found = groups(engine), set[str]()
+    tables = {it.id for each in questions for it in _reading(engine).claims.get(each, Inference).tables}
+    for group in set(map(group_of, tables)):
+        timelines = _reading(engine).timelines
+        for topic in (Topic.SCHEMA, Topic.CREATED_COLUMNS):
+            for instant, _ in timelines.steps(group, topic, Interval())[1:]:
+                found.update(each.run for each in timelines.get(group, topic).entries(Interval(instant, instant + 1)))
+    return lambda key: key in found or short_run_key(key) in found
 
 
 def applications(engine: Engine, keys: Sequence[str]) -> Iterator[tuple[RunClaims, dict[Mapping, Application]]]:

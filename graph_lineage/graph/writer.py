@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint
-from graph_lineage.graph.write.batch import Batch
+from graph_lineage.graph.write.batch import Batch, Waiting
+from graph_lineage.graph.write.sql_backlog import BACKLOG_ID
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.scripts import Answer
 
 
 class Writer:
@@ -20,6 +22,8 @@ class Writer:
         self._memory = WriterMemory()
         self.overlaps = engine.remote
         """Whether a write leaves time for its `meanwhile`."""
+        self.waiting = Waiting(False, {})
+        """The SQL that is still to be read, as of the last write or look at the checkpoint."""
 
     def checkpoint(self) -> Checkpoint:
         """How much of the journal the graph holds. Prepares a graph that is new or was emptied."""
@@ -28,12 +32,18 @@ class Writer:
             meta.prepare(self._engine)
         else:
             meta.require(found)
+        self.waiting = Waiting(bool(self._engine.read("read/claims", {"ids": [BACKLOG_ID]})), {})
         return meta.checkpoint_in(self._engine.read("read/checkpoint", {"journal": self._journal_id}))
 
     def write(
-        self, events: Sequence[EventFacts], expected: Checkpoint, reached: Checkpoint, meanwhile: Iterable[object] = ()
+        self,
+        events: Sequence[EventFacts],
+        expected: Checkpoint,
+        reached: Checkpoint,
+        meanwhile: Iterable[object] = (),
+        answers: Sequence[Answer] | None = None,
     ) -> None:
-        """Store the events and move the checkpoint, both or neither."""
+        """Store the events and move the checkpoint, both or neither. With `answers`, some waiting SQL is taken up."""
         token = meta.new_token()
         with self._engine.transaction(meanwhile) as execute:
             if meta.lock(execute).token != self._memory.token:
@@ -42,9 +52,9 @@ class Writer:
                     raise Unavailable("the graph was emptied or restored, and is about to be filled from the journal")
             # The memory runs ahead of the graph until the commit.
             self._memory.token = ""
-            Batch(Workspace(execute, self._memory)).add(events)
+            waiting = Batch(Workspace(execute, self._memory)).add(events, answers)
             execute("write/checkpoint", journal=self._journal_id, token=token, **reached._asdict())
-        self._memory.token = token
+        self._memory.token, self.waiting = token, waiting
 
 
 def remove_runs(execute: Execute, events: Sequence[EventFacts]) -> None:

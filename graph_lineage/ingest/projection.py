@@ -10,6 +10,7 @@ from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.unreadable import event_in
+from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
@@ -39,7 +40,7 @@ class Projection:
         self._intake = intake
         self._max_clock_skew = max_clock_skew
         self._journal = journal
-        self._repeats = Repeats(translator)
+        self._repeats, self._analyse = Repeats(translator), translator.analyse
         self._writer = writer
         self._stored = Checkpoint()
         self._ahead: list[_Translated] = []
@@ -50,6 +51,7 @@ class Projection:
         """Ask the graph how much it holds: it may have been emptied or restored, and so may the journal."""
         self._ahead = []
         self._stored = self._writer.checkpoint()
+        self._read_waiting_sql()
         digest = self._journal.digest_at(self._stored.position)
         self.position = self._stored.position if digest and digest.hex() == self._stored.digest else 0
 
@@ -63,10 +65,15 @@ class Projection:
         if batch:
             try:
                 self._write(batch, self._meanwhile(batch[-1][0].position))
+                self._read_waiting_sql()
             except BaseException:
                 self._ahead = []
                 raise
+            self.position = batch[-1][0].position
         return len(batch)
+
+    def _read_waiting_sql(self) -> None:
+        read_waiting_sql(self._writer, self._analyse, self._stored)
 
     def _meanwhile(self, after: int) -> Iterator[None]:
         # A fault here is not the fault of the batch being written, and the next `advance` will meet it itself.
@@ -97,11 +104,14 @@ class Projection:
                 self._set_aside(entry, error)
             else:
                 self._journal.unlist_set_aside(entry.position)
+                self._read_waiting_sql()
 
     def _translate(self, entry: Entry) -> EventFacts | None:
         try:
             facts = self._repeats.translate(event_in(entry.intact_body(), self._intake))
             check_clock(instant_of(facts.stamp), entry.received, self._max_clock_skew)
+        except Unavailable:  # The SQL worker's fault, and not the event's.
+            raise
         except Exception as error:
             self._set_aside(entry, error)
             return None
@@ -124,7 +134,7 @@ class Projection:
                 return
             self._set_aside(last, error)
             self._writer.write([], self._stored, reached)
-        self._stored, self.position = reached, reached.position
+        self._stored = reached
 
     def _set_aside(self, entry: Entry, error: Exception) -> None:
         cause = str(error) if isinstance(error, LineageError) else f"{type(error).__name__}: {error}"

@@ -130,6 +130,10 @@ class Upgrade:
                     yield f"{_UPGRADING}: checking the journal ({count:,} of {total:,} events)"
                     try:
                         facts = repeats.translate(event_in(entry.body, NO_LIMITS))
+                        if not (facts.answer or facts.recall):
+                            facts.answer = translator.answer(facts)
+                    except Unavailable:
+                        raise
                     except Exception:  # The replay sets it aside.
                         continue
                     _add(replayable, _keys(facts))
@@ -158,9 +162,5 @@ def _keys(facts: EventFacts) -> Iterator[str]:
     for dataset in (*facts.inputs, *facts.outputs):
         names.update([dataset.name, dataset.renamed_from or dataset.name], (alias.name for alias in dataset.aliases))
         names.update(dataset.lineage.sources if dataset.lineage else ())
+    names.update(facts.answer.inference.tables if facts.answer else ())  # SQL may read tables that are not listed.
     yield from (key for name in names for key in _old_keys(*name))
-    if facts.run and facts.run.answer:
-        # SQL may read tables that the event does not list. A repeat's question has no content, and was answered before.
-        for document in facts.documents:
-            if document.id == facts.run.question and document.content:
-                yield from _keys(facts.run.answer(facts.stamp, document.content))

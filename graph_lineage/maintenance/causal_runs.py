@@ -47,7 +47,7 @@ class CausalRuns:
                 self._untimed[dataset.name.id].add(alias.name.id)
                 self._untimed[alias.name.id].add(dataset.name.id)
         for dataset in () if event.run else event.outputs:
-            sources = [*(dataset.lineage.sources if dataset.lineage else ()), dataset.renamed_from]
+            sources = [*event.sources_of(dataset), dataset.renamed_from]
             self._untimed[dataset.name.id].update(name.id for name in sources if name)
 
     def see_application(self, mapping: Mapping, application: Application, run: str) -> None:

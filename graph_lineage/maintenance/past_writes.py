@@ -42,8 +42,7 @@ class PastWrites:
     def see_event(self, event: EventFacts) -> None:
         for dataset in () if event.run else event.outputs:
             group, instant = self._group_of(dataset.name.id), instant_of(event.stamp)
-            sources = dataset.lineage.sources if dataset.lineage else ()
-            self._defined_over[group].update(self._group_of(each.id) for each in sources)
+            self._defined_over[group].update(self._group_of(each.id) for each in event.sources_of(dataset))
             if dataset.renamed_from:
                 self._looked_at.add((self._group_of(dataset.renamed_from.id), instant))
             if any(stated_by_definition(dataset)):

@@ -35,7 +35,7 @@ class Pruning:
         with maintenance.write_locked(site.engine) as execute:
             projected = site.positions(execute)
         set_aside = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
-        unsettled = set()
+        unsettled, questions = set(), set[str]()
         for journal, position, facts in self._unread_events():
             # The graph may not hold the event, or needs it to recognise its checkpoint.
             settled = position < projected[journal] and position not in set_aside[journal]
@@ -48,11 +48,15 @@ class Pruning:
             old = set(keys)  # With any that a prune which was cut short took from the graph alone.
             for run, applications in maintenance.applications(site.engine, keys):
                 retention.see_run(run, applications, settled=run.key not in unsettled)
+                questions.update(each.question for each in run.readings.values())
                 if not retention.is_old(run):
                     old.remove(run.key)
             self._notes.executemany("INSERT INTO removable VALUES (?)", ((key,) for key in old))
         [(all_old,)] = self._notes.execute("SELECT count(*) FROM removable")
         self._keep(unsettled | retention.needed())
+        # Without these, the SQL of a run that stays could be read with another schema.
+        changed_a_schema = maintenance.schema_changers(site.engine, questions)
+        self._keep({key for (key,) in self._notes.execute("SELECT run FROM removable") if changed_a_schema(key)})
         [(runs,)] = self._notes.execute("SELECT count(*) FROM removable")
         [(events,)] = self._notes.execute("SELECT count(*) FROM events WHERE run IN removable")
         return Plan(runs, events, all_old - runs)

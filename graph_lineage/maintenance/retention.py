@@ -45,7 +45,9 @@ class RetentionPlan:
             return
         job, stamp, run = event.job, event.stamp, event.run_key
         sides = [tuple(each.name for each in side) for side in (event.inputs, event.outputs)]
-        self._see_statement((job.name, job.parent, job.tags and job.tags.id, *job.related, *sides), stamp, run)
+        self._see_statement(
+            (job.name, job.parent, job.tags and job.tags.id, event.script, *job.related, *sides), stamp, run
+        )
         for name, facet in job.facets.items():
             self._last(("job", job.name, name), stamp, run, facet.id)
         for dataset in event.inputs:
@@ -65,9 +67,12 @@ class RetentionPlan:
             relatives = filter(None, (run.detail(Detail.PARENT), run.detail(Detail.ROOT)))
             self._always.update(run_key(*relative) for relative in relatives)
             return
+        for each in run.readings.values():
+            for measure, instant in enumerate((each.first, each.instant)):
+                self._first_and_last((each.question, each.failed, measure), instant, key)
         self._first_and_last(("started", run.job, run.state), run.started, key)
         for output in run.outputs if run.failed else ():  # a notice tells when only failed runs wrote it
-            self._first_and_last(("failed", output, run.outputs[output].lineage), run.started, key)
+            self._first_and_last(("failed", output, run.lineage_of(output, run.outputs[output])[0]), run.started, key)
         for mapping, application in applications.items():
             for measure, instant in enumerate((application.started, application.stated, application.ended)):
                 self._first_and_last((mapping, application.replaces, measure), instant, key)

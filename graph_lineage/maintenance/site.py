@@ -41,6 +41,8 @@ class Site:
         try:
             facts = self.translator.translate(orjson.loads(event_in(entry.intact_body(), NO_LIMITS)))
             check_clock(instant_of(facts.stamp), entry.received, self.settings.max_clock_skew)
+        except Unavailable:
+            raise
         except Exception:
             return None
         return facts

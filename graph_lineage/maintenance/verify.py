@@ -8,6 +8,7 @@ from typing import NamedTuple
 from graph_lineage.graph import maintenance
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.writer import Writer
+from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.maintenance.site import Site
 from graph_lineage.server.service import open_engine
@@ -72,6 +73,7 @@ def _replay(
     for batch in _batches(journal, until):
         events = [facts for entry in batch if entry.position not in skipped and (facts := site.facts(entry))]
         writer.write(events, start, start)
+        read_waiting_sql(writer, site.translator.analyse, start)
         count += len(events)
         progress(len(batch))
     return count

@@ -20,11 +20,22 @@ class SpellingClaims(Struct, omit_defaults=True):
     """The weight of the last schema that listed it."""
     type: tuple[int, str] = (0, "")
     description: tuple[int, str] = (0, "")
+    inferred: tuple[int, int] | None = None
+    """When SQL first and last named it. The times above are those of events."""
+
+    @property
+    def stated(self) -> bool:
+        return self.first_seen <= self.last_seen
+
+    @property
+    def seen(self) -> tuple[int, int]:
+        first, last = self.inferred or (FOREVER, DAWN)
+        return min(first, self.first_seen), max(last, self.last_seen)
 
     @property
     def rank(self) -> tuple[int, int]:
         """The spelling that ranks highest is shown."""
-        return self.listed, -self.first_seen
+        return self.listed, -self.seen[0]
 
 
 class DatasetClaims(Struct, omit_defaults=True):
@@ -150,6 +161,19 @@ class NamespaceClaims(Struct, omit_defaults=True):
     mentioned: list[str] = field(default_factory=list)
     databases: dict[str, str] = field(default_factory=dict)
     """By source, the database that its URI names."""
+
+
+class BacklogClaims(Struct, omit_defaults=True):
+    """About the whole graph: the SQL that waits to be read."""
+
+    unanswered: dict[str, str] = field(default_factory=dict)
+    """The keys of runs and definitions, each with its kind."""
+    spans: list[tuple[str, int, int]] = field(default_factory=list)
+    """A dataset's id, and the span in which the scripts that name it saw other columns or names than it has now."""
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self.unanswered or self.spans)
 
 
 class MappingClaims(Struct, omit_defaults=True):

@@ -9,27 +9,12 @@ from typing import Any, NamedTuple
 import msgspec
 import orjson
 
+from graph_lineage.model.documents import Document
 from graph_lineage.model.lineage import Lineage, LineageOutline
-from graph_lineage.model.names import DatasetName, JobName, content_id, run_key
+from graph_lineage.model.names import DatasetName, JobName, run_key
 from graph_lineage.model.schema import Column
+from graph_lineage.model.scripts import Answer
 from graph_lineage.model.systems import is_location
-
-
-def trimmed(content: bytes) -> bytes:
-    """A copy to keep. orjson and zstandard leave their output in a buffer that may be ten times as large."""
-    return bytes(memoryview(content))
-
-
-class Document(NamedTuple):
-    """JSON that is stored once, under its hash, however many events repeat it."""
-
-    id: str
-    content: bytes
-    """Empty in the facts of a repeat, which can `recall` it."""
-
-    @classmethod
-    def of(cls, content: bytes) -> "Document":
-        return cls(content_id(content), trimmed(content))
 
 
 class Facet(NamedTuple):
@@ -82,9 +67,18 @@ class LineageFact(NamedTuple):
         for flow in lineage.flows:
             sources.setdefault(flow.dataset, {})[flow.field] = None
             targets[flow.target] = None
+        for reference in lineage.references:
+            sources.setdefault(reference.dataset, {})[reference.field] = None
         targets.pop("", None)
         named = {name: tuple(fields) for name, fields in sources.items()}
         return cls(Document.of(lineage.encode()), lineage.authority, tuple(targets), named, LineageOutline.of(lineage))
+
+
+class ScriptFact(NamedTuple):
+    id: str
+    """Of its document."""
+    deferred: bool
+    """A START's, which is read only if the run completes without lineage. Most producers go on to state it."""
 
 
 class Alias(NamedTuple):
@@ -200,10 +194,6 @@ class RunFacts:
     details: dict[str, Any] = field(default_factory=dict)
     """What was read out of the facets, under the names in `model.runs.Detail`."""
     streaming: bool = False
-    question: str = ""
-    """Id of a document with a START's SQL, which is read only if the run completes without stating lineage."""
-    answer: "Callable[[int, bytes], EventFacts] | None" = None
-    """Reads such a document, given its event's stamp."""
     habits: Habits = field(default_factory=Habits)
 
 
@@ -220,10 +210,20 @@ class EventFacts:
     notes: list[tuple[DatasetName, Note]] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
     decision: Decision | None = None
-    recall: Callable[[], list[Document]] | None = None
-    """Gives the documents whole, should the graph lack one whose content was left out."""
+    script: ScriptFact | None = None
+    answer: Answer | None = None
+    """What the script gives with the event's own schemas. A repeat has none, as the graph holds it by then."""
+    recall: Callable[[str], list[Document]] | None = None
+    """Gives the documents whole, the one with this id among them, should the graph lack one that was left out."""
 
     @cached_property
     def run_key(self) -> str:
         """Empty for a definition."""
         return run_key(self.job.name.id, self.run.id) if self.job and self.run else ""
+
+    def sources_of(self, output: DatasetFacts) -> list[DatasetName]:
+        """Those that its lineage names, or may name once its SQL is read."""
+        return [
+            *(output.lineage.sources if output.lineage else ()),
+            *(self.answer.inference.tables if self.answer else ()),
+        ]

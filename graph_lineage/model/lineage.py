@@ -126,9 +126,9 @@ class Lineage:
                 for field in fields
             ]
         inputs = None if parts["inputs"] is None else tuple(DatasetName(**name) for name in parts["inputs"])
-        references = tuple(Reference(DatasetName(**it["dataset"]), it["field"]) for it in parts.get("references", ()))
+        references = tuple(Reference(DatasetName(**it["dataset"]), it["field"]) for it in parts["references"])
         origin = Authority(parts["authority"]), parts["operations"]
-        return cls(tuple(flows), tuple(parts["targets"]), inputs, *origin, parts.get("unread", ""), references)
+        return cls(tuple(flows), tuple(parts["targets"]), inputs, *origin, parts["unread"], references)
 
 
 class LineageOutline(NamedTuple):
@@ -144,6 +144,7 @@ class LineageOutline(NamedTuple):
     @classmethod
     def of(cls, lineage: Lineage) -> "LineageOutline":
         names = {*(lineage.inputs or ()), *(flow.dataset for flow in lineage.flows)}
+        names.update(each.dataset for each in lineage.references)
         return cls(
             frozenset(name.id for name in names),
             lineage.inputs is not None,

@@ -7,10 +7,12 @@ from typing import Any
 from msgspec import Struct, field
 
 from graph_lineage.model.catalog import RunState
-from graph_lineage.model.facts import DatasetFacts, EventFacts, Replacement, RunFacts
+from graph_lineage.model.facts import DatasetFacts, EventFacts, Replacement, RunFacts, ScriptFact
 from graph_lineage.model.merging import Claims, claim, claimed, union
 from graph_lineage.model.names import identity, run_key, run_key_prefix
+from graph_lineage.model.scripts import Reading
 from graph_lineage.model.time import DAWN, FOREVER, Rank, instant_of, rank_of
+from graph_lineage.model.timelines import LAST_INSTANT
 
 SQL_FACET = "graphLineage_sql"
 """The name under which a run keeps its job's `sql` facet, which the next run may replace."""
@@ -18,6 +20,7 @@ SQL_FACET = "graphLineage_sql"
 MOST_STREAM_INPUTS = 100
 """Past this, a run that reports its progress gets a mapping of its own for its inputs, which grows with it."""
 _STARTS_KEPT = 8
+_SCRIPTS_KEPT = 4
 _NAMED_VALUE = re.compile(r"[\w.-]+=[^\W\d][^/,]*")
 
 
@@ -34,8 +37,9 @@ class Detail(StrEnum):
 _TERMINAL = {Rank.COMPLETE: RunState.COMPLETE, Rank.ABORT: RunState.ABORT, Rank.FAIL: RunState.FAIL}
 
 
-def is_bare_completion(event: EventFacts) -> bool:
-    return rank_of(event.stamp) is Rank.COMPLETE and not (event.outputs and all(each.lineage for each in event.outputs))
+def _is_bare_completion(event: EventFacts) -> bool:
+    has_lineage = event.script or (event.outputs and all(each.lineage for each in event.outputs))
+    return rank_of(event.stamp) is Rank.COMPLETE and not has_lineage
 
 
 def short_run_id(run_id: str) -> str:
@@ -62,10 +66,23 @@ class RunOutput(Struct, omit_defaults=True):
     """The run named the partition that it wrote."""
     slice: str = ""
     """That partition without dates and numbers. A job that writes `region=us` leaves what it wrote to `region=eu`."""
+    scripts: dict[str, int] = field(default_factory=dict)
+    """The ids of the last few scripts of events that list it, each with its last stamp."""
+    asked_at: int = FOREVER
+    deferred: tuple[int, str] | None = None
+    """The stamp and the script of the last START that put its SQL off."""
 
-    def absorb(self, stamp: int, facts: DatasetFacts, *, adds_up: bool) -> None:
+    def absorb(self, stamp: int, facts: DatasetFacts, script: ScriptFact | None, *, adds_up: bool) -> None:
         instant = instant_of(stamp)
         self.named_at = min(self.named_at, instant)
+        if script and script.deferred:
+            self.deferred = max(self.deferred or (0, ""), (stamp, script.id))
+        elif script:
+            self.asked_at, self.scripts[script.id] = (
+                min(self.asked_at, instant),
+                max(stamp, self.scripts.get(script.id, 0)),
+            )
+            self.scripts = dict(sorted(self.scripts.items(), key=lambda each: each[::-1])[-_SCRIPTS_KEPT:])
         if facts.lineage:
             self.stated_at = min(self.stated_at, instant)
             claim(self.claims, str(int(facts.lineage.authority)), stamp, facts.lineage.document.id)
@@ -93,11 +110,9 @@ class RunOutput(Struct, omit_defaults=True):
         return replacement_by(lifecycle, bool(old_name) and not maybe)
 
     @property
-    def lineage(self) -> str:
-        for authority in "3210":
-            if authority in self.claims:
-                return str(self.claims[authority][1])
-        return ""
+    def stated(self) -> tuple[int, int, str] | None:
+        """The authority, the stamp and the id of the lineage that wins among those that events stated."""
+        return next(((int(it), self.claims[it][0], self.claims[it][1]) for it in "3210" if it in self.claims), None)
 
 
 class Snapshot(Struct, omit_defaults=True):
@@ -132,10 +147,10 @@ class RunClaims(Struct, omit_defaults=True):
     snapshots: dict[str, Snapshot] = field(default_factory=dict)
     facets: Claims = field(default_factory=dict)
     details: Claims = field(default_factory=dict)
-    questions: list[tuple[int, str]] = field(default_factory=list)
-    """The stamp and the document's id of each START whose SQL was put off."""
     completed_bare: bool = False
-    """A COMPLETE came that left lineage unstated, so the questions are to be answered."""
+    """A COMPLETE came that left lineage unstated, so the SQL that a START put off is to be read."""
+    readings: dict[str, Reading] = field(default_factory=dict)
+    """By the id of the script."""
 
     def absorb(self, event: EventFacts, run: RunFacts) -> None:
         stamp, rank = event.stamp, rank_of(event.stamp)
@@ -151,9 +166,7 @@ class RunClaims(Struct, omit_defaults=True):
         self.adds_up |= run.habits.adds_up
         self.streaming |= run.streaming
         self.reports_progress |= run.streaming or rank is Rank.RUNNING
-        self.completed_bare |= is_bare_completion(event)
-        if run.question:
-            self.questions = sorted({*self.questions, (stamp, run.question)})
+        self.completed_bare |= _is_bare_completion(event)
         self.inputs = union(self.inputs, [each.name.id for each in event.inputs if not each.pairing])
         for each in event.inputs:
             if each.pairing:
@@ -161,7 +174,8 @@ class RunClaims(Struct, omit_defaults=True):
         if self.long_stream or (self.reports_progress and len(self.inputs) > MOST_STREAM_INPUTS):
             self.long_stream, self.inputs = True, []
         for output in event.outputs:
-            self.outputs.setdefault(output.name.id, RunOutput()).absorb(stamp, output, adds_up=run.habits.adds_up)
+            known = self.outputs.setdefault(output.name.id, RunOutput())
+            known.absorb(stamp, output, event.script, adds_up=run.habits.adds_up)
         if run.habits.snapshots and event.outputs:
             self._absorb_snapshot(event)
         for name, facet in run.facets.items():
@@ -174,10 +188,45 @@ class RunClaims(Struct, omit_defaults=True):
     def _absorb_snapshot(self, event: EventFacts) -> None:
         instant, inputs = instant_of(event.stamp), sorted({each.name.id for each in event.inputs})
         written = sorted((each.name.id, each.lineage.document.id if each.lineage else "") for each in event.outputs)
-        snapshot = self.snapshots.setdefault(identity(inputs, written), Snapshot(instant, instant, inputs))
+        key = identity(inputs, written, event.script.id if event.script else "")
+        snapshot = self.snapshots.setdefault(key, Snapshot(instant, instant, inputs))
         snapshot.first, snapshot.last = min(snapshot.first, instant), max(snapshot.last, instant)
         for output in event.outputs:
-            snapshot.outputs.setdefault(output.name.id, RunOutput()).absorb(event.stamp, output, adds_up=False)
+            known = snapshot.outputs.setdefault(output.name.id, RunOutput())
+            known.absorb(event.stamp, output, event.script, adds_up=False)
+
+    def scripts(self) -> dict[str, int]:
+        """Those to be read, each with the instant of its schemas. For a START's it is the end, which may bring some."""
+        found: dict[str, int] = {}
+        for output in self._all_outputs():
+            for script, stamp in self._scripts_of(output):
+                sent = self.last_completion if (stamp, script) == output.deferred else stamp
+                found[script] = max(found.get(script, DAWN), min(instant_of(max(sent, stamp)), LAST_INSTANT))
+        return found
+
+    @property
+    def first_asked(self) -> int:
+        return min(LAST_INSTANT, *map(self._asked_at, self._all_outputs()))
+
+    def lineage_of(self, output_id: str, output: RunOutput) -> tuple[str, int]:
+        """The id of the lineage that counts, if there is any, and since when the run has stated some."""
+        found = [(stated[0], (stated[1], False), stated[2], output.stated_at)] if (stated := output.stated) else []
+        for script, stamp in self._scripts_of(output):
+            if (reading := self.readings.get(script)) and (read := reading.lineages.get(output_id)):
+                # An answer holds all that its event stated, so it outranks that.
+                found.append((read[0], (stamp, True), read[1], self._asked_at(output) if read[0] >= 0 else FOREVER))
+        since = min((each[3] for each in found), default=FOREVER)
+        return max(found)[2] if found else "", output.named_at if since == FOREVER else since
+
+    def _all_outputs(self) -> list[RunOutput]:
+        return [*self.outputs.values(), *(it for each in self.snapshots.values() for it in each.outputs.values())]
+
+    def _scripts_of(self, output: RunOutput) -> list[tuple[str, int]]:
+        deferred = [output.deferred[::-1]] if output.deferred and self.completed_bare else []
+        return [*output.scripts.items(), *deferred]
+
+    def _asked_at(self, output: RunOutput) -> int:
+        return min([output.asked_at, *(instant_of(stamp) for _, stamp in self._scripts_of(output))])
 
     @property
     def terminal(self) -> int:
@@ -196,6 +245,11 @@ class RunClaims(Struct, omit_defaults=True):
     @property
     def failed(self) -> bool:
         return self.state in (RunState.FAIL, RunState.ABORT)
+
+    @property
+    def wrote_nothing(self) -> bool:
+        """A batch that fails leaves nothing. A stream that fails leaves what it had written."""
+        return self.failed and not self.streaming
 
     @property
     def open(self) -> bool:

@@ -23,6 +23,10 @@ class Topic:
     LANE = "lane"
     JOB_TAGS = "job-tags"
     SOURCE = "source"
+    SCRIPTS = "scripts"
+    """The SQL that names a dataset."""
+    CREATED_COLUMNS = "created-columns"
+    """The columns that SQL created it with."""
 
     # The instants at which lanes are cut.
     ENDINGS = "endings"
@@ -144,4 +148,5 @@ def _set_flags(flags: dict[str, object]) -> tuple[str, ...]:
 
 def _drop(dataset: str) -> Statements:
     yield Topic.LIFECYCLE, Statement(Kind.DROP, dataset=dataset)
-    yield from ((topic, Statement(Kind.DROP, dataset=dataset)) for topic in (Topic.SCHEMA, Topic.TAGS, Topic.ROLES))
+    for topic in (Topic.SCHEMA, Topic.CREATED_COLUMNS, Topic.TAGS, Topic.ROLES):
+        yield topic, Statement(Kind.DROP, dataset=dataset)

@@ -55,8 +55,7 @@ def mappings_of(write: Write, job: str, inputs: Iterable[str], outlines: Outline
 
 
 def applications_of(run: RunClaims, outlines: Outlines) -> dict[Mapping, Application]:
-    """A batch that fails leaves nothing. A stream that fails leaves what it had written."""
-    if run.failed and not run.streaming:
+    if run.wrote_nothing:
         return {}
     if run.snapshots:
         return _of_snapshots(run, outlines)
@@ -87,10 +86,13 @@ def _applications(
     habits = {"approximate": run.access[2], "adds_up": run.adds_up}
     parent, root = (short_run_id((run.detail(it) or ("", ""))[1]) for it in (Detail.PARENT, Detail.ROOT))
     siblings = parent or (short_run_id(run.run_id) if long_stream else "")
-    sql, feeding = claimed(run.facets, SQL_FACET) or "", _inputs_by_output(run, inputs, outputs, outlines)
+    lineages = {output_id: run.lineage_of(output_id, output) for output_id, output in outputs.items()}
+    sources = [outlines(lineage).sources for lineage, _ in lineages.values() if lineage]
+    sql, feeding = claimed(run.facets, SQL_FACET) or "", _inputs_by_output(run, inputs, outputs, sources)
     for output_id, output in outputs.items():
         schema, lifecycle = claimed(output.claims, "schema") or "", claimed(output.claims, "lifecycle") or ()
-        write = Write(output_id, output.lineage, schema, *lifecycle)
+        lineage, stated = lineages[output_id]
+        write = Write(output_id, lineage, schema, *lifecycle)
         mappings = mappings_of(write, run.job, feeding[output_id], outlines, defined=False)
         lists_inputs = write.lineage and outlines(write.lineage).explicit_inputs
         if long_stream and write.lifecycle != Effect.DROP and not lists_inputs:
@@ -101,7 +103,7 @@ def _applications(
         writer = f"{run.writer or run.job} {output.slice}" if output.slice else run.writer
         # A run that replaces the table may itself be the parent of those that filled it.
         family = tuple(sorted({parent, root, short_run_id(run.run_id) if replaces else ""} - {""}))
-        stated, columns = output.stated_at if write.lineage else output.named_at, claimed(output.claims, "columns")
+        columns = claimed(output.claims, "columns")
         application = Application(
             run.started, stated, run.ended, run.open, sql, siblings, family, replaces, columns or ""
         )
@@ -109,13 +111,12 @@ def _applications(
 
 
 def _inputs_by_output(
-    run: RunClaims, inputs: list[str], outputs: dict[str, RunOutput], outlines: Outlines
+    run: RunClaims, inputs: list[str], outputs: dict[str, RunOutput], sources: list[frozenset[str]]
 ) -> dict[str, Iterable[str]]:
     """An input that some output accounts for feeds only such outputs. Lineage adds its own sources later."""
     paired: dict[str, list[str]] = {}
     for input_id, word in run.pairings.items():
         paired.setdefault(word, []).append(input_id)
     partners = {key: paired.get(claimed(output.claims, "pairing"), []) for key, output in outputs.items()}
-    sources = (outlines(output.lineage).sources for output in outputs.values() if output.lineage)
     others = {*inputs, *run.pairings}.difference(*partners.values(), *sources)
     return {key: partners[key] or others for key in outputs}

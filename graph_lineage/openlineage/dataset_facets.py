@@ -5,7 +5,8 @@ from typing import Any
 
 import orjson
 
-from graph_lineage.model.facts import Alias, Document, SchemaFact, SourceFact, TagsFact, Usage
+from graph_lineage.model.documents import Document
+from graph_lineage.model.facts import Alias, SchemaFact, SourceFact, TagsFact, Usage
 from graph_lineage.model.fields import collisions_among
 from graph_lineage.model.grants import EVERY_FIELD, encode_grants
 from graph_lineage.model.names import DatasetName, identity

@@ -9,16 +9,8 @@ from typing import Any, Literal, NamedTuple
 import orjson
 from msgspec import structs
 
-from graph_lineage.model.facts import (
-    Alias,
-    DatasetFacts,
-    Document,
-    EventFacts,
-    LineageFact,
-    SchemaFact,
-    SourceFact,
-    Usage,
-)
+from graph_lineage.model.documents import Document
+from graph_lineage.model.facts import Alias, DatasetFacts, EventFacts, LineageFact, SchemaFact, SourceFact, Usage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.partitions import is_bookkeeping
 from graph_lineage.openlineage import duckdb_acl, wire

@@ -5,8 +5,9 @@ from typing import Any
 
 from graph_lineage.model.facts import DatasetFacts, EventFacts
 from graph_lineage.model.names import DatasetName
-from graph_lineage.openlineage.inferred import InferLineage, ask
+from graph_lineage.openlineage.inferred import Analyse, ask
 from graph_lineage.openlineage.naming import EventNaming
+from graph_lineage.openlineage.scripts import script_of
 from graph_lineage.openlineage.sql_parser import is_named, unquoted
 from graph_lineage.util.lenient import text
 
@@ -25,7 +26,7 @@ def mend_run(event: EventFacts, job_type: dict[str, Any]) -> None:
 
 
 def mend_inputs(
-    event: EventFacts, sql_facet: dict[str, Any], naming: EventNaming, infer: InferLineage
+    event: EventFacts, sql_facet: dict[str, Any], naming: EventNaming, analyse: Analyse
 ) -> set[DatasetName]:
     """A model's inputs are its parents in the project, and two kinds of parent are no table.
 
@@ -36,7 +37,7 @@ def mend_inputs(
     unread = [each for each in event.inputs if not is_named(each.name, sql)]
     if not sql or not unread or len(event.outputs) != 1:
         return set()
-    found = ask(event, sql_facet, infer).get(event.outputs[0].name)
+    found = ask(analyse, script_of(event, sql_facet)).lineage.get(event.outputs[0].name)
     read = {naming.dataset(*name) for name in found.inputs or ()} if found else set()
     unlisted = read.difference(each.name for each in (*event.inputs, *event.outputs))
     phantoms, sources = set(), defaultdict(list)

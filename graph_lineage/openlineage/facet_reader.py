@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 
 import orjson
 
-from graph_lineage.model.facts import Document, Facet, trimmed
+from graph_lineage.model.documents import Document, trimmed
+from graph_lineage.model.facts import Facet
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
 from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 from graph_lineage.util.memo import Memo

@@ -8,11 +8,11 @@ from typing import Any
 from graph_lineage.model.facts import DatasetFacts, EventFacts, LineageFact
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.time import Rank, rank_of
-from graph_lineage.openlineage import dbt, debezium, deferred, duckdb_acl, spark, sql_parser
+from graph_lineage.openlineage import dbt, debezium, duckdb_acl, spark, sql_parser
 from graph_lineage.openlineage.column_lineage import read_job_lineage
-from graph_lineage.openlineage.inferred import InferLineage, add_inferred, set_inputs
+from graph_lineage.openlineage.inferred import Analyse, with_inputs
 from graph_lineage.openlineage.naming import EventNaming
+from graph_lineage.openlineage.scripts import add_script
 from graph_lineage.sql.limits import MAX_CHARACTERS
 from graph_lineage.util.lenient import members, text
 
@@ -20,9 +20,8 @@ _MAY_REPLACE = re.compile(r"\b(?:create|overwrite|truncate|delete|drop|rename|re
 
 
 def settle(
-    facts: EventFacts, producer: str, job_facets: dict[str, Any], naming: EventNaming, infer: InferLineage | None
-) -> bool:
-    """False if the SQL was read and gave nothing."""
+    facts: EventFacts, producer: str, job_facets: dict[str, Any], naming: EventNaming, analyse: Analyse | None
+) -> None:
     job_type, sql_facet = members(job_facets.get("jobType")), members(job_facets.get("sql"))
     if parsed := sql_parser.is_user(producer, job_type):
         sql_parser.keep_own_columns(facts.outputs)
@@ -30,15 +29,13 @@ def settle(
         _add_job_lineage(facts, job_facets["lineage"], naming)
     _add_habits(facts, producer, job_type)
     _add_replacements(facts, sql_facet)
-    if not infer or not sql_facet.get("query") or not facts.outputs:
-        return True
-    phantoms = dbt.mend_inputs(facts, sql_facet, naming, infer) if dbt.is_producer(producer, job_type) else None
-    if _defer_sql(facts, sql_facet):
-        return True
-    certain = add_inferred(facts, sql_facet, infer, parsed=parsed)
-    if phantoms:
-        set_inputs(facts.outputs[0], {each.name for each in facts.inputs} - phantoms)
-    return certain
+    if not analyse or not text(sql_facet.get("query")) or not facts.outputs:
+        return
+    phantoms = dbt.mend_inputs(facts, sql_facet, naming, analyse) if dbt.is_producer(producer, job_type) else set()
+    add_script(facts, sql_facet, parsed=parsed, phantoms=phantoms)
+    if phantoms and not facts.script and (stated := facts.outputs[0].lineage):
+        fed = with_inputs(Lineage.decode(stated.document.content), {each.name for each in facts.inputs} - phantoms)
+        facts.outputs[0].lineage = LineageFact.of(fed) if fed else None
 
 
 def _add_habits(facts: EventFacts, producer: str, job_type: dict[str, Any]) -> None:
@@ -66,15 +63,6 @@ def _add_replacements(facts: EventFacts, facet: dict[str, Any]) -> None:
     found = replacements(sql, text(facet.get("dialect")) or None, outputs)
     for output in facts.outputs:
         output.replaces = found.get(output.name, output.replaces)
-
-
-def _defer_sql(facts: EventFacts, facet: dict[str, Any]) -> bool:
-    run, stated = facts.run, any(each.lineage for each in facts.outputs)
-    if not run or run.streaming or rank_of(facts.stamp) is not Rank.START or stated:
-        return False
-    facts.documents.append(deferred.question_of(facts, facet))
-    run.question = facts.documents[-1].id
-    return True
 
 
 def join_repeated(outputs: list[DatasetFacts]) -> None:

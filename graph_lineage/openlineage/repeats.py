@@ -6,14 +6,15 @@ from typing import Any
 import msgspec
 import orjson
 
+from graph_lineage.model.documents import Document
 from graph_lineage.model.errors import Unavailable
-from graph_lineage.model.facts import Document, EventFacts
+from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.names import digest_of
 from graph_lineage.model.time import parse_instant, stamp
 from graph_lineage.openlineage import operations, wire
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.shapes import Shapes
-from graph_lineage.openlineage.translation import Occasion, Shape, Translator, run_rank
+from graph_lineage.openlineage.translation import Occasion, Translator, run_rank
 from graph_lineage.util.lenient import members
 
 _NULL = msgspec.Raw(b"null")
@@ -74,18 +75,18 @@ class Repeats:
         key = digest_of(msgspec.json.encode(said))
         if shape := self._shapes.get(key):
             facts = self._translator.facts_of(shape, occasion)
-            facts.recall = partial(self._recall, body, shape)
+            facts.recall = partial(self._recall, body)
             return facts
         shape = self._translator.shape_of(wire.read_event(orjson.loads(body)))
-        if shape.certain:
-            self._shapes.add(key, shape)
-        return self._translator.facts_of(shape, occasion)
+        facts = self._translator.with_answer(self._translator.facts_of(shape, occasion))
+        self._shapes.add(key, shape)
+        return facts
 
-    def _recall(self, body: bytes, shape: Shape) -> list[Document]:
-        documents = self._translator.translate(orjson.loads(body)).documents
-        if {each.id for each in shape.documents} - {each.id for each in documents}:
+    def _recall(self, body: bytes, wanted: str) -> list[Document]:
+        documents = self._translator.documents_of(orjson.loads(body))
+        if wanted not in dict(documents):
             self._shapes = Shapes()
-            raise Unavailable("SQL that gave lineage before no longer does, so its events are being translated again")
+            raise Unavailable("the graph lacks what some SQL gave, so its events are being translated again")
         return documents
 
 

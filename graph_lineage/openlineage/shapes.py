@@ -5,7 +5,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import structs
 
-from graph_lineage.model.facts import DatasetFacts, Document, LineageFact, SchemaFact, trimmed
+from graph_lineage.model.documents import Document, trimmed
+from graph_lineage.model.facts import DatasetFacts, LineageFact, SchemaFact
 from graph_lineage.openlineage.translation import Shape
 from graph_lineage.util.codec import Codec
 from graph_lineage.util.memo import Memo

@@ -15,9 +15,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from graph_lineage.model.facts import DatasetFacts, EventFacts, LineageFact
+from graph_lineage.model.facts import DatasetFacts, LineageFact
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.scripts import Script
 from graph_lineage.util.lenient import text
 
 Source = tuple[DatasetName, str]
@@ -53,35 +54,37 @@ def keep_own_columns(outputs: Sequence[DatasetFacts]) -> None:
     for output in outputs:
         if output.lineage and shared[output.lineage.document.id] > 1 and (own := columns_of(output)):
             foreign = anywhere.difference(map(str.casefold, own))
-            if stated := _decoded(output.lineage):
+            if stated := untyped(output.lineage):
                 kept = _without(stated, {target for target in stated.targets if target.casefold() in foreign})
                 output.lineage = LineageFact.of(kept) if kept.flows else None
 
 
-def doubted(output: DatasetFacts, event: EventFacts, sql: str, *, parsed: bool) -> Lineage | None:
-    """The stated lineage, if it looks like that parser's and may have one of its faults."""
-    if not (stated := output.lineage):
+def untyped(stated: LineageFact) -> Lineage | None:
+    """The lineage, if it looks like that parser's."""
+    if stated.authority != Authority.COLUMN_LINEAGE or stated.outline.has_keys:
         return None
-    if _has_gaps(stated, columns_of(output), sql):
-        return _decoded(stated)
-    if parsed and (len(event.outputs) > 1 or _NAMES_COLUMNS.search(sql) or _subqueries(stated.sources, sql)):
-        return _decoded(stated)
-    return None
+    return lineage if is_untyped(lineage := Lineage.decode(stated.document.content)) else None
 
 
-def _has_gaps(stated: LineageFact, columns: Sequence[str], sql: str) -> bool:
+def is_untyped(stated: Lineage) -> bool:
+    is_typed = any(flow.transformations for flow in stated.flows)
+    return stated.authority == Authority.COLUMN_LINEAGE and bool(stated.flows) and not is_typed
+
+
+def is_doubted(stated: Lineage, columns: Sequence[str], script: Script) -> bool:
+    """Whether it may have one of the parser's faults."""
+    sql, sources = script.query, {flow.dataset for flow in stated.flows}
+    return has_gaps(stated, columns, sql) or (
+        script.parsed and bool(len(script.outputs) > 1 or _NAMES_COLUMNS.search(sql) or _subqueries(sources, sql))
+    )
+
+
+def has_gaps(stated: Lineage, columns: Sequence[str], sql: str) -> bool:
     targets, listed = ({name.casefold() for name in names} for names in (stated.targets, columns))
     if listed and listed <= targets:
         return False
     misnamed = targets - listed if listed else any(map(_PLACEHOLDER.fullmatch, targets))
     return bool(misnamed or _STAR.search(sql))
-
-
-def _decoded(stated: LineageFact) -> Lineage | None:
-    if stated.authority != Authority.COLUMN_LINEAGE:
-        return None
-    lineage = Lineage.decode(stated.document.content)
-    return lineage if lineage.flows and not any(flow.transformations for flow in lineage.flows) else None
 
 
 def _subqueries(sources: Collection[DatasetName], sql: str) -> set[DatasetName]:

@@ -1,37 +1,39 @@
 """One event into facts. The result depends on that event and the settings alone."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
 
+from graph_lineage.model.documents import Document
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.facts import (
     DatasetFacts,
-    Document,
     EventFacts,
     Facet,
     Habits,
     JobFacts,
     LineageFact,
     RunFacts,
+    ScriptFact,
     SourceFact,
 )
 from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.runs import Detail
+from graph_lineage.model.scripts import Answer, Script, question_id
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.tags import encode_tags
 from graph_lineage.model.time import Rank, stamp
-from graph_lineage.openlineage import decisions, deferred, duckdb_acl, notes, operations, wire
+from graph_lineage.openlineage import decisions, duckdb_acl, inferred, notes, operations, wire
 from graph_lineage.openlineage.dataset_facets import read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
-from graph_lineage.openlineage.inferred import InferLineage
+from graph_lineage.openlineage.inferred import Analyse
 from graph_lineage.openlineage.listing import follow_folder_links, mark_letter_case
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.naming import EventNaming, Naming
 from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
+from graph_lineage.sql import wire as sql_wire
 from graph_lineage.util.lenient import is_deleted, is_empty, members, text
 
 _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT, Rank.FAIL)}
@@ -61,11 +63,9 @@ class Shape(NamedTuple):
     sources: list[SourceFact]
     documents: list[Document]
     streaming: bool
-    question: str
     details: dict[str, Any]
     habits: Habits
-    certain: bool
-    """False if its SQL gave no lineage, for which a passing fault of the machine may be to blame."""
+    script: ScriptFact | None
 
 
 def run_rank(event_type: Any) -> Rank:
@@ -73,20 +73,37 @@ def run_rank(event_type: Any) -> Rank:
 
 
 class Translator:
-    def __init__(self, naming: Naming, role_prefix: str, infer: InferLineage | None = None) -> None:
+    def __init__(self, naming: Naming, role_prefix: str, analyse: Analyse | None = None) -> None:
         self.naming = naming
         self._role_prefix = role_prefix
-        self._infer = infer
-        self._answer = partial(deferred.answer, infer) if infer else None
+        self.analyse = analyse
         self._facets = FacetReader()
         self._datasets = DatasetReader(self._facets, role_prefix)
 
     def translate(self, document: Any) -> EventFacts:
         event = wire.read_event(document)
         if event.job:
-            return self.facts_of(self.shape_of(event), _occasion_of(event))
+            return self.with_answer(self.facts_of(self.shape_of(event), _occasion_of(event)))
         assert event.dataset is not None
         return self._dataset_event(event.eventTime, event.dataset, self._context(event))
+
+    def with_answer(self, facts: EventFacts) -> EventFacts:
+        """Reads the event's script now, which spares the writer a second transaction unless the graph knows more."""
+        if facts.script and not facts.script.deferred:
+            facts.answer = self.answer(facts)
+        return facts
+
+    def answer(self, facts: EventFacts) -> Answer | None:
+        if not (self.analyse and facts.script):
+            return None
+        script = Script.decode(dict(facts.documents)[facts.script.id])
+        return inferred.answer(self.analyse, question_id(facts.script.id), script)
+
+    def documents_of(self, document: Any) -> list[Document]:
+        """Parses no SQL, as the graph may be locked. A document that depends on that comes out different."""
+        event = wire.read_event(document)
+        shape = self.shape_of(event, self.analyse and (lambda _: sql_wire.Answer({})))
+        return self.facts_of(shape, _occasion_of(event)).documents
 
     def _context(self, event: wire.Event) -> EventContext:
         producer = text(event.producer)
@@ -117,7 +134,7 @@ class Translator:
             facts.stamp = stamp(instant, Rank.DROP)
         return facts
 
-    def shape_of(self, event: wire.Event) -> Shape:
+    def shape_of(self, event: wire.Event, analyse: Analyse | None = None) -> Shape:
         """Of the occasion, it may read only the event's type, operations and mounts: `repeats` relies on that."""
         assert event.job is not None
         context, job_facets = self._context(event), members(event.job.facets)
@@ -138,15 +155,15 @@ class Translator:
             processing = text(members(job_facets.get("jobType")).get("processingType"))
             run.streaming = processing.upper() in ("STREAMING", "SERVICE")
             self._add_operations(facts, run, members(event.run.facets).get(operations.FACET), event.job, context.naming)
-        certain = settle(facts, context.producer, job_facets, context.naming, self._infer)
+        settle(facts, context.producer, job_facets, context.naming, analyse or self.analyse)
         if facts.outputs:
             facts.outputs[0].resolved += context.naming.take_resolved()
         mark_letter_case(facts, ignores_case=context.naming.ignores_case)
         follow_folder_links(facts.outputs)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
         said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
-        of_run = (run.streaming, run.question, run.details, run.habits)
-        return Shape(name, facts.job.facets, facts.job.tags, *said, *of_run, certain)
+        of_run = (run.streaming, run.details, run.habits)
+        return Shape(name, facts.job.facets, facts.job.tags, *said, *of_run, facts.script)
 
     def facts_of(self, shape: Shape, occasion: Occasion) -> EventFacts:
         job, documents = JobFacts(shape.job, shape.job_facets, shape.job_tags), list(shape.documents)
@@ -158,13 +175,13 @@ class Translator:
             self._datasets.with_own_facets(shape.outputs, occasion.output_facets, documents),
             shape.sources,
             documents=documents,
+            script=shape.script,
         )
 
     def _run(self, shape: Shape, occasion: Occasion, job: JobFacts, documents: list[Document]) -> RunFacts:
         facets = occasion.run_facets
         kept = self._facets.keep(facets, documents)
-        facts = RunFacts(occasion.run_id, kept, dict(shape.details), shape.streaming, shape.question, self._answer)
-        facts.habits = shape.habits
+        facts = RunFacts(occasion.run_id, kept, dict(shape.details), shape.streaming, shape.habits)
         if parent := members(facets.get("parent") or facets.get("parentRun")):
             self._add_parents(facts, job, parent)
         if facets.get("errorMessage") and "errorMessage" in facts.facets:

@@ -197,7 +197,7 @@ def lock_data_folder(settings: Settings) -> AbstractContextManager[object]:
 def open_translator(settings: Settings) -> Iterator[Translator]:
     with closing(SqlInference()) as inference:
         yield Translator(
-            Naming(settings.namespace_map), settings.role_prefix, inference.infer if settings.infer_sql else None
+            Naming(settings.namespace_map), settings.role_prefix, inference.analyse if settings.infer_sql else None
         )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.sql import reasons
 from graph_lineage.sql.catalogue import Catalogue
 from graph_lineage.sql.database import Database, Sources
@@ -15,7 +14,7 @@ from graph_lineage.sql.queries import Queries
 from graph_lineage.sql.scopes import Scope
 from graph_lineage.sql.steps import Step, Unread
 from graph_lineage.sql.tables import TableName, table_name
-from graph_lineage.sql.wire import Answer, Question
+from graph_lineage.sql.wire import Answer, Question, unread
 from graph_lineage.sql.writes import Write, Writes
 
 
@@ -27,18 +26,13 @@ def analyse(question: Question) -> Answer:
         parsed = parse(question.sql, dialects_to_try(question.dialect, names))
         return _Script(question).follow(parsed.steps, parsed.problem)
     except OverLimit as limit:
-        return _nothing(question, str(limit))
+        return unread(question, str(limit))
     except RecursionError:
-        return _nothing(question, "it is nested too deeply")
+        return unread(question, "it is nested too deeply")
     except MemoryError:
         raise
     except Exception as error:  # Syntax trees come in more shapes than anyone can list.
-        return _nothing(question, f"it has a form that is not supported ({type(error).__name__})")
-
-
-def _nothing(question: Question, reason: str) -> Answer:
-    unread = Lineage(authority=Authority.INFERRED, unread=reasons.sentences([reason]))
-    return Answer(dict.fromkeys(question.outputs, unread), reason)
+        return unread(question, f"it has a form that is not supported ({type(error).__name__})")
 
 
 class _Script:

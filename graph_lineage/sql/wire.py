@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from graph_lineage.model.lineage import Lineage
+from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
+from graph_lineage.sql.reasons import sentences
 
 Schemas = Mapping[DatasetName, tuple[str, ...]]
 """Each dataset's top-level column names in order, or none when the event does not give them."""
@@ -35,3 +36,9 @@ class Answer:
     """In order, the columns of each output that the script creates, where it knows them all."""
     unlisted: tuple[DatasetName, ...] = ()
     """The tables that the script reads and the event leaves out. They do not depend on any schema."""
+
+
+def unread(question: Question, reason: str) -> Answer:
+    """The answer for a script that gives nothing at all."""
+    lineage = Lineage(authority=Authority.INFERRED, unread=sentences([reason]))
+    return Answer(dict.fromkeys(question.outputs, lineage), reason)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from graph_lineage.sql import limits
 from graph_lineage.sql.script import analyse
-from graph_lineage.sql.wire import Answer, Question
+from graph_lineage.sql.wire import Answer, Question, unread
 from graph_lineage.workers.main_loop import serve
 
 
@@ -27,7 +27,7 @@ class _Worker:
         try:
             return analyse(question)
         except MemoryError:
-            return Answer({}, f"it takes more than {limits.MEMORY_BYTES >> 20} MB of memory")
+            return unread(question, f"it takes more than {limits.MEMORY_BYTES >> 20} MB of memory")
         finally:
             _end_process_after(0)
 

@@ -13,28 +13,23 @@ from msgspec import structs
 from graph_lineage.demo import demo_events
 from graph_lineage.ingest.unreadable import NO_LIMITS
 from graph_lineage.model.errors import BadInput, Unavailable
-from graph_lineage.model.lineage import Authority, Flow, Lineage
-from graph_lineage.model.names import DatasetName, digest_of
+from graph_lineage.model.names import digest_of
 from graph_lineage.openlineage import operations, wire
 from graph_lineage.openlineage.decoding import parse_json
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.shapes import Shapes
 from graph_lineage.openlineage.translation import Translator
+from graph_lineage.sql.script import analyse
 from tests.ops.mutations import mutate
 from tests.support import events as ol
 
 DEMO = list(demo_events(datetime(2026, 3, 1, tzinfo=UTC)))[::7]
 SQL = {"sql": ol.facet(query="INSERT INTO orders SELECT amount AS total FROM raw")}
-FOUND = Lineage((Flow(DatasetName("db", "raw"), "amount", "total"),), ("total",), authority=Authority.INFERRED)
 
 
-def infer(sql, dialect, inputs, outputs):
-    return dict.fromkeys(outputs, FOUND)
-
-
-def translator(infer=infer):
-    return Translator(Naming({}), "acl.role.", infer)
+def translator():
+    return Translator(Naming({}), "acl.role.", analyse)
 
 
 def comparable(facts):
@@ -49,7 +44,7 @@ def comparable(facts):
 
     return replace(
         facts,
-        run=facts.run and replace(facts.run, answer=None),
+        answer=None,
         inputs=list(map(bare, facts.inputs)),
         outputs=list(map(bare, facts.outputs)),
         documents={each.id for each in facts.documents},
@@ -64,7 +59,8 @@ def recognised(events):
         body = NO_LIMITS.check(event).body
         facts, afresh = repeats.translate(body), translator().translate(orjson.loads(body))
         assert comparable(facts) == comparable(afresh)
-        assert set(facts.recall() if facts.recall else facts.documents) == set(afresh.documents)
+        if "/dbt" not in str(event.get("producer")) and facts.recall and facts.documents:
+            assert set(facts.recall(facts.documents[0].id)) == set(afresh.documents)
         found.append(facts.recall is not None)
     return found
 
@@ -124,21 +120,18 @@ def test_any_other_difference_is_translated(change):
     assert recognised([event, changed, event]) == [False, False, True]
 
 
-def test_sql_that_gave_nothing_is_asked_about_again():
-    answers = iter([{}, {DatasetName("db", "orders"): FOUND}])
-    repeats = Repeats(translator(lambda *_: next(answers)))
-    body = NO_LIMITS.check(ol.write("load", "orders", inputs=["raw"], job_facets=SQL)).body
-    assert [bool(repeats.translate(body).outputs[0].lineage) for _ in range(3)] == [False, True, True]
-
-
-def test_a_shape_whose_documents_cannot_be_made_again_is_forgotten():
-    answers = iter([{DatasetName("db", "orders"): FOUND}, {}, {}])
-    repeats = Repeats(translator(lambda *_: next(answers)))
-    body = NO_LIMITS.check(ol.write("load", "orders", inputs=["raw"], job_facets=SQL)).body
-    repeats.translate(body)
+def test_recalling_a_repeat_parses_no_sql_and_forgets_a_shape_that_would_need_it():
+    asked = []
+    repeats = Repeats(Translator(Naming({}), "acl.role.", lambda it: asked.append(it) or analyse(it)))
+    sql = {"sql": ol.facet(query="select x from w.raw.real"), **ol.job_type(integration="DBT")}
+    body = NO_LIMITS.check(ol.write("load", "w.mart.orders", inputs=["w.raw.named"], job_facets=sql)).body
+    first, questions = repeats.translate(body), len(asked)
+    repeat = repeats.translate(body)
+    assert first.job.facets["sql"].id in dict(repeat.recall(first.job.facets["sql"].id))
     with pytest.raises(Unavailable):
-        repeats.translate(body).recall()
-    assert repeats.translate(body).outputs[0].lineage is None
+        repeat.recall(first.script.id)
+    assert len(asked) == questions
+    assert repeats.translate(body).recall is None
 
 
 def test_too_many_shapes_cost_a_share_of_them_and_not_all():

@@ -7,15 +7,25 @@ from pathlib import Path
 
 import pytest
 
+from graph_lineage.model.facts import LineageFact
+from graph_lineage.model.lineage import Lineage
 from graph_lineage.server.service import open_translator
 from graph_lineage.settings import Settings
 
 
 @pytest.fixture(scope="package")
 def translate():
-    """One event into facts, with one SQL worker for all tests."""
+    """One event into facts, with what its SQL gives in place. One SQL worker serves all tests."""
+
+    def translate(event):
+        facts = translator.translate(event)
+        for output in facts.outputs if facts.answer else ():
+            if found := facts.answer.inference.lineages.get(output.name.id):
+                output.lineage = LineageFact.of(Lineage.decode(dict(facts.answer.documents)[found[1]]))
+        return facts
+
     with open_translator(Settings()) as translator:
-        yield translator.translate
+        yield translate
 
 
 @pytest.fixture

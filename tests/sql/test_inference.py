@@ -5,10 +5,12 @@ from contextlib import closing
 import psutil
 import pytest
 
+from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.lineage import IDENTITY, Authority, Flow, Lineage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.sql import limits
 from graph_lineage.sql.inference import SqlInference
+from graph_lineage.sql.wire import Question
 from tests.support.servers import has_ended, wait_until
 
 A, T = DatasetName("db", "a"), DatasetName("db", "t")
@@ -17,7 +19,13 @@ SLOW = "select " + " + ".join(["x"] * 45_000) + " as x from a"
 
 
 def infer(inference, sql="select x from a"):
-    return inference.infer(sql, None, {A: ()}, {T: ()})
+    return inference.analyse(Question(sql, None, {A: ()}, {T: ()})).lineage
+
+
+def reason_for(inference, sql):
+    (lineage,) = infer(inference, sql).values()
+    assert not lineage.flows
+    return lineage.unread
 
 
 def workers(parent=None):
@@ -34,7 +42,6 @@ def inference():
 def test_the_worker_starts_when_needed_is_replaced_when_lost_and_is_spared_repeats():
     others = workers()
     with closing(SqlInference()) as inference:
-        assert infer(inference, "vacuum") == {}
         assert workers() == others
         assert infer(inference) == COPY
         (worker,) = workers() - others
@@ -47,7 +54,9 @@ def test_the_worker_starts_when_needed_is_replaced_when_lost_and_is_spared_repea
 
 def test_the_same_text_with_another_schema_is_another_question(inference):
     for column in ("x", "y"):
-        assert inference.infer("select * from a", None, {A: (column,)}, {T: ()})[T].targets == (column,)
+        assert inference.analyse(Question("select * from a", None, {A: (column,)}, {T: ()})).lineage[T].targets == (
+            column,
+        )
 
 
 def test_any_text_reaches_the_worker_and_comes_back(inference):
@@ -80,18 +89,19 @@ def test_nesting_up_to_the_limit_is_followed(inference):
     assert infer(inference, "select x from (" * 100 + "select x from a" + ") s" * 100) == COPY
 
 
-def test_processor_time_is_bounded(caplog):
+def test_processor_time_is_bounded():
     with closing(SqlInference(cpu_seconds=0.1)) as inference:
-        assert infer(inference, SLOW) == {}
-        assert "0.1 s of processor time" in caplog.text
+        assert "0.1 s of processor time" in reason_for(inference, SLOW)
         assert infer(inference) == COPY
 
 
-def test_a_worker_that_does_not_answer_is_ended(caplog):
+def test_a_worker_that_does_not_answer_is_ended_and_the_question_is_given_up_only_after_retries():
     others = workers()
     with closing(SqlInference(wall_seconds=0.01)) as inference:
-        assert infer(inference, SLOW) == {}
-        assert "without an answer" in caplog.text
+        for _ in range(2):
+            with pytest.raises(Unavailable):
+                infer(inference, SLOW)
+        assert "4 times without an answer" in reason_for(inference, SLOW)
         assert workers() == others
 
 
@@ -100,8 +110,10 @@ def test_the_server_never_imports_the_parser_and_its_worker_ends_with_it():
 import sys
 from graph_lineage.model.names import DatasetName as D
 from graph_lineage.sql.inference import SqlInference
+from graph_lineage.sql.wire import Question
 inference = SqlInference()
-print(len(inference.infer("select x from a", None, {D("", "a"): ()}, {D("", "t"): ()})), "sqlglot" in sys.modules)
+answer = inference.analyse(Question("select x from a", None, {D("", "a"): ()}, {D("", "t"): ()}))
+print(len(answer.lineage), "sqlglot" in sys.modules)
 input()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -48,6 +48,8 @@ class Groups:
         """Of the fields that are one under several names, each points to the one with the lowest id."""
         space = self._space
         redrawn = {space.dataset(each).group for each in split} - {""}
+        for group in redrawn:
+            self._edit(group).generation += 1
         whole = self.joined.union(*map(self.members, redrawn))
         space.execute("write/unlink_field_aliases", ids=[each for each in whole if space.group_of(each) in redrawn])
         arrivals: dict[tuple[str, str], set[str]] = {}
@@ -60,9 +62,9 @@ class Groups:
                 alias_id = identity("alias", claims.group, space.dataset(claims.group).generation, key)
                 arrivals.setdefault((claims.group, alias_id), set()).add(field_id(member, key))
         space.claims.load(alias_id for _, alias_id in arrivals)
-        for (group, alias_id), fields in arrivals.items():
+        for (_, alias_id), fields in arrivals.items():
             alias = space.claims.edit(alias_id, FieldAliasClaims)
-            old = "" if group in redrawn else alias.target
+            old = alias.target
             fields.update(filter(None, [old]))
             alias.target = min(fields)
             if old not in ("", alias.target):

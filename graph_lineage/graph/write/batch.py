@@ -1,6 +1,9 @@
 """The steps of one write, in order."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import astuple
 
 from graph_lineage.graph.write.access import follow_access
 from graph_lineage.graph.write.aliases import Groups
@@ -8,18 +11,32 @@ from graph_lineage.graph.write.datasets import DatasetChanges, mentions_of, set_
 from graph_lineage.graph.write.descriptions import follow_facets, follow_lifecycles, follow_schemas, follow_tags
 from graph_lineage.graph.write.edges import follow_intervals
 from graph_lineage.graph.write.facets import FacetChanges
-from graph_lineage.graph.write.fields import delete_fields, save_fields
+from graph_lineage.graph.write.fields import delete_fields, has_lost_fields, save_fields
+from graph_lineage.graph.write.inferred_fields import name_fields
 from graph_lineage.graph.write.intervals import IntervalChanges
 from graph_lineage.graph.write.jobs import save_jobs, set_job_entries
 from graph_lineage.graph.write.lanes import follow_lanes
 from graph_lineage.graph.write.mappings import MappingChanges
-from graph_lineage.graph.write.runs import RunChanges, answer_questions, by_run
+from graph_lineage.graph.write.readings import ReadingChanges, Sender
+from graph_lineage.graph.write.runs import RunChanges, absorb_events, by_run, load_runs
 from graph_lineage.graph.write.sources import save_sources
+from graph_lineage.graph.write.sql_backlog import BACKLOG_ID, Backlog
 from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.claims import DatasetClaims
+from graph_lineage.model.definitions import DefinitionClaims
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.runs import RunClaims
+from graph_lineage.model.scripts import Answer, Script
 from graph_lineage.model.statements import DATED_FACETS
 from graph_lineage.model.timelines import Interval
+from graph_lineage.model.validity import Kind
+
+
+class Waiting(NamedTuple):
+    any: bool
+    """Whether scripts wait to be read."""
+    questions: dict[str, Script]
+    """By id, what must be parsed before some of them can be."""
 
 
 class Batch:
@@ -29,23 +46,32 @@ class Batch:
         self._intervals = IntervalChanges(space)
         self._mappings = MappingChanges(space, self._facets)
         self._runs = RunChanges(space, self._facets, self._mappings)
+        self._readings = ReadingChanges(space)
 
-    def add(self, events: Sequence[EventFacts]) -> None:
-        space, runs = self._space, by_run(events)
-        space.claims.load({*runs, *_named_ids(events)})
+    def add(self, events: Sequence[EventFacts], answers: Iterable[Answer] | None = None) -> Waiting:
+        """With no `answers` nobody parses SQL, and the scripts that wait are left to another writer."""
+        space, runs, readings = self._space, by_run(events), self._readings
+        defined = {each.key: each for each in (DefinitionClaims.of(it) for it in events if it.script and not it.run)}
+        space.claims.load({*runs, *defined, *_named_ids(events), BACKLOG_ID})
         self._store_documents(events)
-        answers = answer_questions(space, runs)
-        self._store_documents(answers)
+        backlog = Backlog(space)
+        readings.store([*(answers or ()), *(event.answer for event in events if event.answer)])
+        senders = {key: space.claims.edit(key, DefinitionClaims, *astuple(it)) for key, it in defined.items()}
+        readings.read(self._senders({} if answers is None else backlog.take()) | senders | absorb_events(space, runs))
+        backlog.claims.unanswered.update(readings.unanswered)
 
-        datasets = DatasetChanges(space, self._facets, [*events, *answers])
+        datasets = DatasetChanges(space, self._facets, [*events, *readings.sightings()])
         groups = Groups(space, datasets)
-        redrawn = self._save_datasets(datasets, groups)
+        readings.set_entries()
+        redrawn = self._save_datasets(datasets, groups, *name_fields(space, readings))
         datasets.add_entries()
         save_jobs(space, self._facets, events)
         self._mappings.add_definitions(events)
-        self._runs.add(runs)
+        self._mappings.change_definitions({key: it for key, it in readings.changes.items() if it.kind == Kind.DEFINED})
+        self._runs.add({key: [] for key, it in readings.changes.items() if it.kind == Kind.RAN} | runs)
         save_sources(space, self._intervals, events, datasets.new)
-        self._finish(groups, redrawn)
+        self._finish(groups, redrawn, backlog)
+        return Waiting(backlog.claims.waiting, readings.questions)
 
     def remove_runs(self, events: Sequence[EventFacts]) -> None:
         """Given all their events. What those claimed stays, so the runs with a winning claim must not be among them."""
@@ -53,8 +79,22 @@ class Batch:
         space.claims.load(_named_ids(events))
         set_entries(space, mentions_of(events), False)
         set_job_entries(space, events, False)
-        self._runs.delete(list(by_run(events)))
-        self._finish(Groups(space, DatasetChanges(space, self._facets, [])), set())
+        runs = load_runs(space, by_run(events))
+        for key, run in runs.items():
+            self._readings.withdraw(key, run)
+        self._readings.set_entries()
+        self._runs.delete(runs)
+        self._finish(Groups(space, DatasetChanges(space, self._facets, [])), set(), Backlog(space))
+
+    def _senders(self, kinds: dict[str, str]) -> dict[str, Sender]:
+        """Without the runs that were pruned while they waited."""
+        claims = self._space.claims
+        claims.load(kinds)
+        return {
+            key: claims.get(key, RunClaims) if kind == Kind.RAN else claims.get(key, DefinitionClaims)
+            for key, kind in kinds.items()
+            if claims.has(key)
+        }
 
     def _store_documents(self, events: Sequence[EventFacts]) -> None:
         space = self._space
@@ -63,15 +103,18 @@ class Batch:
         space.outlines.update((lineage.document.id, lineage.outline) for lineage in stated)
         space.documents.store({each for event in events for each in _document_ids(event) if each})
 
-    def _save_datasets(self, datasets: DatasetChanges, groups: Groups) -> set[str]:
+    def _save_datasets(self, datasets: DatasetChanges, groups: Groups, named: set[str], shrunk: set[str]) -> set[str]:
         """Gives the names whose grants have to be drawn again for all time."""
         space, added, split = self._space, {}, set[str]()
-        for dataset_id in datasets.claims.keys() | groups.changed:
+        lost = (it for it in shrunk if has_lost_fields(space.claims.before(it, DatasetClaims), space.dataset(it)))
+        void = {member for each in lost for member in groups.members(space.group_of(each))}
+        for dataset_id in datasets.claims.keys() | groups.changed | named | void:
             before = space.claims.before(dataset_id, DatasetClaims)
             datasets.save(dataset_id, before)
             if before and before.flat != space.dataset(dataset_id).flat:
                 datasets.reshaped.add(dataset_id)
-            if before and before.spellings and before.case_collisions != space.dataset(dataset_id).case_collisions:
+            is_split = before and before.case_collisions != space.dataset(dataset_id).case_collisions
+            if before and before.spellings and (is_split or dataset_id in void):
                 delete_fields(space, dataset_id)
                 split.add(dataset_id)
                 before = None
@@ -83,7 +126,7 @@ class Batch:
             space.queue_once("create_renames", mapping_id)
         return {*added, *groups.joined, *datasets.reshaped}
 
-    def _finish(self, groups: Groups, redrawn: set[str]) -> None:
+    def _finish(self, groups: Groups, redrawn: set[str], backlog: Backlog) -> None:
         """Fold the timelines that changed, and write everything."""
         space, intervals = self._space, self._intervals
         space.timelines.apply()
@@ -93,7 +136,10 @@ class Batch:
         follow_lanes(space, intervals)
         follow_tags(space, intervals)
         follow_facets(space, intervals)
-        follow_access(space, intervals, groups, follow_schemas(space, intervals), redrawn)
+        schemas = follow_schemas(space, intervals)
+        follow_access(space, intervals, groups, schemas, redrawn)
+        backlog.add_changes(schemas, groups.joined)
+        backlog.save()
         intervals.save()
         follow_intervals(space, intervals, self._mappings)
         self._mappings.save()
@@ -121,5 +167,5 @@ def _document_ids(event: EventFacts) -> Iterator[str]:
     yield from (note.document.id for _, note in event.notes if note.value is not None)
     if event.job and event.job.tags:
         yield event.job.tags.id
-    if event.run:
-        yield event.run.question
+    if event.script:
+        yield event.script.id

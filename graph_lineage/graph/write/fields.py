@@ -32,7 +32,7 @@ def _fields(claims: DatasetClaims) -> dict[str, _Field]:
     fields: dict[str, _Field] = {}
     for spelling, each in claims.spellings.items():
         key = field_key(spelling, claims.case_collisions)
-        field = _Field(each.rank, spelling, each.type, each.description, each.first_seen, each.last_seen)
+        field = _Field(each.rank, spelling, each.type, each.description, *each.seen)
         if rival := fields.get(key):
             field = max(field, rival)._replace(
                 type=max(field.type, rival.type),
@@ -87,8 +87,18 @@ def _relink_parts(space: Workspace, dataset_id: str, old: set[tuple[str, str]], 
             space.queue(statement, id=field_id(dataset_id, child), parent=field_id(dataset_id, parent))
 
 
+def link_reference(space: Workspace, mapping_id: str, dataset_id: str, spelling: str) -> None:
+    space.queue("link_references", id=mapping_id, field=space.field_id(dataset_id, spelling))
+
+
+def has_lost_fields(before: DatasetClaims | None, claims: DatasetClaims) -> bool:
+    return before is not None and not _fields(before).keys() <= _fields(claims).keys()
+
+
 def delete_fields(space: Workspace, dataset_id: str) -> None:
-    """For when one field turns out to be two. The timelines then draw again all that the dataset's fields had."""
+    """For when a field turns out to be two, or none. The timelines then draw again all that the fields had."""
+    for _, name, mapping_id in space.execute("read/references", ids=[dataset_id]):
+        link_reference(space, mapping_id, dataset_id, name)
     touching = space.execute("read/lanes_of_fields", ids=[dataset_id])
     lanes, mappings = [lane.split(" ") for _, lane in touching], list({mapping for mapping, _ in touching})
     space.execute("write/delete_field_edges", ids=mappings)

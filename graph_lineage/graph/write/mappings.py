@@ -8,15 +8,19 @@ from msgspec import structs
 from graph_lineage.graph.datetimes import to_text
 from graph_lineage.graph.write.datasets import short_run_key
 from graph_lineage.graph.write.facets import FacetChanges
+from graph_lineage.graph.write.fields import link_reference
+from graph_lineage.graph.write.readings import Change
 from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.claims import JobClaims, MappingClaims
+from graph_lineage.model.definitions import DefinitionClaims
 from graph_lineage.model.facts import DatasetFacts, EventFacts
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.mappings import Application, Effect, Mapping, Runs
 from graph_lineage.model.schema import Schema
+from graph_lineage.model.scripts import Script
 from graph_lineage.model.statements import Topic, stated_by_definition, stated_by_mapping
 from graph_lineage.model.time import FOREVER, instant_of
-from graph_lineage.model.timelines import Statement, entry_at, entry_of
+from graph_lineage.model.timelines import Interval, Statement, entry_at, entry_of
 from graph_lineage.model.validity import Kind
 from graph_lineage.model.writes import Write, mappings_of
 
@@ -28,6 +32,8 @@ class MappingChanges:
         self._space, self._facets = space, facets
         self._ids: dict[Mapping, str] = {}
         self._changed: dict[str, MappingClaims] = {}
+        self._queries = {"": ""}
+        """By the id of a `sql` facet."""
 
     def id_of(self, mapping: Mapping) -> str:
         return self._ids.get(mapping) or self._ids.setdefault(mapping, mapping.id)
@@ -68,6 +74,34 @@ class MappingChanges:
             for timeline, statement in stated_by_mapping(self.id_of(mapping), mapping, application):
                 space.timelines.set(space.group_of(mapping.output), timeline, entry_of(event.stamp, statement))
 
+    def change_definitions(self, changes: dict[str, Change]) -> None:
+        """Those whose lineage comes from SQL, by their keys."""
+        space, sides = self._space, []
+        for key, (_, before, after) in changes.items():
+            definition = space.claims.edit(key, DefinitionClaims)
+            # The job's facet may have been replaced and deleted since.
+            self._queries[definition.sql] = space.documents.get(definition.script, Script.decode).query
+            old, new = (definition.mappings(each, space.outline) for each in (before, after))
+            sides += [(key, definition, each, each in new) for each in old ^ new]
+        self.load(mapping for _, _, mapping, _ in sides)
+        lanes: dict[Mapping, str] = {}
+        for key, definition, mapping, present in sorted(sides, key=lambda each: each[3]):
+            instant, claims = definition.first_asked, self.edit(mapping)
+            application = Application(instant, instant, instant, sql=definition.sql)
+            claims.runs = claims.runs.including(application)
+            for timeline, statement in stated_by_mapping(self.id_of(mapping), mapping, application):
+                entry = entry_of(definition.stamp, statement, short_run_key(key))
+                space.timelines.set(space.group_of(mapping.output), timeline, entry, present)
+                if not present and timeline.startswith(Topic.LANE):
+                    lanes[mapping] = timeline
+        space.timelines.apply()
+        for mapping, lane in lanes.items():  # A summary can only widen, so it is taken again from what is left.
+            claims, entries = self.edit(mapping), space.timelines.get(space.group_of(mapping.output), lane).entries
+            left = (each.instant for each in entries(Interval()) if each.statement.content == self.id_of(mapping))
+            sql, claims.runs = claims.runs.last_sql, Runs()
+            for instant in left:
+                claims.runs = claims.runs.including(Application(instant, instant, instant, sql=sql))
+
     def _defined_by(self, event: EventFacts, output: DatasetFacts) -> list[Mapping]:
         job, outline, mappings = event.job.name.id if event.job else "", self._space.outline, []
         if output.renamed_from and output.renamed_from != output.name:
@@ -75,7 +109,7 @@ class MappingChanges:
             mappings += mappings_of(
                 Write(output.name.id, renamed_from=output.renamed_from.id), job, (), outline, defined=True
             )
-        if output.lifecycle != Effect.DROP and (output.lineage or event.inputs):
+        if output.lifecycle != Effect.DROP and (output.lineage or event.inputs) and not event.script:
             lineage, schema = (each.document.id if each else "" for each in (output.lineage, output.schema))
             inputs = [each.name.id for each in event.inputs]
             mappings += mappings_of(Write(output.name.id, lineage, schema), job, inputs, outline, defined=True)
@@ -109,8 +143,8 @@ class MappingChanges:
                 space.queue("update_definitions", id=mapping_id, instants=claims.in_force)
 
     def _sql(self, facet_id: str) -> str:
-        if not facet_id:
-            return ""
+        if facet_id in self._queries:
+            return self._queries[facet_id]
         content = self._space.documents.offered(facet_id) or self._space.execute("read/facets", ids=[facet_id])[0][1]
         facet = orjson.loads(content)
         return query if isinstance(facet, dict) and isinstance(query := facet.get("query"), str) else ""
@@ -151,6 +185,9 @@ class MappingChanges:
             columns=columns,
             fields=sorted({each.lower() for each in keyed}),
         )
+        space.claims.load(each.dataset.id for each in lineage.references)
+        for each in {space.field_id(it.dataset.id, it.field): it for it in lineage.references}.values():
+            link_reference(space, mapping_id, each.dataset.id, each.field)
         if lineage.operations:
             self._facets.link("mapping", mapping_id, OPERATIONS_FACET, lineage.operations)
         if mapping.defined and mapping.job:

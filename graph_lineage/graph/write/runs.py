@@ -10,11 +10,11 @@ from graph_lineage.graph.write.facets import FacetChanges
 from graph_lineage.graph.write.mappings import MappingChanges
 from graph_lineage.graph.write.workspace import Workspace, decode_outline
 from graph_lineage.model.catalog import RunName
-from graph_lineage.model.facts import EventFacts, JobFacts, RunFacts, Usage
+from graph_lineage.model.facts import EventFacts, Usage
 from graph_lineage.model.mappings import Application, Mapping, Runs
 from graph_lineage.model.merging import claimed
 from graph_lineage.model.names import identity
-from graph_lineage.model.runs import Detail, RunClaims, is_bare_completion
+from graph_lineage.model.runs import Detail, RunClaims
 from graph_lineage.model.time import FOREVER
 from graph_lineage.model.writes import applications_of
 
@@ -34,29 +34,20 @@ def load_runs(space: Workspace, keys: Collection[str]) -> dict[str, RunClaims]:
     """Those that are stored, as they were before this batch."""
     space.claims.load(keys)
     stored = {key: claims for key in keys if (claims := space.claims.before(key, RunClaims))}
-    lineages = {each.lineage for claims in stored.values() for each in claims.outputs.values() if each.lineage}
-    space.documents.load(lineages - space.outlines.keys(), decode_outline)
+    lineages = {claims.lineage_of(*each)[0] for claims in stored.values() for each in claims.outputs.items()}
+    space.documents.load(lineages - space.outlines.keys() - {""}, decode_outline)
     return stored
 
 
-def answer_questions(space: Workspace, runs: EventsByRun) -> list[EventFacts]:
-    """Read the SQL that was put off, for runs that have completed without lineage. Each answer is one more event."""
-    due: list[tuple[list[EventFacts], int, str]] = []
+def absorb_events(space: Workspace, runs: EventsByRun) -> dict[str, RunClaims]:
+    found = {}
     for key, events in runs.items():
-        stored = space.claims.before(key, RunClaims)
-        if (stored and stored.completed_bare) or any(map(is_bare_completion, events)):
-            asked = {(event.stamp, event.run.question) for event in events if event.run and event.run.question}
-            asked.update(stored.questions if stored and not stored.completed_bare else ())
-            due.extend((events, stamp, question) for stamp, question in asked)
-    space.documents.load({question for _, _, question in due}, bytes)
-    answers = []
-    for events, stamp, question in due:
-        job, run = events[0].job, events[0].run
-        if job and run and run.answer:
-            answers.append(run.answer(stamp, space.documents.get(question, bytes)))
-            answers[-1].job, answers[-1].run = JobFacts(job.name), RunFacts(run.id)
-            events.append(answers[-1])
-    return answers
+        assert events[0].job and events[0].run
+        claims = found[key] = space.claims.edit(key, RunClaims, events[0].job.name.id, events[0].run.id)
+        for event in events:
+            assert event.run
+            claims.absorb(event, event.run)
+    return found
 
 
 class RunChanges:
@@ -66,15 +57,12 @@ class RunChanges:
         """By run, its applications before this batch and after it."""
 
     def add(self, runs: EventsByRun) -> None:
+        """Their claims have absorbed the events. A run with none has had its SQL read again."""
         space = self._space
         stored = load_runs(space, runs)
         listed = self._listed_inputs({key: runs[key] for key, before in stored.items() if before.long_stream})
         for key, events in runs.items():
-            assert events[0].job and events[0].run
-            claims, before = space.claims.edit(key, RunClaims, events[0].job.name.id, events[0].run.id), stored.get(key)
-            for event in events:
-                assert event.run
-                claims.absorb(event, event.run)
+            claims, before = space.claims.edit(key, RunClaims), stored.get(key)
             self._applied[key] = (
                 applications_of(before, space.outline) if before else {},
                 applications_of(claims, space.outline),
@@ -84,9 +72,9 @@ class RunChanges:
             self._link_datasets(key, events, before, read)
         self._apply()
 
-    def delete(self, keys: Sequence[str]) -> None:
+    def delete(self, runs: dict[str, RunClaims]) -> None:
         space = self._space
-        for key, claims in load_runs(space, keys).items():
+        for key, claims in runs.items():
             self._applied[key] = (applications_of(claims, space.outline), {})
             space.claims.delete(key)
             space.queue("delete_runs", id=key)

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from graph_lineage.graph.engine import Execute
+from graph_lineage.model.documents import Document
 from graph_lineage.model.facts import EventFacts
-from graph_lineage.model.names import content_id
 from graph_lineage.util.memo import Memo
 
 Kept = TypeVar("Kept", bound=msgspec.Struct)
@@ -38,6 +38,10 @@ class ClaimStore:
         if node_id not in self._stored:
             self.load([node_id])
         return not self._stored[node_id]
+
+    def has(self, node_id: str) -> bool:
+        """Stored, or made in this batch."""
+        return node_id in self._held or not self.is_new(node_id)
 
     def before(self, node_id: str, kind: type[Kept]) -> Kept | None:
         """As they were before this batch."""
@@ -94,7 +98,7 @@ class DocumentStore:
         """Its content, if an event of this batch carries it."""
         event = None if document_id in self._contents else self._offered_by.get(document_id)
         if event and event.recall:
-            self._contents.update(event.recall())
+            self._contents.update(event.recall(document_id))
         return self._contents.get(document_id)
 
     def store(self, ids: Iterable[str]) -> None:
@@ -107,10 +111,13 @@ class DocumentStore:
 
     def add(self, content: bytes) -> str:
         """One that the writer made itself. Gives its id."""
-        document_id = content_id(content)
-        self._contents[document_id] = content
-        self.store([document_id])
-        return document_id
+        self.add_all([document := Document.of(content)])
+        return document.id
+
+    def add_all(self, documents: Iterable[Document]) -> None:
+        contents = dict(documents)
+        self._contents.update(contents)
+        self.store(contents)
 
     def load(self, ids: Iterable[str], decode: Callable[[bytes], object]) -> None:
         missing = {each for each in ids if each not in self._contents and self._decoded.get((each, decode)) is None}

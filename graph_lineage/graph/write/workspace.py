@@ -24,7 +24,7 @@ _ORDER = """
     unlink unlink_runs unlink_parts unlink_hosts
     link_parts link_columns link_hosts link_aliases move_field_aliases link_field_aliases
     link_dataset_facets link_job_facets link_run_facets link_mapping_facets link_dataset_owners link_job_owners
-    link_job_parents link_job_inputs link_job_outputs link_declarations
+    link_job_parents link_job_inputs link_job_outputs link_declarations link_references
     link_run_parents link_run_children link_inputs link_outputs measure_inputs measure_outputs
     create_applications update_applications
 
