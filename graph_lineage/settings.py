@@ -14,6 +14,7 @@ class Settings:
     neo4j_user: str = "neo4j"
     neo4j_password: str | None = field(default=None, repr=False)
     neo4j_database: str | None = None
+    lock_timeout: float = 30.0
 
     role_prefix: str = "acl.role."
     namespace_map: Mapping[str, str] = field(default_factory=dict)
@@ -28,5 +29,6 @@ class Settings:
     max_answer_fields: int = 100_000
     query_timeout: float = 30.0
     read_wait: float = 5.0
+    max_queued_queries: int = 256
     max_backlog: int = 10_000_000
     min_free_bytes: int = 64 * MEGABYTE

@@ -11,6 +11,7 @@ from graph_lineage.api.discovery import gather
 from graph_lineage.api.dispatch import Dispatcher
 from graph_lineage.api.event_batcher import EventBatcher
 from graph_lineage.api.http import error_response, json_response
+from graph_lineage.api.query_queue import QueryQueue
 from graph_lineage.api.routes import webhook
 from graph_lineage.model.errors import UNEXPECTED, LineageError
 from graph_lineage.server.service import Service
@@ -29,6 +30,7 @@ def create_app(service: Service) -> Starlette:
     app.state.service = service
     app.state.batcher = EventBatcher(service)
     app.state.event_guard = EventGuard(service.settings)
+    app.state.queue = QueryQueue(service)
     app.state.dispatcher = Dispatcher(service)
     return app
 

@@ -1,15 +1,14 @@
 """Starts a read again in another process once it proves large, so that the webhook keeps its interpreter."""
 
 import pickle
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.api.auth.scopes import HELD_SCOPES
 from graph_lineage.api.bounds import BOUNDS
-from graph_lineage.api.graphql.context import Context
+from graph_lineage.api.graphql.context import TICKET, Context, Ticket
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.names import digest_of
 from graph_lineage.server.service import Service
@@ -33,9 +32,12 @@ class Large(NamedTuple):
     request: dict[str, Any]
     seconds: float | None
     stale: bool
+    bookmarks: Collection[str] = ()
 
 
 class Dispatcher:
+    """For requests that `QueryQueue` has given a ticket."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
         # Dashboards repeat their requests, which need not prove large each time.
@@ -71,16 +73,14 @@ class Dispatcher:
         self, work: Work[Any], attempt: Work[Result], request: Mapping[str, Any], *, no_timeout: bool = False
     ) -> Result | Large:
         service = self._service
-        if any(worker.running for worker in service.query_workers) and self._large.get(_key(work, request)):
-            stale = not service.catch_up(service.settings.read_wait)
-            return Large(work, _passed_on(request), None if no_timeout else service.settings.query_timeout, stale)
-        context = Context(service, request, light=True, no_timeout=no_timeout)
-        try:
-            return attempt(context)
-        except TooHeavy:
-            self._large.put(_key(work, request), True)
-            deadline = context.session.deadline
-            return Large(work, _passed_on(request), deadline and deadline - monotonic(), context.stale)
+        if not (any(worker.running for worker in service.query_workers) and self._large.get(_key(work, request))):
+            try:
+                return attempt(Context(service, request, light=True, no_timeout=no_timeout))
+            except TooHeavy:
+                self._large.put(_key(work, request), True)
+        ticket: Ticket = request[TICKET]
+        seconds = None if no_timeout else ticket.seconds_left()
+        return Large(work, _passed_on(request), seconds, ticket.stale, service.engine.bookmarks())
 
 
 @contextmanager

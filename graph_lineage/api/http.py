@@ -1,6 +1,5 @@
 """What the routes share: the service, request bodies, and errors as responses."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from graph_lineage.api.dispatch import Dispatcher, Work
+from graph_lineage.api.query_queue import Lane, QueryQueue
 from graph_lineage.model.errors import LineageError, TooLarge
 from graph_lineage.openlineage.decoding import size_text
 from graph_lineage.server.service import Service
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 CDAP_STALE_HEADER = "X-Lineage-Stale"
 CDAP_TRUNCATED_HEADER = "X-Lineage-Truncated"
+RETRY_AFTER = {"Retry-After": "1"}
 _STATUS = {"BAD_INPUT": 400, "FORBIDDEN": 403, "NOT_FOUND": 404, "TOO_LARGE": 413, "UNAVAILABLE": 503, "TIMEOUT": 504}
 
 
@@ -25,9 +26,14 @@ def service_of(request: Request) -> Service:
     return service
 
 
-async def in_query_thread(request: Request, work: Callable[[], Result]) -> Result:
+def queue_of(request: Request) -> QueryQueue:
+    queue: QueryQueue = request.app.state.queue
+    return queue
+
+
+async def in_query_thread(request: Request, work: Callable[[], Result], lane: Lane = Lane.READ) -> Result:
     """Queries run beside the event loop, which stays free to acknowledge events."""
-    return await asyncio.get_running_loop().run_in_executor(service_of(request).query_threads, work)
+    return await queue_of(request).run(request.scope, work, lane)
 
 
 def dispatcher_of(request: Request) -> Dispatcher:
@@ -35,8 +41,8 @@ def dispatcher_of(request: Request) -> Dispatcher:
     return dispatcher
 
 
-async def read_graph(request: Request, work: Work[Result]) -> Result:
-    return await in_query_thread(request, lambda: dispatcher_of(request).answer(work, request.scope))
+async def read_graph(request: Request, work: Work[Result], lane: Lane = Lane.READ) -> Result:
+    return await in_query_thread(request, lambda: dispatcher_of(request).answer(work, request.scope), lane)
 
 
 async def read_body(request: Request, limit: int) -> bytes:
@@ -61,4 +67,4 @@ def json_response(content: Any, status: int = 200, headers: dict[str, str] | Non
 def error_response(error: LineageError) -> Response:
     """One line, since producers log no more than that."""
     status = _STATUS.get(error.code, 500)
-    return json_response({"error": str(error)}, status, {"Retry-After": "1"} if status == 503 else None)
+    return json_response({"error": str(error)}, status, RETRY_AFTER if status == 503 else None)

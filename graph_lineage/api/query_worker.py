@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from time import monotonic
 from typing import Any
 
 from graph_lineage.api.dispatch import Large
-from graph_lineage.api.graphql.context import Context
+from graph_lineage.api.graphql.context import TICKET, Context, Ticket
 from graph_lineage.graph.reader import Reader, ReadSession
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.server.service import open_engine
@@ -19,17 +20,20 @@ class _Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.naming = Naming(settings.namespace_map)
-        self._reader = Reader(open_engine(settings))
+        self._engine = open_engine(settings)
+        self._reader = Reader(self._engine)
         self._pieces: Iterator[object] = iter(())
 
-    def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession:
-        session = self._reader.session(self._seconds)
-        session.stale = self._stale
+    def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession:
+        session = self._reader.session(timeout)
+        session.stale = stale
         return session
 
     def answer(self, large: Large) -> Any:
-        self._seconds, self._stale, self._pieces = large.seconds, large.stale, iter(())
-        return large.work(Context(self, large.request))
+        self._pieces = iter(())
+        self._engine.adopt(large.bookmarks)
+        request = large.request | {TICKET: Ticket(monotonic() + (large.seconds or 0), large.stale)}
+        return large.work(Context(self, request, no_timeout=large.seconds is None))
 
     def begin(self, large: Large) -> None:
         self._pieces = self.answer(large)

@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from graph_lineage.api.http import in_query_thread
+from graph_lineage.api.http import queue_of
 
 
 class WorkedOutResponse(StreamingResponse):
     """Closes its generator, also when the client leaves early."""
 
     def __init__(self, request: Request, chunks: Generator[bytes], headers: Mapping[str, str], media_type: str) -> None:
-        self._request, self._chunks = request, chunks
+        self._queue, self._chunks = queue_of(request), chunks
         self._running = threading.Lock()
         super().__init__(self._body(), headers=headers, media_type=media_type)
 
@@ -22,10 +22,10 @@ class WorkedOutResponse(StreamingResponse):
         try:
             await super().__call__(scope, receive, send)
         finally:
-            await in_query_thread(self._request, self._close)
+            await self._queue.resume(self._close)
 
     async def _body(self) -> AsyncIterator[bytes]:
-        while chunk := await in_query_thread(self._request, self._next):
+        while chunk := await self._queue.resume(self._next):
             yield chunk
 
     def _next(self) -> bytes:

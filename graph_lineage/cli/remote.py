@@ -4,6 +4,7 @@ import click
 
 from graph_lineage.cli.options import Command, option
 from graph_lineage.client import DEFAULT_URL, Client
+from graph_lineage.model.errors import NotFound, noting_staleness
 from graph_lineage.util.staleness import STALE_MESSAGE
 
 
@@ -20,3 +21,5 @@ class Remote(Client):
         super().__exit__(*failure)
         if self.stale and not any(failure):
             click.echo(STALE_MESSAGE, err=True)
+        if self.stale and isinstance(error := failure[1], NotFound):
+            raise noting_staleness(error) from None

@@ -51,6 +51,12 @@ STORAGE = (
     option("--neo4j-user", default=_DEFAULTS.neo4j_user, help="Neo4j's user."),
     option("--neo4j-password", help="Neo4j's password. Prefer the variable to the flag."),
     option("--neo4j-database", help="Neo4j's database.  [default: the user's home database]"),
+    option(
+        "--lock-timeout",
+        type=click.FloatRange(min=2),
+        default=_DEFAULTS.lock_timeout,
+        help="Seconds after which a frozen writer loses Neo4j's write lock.",
+    ),
     option("--role-prefix", default=_DEFAULTS.role_prefix, help="What the key of a role tag starts with."),
     option(
         "--namespace-map",
@@ -93,6 +99,12 @@ LIMITS = (
     option("--query-timeout", type=_SECONDS, default=_DEFAULTS.query_timeout, help="Seconds that one query may take."),
     option(
         "--read-wait", type=_SECONDS, default=_DEFAULTS.read_wait, help="Seconds that a query waits for earlier events."
+    ),
+    option(
+        "--max-queued-queries",
+        type=click.IntRange(min=1),
+        default=_DEFAULTS.max_queued_queries,
+        help="Queries that may wait or run at once before new ones get 503.",
     ),
     option(
         "--max-backlog",

@@ -76,11 +76,11 @@ class Client:
     def graphql(self, query: str, variables: Mapping[str, Any] | None = None) -> Json:
         """The `data` of the answer. A GraphQL error is raised as the error that its code names."""
         answer = self.post("/graphql", json.dumps({"query": query, "variables": variables or {}}).encode())
+        self.stale |= bool((answer.get("extensions") or {}).get("stale"))
         if errors := answer.get("errors"):
             raise _graphql_error(errors[0])
         if not isinstance(data := answer.get("data"), dict):
             raise self._wrong_server()
-        self.stale |= bool((answer.get("extensions") or {}).get("stale"))
         return data
 
     def pages(self, query: str, variables: Mapping[str, Any]) -> Iterator[Json]:
@@ -98,7 +98,11 @@ class Client:
             return DatasetName(namespace, name)
         matches = self.graphql(_NAMED, {"name": name})["datasets"]["items"]
         if not matches:
-            raise NotFound(f"no dataset is named {printable(name)}", self._similar_datasets(name))
+            similar = self._similar_datasets(name)
+            if any(each.startswith(f"{printable(name)} (in ") for each in similar):  # It has arrived meanwhile.
+                matches = self.graphql(_NAMED, {"name": name})["datasets"]["items"]
+            if not matches:
+                raise NotFound(f"no dataset is named {printable(name)}", similar)
         # A match may be listed under another of its names.
         spelled = [next((n for n in (it, *it["aliases"]) if n["name"] == name), it) for it in matches]
         if len(spelled) > 1:

@@ -1,13 +1,16 @@
 """What the graph needs of a Cypher engine. A statement is named by its path under `cypher/`."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from graph_lineage.model.errors import Unavailable
 
 Rows = Sequence[Sequence[Any]]
+
+SILENT_SECONDS = 5.0
+"""An engine that has not answered for this long counts as away."""
 
 
 class Execute(Protocol):
@@ -26,6 +29,14 @@ class Engine(Protocol):
 
     def transaction(self, meanwhile: Iterable[object] = ()) -> AbstractContextManager[Execute]:
         """Commits when the block ends. An engine that has to wait for that takes steps of `meanwhile`."""
+
+    def silence(self) -> float:
+        """For how many seconds it has not answered at all. It takes no time to ask."""
+
+    def bookmarks(self) -> Collection[str]:
+        """What another process must `adopt` to read everything that this one has read or written."""
+
+    def adopt(self, bookmarks: Collection[str]) -> None: ...
 
     def close(self) -> None: ...
 

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
@@ -116,6 +116,15 @@ class LadybugEngine:
         assert not isinstance(result, list)
         with result:
             return [list(row) for row in result.get_all()]
+
+    def silence(self) -> float:
+        return 0.0
+
+    def bookmarks(self) -> Collection[str]:
+        return ()
+
+    def adopt(self, bookmarks: Collection[str]) -> None:
+        """Only one process opens it, so there are none."""
 
     def close(self) -> None:
         with self._turn:

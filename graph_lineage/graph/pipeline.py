@@ -1,11 +1,12 @@
 """Sends a transaction's statements from another thread, so that the writer and Neo4j work at the same time."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from typing import Any, Self
 
 from graph_lineage.graph import statements
 from graph_lineage.graph.engine import Rows, has_nothing_to_do
+from graph_lineage.workers.threads import DaemonThreads
 
 Send = Callable[[str, dict[str, Any]], Rows]
 
@@ -15,14 +16,18 @@ class Pipeline:
 
     def __init__(self, send: Send) -> None:
         self._send = send
-        self._sender = ThreadPoolExecutor(1, "neo4j")
+        self._sender = DaemonThreads(1, "neo4j")
+        self._left = False
         self._last: Future[object] | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._sender.shutdown(cancel_futures=True)
+        self._left = True
+        self._sender.close()
+        if self._last:
+            wait([self._last])
 
     def run(self, statement: str, /, **parameters: Any) -> Rows:
         """Waits only for a statement that answers with rows, so leave the others' parameters unchanged."""
@@ -48,7 +53,8 @@ class Pipeline:
         def unless_failed() -> None:
             if before:
                 before.result()
-            step()
+            if not self._left:
+                step()
 
         self._last = self._sender.submit(unless_failed)
         return self._last

@@ -63,7 +63,7 @@ class ReadSession:
 
     def __init__(self, reads: TimedReads, cache: _Cache) -> None:
         self._reads, self._cache = reads, cache
-        self.time_left, self.deadline = reads.time_left, reads.deadline
+        self.time_left = reads.time_left
         self.stale = False
         """Whether events acknowledged before the query were still on their way into the graph."""
         self.held: dict[Any, Any] = {}

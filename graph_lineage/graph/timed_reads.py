@@ -19,7 +19,7 @@ class TimedReads:
 
     def __init__(self, engine: Engine, timeout: float | None, *, light: bool = False) -> None:
         self._engine = engine
-        self.deadline = None if timeout is None else time.monotonic() + timeout
+        self._deadline = None if timeout is None else time.monotonic() + timeout
         self._heavy_at = time.thread_time() + LIGHT_CPU_SECONDS if light else None
         self._look_at = time.monotonic() + LIGHT_CPU_SECONDS
 
@@ -28,11 +28,11 @@ class TimedReads:
         # The thread's own clock takes a system call, so the wall clock is asked first.
         if self._heavy_at and now > self._look_at and time.thread_time() > self._heavy_at:
             raise TooHeavy
-        if self.deadline is None:
+        if self._deadline is None:
             return None
-        if now >= self.deadline:
+        if now >= self._deadline:
             raise TimedOut("the query ran past its time limit")
-        return self.deadline - now
+        return self._deadline - now
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
         if has_nothing_to_do(parameters):

@@ -73,11 +73,11 @@ class Projector:
         self._thread.start()
 
     def stop(self) -> None:
-        """Finish the batch under way. The rest stays in the journal for the next start."""
+        """Finish the batch under way, if that is quick or a must. The rest stays in the journal for the next start."""
         for signal in (self._stopping, self._arrived, self._wanted):
             signal.set()
         if self._thread.is_alive():
-            self._thread.join(_STOP_SECONDS)
+            self._thread.join(1 if isinstance(self._projection, ProjectionProcess) else _STOP_SECONDS)
         self._high_water.save()
 
     def notify(self) -> None:
@@ -107,7 +107,8 @@ class Projector:
             try:
                 self._work()
             except Exception as error:
-                self._report(error)
+                if not self._stopping.is_set():
+                    self._report(error)
                 self._stopping.wait(_RETRY_SECONDS)
 
     def _work(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from graph_lineage.model.secrets import redact_text
 
 UNEXPECTED = "unexpected error; the server's log has the details"
+_BEHIND = "the graph is behind: some acknowledged events are not in it yet"
 
 
 class LineageError(Exception):
@@ -33,10 +34,21 @@ class NotFound(LineageError):
         self.suggestions = list(suggestions)
 
 
+def noting_staleness(error: Exception) -> Exception:
+    """For an error met while the graph was behind: what was not found may only be late. A worker's keeps its code."""
+    if not isinstance(error, LineageError) or error.code != NotFound.code or _BEHIND in str(error):
+        return error
+    return NotFound(f"{error} ({_BEHIND})", getattr(error, "suggestions", ()))
+
+
 class Unavailable(LineageError):
     """Worth trying again later: the graph is down, the disk is full, or the server is stopping."""
 
     code = "UNAVAILABLE"
+
+
+class Overloaded(Unavailable):
+    """The request was refused unread or unanswered, because too many others are under way."""
 
 
 class GraphChanged(Unavailable):

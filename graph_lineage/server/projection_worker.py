@@ -1,5 +1,6 @@
 """The child behind a `ProjectionProcess`."""
 
+from collections.abc import Collection
 from contextlib import ExitStack
 
 from graph_lineage.journal.opening import open_existing
@@ -11,9 +12,13 @@ from graph_lineage.workers.main_loop import serve
 class _Worker:
     def __init__(self, settings: Settings) -> None:
         self._opened = ExitStack()
-        opening = open_projection(settings, open_existing(settings.data_dir), open_engine(settings))
+        self._engine = open_engine(settings)
+        opening = open_projection(settings, open_existing(settings.data_dir), self._engine)
         self._projection = self._opened.enter_context(opening)
         self.retry = self._projection.retry
+
+    def with_bookmarks(self, method: str, *arguments: object) -> tuple[object, Collection[str]]:
+        return getattr(self, method)(*arguments), self._engine.bookmarks()
 
     def find_position(self) -> int:
         self._projection.find_position()

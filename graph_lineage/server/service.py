@@ -10,7 +10,7 @@ from typing import Any, Self
 import filelock
 
 from graph_lineage.graph import meta, migrations
-from graph_lineage.graph.engine import Engine
+from graph_lineage.graph.engine import SILENT_SECONDS, Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
@@ -39,7 +39,6 @@ _log = logging.getLogger(__name__)
 STOPPING = "the server is stopping"
 DEMO_JOURNAL = "demo"
 """The id of the demo's journal, by which a graph that holds the demo is known."""
-_QUERY_THREADS = 8
 _QUERY_WORKERS = 2
 _LIGHT_CACHE_BYTES = 60_000_000
 
@@ -77,7 +76,7 @@ class Service:
             self._prepare_graph()
             projection: Projection | ProjectionProcess
             if self._multiprocess:
-                projection = opened.enter_context(closing(ProjectionProcess(settings)))
+                projection = opened.enter_context(closing(ProjectionProcess(settings, self.engine)))
                 self.metrics.watch_worker("writer", projection.worker)
             else:
                 projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
@@ -95,7 +94,6 @@ class Service:
                 max_backlog=settings.max_backlog,
                 min_free_bytes=settings.min_free_bytes,
             )
-            self.query_threads = opened.enter_context(ThreadPoolExecutor(_QUERY_THREADS, "query"))
             for number in range(_QUERY_WORKERS if self._multiprocess else 0):
                 worker = WorkerProcess("graph_lineage.api.query_worker", "answers large queries")
                 self.metrics.watch_worker(f"queries{number + 1}", worker)
@@ -106,6 +104,12 @@ class Service:
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
+
+    def thread_pool(self, threads: int, name: str) -> ThreadPoolExecutor:
+        """Shut down with the service. Reads of Neo4j are not waited for: they end when the engine closes."""
+        pool = ThreadPoolExecutor(threads, name)
+        self._opened.callback(pool.shutdown, wait=not self.engine.remote, cancel_futures=True)
+        return pool
 
     def _prepare_graph(self) -> None:
         if self._wipe:
@@ -157,12 +161,14 @@ class Service:
     def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession:
         """For one query, once it can see the events acknowledged before it, or has waited long enough."""
         fresh = self.catch_up(self.settings.read_wait)
-        timeout = None if no_timeout else self.settings.query_timeout
+        return self.session_now(None if no_timeout else self.settings.query_timeout, stale=not fresh, light=light)
+
+    def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession:
         try:
             session = self.reader.session(timeout, light=light)
         except meta.OlderFormat as error:
             raise Unavailable(self.projector.problem or str(error)) from None
-        session.stale = not fresh
+        session.stale = stale
         return session
 
     @property
@@ -175,6 +181,8 @@ class Service:
 
     @property
     def query_problem(self) -> str | None:
+        if not self.draining and not self.projector.trouble and self.engine.silence() > SILENT_SECONDS:
+            return f"Neo4j has not answered for over {SILENT_SECONDS:g} s"
         return STOPPING if self.draining else self.projector.problem
 
     @property
@@ -214,7 +222,8 @@ def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:
     if settings.neo4j:
         from graph_lineage.graph.neo4j_engine import Neo4jEngine
 
-        return Neo4jEngine(settings.neo4j, settings.neo4j_user, settings.neo4j_password, settings.neo4j_database)
+        login = (settings.neo4j, settings.neo4j_user, settings.neo4j_password, settings.neo4j_database)
+        return Neo4jEngine(*login, longest_silence=settings.query_timeout, lock_timeout=settings.lock_timeout)
     from graph_lineage.graph.ladybug_engine import DamagedGraph, LadybugEngine, delete_files
 
     if wipe:

@@ -2,10 +2,12 @@
 
 import json
 
+import psutil
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from graph_lineage.cli.main import main
+from tests.support.servers import has_ended
 
 
 def run(*arguments, env=None):
@@ -30,6 +32,11 @@ def metrics(server):
     families = text_string_to_metric_families(server.http.get("/metrics").text)
     samples = (sample for family in families for sample in family.samples)
     return {" ".join([it.name.removeprefix("graph_lineage_"), *it.labels.values()]): it.value for it in samples}
+
+
+def workers(server, kind):
+    running = (process for process in psutil.Process(server.process.pid).children() if not has_ended(process))
+    return [process for process in running if process.cmdline()[-1].endswith(f".{kind}_worker")]
 
 
 def log_of(process):

@@ -21,18 +21,13 @@ from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 from graph_lineage.workers.on_demand import OnDemand
 from graph_lineage.workers.process import WorkerProcess
-from tests.ops.helpers import assert_equals_a_clean_replay, log_of, metrics
+from tests.ops.helpers import assert_equals_a_clean_replay, log_of, metrics, workers
 from tests.support import events as ol
 from tests.support import questions as ask
 from tests.support.servers import PATIENCE, has_ended, wait_until
 
 READERS = [f"t{number}" for number in range(LIGHT_IDS + 300)]
 IMPACT = 'datasetLineage(dataset: {namespace: "db", name: "hub"}, direction: FORWARD) { nodes { dataset { name } } }'
-
-
-def workers(server, kind):
-    running = (process for process in psutil.Process(server.process.pid).children() if not has_ended(process))
-    return [process for process in running if process.cmdline()[-1].endswith(f".{kind}_worker")]
 
 
 def impact(server, beside=""):

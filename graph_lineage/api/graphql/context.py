@@ -1,7 +1,8 @@
 """What one request works with."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from time import monotonic
+from typing import Any, NamedTuple, Protocol
 
 import strawberry
 
@@ -24,13 +25,27 @@ FATAL_ERRORS = (TimedOut, Unavailable, TooManyValues, TooHeavy)
 """Those of the request as a whole, not of the field that happened to meet them."""
 
 
+class Ticket(NamedTuple):
+    """What came of a request's wait for the events before it."""
+
+    deadline: float
+    stale: bool
+
+    def seconds_left(self) -> float:
+        return self.deadline - monotonic()
+
+
+TICKET = "graph_lineage.ticket"
+"""Where `QueryQueue` leaves it in the ASGI scope."""
+
+
 class Answering(Protocol):
     """What a query needs of a server, unless it asks for the status or changes something."""
 
     settings: Settings
     naming: Naming
 
-    def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession: ...
+    def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession: ...
 
 
 class Context:
@@ -46,6 +61,7 @@ class Context:
         """How many the answer holds so far."""
         self._no_timeout = no_timeout
         self._session: ReadSession | None = None
+        self._changed = False
 
     @property
     def server(self) -> Service:
@@ -56,8 +72,15 @@ class Context:
     def session(self) -> ReadSession:
         """Taken on first use, so that `status` answers while the graph is away or behind."""
         if self._session is None:
-            self._session = self.service.session(no_timeout=self._no_timeout, light=self.light)
+            self._session = self._open_session()
         return self._session
+
+    def _open_session(self) -> ReadSession:
+        ticket: Ticket | None = self.request.get(TICKET)
+        if ticket is None or self._changed:
+            return self.server.session(no_timeout=self._no_timeout, light=self.light)
+        timeout = None if self._no_timeout else ticket.seconds_left()
+        return self.service.session_now(timeout, stale=ticket.stale, light=self.light)
 
     @property
     def stale(self) -> bool:
@@ -79,8 +102,12 @@ class Context:
             )
 
     def refresh(self) -> None:
-        """So that what follows sees a mutation, or a write that came between two reads."""
-        self._session = None
+        """So that what follows sees the event that this request has just stored."""
+        self._session, self._changed = None, True
+
+    def restart(self) -> None:
+        """For another try in the time that is left, after a write came between two reads."""
+        self._session, self.values = None, 0
 
 
 @strawberry.type

@@ -48,7 +48,7 @@ class Guards(SchemaExtension):
             require(context.request, Scope.ADMIN)
         check_cost(document, request.schema._schema, request.variables, bounds_of(context.request))
         # A query worker has neither the journal nor the server's status.
-        if mutates or "status" in _field_names(self._operation.selection_set, document):
+        if mutates or "status" in field_names(self._operation.selection_set, document):
             context.light = False
         yield
 
@@ -59,11 +59,11 @@ def _parsed(schema: GraphQLSchema, query: str, bounds: Bounds) -> tuple[Document
     return document, validate_document(schema, document, tuple(specified_rules))
 
 
-def _field_names(selections: SelectionSetNode, document: DocumentNode) -> Iterator[str]:
+def field_names(selections: SelectionSetNode, document: DocumentNode) -> Iterator[str]:
     for selection in selections.selections:
         if isinstance(selection, FieldNode):
             yield selection.name.value
         elif isinstance(selection, InlineFragmentNode):
-            yield from _field_names(selection.selection_set, document)
+            yield from field_names(selection.selection_set, document)
         elif isinstance(selection, FragmentSpreadNode):
-            yield from _field_names(fragments_of(document)[selection.name.value].selection_set, document)
+            yield from field_names(fragments_of(document)[selection.name.value].selection_set, document)

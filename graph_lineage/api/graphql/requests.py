@@ -12,7 +12,7 @@ from graph_lineage.api.auth.scopes import Forbidden
 from graph_lineage.api.graphql.context import Context, Root
 from graph_lineage.api.graphql.schema import schema
 from graph_lineage.graph.timed_reads import TooHeavy
-from graph_lineage.model.errors import UNEXPECTED, BadInput, GraphChanged, LineageError, NotFound
+from graph_lineage.model.errors import UNEXPECTED, BadInput, GraphChanged, LineageError, NotFound, noting_staleness
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage.decoding import parse_json
 
@@ -33,8 +33,7 @@ def answer_request(body: bytes, context: Context, schema: strawberry.Schema = sc
         causes = [_cause(error) for error in errors]
         if not tries_left or not any(isinstance(cause, GraphChanged) for cause in causes):
             break
-        context.refresh()
-        context.values = 0
+        context.restart()
     if any(isinstance(cause, TooHeavy) for cause in causes):
         raise TooHeavy
     _log_first_fault(causes)
@@ -42,7 +41,8 @@ def answer_request(body: bytes, context: Context, schema: strawberry.Schema = sc
     ran = result.data is not None or any(error.path for error in errors)
     answer: dict[str, Any] = {"data": result.data} if ran else {}
     if errors:
-        answer["errors"] = [error.formatted | _shown(cause) for error, cause in zip(errors, causes, strict=True)]
+        shown = (_shown(noting_staleness(cause) if context.stale else cause) for cause in causes)
+        answer["errors"] = [error.formatted | each for error, each in zip(errors, shown, strict=True)]
     if extensions := (result.extensions or {}) | ({"stale": True} if context.stale else {}):
         answer["extensions"] = extensions
     return 403 if not ran and isinstance(causes[0], Forbidden) else 200, orjson.dumps(answer)

@@ -6,9 +6,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from graph_lineage.api.graphql.lanes import lane_of
 from graph_lineage.api.graphql.requests import answer_request, refusal
-from graph_lineage.api.http import read_body, read_graph
-from graph_lineage.model.errors import TooLarge
+from graph_lineage.api.http import RETRY_AFTER, read_body, read_graph
+from graph_lineage.model.errors import Overloaded, TooLarge
 
 _LARGEST_REQUEST = 2**20
 
@@ -19,8 +20,10 @@ async def graphql(request: Request) -> Response:
     except TooLarge as error:
         return Response(refusal(error), 413, media_type="application/json")
     try:
-        status, content = await read_graph(request, partial(answer_request, body))
-    except Exception as error:  # Of the worker that was to answer.
+        status, content = await read_graph(request, partial(answer_request, body), lane_of(body))
+    except Overloaded as error:
+        return Response(refusal(error), 503, RETRY_AFTER, "application/json")
+    except Exception as error:  # Of the queue, or of the worker that was to answer.
         status, content = 200, refusal(error)
     return Response(content, status, media_type="application/json")
 

@@ -101,5 +101,6 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _finish_projecting(service: Service) -> None:
-    if not service.catch_up(_LAST_PROJECTION_SECONDS) and (pending := service.pending_events):
+    seconds = max(0, _LAST_PROJECTION_SECONDS - service.engine.silence())
+    if not service.catch_up(seconds) and (pending := service.pending_events):
         _log.warning("events wait in the journal for the next start", extra={"pending": pending})

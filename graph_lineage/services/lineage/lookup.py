@@ -25,7 +25,9 @@ def require_dataset(session: ReadSession, name: DatasetName) -> DatasetView:
     # A slip spoils one end of a name, so each end is tried by itself.
     parts = dict.fromkeys((text, text.rpartition(".")[2], text[: len(text) // 2], text[len(text) // 2 :]))
     hits = (hit for part in parts for hit in search(session, part, 50))
-    names = {hit.name: None for hit in hits if isinstance(hit, DatasetView)}
+    names = {hit.name: hit for hit in hits if isinstance(hit, DatasetView)}
+    if name in names:  # It was written between the two reads.
+        return names[name]
     ranked = get_close_matches(
         text.casefold(), {each.name[-_LONGEST_QUOTED:].casefold() for each in names}, _SUGGESTIONS, 0.3
     )

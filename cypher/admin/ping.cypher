@@ -1,0 +1,2 @@
+// Shows that Neo4j answers.
+RETURN 1

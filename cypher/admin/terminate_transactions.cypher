@@ -1,0 +1,2 @@
+// Frees their locks, and makes their commits fail.
+TERMINATE TRANSACTIONS $ids
