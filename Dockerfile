@@ -4,11 +4,11 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/graph-lineage UV_COMPILE_BYTECODE=1 UV_PYTHON_DO
 WORKDIR /source
 # Dependencies come first, so that a change of ours does not fetch them again.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --frozen --no-dev --extra kafka --no-install-project
+RUN uv sync --frozen --no-dev --extra kafka --extra postgres --no-install-project
 COPY README.md ./
 COPY cypher cypher
 COPY graph_lineage graph_lineage
-RUN uv sync --frozen --no-dev --extra kafka --no-editable
+RUN uv sync --frozen --no-dev --extra kafka --extra postgres --no-editable
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home lineage && install -d -o lineage -g lineage /data

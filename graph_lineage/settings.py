@@ -2,19 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 MEGABYTE = 2**20
 
 
+class Role(StrEnum):
+    """The part of the work that a server does."""
+
+    ALL = "all"
+    INGEST = "ingest"
+    QUERY = "query"
+    PROJECT = "project"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     data_dir: Path = Path("graph-lineage-data")
+    journal: str | None = field(default=None, repr=False)
+    role: Role = Role.ALL
     neo4j: str | None = None
     neo4j_user: str = "neo4j"
     neo4j_password: str | None = field(default=None, repr=False)
     neo4j_database: str | None = None
-    lock_timeout: float = 30.0
+    lock_timeout: float | None = None
 
     role_prefix: str = "acl.role."
     namespace_map: Mapping[str, str] = field(default_factory=dict)

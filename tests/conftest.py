@@ -22,6 +22,7 @@ pytest.register_assert_rewrite("tests.support")
 from graph_lineage.demo import demo_events  # noqa: E402
 from graph_lineage.settings import Settings  # noqa: E402
 from tests.support import engines  # noqa: E402
+from tests.support.postgres import LocalPostgres, find_programs  # noqa: E402
 from tests.support.servers import ServerProcess, ThreadedServer  # noqa: E402
 
 ROOT = Path(__file__).parent.parent
@@ -70,6 +71,22 @@ def neo4j_database(neo4j_of_the_run):
     """The run's Neo4j, empty: `.cypher(statement)`, `.settings` for a Settings, `.environment` for a process."""
     neo4j_of_the_run.clear()
     return neo4j_of_the_run
+
+
+@pytest.fixture(scope="session")
+def postgres_of_the_run():
+    if not find_programs():
+        engines.skip_unless_ci("PostgreSQL is not installed: `apt-get install postgresql`")
+    # The setting that loses acknowledged commits in a crash, unless the journal overrides it.
+    with LocalPostgres("synchronous_commit=off", "wal_writer_delay=10s") as process:
+        yield process
+
+
+@pytest.fixture
+def postgres(postgres_of_the_run):
+    """The run's PostgreSQL, with no journal: `.uri`, `.sql(statement)`. A test that stops it must start it again."""
+    postgres_of_the_run.clear()
+    return postgres_of_the_run
 
 
 @pytest.fixture(params=engines.ENGINES)

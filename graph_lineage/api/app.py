@@ -12,6 +12,7 @@ from graph_lineage.api.dispatch import Dispatcher
 from graph_lineage.api.event_batcher import EventBatcher
 from graph_lineage.api.http import error_response, json_response
 from graph_lineage.api.query_queue import QueryQueue
+from graph_lineage.api.roles import routes_for
 from graph_lineage.api.routes import webhook
 from graph_lineage.model.errors import UNEXPECTED, LineageError
 from graph_lineage.server.service import Service
@@ -24,7 +25,7 @@ def create_app(service: Service) -> Starlette:
     # The router tries each route in turn, so the busiest come first.
     tables = sorted(gather(routes, "routes"), key=lambda table: table is not webhook.routes)
     app = Starlette(
-        routes=[route for table in tables for route in table],
+        routes=routes_for(service.settings.role, [route for table in tables for route in table]),
         exception_handlers={**dict.fromkeys(_REFUSALS, _refuse), Exception: _report_fault},
     )
     app.state.service = service

@@ -63,9 +63,11 @@ class QueryQueue:
     async def _await_events(self) -> Ticket:
         """This wait is not part of the query's time, except while Neo4j answers nothing."""
         service, settings = self._service, self._service.settings
-        position, began = service.journal.last_position, monotonic()
+        end, began = service.journal.find_end(), monotonic()
         longest_silence = min(settings.query_timeout, SILENT_SECONDS)
-        while not (fresh := service.projector.wait_for(position, 0)):
+        while not (fresh := end.done() and not end.exception() and service.projector.wait_for(end.result(), 0)):
+            if end.done() and end.exception():  # A shared journal is away.
+                break
             waited = monotonic() - began
             if waited >= settings.read_wait or service.projector.trouble or service.engine.silence() > longest_silence:
                 break

@@ -24,7 +24,7 @@ _BOUNDS = {
 keys_file_option = option(
     "--keys-file",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="File of API keys, which servers may share.  [default: keys.json in the data folder]",
+    help="File of API keys, which servers may share.  [default: keys.json in the data folder, or --journal]",
 )
 
 _OPTIONS = (

@@ -11,7 +11,7 @@ import click
 
 from graph_lineage.cli.options import option
 from graph_lineage.openlineage.decoding import DEEPEST_NESTING
-from graph_lineage.settings import Settings
+from graph_lineage.settings import Role, Settings
 
 _DEFAULTS = Settings()
 _SECONDS = click.FloatRange(min=0)
@@ -38,6 +38,21 @@ data_dir_option = option(
     help="Folder of the journal, and of the embedded graph.",
 )
 
+journal_option = option(
+    "--journal",
+    metavar="URI",
+    help="A PostgreSQL database for the journal and the keys: postgresql://... Without it, the data folder.",
+)
+
+role_option = option(
+    "--role",
+    type=click.Choice([role.value for role in Role]),
+    default=Role.ALL.value,
+    envvar="GRAPH_LINEAGE_SERVER_ROLE",  # GRAPH_LINEAGE_ROLE may be set for the commands that ask.
+    callback=lambda _context, _parameter, name: Role(name),
+    help="Only take events, answer queries, or write the graph. It needs --journal.",
+)
+
 other_data_dirs_option = option(
     "--other-data-dir",
     type=click.Path(file_okay=False, path_type=Path),
@@ -47,6 +62,7 @@ other_data_dirs_option = option(
 
 STORAGE = (
     data_dir_option,
+    journal_option,
     option("--neo4j", metavar="URI", help="Neo4j's address. Without it, the embedded engine."),
     option("--neo4j-user", default=_DEFAULTS.neo4j_user, help="Neo4j's user."),
     option("--neo4j-password", help="Neo4j's password. Prefer the variable to the flag."),
@@ -54,8 +70,7 @@ STORAGE = (
     option(
         "--lock-timeout",
         type=click.FloatRange(min=2),
-        default=_DEFAULTS.lock_timeout,
-        help="Seconds after which a frozen writer loses Neo4j's write lock.",
+        help="Seconds after which a frozen writer loses Neo4j's write lock.  [default: 30, or 5 with --journal]",
     ),
     option("--role-prefix", default=_DEFAULTS.role_prefix, help="What the key of a role tag starts with."),
     option(

@@ -4,7 +4,7 @@ On Neo4j the stage is the token of `LineageMeta`, and each step holds the write 
 one that was killed, and several can work at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine, Execute
@@ -15,6 +15,23 @@ _DELETED_AT_ONCE = 5000
 
 def checkpoints(engine: Engine) -> dict[str, Checkpoint]:
     return {journal: Checkpoint(*rest) for journal, *rest in engine.read("upgrade/checkpoints", {})}
+
+
+def change_checkpoints(
+    engine: Engine, seen: Mapping[str, Checkpoint], changes: Mapping[str, Checkpoint | None]
+) -> None:
+    """In a graph of any format. None deletes one. Does nothing if a writer has come in between."""
+    with engine.transaction() as run:
+        busy = _lock(run).token in (meta.WIPING, meta.UPGRADE_DELETING, meta.UPGRADE_INDEXING)
+        now = {journal: Checkpoint(*rest) for journal, *rest in run("upgrade/checkpoints")}
+        if busy or any(now.get(journal) != seen.get(journal) for journal in {*seen, *changes}):
+            return
+        for journal, checkpoint in changes.items():
+            if checkpoint:
+                run("write/checkpoint", journal=journal, token=meta.new_token(), **checkpoint._asdict())
+            else:
+                run("admin/delete_checkpoint", journal=journal)
+        run("admin/set_token", token=meta.new_token())
 
 
 def foreign_relationships(engine: Engine) -> list[str]:

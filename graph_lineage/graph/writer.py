@@ -18,7 +18,7 @@ class Writer:
 
     def __init__(self, engine: Engine, journal_id: str) -> None:
         self._engine = engine
-        self._journal_id = journal_id
+        self.journal_id = journal_id
         self._memory = WriterMemory()
         self.overlaps = engine.remote
         """Whether a write leaves time for its `meanwhile`."""
@@ -33,7 +33,7 @@ class Writer:
         else:
             meta.require(found)
         self.waiting = Waiting(bool(self._engine.read("read/claims", {"ids": [BACKLOG_ID]})), {})
-        return meta.checkpoint_in(self._engine.read("read/checkpoint", {"journal": self._journal_id}))
+        return meta.checkpoint_in(self._engine.read("read/checkpoint", {"journal": self.journal_id}))
 
     def write(
         self,
@@ -48,12 +48,12 @@ class Writer:
         with self._engine.transaction(meanwhile) as execute:
             if meta.lock(execute).token != self._memory.token:
                 self._memory = WriterMemory()
-                if meta.checkpoint_in(execute("read/checkpoint", journal=self._journal_id)) != expected:
+                if meta.checkpoint_in(execute("read/checkpoint", journal=self.journal_id)) != expected:
                     raise Unavailable("the graph was emptied or restored, and is about to be filled from the journal")
             # The memory runs ahead of the graph until the commit.
             self._memory.token = ""
             waiting = Batch(Workspace(execute, self._memory)).add(events, answers)
-            execute("write/checkpoint", journal=self._journal_id, token=token, **reached._asdict())
+            execute("write/checkpoint", journal=self.journal_id, token=token, **reached._asdict())
         self._memory.token, self.waiting = token, waiting
 
 

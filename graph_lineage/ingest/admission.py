@@ -1,18 +1,18 @@
 """Whether the journal takes events now, and if not, why."""
 
 import logging
+import math
 import shutil
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.journal.committer import Committer
-from graph_lineage.journal.store import NewEvent
+from graph_lineage.journal.store import Journal, NewEvent
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.openlineage.decoding import size_text
 
@@ -40,13 +40,13 @@ class Admission:
         self,
         committer: Committer,
         metrics: Metrics,
-        folder: Path,
+        journal: Journal,
         backlog: Callable[[], int],
         *,
         max_backlog: int,
         min_free_bytes: int,
     ) -> None:
-        self._committer, self._metrics, self._folder, self._backlog = committer, metrics, folder, backlog
+        self._committer, self._metrics, self._journal, self._backlog = committer, metrics, journal, backlog
         self._max_backlog, self._min_free_bytes = max_backlog, min_free_bytes
         self._free_bytes, self._measured_at = 0, -_DISK_CHECK_SECONDS
         self._refusal: str | None = None
@@ -66,16 +66,21 @@ class Admission:
         recent = failure[0] if failure and time.monotonic() - failure[1] < _FAILURE_REMEMBERED_SECONDS else None
         return self._limit_reached() or recent
 
-    def free_bytes(self) -> int:
+    def free_bytes(self) -> float:
+        """Not a number for a journal on another machine."""
+        if not self._journal.folder:
+            return math.nan
         if (now := time.monotonic()) - self._measured_at >= _DISK_CHECK_SECONDS:
             try:
-                self._free_bytes = shutil.disk_usage(self._folder).free
+                self._free_bytes = shutil.disk_usage(self._journal.folder).free
             except OSError:  # the folder is gone, and so is whatever is written to its open files
                 self._free_bytes = 0
             self._measured_at = now
         return self._free_bytes
 
     def _limit_reached(self) -> str | None:
+        if problem := self._journal.problem:
+            return problem
         if self._backlog() >= self._max_backlog:
             return f"the backlog has reached its limit of {self._max_backlog:,} events (--max-backlog)"
         if self.free_bytes() < self._min_free_bytes:

@@ -14,7 +14,8 @@ class HighWater:
         self.position = self._saved = journal.projected()
 
     def reach(self, position: int) -> None:
-        self.position = max(self.position, position)
+        # A shared journal can be restored to an earlier moment under a running server.
+        self.position = max(min(self.position, self._journal.last_position), position)
         if time.monotonic() - self._saved_at >= _SAVE_SECONDS:
             self.save()
 

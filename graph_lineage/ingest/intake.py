@@ -9,7 +9,7 @@ from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.names import identity
 from graph_lineage.openlineage.decoding import canonical, parse_json, size_text
 from graph_lineage.openlineage.splitting import split_array
-from graph_lineage.openlineage.wire import read_event
+from graph_lineage.openlineage.wire import Event, read_event
 
 MOST_EVENTS_IN_A_BATCH = 100_000
 MOST_DATASET_PAIRS = 250_000
@@ -27,9 +27,7 @@ class Intake:
             raise TooLarge(f"the event's inputs times its outputs are over the limit of {MOST_DATASET_PAIRS:,} edges")
         body = canonical({**document, **checked} if checked else document, self.max_json_depth)
         self._check_size(len(body))
-        # A job's START and COMPLETE differ more from each other than each does from its like in the run before.
-        kind = event.eventType if isinstance(event.eventType, str) else ""
-        return NewEvent(body, bytes.fromhex(identity(event.subject.namespace, event.subject.name, kind)))
+        return NewEvent(body, _family(event))
 
     def check_batch(self, body: bytes, charset: str) -> tuple[list[NewEvent], dict[int, str]]:
         """The good events, and by index the reason for each bad one."""
@@ -48,3 +46,17 @@ class Intake:
     def _check_size(self, size: int) -> None:
         if size > self.max_event_bytes:
             raise TooLarge(f"the event is over the limit of {size_text(self.max_event_bytes)}")
+
+
+def family_of(body: bytes) -> bytes:
+    """For an event that another journal holds, whatever this release would say of it."""
+    try:
+        return _family(read_event(parse_json(body)))
+    except BadInput:
+        return b"unreadable"
+
+
+def _family(event: Event) -> bytes:
+    # A job's START and COMPLETE differ more from each other than each does from its like in the run before.
+    kind = event.eventType if isinstance(event.eventType, str) else ""
+    return bytes.fromhex(identity(event.subject.namespace, event.subject.name, kind))

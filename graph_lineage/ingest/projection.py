@@ -50,6 +50,7 @@ class Projection:
     def find_position(self) -> None:
         """Ask the graph how much it holds: it may have been emptied or restored, and so may the journal."""
         self._ahead = []
+        self._writer.journal_id = self._journal.id
         self._stored = self._writer.checkpoint()
         self._read_waiting_sql()
         digest = self._journal.digest_at(self._stored.position)

@@ -111,10 +111,13 @@ class Projector:
                     self._report(error)
                 self._stopping.wait(_RETRY_SECONDS)
 
+    def _carries_on(self) -> bool:
+        return not self._stopping.is_set()
+
     def _work(self) -> None:
         checked_at = 0.0
         self._run_upgrade()
-        while not self._stopping.is_set():
+        while self._carries_on():
             self._arrived.clear()
             self._wanted.clear()
             began, before = time.monotonic(), self.position
@@ -137,7 +140,7 @@ class Projector:
         was_away, self._away = self._away, True
         self._check_graph()
         for progress in self._upgrade.steps():
-            if self._stopping.is_set():
+            if not self._carries_on():
                 return
             self._upgrading, self.trouble, self.position = progress, None, 0
             # The replay counts as a refill even in a folder that has lost its note of how far it had come.
@@ -160,7 +163,7 @@ class Projector:
         found = self._projection.position
         if found < self.position:
             _log.warning("the graph lacks events that it once held, and is being refilled", extra={"position": found})
-        if found < self.position or not self._located:
+        if (found < self.position or not self._located) and self._carries_on():
             # Whatever comes after is about to be tried afresh.
             self._journal.clear_set_aside(found)
         self.position, self._located = found, True

@@ -4,6 +4,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
@@ -69,6 +70,17 @@ class Journal(ABC):
         [(found,)] = self._query("SELECT coalesce(max(position), 0) FROM events")
         self.last_position = max(self.last_position, found)
         return self.last_position
+
+    @property
+    def problem(self) -> str | None:
+        """Why its database cannot be reached, while that is known."""
+        return None
+
+    def find_end(self) -> Future[int]:
+        """The position that a query must wait for, to see every event that any server has acknowledged."""
+        found: Future[int] = Future()
+        found.set_result(self.last_position)
+        return found
 
     def packed_ahead(self, event: NewEvent) -> NewEvent:
         """Compress on the caller's thread, so the journal thread need not reacquire the GIL."""

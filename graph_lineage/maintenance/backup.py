@@ -1,5 +1,6 @@
 """A backup holds the journal and the data folder's other files. The graph is not in it."""
 
+import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -8,18 +9,22 @@ from graph_lineage.graph.ladybug_engine import delete_files
 from graph_lineage.journal.backup_file import open_backup, write_backup
 from graph_lineage.journal.maintenance import Copied, copy_journal
 from graph_lineage.journal.opening import adopt_file, holds_journal, open_existing, open_journal
+from graph_lineage.journal.shared import SharedJournal
 from graph_lineage.maintenance.drafts import publish, staging
 from graph_lineage.model.errors import BadInput
 from graph_lineage.server.service import lock_data_folder
 from graph_lineage.settings import Settings
 
 
-def back_up(data_dir: Path, target: Path, companions: Sequence[str]) -> Copied:
+def back_up(data_dir: Path, uri: str | None, target: Path, companions: Sequence[str]) -> Copied:
     """The target appears whole, or not at all."""
     if target.exists():
         raise BadInput(f"{target} exists already: name a new file")
-    with closing(open_existing(data_dir)) as journal, staging(target) as draft:
-        files = {name: (data_dir / name).read_bytes() for name in companions if (data_dir / name).exists()}
+    with closing(open_existing(data_dir, uri)) as journal, staging(target) as draft:
+        if isinstance(journal, SharedJournal):
+            files = journal.files()
+        else:
+            files = {name: (data_dir / name).read_bytes() for name in companions if (data_dir / name).exists()}
         copied = write_backup(journal, files, draft)
         publish(draft, target)
     return copied
@@ -40,3 +45,14 @@ def restore(source: Path, data_dir: Path, companions: Sequence[str]) -> Copied:
             delete_files(data_dir)
             adopt_file(draft.parent, data_dir, publish)
     return copied
+
+
+def restore_shared(source: Path, journal: SharedJournal, companions: Sequence[str]) -> Copied:
+    if journal.last_position:
+        raise BadInput(f"{journal.name} holds a journal already: name an empty database")
+    with tempfile.TemporaryDirectory() as scratch, open_backup(source, Path(scratch)) as (backup, files):
+        # Keys come first, so that no server shows the events to callers who have none.
+        for name in files.keys() & companions:
+            with journal.changing_file(name) as content:
+                content[:] = content or files[name]
+        return copy_journal(backup, journal)

@@ -12,6 +12,7 @@ import orjson
 from graph_lineage.graph import maintenance, meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.ingest.clock import check_clock
+from graph_lineage.ingest.handover import hand_over
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.opening import open_existing
 from graph_lineage.journal.store import Entry, Journal
@@ -73,7 +74,8 @@ class Site:
 @contextmanager
 def open_site(settings: Settings, other_folders: Sequence[Path] = ()) -> Iterator[Site]:
     with ExitStack() as opened:
-        journals = [opened.enter_context(closing(open_existing(each))) for each in (settings.data_dir, *other_folders)]
+        journals = [opened.enter_context(closing(open_existing(settings.data_dir, settings.journal)))]
+        journals += [opened.enter_context(closing(open_existing(each))) for each in other_folders]
         if len({journal.id for journal in journals}) < len(journals):
             raise LineageError("two of the data folders hold the same journal")
         if not settings.neo4j:
@@ -83,6 +85,7 @@ def open_site(settings: Settings, other_folders: Sequence[Path] = ()) -> Iterato
                 raise LineageError(f"{error}: stop it first, or give --neo4j if its graph is there") from None
         engine = opened.enter_context(closing(open_engine(settings)))
         meta.prepare(engine)
+        hand_over(journals[0], engine)
         translator = opened.enter_context(open_translator(settings))
         scratch = Path(opened.enter_context(tempfile.TemporaryDirectory(prefix="graph-lineage-")))
         notes = opened.enter_context(closing(sqlite3.connect(scratch / "notes.sqlite")))

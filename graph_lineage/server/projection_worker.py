@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from contextlib import ExitStack
 
-from graph_lineage.journal.opening import open_existing
+from graph_lineage.journal.opening import open_existing, open_shared
 from graph_lineage.server.service import open_engine, open_projection
 from graph_lineage.settings import Settings
 from graph_lineage.workers.main_loop import serve
@@ -12,8 +12,9 @@ from graph_lineage.workers.main_loop import serve
 class _Worker:
     def __init__(self, settings: Settings) -> None:
         self._opened = ExitStack()
+        journal = open_shared(settings.journal, serving=True) if settings.journal else open_existing(settings.data_dir)
         self._engine = open_engine(settings)
-        opening = open_projection(settings, open_existing(settings.data_dir), self._engine)
+        opening = open_projection(settings, journal, self._engine)
         self._projection = self._opened.enter_context(opening)
         self.retry = self._projection.retry
 

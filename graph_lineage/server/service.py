@@ -1,6 +1,7 @@
 """One running server's parts, put together: the journal, the graph, and the projector between them."""
 
 import logging
+import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +16,8 @@ from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
 from graph_lineage.ingest.clock import check_clock
+from graph_lineage.ingest.fleet import FleetProjector
+from graph_lineage.ingest.handover import hand_over
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
@@ -23,13 +26,14 @@ from graph_lineage.ingest.projector import Projector
 from graph_lineage.ingest.upgrade import Upgrade
 from graph_lineage.ingest.validation_cache import ValidationCache
 from graph_lineage.journal.committer import Committer
-from graph_lineage.journal.opening import open_journal
+from graph_lineage.journal.opening import open_journal, open_watched
+from graph_lineage.journal.shared import SharedJournal
 from graph_lineage.journal.store import Journal, NewEvent
 from graph_lineage.model.errors import BadInput, LineageError, Unavailable
 from graph_lineage.model.time import parse_instant
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.openlineage.translation import Translator
-from graph_lineage.settings import Settings
+from graph_lineage.settings import Role, Settings
 from graph_lineage.sql.inference import SqlInference
 from graph_lineage.workers.on_demand import OnDemand
 from graph_lineage.workers.process import WorkerProcess
@@ -53,10 +57,19 @@ class Service:
     With `multiprocess`, worker processes write to Neo4j and answer large queries. The embedded engine allows only one.
     """
 
-    def __init__(self, settings: Settings, *, wipe: bool = False, multiprocess: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, *, wipe: bool = False, multiprocess: bool = False, journal: Journal | None = None
+    ) -> None:
+        """A `journal` that is given stays the caller's to close."""
         self.settings = settings
+        self._given_journal = journal
+        self.has_graph = settings.role is not Role.INGEST
+        """Without one, it has no `engine`, `reader` or `projector`."""
         self._wipe = wipe
         self._multiprocess = multiprocess and bool(settings.neo4j)
+        # They keep large queries from holding up the webhook, which a server with a role does not have beside them.
+        self._has_query_workers = self._multiprocess and settings.role is Role.ALL
+        self._set_aside_events = 0
         self.naming = Naming(settings.namespace_map)
         self.metrics = Metrics()
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
@@ -68,33 +81,22 @@ class Service:
     def __enter__(self) -> Self:
         settings = self.settings
         with ExitStack() as opened:
-            opened.enter_context(lock_data_folder(settings))
-            self.journal = opened.enter_context(closing(open_journal(settings.data_dir)))
-            self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
-            cache_bytes = _LIGHT_CACHE_BYTES if self._multiprocess else CACHE_BYTES
-            self.reader = Reader(self.engine, cache_bytes)
-            self._prepare_graph()
-            projection: Projection | ProjectionProcess
-            if self._multiprocess:
-                projection = opened.enter_context(closing(ProjectionProcess(settings, self.engine)))
-                self.metrics.watch_worker("writer", projection.worker)
-            else:
-                projection = opened.enter_context(open_projection(settings, self.journal, self.engine))
-            upgrade = Upgrade(self.journal, self.engine, lambda: open_translator(settings))
-            self.projector = Projector(self.journal, projection, upgrade, self.metrics, self._keep_out_of_the_demo)
-            if self._wipe:
-                self.projector.position = 0
-            self.projector.start()
-            opened.callback(self.projector.stop)
+            if _needs_data_folder(settings):
+                opened.enter_context(lock_data_folder(settings))
+            self.journal = self._given_journal or opened.enter_context(
+                closing(open_watched(settings.journal) if settings.journal else open_journal(settings.data_dir))
+            )
+            if self.has_graph:
+                self._open_graph(opened)
             self._admission = Admission(
-                opened.enter_context(closing(Committer(self.journal, self.projector.notify))),
+                opened.enter_context(closing(Committer(self.journal, self._notify))),
                 self.metrics,
-                settings.data_dir,
-                lambda: self.projector.never_projected,
+                self.journal,
+                self._never_projected,
                 max_backlog=settings.max_backlog,
                 min_free_bytes=settings.min_free_bytes,
             )
-            for number in range(_QUERY_WORKERS if self._multiprocess else 0):
+            for number in range(_QUERY_WORKERS if self._has_query_workers else 0):
                 worker = WorkerProcess("graph_lineage.api.query_worker", "answers large queries")
                 self.metrics.watch_worker(f"queries{number + 1}", worker)
                 self.query_workers.append(opened.enter_context(closing(OnDemand(worker, settings))))
@@ -102,13 +104,39 @@ class Service:
             self._opened = opened.pop_all()
         return self
 
+    def _open_graph(self, opened: ExitStack) -> None:
+        settings, journal = self.settings, self.journal
+        self.engine = opened.enter_context(closing(open_engine(settings, wipe=self._wipe)))
+        self.reader = Reader(self.engine, _LIGHT_CACHE_BYTES if self._has_query_workers else CACHE_BYTES)
+        self._prepare_graph()
+        projection: Projection | ProjectionProcess
+        if self._multiprocess:
+            projection = opened.enter_context(closing(ProjectionProcess(settings, self.engine)))
+            self.metrics.watch_worker("writer", projection.worker)
+        else:
+            projection = opened.enter_context(open_projection(settings, journal, self.engine))
+        parts = (projection, Upgrade(journal, self.engine, lambda: open_translator(settings)), self.metrics)
+        if isinstance(journal, SharedJournal) and settings.neo4j:
+            stands = settings.role is not Role.QUERY
+            self.projector: Projector = FleetProjector(
+                journal, *parts, self._check_graph, engine=self.engine, stands=stands
+            )
+        else:  # An embedded graph is this server's alone, so there is nobody to elect.
+            self.projector = Projector(journal, *parts, self._check_graph)
+        if isinstance(journal, SharedJournal):
+            journal.on_change = self.projector.notify
+        if self._wipe:
+            self.projector.position = 0
+        self.projector.start()
+        opened.callback(self.projector.stop)
+
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
     def thread_pool(self, threads: int, name: str) -> ThreadPoolExecutor:
         """Shut down with the service. Reads of Neo4j are not waited for: they end when the engine closes."""
         pool = ThreadPoolExecutor(threads, name)
-        self._opened.callback(pool.shutdown, wait=not self.engine.remote, cancel_futures=True)
+        self._opened.callback(pool.shutdown, wait=self.has_graph and not self.engine.remote, cancel_futures=True)
         return pool
 
     def _prepare_graph(self) -> None:
@@ -120,22 +148,36 @@ class Service:
             meta.prepare(self.engine)
             self.reader.session()  # Queries share no cache until the graph has been seen unchanged for a moment.
 
-    def _keep_out_of_the_demo(self) -> None:
+    def _check_graph(self) -> None:
         shared = self.settings.neo4j and self.journal.id != DEMO_JOURNAL
         if shared and self.engine.read("read/checkpoint", {"journal": DEMO_JOURNAL}):
             raise Unavailable("this Neo4j holds the demo: stop the demo's server, or empty it with `rebuild`")
+        hand_over(self.journal, self.engine)
+
+    def _notify(self) -> None:
+        if self.has_graph:
+            self.projector.notify()
+
+    def _never_projected(self) -> int:
+        if self.has_graph:
+            return self.projector.never_projected
+        return self.journal.last_position - self.journal.projected()
 
     def _add_gauges(self) -> None:
         watch = self.metrics.watch
         watch("backlog_events", "Events on disk but not in the graph.", lambda: self.pending_events)
         watch("backlog_age_seconds", "How long the oldest of them has waited.", self._backlog_age)
-        watch("set_aside_events", "Events that could not be projected.", self.journal.count_set_aside)
+        watch("set_aside_events", "Events that could not be projected.", lambda: self.set_aside_events)
         watch("accepting", "1 while events are accepted.", lambda: not self.ingest_problem)
         watch("graph_ready", "1 while the graph answers and is not being refilled.", lambda: not self.query_problem)
         watch("disk_free_bytes", "Free space on the journal's disk.", self._admission.free_bytes)
+        watch("projecting", "1 while this server is the one that projects.", lambda: self.is_projecting)
 
     def _backlog_age(self) -> float:
-        received = self.journal.first_received_after(self.projector.position)
+        try:
+            received = self.journal.first_received_after(self._position)
+        except Unavailable:
+            return math.nan
         return max(0.0, time.time() - received / 1e6) if received else 0.0
 
     def accept(self, events: Sequence[NewEvent]) -> Future[None]:
@@ -155,8 +197,13 @@ class Service:
         self.accept(events).result()
 
     def catch_up(self, seconds: float | None) -> bool:
-        """Whether the graph came to hold every event acknowledged so far."""
-        return self.projector.wait_for(self.journal.last_position, seconds)
+        """Whether the graph came to hold every event acknowledged so far, by any server that shares the journal."""
+        began = time.monotonic()
+        try:
+            end = self.journal.find_end().result(None if seconds is None else max(seconds, 0.5))
+        except (Unavailable, TimeoutError):
+            return False
+        return self.projector.wait_for(end, seconds and max(0, began + seconds - time.monotonic()))
 
     def session(self, *, no_timeout: bool = False, light: bool = False) -> ReadSession:
         """For one query, once it can see the events acknowledged before it, or has waited long enough."""
@@ -172,22 +219,58 @@ class Service:
         return session
 
     @property
+    def is_projecting(self) -> bool:
+        return self.has_graph and (not isinstance(self.projector, FleetProjector) or self.projector.leads)
+
+    @property
+    def _position(self) -> int:
+        return self.projector.position if self.has_graph else self.journal.projected()
+
+    @property
     def pending_events(self) -> int:
-        return self.journal.count_after(self.projector.position)
+        try:
+            return self.journal.count_after(self._position)
+        except Unavailable:
+            return max(0, self.journal.last_position - self._position)
+
+    @property
+    def set_aside_events(self) -> int:
+        """As last counted, while the journal is away."""
+        with suppress(Unavailable):
+            self._set_aside_events = self.journal.count_set_aside()
+        return self._set_aside_events
 
     @property
     def ingest_problem(self) -> str | None:
-        return STOPPING if self.draining else self._admission.problem
+        return self._refusal(Role.INGEST) or self._admission.problem
 
     @property
     def query_problem(self) -> str | None:
-        if not self.draining and not self.projector.trouble and self.engine.silence() > SILENT_SECONDS:
-            return f"Neo4j has not answered for over {SILENT_SECONDS:g} s"
-        return STOPPING if self.draining else self.projector.problem
+        return self._refusal(Role.QUERY) or self._graph_problem
 
     @property
     def problem(self) -> str | None:
-        return "; ".join(dict.fromkeys(filter(None, (self.ingest_problem, self.query_problem)))) or None
+        """With its own part of the work."""
+        role = self.settings.role
+        if self.draining or role is Role.PROJECT:
+            return self._refusal(role) or self._graph_problem
+        problems = {Role.INGEST: self.ingest_problem, Role.QUERY: self.query_problem}
+        return "; ".join(dict.fromkeys(it for part, it in problems.items() if it and role in (part, Role.ALL))) or None
+
+    @property
+    def _graph_problem(self) -> str | None:
+        if not self.projector.trouble and self.engine.silence() > SILENT_SECONDS:
+            return f"Neo4j has not answered for over {SILENT_SECONDS:g} s"
+        return self.journal.problem or self.projector.problem
+
+    def _refusal(self, part: Role) -> str | None:
+        if self.draining:
+            return STOPPING
+        return None if self.settings.role in (part, Role.ALL) else f"this server has --role {self.settings.role}"
+
+
+def _needs_data_folder(settings: Settings) -> bool:
+    return not settings.journal or not (settings.neo4j or settings.role is Role.INGEST)
 
 
 def lock_data_folder(settings: Settings) -> AbstractContextManager[object]:
@@ -211,7 +294,7 @@ def open_translator(settings: Settings) -> Iterator[Translator]:
 
 @contextmanager
 def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Iterator[Projection]:
-    writer = Writer(engine, journal.id)
+    writer = Writer(engine, "")  # The projection asks the journal for its id, once that can be reached.
     intake = Intake(settings.max_event_bytes, settings.max_json_depth)
     with open_translator(settings) as translator:
         yield Projection(journal, translator, writer, intake, settings.max_clock_skew)
@@ -223,7 +306,9 @@ def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:
         from graph_lineage.graph.neo4j_engine import Neo4jEngine
 
         login = (settings.neo4j, settings.neo4j_user, settings.neo4j_password, settings.neo4j_database)
-        return Neo4jEngine(*login, longest_silence=settings.query_timeout, lock_timeout=settings.lock_timeout)
+        # A projector that was deposed for freezing must not keep its successor waiting.
+        lock_timeout = settings.lock_timeout or (5.0 if settings.journal else 30.0)
+        return Neo4jEngine(*login, longest_silence=settings.query_timeout, lock_timeout=lock_timeout)
     from graph_lineage.graph.ladybug_engine import DamagedGraph, LadybugEngine, delete_files
 
     if wipe:

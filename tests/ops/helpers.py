@@ -16,7 +16,7 @@ def run(*arguments, env=None):
 
 def storage_of(server):
     """The flags that name an in-process server's data folder and graph."""
-    names = ["data_dir", "neo4j", "neo4j_user", "neo4j_password"]
+    names = ["data_dir", "journal", "neo4j", "neo4j_user", "neo4j_password"]
     return [f"--{name.replace('_', '-')}={value}" for name in names if (value := getattr(server.settings, name))]
 
 

@@ -3,8 +3,9 @@
 import hashlib
 import os
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -61,25 +62,27 @@ class _Contents(_Header):
     keys: list[Key]
 
 
-class KeyFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+class KeyStore(ABC):
+    name: str
+    """For messages."""
 
+    @property
+    def is_known(self) -> bool:
+        """False while a server has never been able to read it."""
+        return True
+
+    @property
+    def problem(self) -> str | None:
+        """Why what was read may be out of date."""
+        return None
+
+    def stamp(self) -> object:
+        """Cheap to ask for, and changes when the keys do."""
+        return None
+
+    @abstractmethod
     def read(self) -> list[Key]:
         """Every key ever made, the revoked ones too."""
-        try:
-            text = self.path.read_text(encoding="utf-8-sig")
-            if (found := _Header.model_validate_json(text).format) > _FORMAT:
-                raise NewerFormat(str(self.path), found, _FORMAT)
-            return _Contents.model_validate_json(text).keys
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            raise LineageError(f"cannot read {self.path}: {error.strerror}") from error
-        except (ValidationError, UnicodeDecodeError) as error:
-            raise LineageError(
-                f"{self.path} is not a file of keys: restore it, or remove it and make new keys"
-            ) from error
 
     def create(self, scopes: Iterable[Scope], name: str = "", namespaces: Iterable[str] = ()) -> tuple[Key, str]:
         key, secret = new_key(scopes, name, namespaces)
@@ -94,7 +97,58 @@ class KeyFile:
                     key.revoked = key.revoked or _now()
                     return key
             # What was typed may be a real key of another server, so it is not repeated.
-            raise NotFound(f"{self.path} has no such key: `graph-lineage keys list` shows the ids")
+            raise NotFound(f"{self.name} has no such key: `graph-lineage keys list` shows the ids")
+
+    def merge(self, others: Iterable[Key]) -> int:
+        """Says how many were new. A key that is revoked on either side stays so."""
+        with self._changing() as keys:
+            before, held = len(keys), {key.sha256: key for key in keys}
+            for other in others:
+                key = held.setdefault(other.sha256, other)
+                key.revoked = key.revoked or other.revoked
+            keys[:] = held.values()
+        return len(keys) - before
+
+    @abstractmethod
+    def _changing(self) -> AbstractContextManager[list[Key]]:
+        """The keys, to change in place. Others wait their turn."""
+
+    def _parse(self, content: bytes | None) -> list[Key]:
+        if content is None:
+            return []
+        try:
+            text = content.decode("utf-8-sig")
+            if (found := _Header.model_validate_json(text).format) > _FORMAT:
+                raise NewerFormat(self.name, found, _FORMAT)
+            return _Contents.model_validate_json(text).keys
+        except (ValidationError, UnicodeDecodeError) as error:
+            raise LineageError(
+                f"{self.name} is not a file of keys: restore it, or remove it and make new keys"
+            ) from error
+
+    def _text(self, keys: list[Key]) -> str:
+        limited = any(key.namespaces and not key.revoked for key in keys)
+        return _Contents(format=_FORMAT if limited else 1, keys=keys).model_dump_json(indent=2)
+
+
+class KeyFile(KeyStore):
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, os.fspath(path)
+
+    def stamp(self) -> tuple[int | None, ...]:
+        try:
+            status = os.stat(self.name)
+        except OSError as error:
+            return (error.errno,)
+        return status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+    def read(self) -> list[Key]:
+        try:
+            return self._parse(self.path.read_bytes())
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise LineageError(f"cannot read {self.path}: {error.strerror}") from error
 
     @contextmanager
     def _changing(self) -> Iterator[list[Key]]:
@@ -103,8 +157,7 @@ class KeyFile:
             with FileLock(f"{self.path}.lock", timeout=30):
                 keys = self.read()
                 yield keys
-                limited = any(key.namespaces and not key.revoked for key in keys)
-                self._replace(_Contents(format=_FORMAT if limited else 1, keys=keys).model_dump_json(indent=2))
+                self._replace(self._text(keys))
         except OSError as error:
             raise LineageError(f"cannot write {self.path}: {error.strerror or error}") from error
 

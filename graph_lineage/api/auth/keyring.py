@@ -2,13 +2,12 @@
 
 import hmac
 import logging
-import os
 import re
 import time
 from collections.abc import Mapping
 
 from graph_lineage.api.auth.caller import Caller
-from graph_lineage.api.auth.key_file import KeyFile, digest
+from graph_lineage.api.auth.key_file import KeyStore, digest
 from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.model.errors import BadInput, LineageError
 
@@ -19,23 +18,22 @@ _log = logging.getLogger(__name__)
 
 
 class Keyring:
-    def __init__(self, file: KeyFile, given: Mapping[Scope, str]) -> None:
+    def __init__(self, store: KeyStore, given: Mapping[Scope, str]) -> None:
         """`given` holds, for a scope, keys or `sha256:` hashes separated by commas."""
-        self._file = file
-        self._path = os.fspath(file.path)
+        self.store = store
         self._given = [
             (hashed, Caller(f"{scope}-keys-{number}", frozenset({scope})))
             for scope, text in given.items()
             for number, hashed in enumerate(_digests(scope, text), 1)
         ]
         self._locked = bool(self._given)
-        self._stamp = self._current_stamp()
+        self._stamp = self.store.stamp()
         self._retry_at: float | None = None
         self._load()
 
     def is_locked(self) -> bool:
         """Whether a key is needed. One stat for each request makes a new or revoked key count at once."""
-        stamp = self._current_stamp()
+        known, stamp = self.store.is_known, self.store.stamp()
         changed = stamp != self._stamp
         if changed or (self._retry_at is not None and time.monotonic() >= self._retry_at):
             self._stamp, self._retry_at = stamp, None
@@ -46,7 +44,11 @@ class Keyring:
                 self._retry_at = time.monotonic() + RETRY_SECONDS  # The fault may be the disk's, and pass.
                 if changed:
                     _log.error("%s; until then its keys are refused", error)
-        return self._locked
+        return self._locked or not known
+
+    def lock(self) -> None:
+        """Asks for a key even if it turns out that there is none."""
+        self._locked = True
 
     def caller(self, key: bytes) -> Caller | None:
         """A key that is listed several times has all those scopes, and the rest from its last entry."""
@@ -57,16 +59,9 @@ class Keyring:
         return found[0] if found else None
 
     def _load(self) -> None:
-        stored = self._file.read()
+        stored = self.store.read()
         self._locked = self._locked or bool(stored)
         self._accepted = self._given + [(key.sha256, key.caller) for key in stored if key.revoked is None]
-
-    def _current_stamp(self) -> tuple[int | None, ...]:
-        try:
-            status = os.stat(self._path)
-        except OSError as error:
-            return (error.errno,)
-        return status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size
 
 
 def _digests(scope: Scope, text: str) -> list[str]:

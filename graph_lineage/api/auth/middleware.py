@@ -12,29 +12,35 @@ from graph_lineage.api.auth.keyring import Keyring
 from graph_lineage.api.auth.origins import OriginGuard, is_loopback, normal_origin
 from graph_lineage.api.auth.scopes import HEALTH_CHECKS, HELD_SCOPES, Forbidden, Scope, needed_scope, require
 from graph_lineage.api.auth.settings import AuthSettings
+from graph_lineage.api.auth.shared_keys import WatchedKeys
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.http import CDAP_STALE_HEADER, CDAP_TRUNCATED_HEADER
-from graph_lineage.model.errors import BadInput
+from graph_lineage.journal.shared import SharedJournal
+from graph_lineage.model.errors import BadInput, Unavailable
 from graph_lineage.util.staleness import STALE_HEADER
 
-_CODES = {401: "UNAUTHENTICATED", 403: Forbidden.code, 415: BadInput.code}
+_CODES = {401: "UNAUTHENTICATED", 403: Forbidden.code, 415: BadInput.code, 503: Unavailable.code}
 _BROWSER_HEADERS = ((b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"SAMEORIGIN"))
 
 
 class AuthMiddleware:
     """Made before anything is opened or bound, because it refuses unsafe settings. `around` then guards the app."""
 
-    def __init__(self, settings: AuthSettings, data_dir: Path, host: str) -> None:
-        self.keyring = Keyring(KeyFile(settings.keys_file or data_dir / KEY_FILE_NAME), settings.keys)
+    def __init__(self, settings: AuthSettings, data_dir: Path, host: str, journal: SharedJournal | None = None) -> None:
+        file = KeyFile(settings.keys_file or data_dir / KEY_FILE_NAME)
+        self.keyring = Keyring(WatchedKeys(journal) if journal and not settings.keys_file else file, settings.keys)
         self._bounds = settings.bounds
         self._origins = [normal_origin(origin) for origin in settings.cors_origins]
         self._guard = OriginGuard(
             [host, *settings.allowed_hosts], self._origins, on_network=settings.allow_unauthenticated
         )
+        is_exposed = not is_loopback(host) and not settings.allow_unauthenticated
+        if not self.keyring.store.is_known and (is_exposed or "*" in self._origins):
+            self.keyring.lock()
         if self.keyring.is_locked():
             return
         make_one = "make one with `graph-lineage keys create --scope admin`"
-        if not is_loopback(host) and not settings.allow_unauthenticated:
+        if is_exposed:
             raise BadInput(
                 f"without an API key the server listens only on loopback, not on {host or 'every address'}: "
                 f"{make_one}, or pass --allow-unauthenticated"
@@ -79,9 +85,13 @@ class AuthMiddleware:
         if needed is None:
             return None
         kind, _, key = headers.get(b"authorization", b"").partition(b" ")
-        if kind.lower() != b"bearer":
+        is_bearer = kind.lower() == b"bearer"
+        caller = self.keyring.caller(key.strip()) if is_bearer else None
+        if not caller and self.keyring.store.problem:  # Producers drop an event that gets 401.
+            return 503, "the API keys cannot be read, as the journal's database is away"
+        if not is_bearer:
             return 401, "this server needs an API key, sent as Authorization: Bearer KEY"
-        if not (caller := self.keyring.caller(key.strip())):
+        if not caller:
             return 401, "the API key is unknown or revoked"
         scope[CALLER], scope[HELD_SCOPES] = caller, caller.scopes
         try:
@@ -93,8 +103,8 @@ class AuthMiddleware:
 
 def _refusal(path: str, status: int, cause: str) -> JSONResponse:
     in_graphql = {"errors": [{"message": cause, "extensions": {"code": _CODES[status]}}]}
-    challenge = {"WWW-Authenticate": 'Bearer realm="graph-lineage"'} if status == 401 else None
-    return JSONResponse(in_graphql if path == "/graphql" else {"error": cause}, status, challenge)
+    headers = {401: {"WWW-Authenticate": 'Bearer realm="graph-lineage"'}, 503: {"Retry-After": "1"}}.get(status)
+    return JSONResponse(in_graphql if path == "/graphql" else {"error": cause}, status, headers)
 
 
 def _with_browser_headers(send: asgi.Send) -> asgi.Send:

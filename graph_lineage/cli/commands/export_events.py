@@ -10,7 +10,7 @@ from typing import BinaryIO
 import click
 
 from graph_lineage.cli.options import option
-from graph_lineage.cli.settings_options import data_dir_option
+from graph_lineage.cli.settings_options import data_dir_option, journal_option
 from graph_lineage.cli.terminal import printable
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.opening import is_journal_file, open_existing
@@ -21,18 +21,19 @@ from graph_lineage.model.errors import BadInput
 
 @click.command()
 @data_dir_option
+@journal_option
 @option(
     "--output",
     type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
     default="-",
     help="File to write; - is standard output.",
 )
-def command(data_dir: Path, output: Path) -> None:
+def command(data_dir: Path, journal: str | None, output: Path) -> None:
     """Write every event in the journal, one a line. The server may be running."""
     if is_journal_file(output, data_dir):
         raise BadInput(f"{output} is the journal itself: name another file")
-    with closing(open_existing(data_dir)) as journal, _writing(output) as file:
-        for entry in journal.entries():
+    with closing(open_existing(data_dir, journal)) as opened, _writing(output) as file:
+        for entry in opened.entries():
             try:
                 file.write(event_in(entry.intact_body(), NO_LIMITS) + b"\n")
             except DamagedEvent as error:

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from graph_lineage.cli.settings_options import STORAGE, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.graph import meta, migrations
+from graph_lineage.ingest.handover import hand_over
 from graph_lineage.journal.maintenance import intact_entries
 from graph_lineage.journal.opening import open_existing
 from graph_lineage.journal.store import Journal
@@ -27,7 +28,7 @@ def command(settings: Settings) -> None:
 
     On Neo4j, servers may be running: each refills the graph from its own journal.
     """
-    with closing(open_existing(settings.data_dir)) as journal:
+    with closing(open_existing(settings.data_dir, settings.journal)) as journal:
         others = _other_journals(settings, journal)
         # A journal that cannot be replayed must not cost the graph too.
         total = sum(1 for _ in intact_entries(journal))
@@ -51,6 +52,7 @@ def _other_journals(settings: Settings, journal: Journal) -> int:
     if not settings.neo4j:
         return 0
     with closing(open_engine(settings)) as engine:
+        hand_over(journal, engine)
         return len(migrations.checkpoints(engine).keys() - {journal.id, DEMO_JOURNAL})
 
 

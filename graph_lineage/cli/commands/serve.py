@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import click
 
@@ -19,12 +19,13 @@ from graph_lineage.cli.draining import DrainingServer
 from graph_lineage.cli.kafka_options import kafka_options
 from graph_lineage.cli.logs import configure_logs
 from graph_lineage.cli.options import option
-from graph_lineage.cli.settings_options import LIMITS, STORAGE, sensitive_tags_option, settings_options
+from graph_lineage.cli.settings_options import LIMITS, STORAGE, role_option, sensitive_tags_option, settings_options
 from graph_lineage.ingest.kafka import KafkaFeed
 from graph_lineage.ingest.kafka_settings import KafkaSettings
+from graph_lineage.journal.opening import holds_journal, open_watched
 from graph_lineage.model.errors import LineageError
 from graph_lineage.server.service import Service
-from graph_lineage.settings import Settings
+from graph_lineage.settings import Role, Settings
 from graph_lineage.util.runtime import tune_interpreter
 
 _log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ _LAST_PROJECTION_SECONDS = 5
     default=1.0,
     help="How long after SIGTERM to answer 503 before closing the port.",
 )
-@settings_options(*STORAGE, sensitive_tags_option, *LIMITS)
+@settings_options(role_option, *STORAGE, sensitive_tags_option, *LIMITS)
 @kafka_options
 @auth_options
 def command(
@@ -63,16 +64,19 @@ def command(
     auth: AuthSettings,
 ) -> None:
     """Take OpenLineage events on a webhook, and answer over GraphQL."""
-    if demo and kafka:
-        raise click.UsageError("--demo keeps no events, so it must not take any from --kafka")
+    _refuse_what_cannot_work(settings, demo=demo, kafka=bool(kafka))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the server runs, so that a demo cleans up
-    guard, tls = AuthMiddleware(auth, settings.data_dir, host), auth.uvicorn_tls()
     with ExitStack() as opened:
+        configure_logs(instance or socket.gethostname(), log_format, log_level)
+        shared = opened.enter_context(closing(open_watched(settings.journal))) if settings.journal else None
+        guard, tls = AuthMiddleware(auth, settings.data_dir, host, shared), auth.uvicorn_tls()
         listener = opened.enter_context(_listen(host, port))
         port = listener.getsockname()[1]
         instance = instance or f"{socket.gethostname()}:{port}"
         configure_logs(instance, log_format, log_level)
-        service = opened.enter_context(demo_service(settings) if demo else Service(settings, multiprocess=True))
+        service = opened.enter_context(
+            demo_service(settings) if demo else Service(settings, multiprocess=True, journal=shared)
+        )
         opened.callback(_finish_projecting, service)
         feed = kafka and opened.enter_context(
             KafkaFeed(kafka, instance, service.intake, service.accept, service.metrics)
@@ -81,13 +85,34 @@ def command(
         server = DrainingServer(guard.around(app), service, drain_seconds, feed.leave if feed else None, **tls)
         if log_requests:
             server.config.app = RequestLog(server.traffic, app.routes)
-        about = {"version": __version__, "engine": service.engine.name, "journal": service.journal.id}
-        _log.info("serving", extra=about)
+        engine = service.engine.name if service.has_graph else None
+        journal = shared.name if shared else service.journal.id
+        _log.info(
+            "serving", extra={"version": __version__, "engine": engine, "journal": journal, "role": settings.role}
+        )
+        if shared and holds_journal(settings.data_dir):
+            _log.warning("the journal and keys in %s are not used; `move-journal` copies them", settings.data_dir)
         address = f"{auth.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
-        click.echo(f"Explorer  {address}/\nGraphQL   {address}/graphql  (try it at {address}/graphiql)")
-        click.echo(f"Webhook   {address}/api/v1/lineage")
+        if settings.role in (Role.ALL, Role.QUERY):
+            click.echo(f"Explorer  {address}/\nGraphQL   {address}/graphql  (try it at {address}/graphiql)")
+        if settings.role in (Role.ALL, Role.INGEST):
+            click.echo(f"Webhook   {address}/api/v1/lineage")
         tune_interpreter()
         server.run([listener])
+
+
+def _refuse_what_cannot_work(settings: Settings, *, demo: bool, kafka: bool) -> None:
+    role = settings.role
+    if demo and kafka:
+        raise click.UsageError("--demo keeps no events, so it must not take any from --kafka")
+    if demo and settings.journal:
+        raise click.UsageError("--demo is kept apart from real data, so it must not write to --journal")
+    if role is not Role.ALL and not settings.journal:
+        raise click.UsageError(f"--role {role} needs --journal, since servers cannot share a data folder")
+    if role in (Role.QUERY, Role.PROJECT) and not settings.neo4j:
+        raise click.UsageError(f"--role {role} needs --neo4j, since servers cannot share the embedded engine")
+    if role in (Role.QUERY, Role.PROJECT) and kafka:
+        raise click.UsageError(f"--role {role} takes no events, so --kafka needs --role ingest, or no role")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -101,6 +126,8 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _finish_projecting(service: Service) -> None:
+    if service.settings.journal:  # Its events do not wait for this server.
+        return
     seconds = max(0, _LAST_PROJECTION_SECONDS - service.engine.silence())
     if not service.catch_up(seconds) and (pending := service.pending_events):
         _log.warning("events wait in the journal for the next start", extra={"pending": pending})

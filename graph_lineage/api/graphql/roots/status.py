@@ -26,6 +26,6 @@ class Query(Root):
             version=__version__,
             engine=service.engine.name,
             pending_events=service.pending_events,
-            failed_events=service.journal.count_set_aside(),
+            failed_events=service.set_aside_events,
             problem=service.problem,
         )
