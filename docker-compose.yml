@@ -18,6 +18,8 @@ x-server: &server
 x-server-environment: &server-environment
   GRAPH_LINEAGE_NEO4J: bolt://neo4j:7687
   GRAPH_LINEAGE_NEO4J_PASSWORD: ${GRAPH_LINEAGE_NEO4J_PASSWORD:?set it in .env, with 8 or more characters}
+  # With this password, every server keeps the journal and the keys in the `postgres` profile's database.
+  GRAPH_LINEAGE_JOURNAL: ${GRAPH_LINEAGE_POSTGRES_PASSWORD:+postgresql://lineage:${GRAPH_LINEAGE_POSTGRES_PASSWORD}@postgres:5432/lineage}
   GRAPH_LINEAGE_ADMIN_KEYS: ${GRAPH_LINEAGE_ADMIN_KEYS:?set it in .env, with 16 or more characters}
   GRAPH_LINEAGE_INGEST_KEYS: ${GRAPH_LINEAGE_INGEST_KEYS:-}
   GRAPH_LINEAGE_READ_KEYS: ${GRAPH_LINEAGE_READ_KEYS:-}
@@ -91,7 +93,33 @@ services:
       GRAPH_LINEAGE_KAFKA_OPTION: allow.auto.create.topics=true
     volumes: ["kafka-journal:/data"]
 
+  # `docker compose --profile postgres up` adds PostgreSQL, and a projector that takes over when the server is lost.
+  postgres:
+    profiles: [postgres]
+    image: postgres:17
+    restart: unless-stopped
+    stop_grace_period: 1m
+    environment:
+      POSTGRES_USER: lineage
+      # The image refuses to start with an empty one.
+      POSTGRES_PASSWORD: ${GRAPH_LINEAGE_POSTGRES_PASSWORD:-}
+      POSTGRES_INITDB_ARGS: --data-checksums
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, lineage]
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
+  projector:
+    <<: *server
+    profiles: [postgres]
+    environment:
+      <<: *server-environment
+      GRAPH_LINEAGE_SERVER_ROLE: project
+
 volumes:
+  postgres:
   journal:
   graph:
   kafka:

@@ -28,13 +28,13 @@ PUBLIC_NAME = "lineage.example.com"
 
 
 def test_every_service_is_checked_keeps_its_data_and_stays_on_loopback():
-    for service in SERVICES.values():
-        assert service["healthcheck"]["test"] and service["volumes"]
+    for name, service in SERVICES.items():
+        assert service["healthcheck"]["test"] and (name == "projector" or service["volumes"])
         assert all(re.match(r"(\$\{\w+:-)?127\.0\.0\.1:", port) for port in service.get("ports", ()))
 
 
 def test_every_variable_is_one_that_serve_reads():
-    given = {*SERVICES["server"]["environment"], *SERVICES["kafka-consumer"]["environment"]}
+    given = {name for each in ("server", "kafka-consumer", "projector") for name in SERVICES[each]["environment"]}
     given.update(re.findall(r"GRAPH_LINEAGE_\w+", DOCKERFILE))
     assert given <= {it.envvar for it in serve.params if isinstance(it, click.Option)}
 
@@ -99,7 +99,7 @@ def compose_config():
     )
     if not compose[0] or subprocess.run([*compose, "version"], capture_output=True).returncode:
         pytest.skip("Docker Compose is not installed")
-    command = [*compose, "--env-file", os.devnull, "--profile", "kafka", "config", "--format", "json"]
+    command = [*compose, "--env-file", os.devnull, "--profile", "*", "config", "--format", "json"]
     return lambda env: subprocess.run(command, cwd=ROOT, env=os.environ | env, capture_output=True, text=True)
 
 
@@ -108,6 +108,15 @@ def test_compose_takes_the_file_only_with_both_secrets(compose_config):
     for name in SECRETS:
         refused = compose_config(SECRETS | {name: ""})
         assert refused.returncode and name in refused.stderr
+
+
+def test_compose_gives_every_server_postgresql_only_with_its_password(compose_config):
+    def journals(**env):
+        services = json.loads(compose_config(SECRETS | env).stdout)["services"].values()
+        return {it["environment"]["GRAPH_LINEAGE_JOURNAL"] for it in services if "build" in it}
+
+    assert journals() == {""}
+    assert journals(GRAPH_LINEAGE_POSTGRES_PASSWORD="abc") == {"postgresql://lineage:abc@postgres:5432/lineage"}
 
 
 def test_compose_serves_https_and_other_hosts_only_when_asked(compose_config):
