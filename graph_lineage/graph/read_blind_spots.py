@@ -136,3 +136,17 @@ def doubtful_outputs(session: ReadSession, when: When) -> list[str]:
     """The ids of the datasets, in the whole graph, that may have a write with too little column lineage."""
     rows = session.read("read/doubtful_outputs", window=isinstance(when, Window), **bounds(when))
     return [row[0] for row in rows]
+
+
+def doubtful_upstream(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, bool]:
+    """False where a backward trace has no blind spot for sure, approximate writes and virtual tables aside.
+
+    One read in place of four. Without it, blind spots add half to the benchmark's cold backward trace on Neo4j.
+    """
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, bool]:
+        parameters = {"window": isinstance(when, Window), **bounds(when)}
+        found = {view for view, _ in rows_by_view(session, "read/doubtful_upstream", missing, **parameters)}
+        return {view: view in found for view in missing}
+
+    return session.cached(("doubtful upstream", when), views, load)

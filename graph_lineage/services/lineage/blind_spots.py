@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from graph_lineage.graph.read_blind_spots import absent_fields
+from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_upstream
 from graph_lineage.graph.read_lineage import has_any, writes
+from graph_lineage.graph.read_staging import layers
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.mappings import StoredMapping
@@ -44,13 +45,17 @@ class BlindSpot(NamedTuple):
 
 def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[FieldView] = ()) -> list[BlindSpot]:
     """Next to the fields that the walker has stepped from, in the directions that it took."""
-    when, found = walker.when, list[BlindSpot]()
-    gaps = crossed_gaps(session, walker, Direction.BACKWARD, skipping)
-    found += spots_of_gaps(session, gaps + crossed_gaps(session, walker, Direction.FORWARD, skipping))
+    when, indirect, found, gaps = walker.when, walker.links.indirect, list[BlindSpot](), list[Gap]()
     for direction in (Direction.BACKWARD, Direction.FORWARD):
-        if visited := _visited(walker, direction, skipping):
+        backward = direction is Direction.BACKWARD
+        visited = by_dataset(it for it in walker.visited(direction) if not skipping or plain(it) not in skipping)
+        if visited := _doubtful(session, visited, when) if backward else visited:
+            for gap, fields in (gaps_upstream if backward else gaps_downstream)(session, visited, when):
+                if any(gap.hides(field, backward=backward, indirect=indirect) for field in fields):
+                    gaps.append(gap)
             found += _removed_fields(session, visited, when, walker.taken)
             found += (spot for _, spot in dead_ends(session, {view for view, _ in visited}, when, direction))
+    found += spots_of_gaps(session, gaps)
     guesses = (hop.mapping for hop in walker.taken if hop.flow.approximate)
     return in_order(session, [*found, *_approximate(session, [*walker.approximate(), *guesses])])
 
@@ -71,20 +76,15 @@ def dataset_blind_spots(
     return in_order(session, found)
 
 
-def _visited(walker: Walker, direction: Direction, skipping: Collection[FieldView]) -> Visited:
-    fields = walker.visited(direction)
-    return by_dataset([field for field in fields if plain(field) not in skipping] if skipping else fields)
-
-
-def crossed_gaps(
-    session: ReadSession, walker: Walker, direction: Direction, skipping: Collection[FieldView] = ()
-) -> list[Gap]:
-    """Those that may hide an edge of a visited field."""
-    if not (visited := _visited(walker, direction, skipping)):
-        return []
-    backward, indirect = direction is Direction.BACKWARD, walker.links.indirect
-    near = (gaps_upstream if backward else gaps_downstream)(session, visited, walker.when)
-    return [gap for gap, fields in near if any(gap.hides(it, backward=backward, indirect=indirect) for it in fields)]
+def _doubtful(session: ReadSession, visited: Visited, when: When) -> Visited:
+    """Leaves out the datasets where nothing upstream can be missing. Versions of staging tables all stay."""
+    views = [view for view, _ in visited]
+    doubtful, virtual = doubtful_upstream(session, views, when), layers(session, views)
+    return {
+        (view, instant): fields
+        for (view, instant), fields in visited.items()
+        if doubtful[view] or virtual[view].over or instant is not None
+    }
 
 
 def spots_of_gaps(session: ReadSession, gaps: Iterable[Gap]) -> Iterator[BlindSpot]:
