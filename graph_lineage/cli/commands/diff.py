@@ -16,6 +16,7 @@ query Diff($field: FieldRef!, $direction: Direction!, $depth: Int, $before: When
   ) {
     added { ...Edge } removed { ...Edge } changed { ...Edge } changedFrom { ...Edge }
     jobAdded { ...Edge } jobRemoved { ...Edge } truncated
+    complete blindSpots { kind dataset { namespace name } field { name } job { namespace name } message }
   }
 }
 """
@@ -70,5 +71,7 @@ def command(
     asking.show(output, diff, ("change", *asking.EDGE_COLUMNS, "was"), rows, nothing)
     if not jobs and output != "json" and any(diff[key] for key in _OF_JOBS):
         click.echo("Some edges stayed the same while their jobs changed: --jobs lists them.", err=True)
+    if output != "json":
+        asking.warn_of_blind_spots(diff)
     if diff["truncated"]:
         click.echo(_CUTS[diff["truncated"]], err=True)

@@ -27,11 +27,11 @@ class AuditBlindSpots:
         for view in self._unexplained_views({*_datasets(spread.forward), *(spot.dataset for spot in found)}):
             message = f"No event says what the view {view.name.name} reads, and protected data is in its namespace."
             found.append(BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message))
-        return in_order(self._session, found)
+        return in_order(found)
 
     def of_dataset(self, view: DatasetView, sources: Sources) -> list[BlindSpot]:
         """Those that its own protected data meets, and those behind which other protected data may reach it."""
-        return in_order(self._session, [*self.around(self._spread([view])), *self._on_the_way_to(view, sources)])
+        return in_order([*self.around(self._spread([view])), *self._on_the_way_to(view, sources)])
 
     def _spread(self, views: Collection[DatasetView]) -> Spread:
         return Spread(self._session, self._at, self._protection.watched(views))

@@ -57,7 +57,7 @@ def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[Fi
             found += (spot for _, spot in dead_ends(session, {view for view, _ in visited}, when, direction))
     found += spots_of_gaps(session, gaps)
     guesses = (hop.mapping for hop in walker.taken if hop.flow.approximate)
-    return in_order(session, [*found, *_approximate(session, [*walker.approximate(), *guesses])])
+    return in_order([*found, *_approximate(session, [*walker.approximate(), *guesses])])
 
 
 def dataset_blind_spots(
@@ -73,7 +73,7 @@ def dataset_blind_spots(
     found += spots_of_gaps(session, (gap for view in unread for gap in gaps[view] if gap.source is None))
     if has_any(session, "approximate"):
         found += _approximate(session, [it for it in (*crossed, *(each for _, each in into)) if it.approximate])
-    return in_order(session, found)
+    return in_order(found)
 
 
 def _doubtful(session: ReadSession, visited: Visited, when: When) -> Visited:
@@ -160,7 +160,7 @@ def dead_ends(
                 yield view, BlindSpot(BlindSpotKind.LIKELY_ALIAS, unwritten, alias_message(unwritten, written))
 
 
-def in_order(session: ReadSession, spots: Iterable[BlindSpot]) -> list[BlindSpot]:
+def in_order(spots: Iterable[BlindSpot]) -> list[BlindSpot]:
     """Each once: by kind, dataset, field and job."""
     alike: defaultdict[tuple[int, DatasetView, FieldView | None], dict[str, BlindSpot]] = defaultdict(dict)
     kinds = list(BlindSpotKind)

@@ -5,12 +5,14 @@ past the depth or off the path at one of them is no difference.
 """
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.time import When
+from graph_lineage.services.lineage.blind_spots import BlindSpot, in_order
 from graph_lineage.services.lineage.diff_sides import Side
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.parallel_edges import bundled
@@ -36,6 +38,8 @@ class Diff(NamedTuple):
     job_removed: list[Bundle]
     """Like `job_added`: the other side has an equal edge, but not through this job."""
     truncated: Truncation | None
+    blind_spots: Callable[[], list[BlindSpot]]
+    """Those of both sides, worked out when first asked for."""
 
 
 def diff_lineage(
@@ -57,6 +61,7 @@ def diff_lineage(
         _dated(later, _bundles(job_added)),
         _dated(earlier, _bundles(job_removed)),
         next((cut for cut in _WORST_FIRST if cut in cuts), None),
+        cache(lambda: [] if Truncation.TIMEOUT in cuts else in_order(earlier.blind_spots() + later.blind_spots())),
     )
 
 

@@ -7,6 +7,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import FieldView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import DAWN, At, When, Window, last_instant
+from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import plain
@@ -31,6 +32,12 @@ class Side:
         for hop in self._written.step(dict.fromkeys(map(plain, fields)), direction) if self._written else ():
             self._in_window.add(hop.mapping)
             yield hop
+
+    def blind_spots(self) -> list[BlindSpot]:
+        """A window whose runs all failed still has the edges in force at its end, so that is none."""
+        within = blind_spots(self._session, self._written) if self._written else []
+        failed = BlindSpotKind.ONLY_FAILED_RUNS
+        return [*blind_spots(self._session, self._in_force), *(it for it in within if it.kind is not failed)]
 
     def time_of(self, edges: Iterable[Edge]) -> When:
         """Where to look for their runs. Edges that no run of a window made are as of its end."""

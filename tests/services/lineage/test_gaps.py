@@ -109,6 +109,18 @@ def test_paths_name_only_the_blind_spots_on_the_way_and_can_guess(server):
     assert server.cli("paths", "raw", "email", "staged", "email").stderr == ""
 
 
+def test_a_diff_has_the_blind_spots_of_either_side(server):
+    def spots_between(before, after):
+        done = server.cli(
+            "diff", "raw", "age", "--direction=forward", "--before", before, "--after", after, "--format=json"
+        )
+        diff = json.loads(done.stdout)
+        return diff["complete"], [it["job"]["name"] for it in diff["blindSpots"]]
+
+    assert spots_between(time(0), time(0.5)) == (True, [])
+    assert spots_between(time(0), time(5)) == spots_between(f"{time(1)}..", time(0)) == (False, ["python"])
+
+
 def test_the_tree_marks_a_guess_and_still_warns(server):
     done = server.cli("lineage", "mart", "contact", "--guess")
     assert "staged.email  [guessed, job python]" in done.stdout

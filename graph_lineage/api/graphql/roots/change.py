@@ -5,12 +5,13 @@ from typing import Annotated
 import strawberry
 
 from graph_lineage.api.graphql import inputs
+from graph_lineage.api.graphql.blind_spots import BlindSpot, blind_spots_of
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.time import NOW
-from graph_lineage.services.lineage.diff import Bundle, diff_lineage
+from graph_lineage.services.lineage.diff import Bundle, Diff, diff_lineage
 from graph_lineage.services.lineage.traversal import Reach, Truncation
 from graph_lineage.services.lineage.walker import Direction
 
@@ -27,6 +28,18 @@ class LineageDiff:
     job_added: list[FieldEdge] = described("Edges that `before` has too, but only through other jobs.")
     job_removed: list[FieldEdge] = described("Edges that `after` has too, but only through other jobs.")
     truncated: Truncation | None = described("Null only when neither side left anything out. What is listed is exact.")
+    session: strawberry.Private[ReadSession]
+    diff: strawberry.Private[Diff]
+
+    @resolver()
+    def complete(self) -> bool:
+        """Whether nothing was cut, no event was still on its way into the graph, and neither side has a blind spot."""
+        return not (self.diff.truncated or self.session.stale or self.diff.blind_spots())
+
+    @resolver()
+    def blind_spots(self) -> list[BlindSpot]:
+        """Those of either side. A change may be hidden there, or only be one in what was reported."""
+        return blind_spots_of(self.session, self.diff.blind_spots())
 
 
 def _bundled(session: ReadSession, bundles: list[Bundle]) -> list[FieldEdge]:
@@ -58,4 +71,6 @@ class Query(Root):
             job_added=_bundled(session, diff.job_added),
             job_removed=_bundled(session, diff.job_removed),
             truncated=diff.truncated,
+            session=session,
+            diff=diff,
         )
