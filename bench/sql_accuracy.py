@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from graph_lineage.model.lineage import Lineage, is_direct
 from graph_lineage.model.names import DatasetName
+from graph_lineage.openlineage import dbt
 from graph_lineage.sql.inference import SqlInference
 from graph_lineage.sql.wire import Question
 
@@ -33,6 +34,7 @@ class Case(NamedTuple):
     output: DatasetName
     columns: tuple[str, ...]
     stated: frozenset[Edge]
+    incomplete: tuple[DatasetName, ...]
 
 
 def _edge(direct: bool, dataset: str, field: str, target: str) -> Edge:
@@ -66,16 +68,26 @@ def cases(path: Path) -> list[Case]:
         inputs = tuple(
             (DatasetName(each["namespace"], each["name"]), _columns(each)) for each in event.get("inputs") or ()
         )
+        # As the server does, allow that dbt lists only the documented columns where it gives no types.
+        incomplete = tuple(
+            DatasetName(each["namespace"], each["name"])
+            for each in event.get("inputs") or ()
+            if dbt.is_producer(event.get("producer") or "", _facet(event.get("job") or {}, "jobType"))
+            and not all(field.get("type") for field in _facet(each, "schema").get("fields") or ())
+        )
         for output in event.get("outputs") or ():
             if sql.get("query") and (stated := frozenset(_stated(output))):
                 name = DatasetName(output["namespace"], output["name"])
-                case = Case(sql["query"], sql.get("dialect"), inputs, name, _columns(output), stated)
+                case = Case(sql["query"], sql.get("dialect"), inputs, name, _columns(output), stated, incomplete)
                 found[case.sql, name, stated] = case
     return list(found.values())
 
 
 def inferred(inference: SqlInference, case: Case) -> set[Edge]:
-    answer = inference.analyse(Question(case.sql, case.dialect, dict(case.inputs), {case.output: case.columns})).lineage
+    question = Question(
+        case.sql, case.dialect, dict(case.inputs), {case.output: case.columns}, incomplete=case.incomplete
+    )
+    answer = inference.analyse(question).lineage
     return {
         _edge(is_direct(flow.transformations), flow.dataset.name, flow.field, flow.target)
         for flow in answer.get(case.output, Lineage()).flows

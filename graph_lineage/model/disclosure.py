@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from graph_lineage.model.aggregates import HIDING
+from graph_lineage.model.aggregates import hides_values, returns_values
 from graph_lineage.model.lineage import IDENTITY, Flow, Transformation
 
 
@@ -15,29 +15,11 @@ class Disclosure(IntEnum):
     CERTAIN = 2
 
 
-def _names(text: str) -> frozenset[str]:
-    """Without underscores, since Spark, BigQuery and ClickHouse spell one function in three ways."""
-    return frozenset(text.replace("_", "").split())
-
-
-_HIDING = _names(" ".join(HIDING)) | _names(
-    """approx_distinct average avg_if count_distinct regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope
-    regr_sxx regr_sxy regr_syy std stdev stdevp sum_distinct sum_if try_avg try_sum uniq uniq_exact var variance_pop
-    variance_samp"""
-)
-_RETURNING = _names(
-    """any any_value approx_percentile approx_quantile approx_quantiles approx_top_count approx_top_k arbitrary arg_max
-    arg_min array_agg array_concat_agg array_union_agg array_unique_agg collect collect_list collect_set first
-    first_value group_array group_concat histogram json_agg json_array_agg json_group_array json_group_object
-    json_object_agg jsonb_agg jsonb_object_agg lag last last_value lead list list_agg map_agg max max_by median min
-    min_by mode nth_value object_agg percentile percentile_approx percentile_cont percentile_disc quantile quantile_cont
-    quantile_disc string_agg xml_agg"""
-)
-_CLAUSES = _names("filter over")
+_CLAUSES = frozenset({"filter", "over"})
 """What their brackets hold chooses rows, and gives no value."""
-_KEYWORDS = _names(
-    "all and asc between by case desc distinct else end false filter group in is like not null or order over then true "
-    "when within"
+_KEYWORDS = frozenset(
+    {"all", "and", "asc", "between", "by", "case", "desc", "distinct", "else", "end", "false", "filter", "group", "in"}
+    | {"is", "like", "not", "null", "or", "order", "over", "then", "true", "when", "within"}
 )
 _LONGEST_EXPRESSION = 4000
 _TOKEN = re.compile(
@@ -81,9 +63,9 @@ def _of_aggregate(description: str, source: str) -> Disclosure:
 
 
 def _through(calls: list[str]) -> Disclosure:
-    if not _HIDING.isdisjoint(calls):
+    if any(map(hides_values, calls)):
         return Disclosure.NONE
-    return Disclosure.POSSIBLE if _RETURNING.isdisjoint(calls) else Disclosure.CERTAIN
+    return Disclosure.CERTAIN if any(map(returns_values, calls)) else Disclosure.POSSIBLE
 
 
 def _operands(expression: str) -> Iterator[tuple[str, list[str]]]:

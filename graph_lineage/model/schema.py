@@ -35,6 +35,14 @@ class Schema:
         return tuple(column.path for column in self.columns if not column.parent)
 
     @property
+    def nested(self) -> tuple[str, ...]:
+        return tuple(column.path for column in self.columns if column.parent)
+
+    @property
+    def typed(self) -> bool:
+        return bool(self.columns) and all(column.type for column in self.columns)
+
+    @property
     def flat(self) -> tuple[str, ...]:
         """Names that only look nested: `a.b` beside a plain column `a`."""
         plain = {

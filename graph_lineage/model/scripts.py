@@ -8,6 +8,7 @@ from msgspec import Struct, field, structs
 
 from graph_lineage.model.documents import Document
 from graph_lineage.model.names import DatasetName, content_id
+from graph_lineage.model.schema import Schema
 
 PARSER_VERSION = 1
 """Raise it when SQL is read differently, or new runs would be given the answers that the graph holds for old ones."""
@@ -21,13 +22,23 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """The event gives all its columns, or creates it anew, so no earlier schema has a say."""
     stated: str = ""
     """The lineage that the producer stated for it, as JSON."""
+    members: tuple[str, ...] = ()
+    """The paths of its nested fields."""
+    incomplete: bool = False
+    """It may have more columns: without a catalogue, dbt lists only the documented ones, and gives them no types."""
 
-    def completed(self, schema: tuple[str, ...], created: tuple[str, ...], aliases: Collection[DatasetName]) -> "Table":
+    def completed(self, schema: Schema, created: tuple[str, ...], aliases: Collection[DatasetName]) -> "Table":
         """With what the graph holds: its schema, the columns that SQL last created it with, and its other names."""
-        known = created if _lacking(schema, created) == () else schema
+        known = created if _lacking(schema.top_level, created) == () else schema.top_level
         keeps_own = self.settled or not _lacking(known, self.columns)
         columns = self.columns if keeps_own else (*known, *_lacking(self.columns, known))
-        return structs.replace(self, columns=columns, aliases=tuple(sorted({*self.aliases, *aliases} - {self.name})))
+        return structs.replace(
+            self,
+            columns=columns,
+            aliases=tuple(sorted({*self.aliases, *aliases} - {self.name})),
+            members=self.members if self.settled else (*schema.nested, *_lacking(self.members, schema.nested)),
+            incomplete=self.incomplete and (self.settled or not (schema.typed or (created and known == created))),
+        )
 
 
 def _lacking(columns: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
@@ -58,7 +69,7 @@ class Script(Struct, frozen=True, omit_defaults=True):
 def question_id(script_id: str, script: Script | None = None) -> str:
     """Of the script as its event gave it, or else as `script` has it with the graph's schemas."""
     sides = (script.inputs, script.outputs, script.unlisted) if script else ()
-    known = [[(each.columns, each.aliases) for each in side] for side in sides]
+    known = [[(each.columns, each.aliases, each.members, each.incomplete) for each in side] for side in sides]
     return content_id(msgspec.json.encode(("question", PARSER_VERSION, script_id, known)))
 
 

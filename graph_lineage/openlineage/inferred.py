@@ -23,7 +23,11 @@ def ask(analyse: Analyse, script: Script) -> wire.Answer:
     inputs, outputs = ({each.name: each.columns for each in side} for side in (script.inputs, script.outputs))
     others = {each.name: each.columns for each in script.unlisted if each.columns}
     aliases = {each.name: each.aliases for each in (*script.inputs, *script.outputs) if each.aliases}
-    return analyse(wire.Question(script.query, script.dialect or None, inputs, outputs, others, aliases))
+    tables = (*script.unlisted, *script.outputs, *script.inputs)
+    members = {each.name: each.members for each in tables if each.columns}
+    incomplete = tuple(each.name for each in tables if each.incomplete)
+    dialect = script.dialect or None
+    return analyse(wire.Question(script.query, dialect, inputs, outputs, others, aliases, members, incomplete))
 
 
 def answer(analyse: Analyse, question: str, script: Script) -> Answer:

@@ -31,8 +31,9 @@ def settle(
     _add_replacements(facts, sql_facet)
     if not analyse or not text(sql_facet.get("query")) or not facts.outputs:
         return
-    phantoms = dbt.mend_inputs(facts, sql_facet, naming, analyse) if dbt.is_producer(producer, job_type) else set()
-    add_script(facts, sql_facet, parsed=parsed, phantoms=phantoms)
+    is_dbt = dbt.is_producer(producer, job_type)
+    phantoms = dbt.mend_inputs(facts, sql_facet, naming, analyse) if is_dbt else set()
+    add_script(facts, sql_facet, parsed=parsed, phantoms=phantoms, documented=is_dbt)
     if phantoms and not facts.script and (stated := facts.outputs[0].lineage):
         fed = with_inputs(Lineage.decode(stated.document.content), {each.name for each in facts.inputs} - phantoms)
         facts.outputs[0].lineage = LineageFact.of(fed) if fed else None

@@ -137,7 +137,7 @@ class Database:
         if any(column.origins and not column.name for column in rows.columns):
             output.sources.doubt(reasons.UNNAMED)
         if write.creates:
-            output.columns = names if rows.positions_known and all(names) else ()
+            output.columns = names if all(names) and not any(rest.chance for rest in rows.unlisted) else ()
 
     def touch(self, table: TableName, sources: Sources) -> None:
         """For a statement that changes the table and puts no value into it."""

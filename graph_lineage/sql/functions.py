@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from graph_lineage.model.aggregates import HIDING
+from graph_lineage.model.aggregates import hides_values
 
 # As OpenLineage's Spark integration has it, hashes and counts mask their input.
 _MASKING = frozenset(
@@ -50,7 +50,7 @@ def aggregate_name(node: exp.Expr) -> str:
     name = function_name(node)
     if isinstance(node, exp.AggFunc):
         return "" if isinstance(node, _NOT_AGGREGATES) else name
-    return name if _is_built_in(node) and (name in HIDING or name in _OTHER_AGGREGATES) else ""
+    return name if _is_built_in(node) and (hides_values(name) or name in _OTHER_AGGREGATES) else ""
 
 
 def masks(node: exp.Expr) -> bool:

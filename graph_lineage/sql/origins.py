@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from graph_lineage.model.aggregates import HIDING
+from graph_lineage.model.aggregates import hides_values
 from graph_lineage.model.lineage import Flow, Reference, Transformation
 from graph_lineage.model.names import DatasetName
 
@@ -73,7 +73,7 @@ class Step(NamedTuple):
     def after(self, earlier: "Step") -> "Step":
         use = max(self.use, earlier.use) if self.use.direct else self.use
         # What one aggregate has hidden, no other brings back.
-        hidden_here = self.aggregate in HIDING and earlier.aggregate not in HIDING
+        hidden_here = self.aggregate and hides_values(self.aggregate) and not hides_values(earlier.aggregate)
         aggregate = self.aggregate if hidden_here else earlier.aggregate or self.aggregate
         keeps = (self.keeps_members or not self.use) and (earlier.keeps_members or not earlier.use)
         return Step(use, self.masked or earlier.masked, aggregate if use.direct else "", keeps)

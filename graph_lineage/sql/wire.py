@@ -23,7 +23,7 @@ class Question:
     """Other names of the inputs and outputs, by which the SQL may know them."""
     members: Schemas = field(default_factory=dict)
     """The paths of each dataset's nested fields. For one that is not here, the SQL is taken at its word."""
-    incomplete: frozenset[DatasetName] = frozenset()
+    incomplete: tuple[DatasetName, ...] = ()
     """Those whose schema may lack columns: without a catalogue, dbt lists only the documented ones."""
 
 

@@ -242,7 +242,7 @@ def test_read_in_part(dialect, sql, expected, reason):
 
 
 def test_a_schema_that_is_known_to_be_incomplete_rules_no_column_out():
-    found = lineage(None, "select x, undocumented from a, b", incomplete=frozenset({DatasetName("db", "a")}))
+    found = lineage(None, "select x, undocumented from a, b", incomplete=(DatasetName("db", "a"),))
     assert (edges(found), found.unread) == ({"a.x > x", "a.undocumented > undocumented"}, "")
 
 

@@ -62,19 +62,15 @@ def _table_names(space: Workspace, groups: set[str]) -> dict[str, list[DatasetNa
     return names
 
 
-def _columns(space: Workspace, group: str, instant: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Those of its schema, and those that earlier SQL created it with. SQL of one instant could form a cycle."""
+def _columns(space: Workspace, group: str, instant: int) -> tuple[Schema, tuple[str, ...]]:
+    """Its schema, and the columns that earlier SQL created it with. SQL of one instant could form a cycle."""
 
     def state(topic: str, at: int) -> Any:
         return space.timelines.steps(group, topic, Interval(at, at + 1))[0][1]
 
-    def top_level(schema_id: str) -> tuple[str, ...]:
-        return space.documents.get(schema_id, _top_level) if schema_id else ()
+    def decoded(schema_id: str) -> Schema:
+        return space.documents.get(schema_id, Schema.decode) if schema_id else Schema()
 
     schema = state(Topic.SCHEMA, instant)
     created = state(Topic.CREATED_COLUMNS, instant - 1).statements if instant > DAWN else ()
-    return top_level("" if schema.dropped else schema.content), top_level(created[0].content if created else "")
-
-
-def _top_level(content: bytes) -> tuple[str, ...]:
-    return Schema.decode(content).top_level
+    return decoded("" if schema.dropped else schema.content), decoded(created[0].content if created else "").top_level
