@@ -16,7 +16,11 @@ from graph_lineage.openlineage.scripts import add_script
 from graph_lineage.sql.limits import MAX_CHARACTERS
 from graph_lineage.util.lenient import members, text
 
-_MAY_REPLACE = re.compile(r"\b(?:create|overwrite|truncate|delete|drop|rename|replace\s+table)\b", re.IGNORECASE)
+_MAY_REPLACE = re.compile(
+    r"\b(?:create|overwrite|truncate|del(?:ete)?|drop|alter|(?:sp_)?rename|exchange|replace\s+(?:table|view))\b"
+    r"|(?<!insert)(?<!merge)\sinto\b",
+    re.IGNORECASE,
+)
 
 
 def settle(

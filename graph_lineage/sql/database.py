@@ -1,182 +1,120 @@
-"""The tables as a script has left them so far: what it put into each, and from where."""
+"""The tables as a script has left them so far."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from functools import reduce
 
-from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.sql import reasons
 from graph_lineage.sql.catalogue import Catalogue
+from graph_lineage.sql.contents import Output, Reads, Temporary, with_column
 from graph_lineage.sql.limits import Budget
-from graph_lineage.sql.origins import NOTHING, Origin, Origins, flows, gaps, stored_columns, together
-from graph_lineage.sql.relations import UNKNOWN_TABLE, Relation, stacked, stored
-from graph_lineage.sql.tables import TableName, folded
+from graph_lineage.sql.relations import UNKNOWN_TABLE, Relation, stacked
+from graph_lineage.sql.tables import TableName, folded, is_wildcard
 from graph_lineage.sql.writes import Write
 
 _NO_DATA = frozenset({"dual", "sysdummy1"})
-
-
-@dataclass
-class Sources:
-    """What a statement reads, or all the statements that fill a table. It passes on through temporary tables."""
-
-    datasets: set[DatasetName] = field(default_factory=set)
-    unread: dict[str, None] = field(default_factory=dict)
-    """Why there may be more, in the order of the script."""
-    named: set[Origin] = field(default_factory=set)
-    """The columns that it names, whether or not anything comes of them."""
-
-    def add(self, other: "Sources") -> None:
-        self.datasets |= other.datasets
-        self.unread |= other.unread
-        self.named |= other.named
-
-    def doubt(self, reason: str) -> None:
-        if reason:
-            self.unread[reason] = None
-
-
-@dataclass
-class _Output:
-    writes: list[Relation] = field(default_factory=list)
-    sources: Sources = field(default_factory=Sources)
-    columns: tuple[str, ...] = ()
-    """Where the script creates it, and they are all known."""
-
-
-@dataclass
-class _Temporary:
-    """Any table that the script fills and the event does not list."""
-
-    rows: Relation
-    sources: Sources = field(default_factory=Sources)
 
 
 class Database:
     def __init__(self, catalogue: Catalogue, budget: Budget) -> None:
         self._catalogue = catalogue
         self._budget = budget
-        self._outputs: dict[DatasetName, _Output] = defaultdict(_Output)
-        self._temporary: dict[TableName, _Temporary] = {}
+        self._temporary: dict[TableName, Temporary] = {}
+        self.outputs: dict[DatasetName, Output] = {}
+        """Those that the script has touched."""
         self.all_read: set[DatasetName] = set()
+        self.fills_other_tables = False
 
-    @property
-    def has_written(self) -> bool:
-        return any(output.writes for output in self._outputs.values())
+    def output(self, dataset: DatasetName) -> Output:
+        return self.outputs.setdefault(dataset, Output(self._catalogue.columns(dataset)))
+
+    def _outputs_named(self, table: TableName) -> list[DatasetName]:
+        return [] if folded(table) in self._temporary else self._catalogue.outputs(table)
 
     def read(self, table: TableName) -> Relation:
         if temporary := self._temporary.get(folded(table)):
             return temporary.rows
         matches = self._catalogue.datasets(table)
-        if len(matches) != 1:
+        if not matches or (len(matches) > 1 and not is_wildcard(table)):
             return UNKNOWN_TABLE
-        dataset, catalogue = matches[0], self._catalogue
-        complete = dataset not in catalogue.incomplete
-        return stored(dataset, self._schema(dataset), catalogue.members.get(dataset), complete=complete)
+        return reduce(_together, map(self._stored, matches))
+
+    def _stored(self, dataset: DatasetName) -> Relation:
+        return self._catalogue.rows(dataset, self.outputs[dataset].created if dataset in self.outputs else ())
 
     def columns_of(self, table: TableName) -> Sequence[str]:
-        if len(outputs := self._catalogue.outputs.matches(table)) == 1:
-            return self._schema(outputs[0])
-        rows = self.read(table)
+        """Of a table that is written."""
+        outputs = self._outputs_named(table)
+        rows = self._stored(outputs[0]) if len(outputs) == 1 else self.read(table)
         return [column.name for column in rows.columns] if rows.positions_known else ()
 
-    def created_columns(self, output: DatasetName) -> tuple[str, ...]:
-        return self._outputs[output].columns if output in self._outputs else ()
-
-    def _schema(self, dataset: DatasetName) -> tuple[str, ...]:
-        return self.created_columns(dataset) or self._catalogue.columns(dataset)
-
-    def sources(
-        self, tables: Iterable[TableName], targets: Collection[TableName] = (), aliases: Collection[TableName] = ()
-    ) -> Sources:
-        """Of a statement that names these tables. `aliases` are names that it may itself give to rows."""
-        found = Sources()
+    def reads(self, tables: Iterable[TableName], targets: Collection[TableName] = ()) -> Reads:
+        """Of a statement that reads these tables."""
+        found = Reads()
         for table in tables:
-            if table in targets:
-                found.datasets.update(self._catalogue.inputs.matches(table))
-            elif temporary := self._temporary.get(folded(table)):
-                found.add(temporary.sources)
+            if temporary := self._temporary.get(folded(table)):
+                self._budget.spend(len(temporary.reads.datasets) + len(temporary.reads.named))
+                found.add(temporary.reads)
+            elif table in targets:
+                found.datasets.update(self._catalogue.inputs(table))
             else:
                 matches = self._catalogue.datasets(table)
                 found.datasets.update(matches)
-                if len(matches) != 1 and folded(table) not in aliases and table[-1].casefold() not in _NO_DATA:
-                    found.doubt(reasons.AMBIGUOUS_TABLE if matches else reasons.UNKNOWN_TABLE)
+                if not matches and table[-1].casefold() not in _NO_DATA:
+                    found.doubt(reasons.UNKNOWN_TABLE)
+                elif len(matches) > 1 and not is_wildcard(table):
+                    found.doubt(reasons.AMBIGUOUS_TABLE)
         self.all_read |= found.datasets
         return found
 
-    def write(self, write: Write, sources: Sources) -> None:
-        self._budget.spend(1 + len(write.rows.columns) + len(sources.datasets) + len(sources.named))
-        if len(outputs := self._catalogue.outputs.matches(write.table)) == 1:
-            self.fill(outputs[0], write, sources)
+    def write(self, write: Write, reads: Reads) -> None:
+        self._budget.spend(1 + len(write.rows.columns) + len(reads.datasets) + len(reads.named))
+        outputs = [] if write.hides else self._outputs_named(write.table)
+        if len(outputs) == 1:
+            self.output(outputs[0]).fill(write, reads)
         elif outputs:
-            self.doubt(reasons.AMBIGUOUS_TABLE, outputs=outputs)
-        elif not self._catalogue.inputs.matches(write.table):
-            earlier = None if write.creates else self._temporary.get(folded(write.table))
-            table = _Temporary(write.rows)
-            if earlier:
-                table = _Temporary(stacked(earlier.rows, write.rows, by_name=True), earlier.sources)
-            self._budget.spend(sum(len(column.origins) for column in table.rows.columns))
-            table.sources.add(sources)
-            table.sources.doubt(write.unread)
-            self._temporary[folded(write.table)] = table
+            self.doubt(reasons.AMBIGUOUS_TABLE, [write.table])
+        elif write.hides or folded(write.table) in self._temporary or not self._catalogue.inputs(write.table):
+            self._fill_temporary(write, reads)
 
-    def fill(self, dataset: DatasetName, write: Write, sources: Sources) -> None:
-        output, rows, schema = self._outputs[dataset], write.rows, self._catalogue.columns(dataset)
-        names = tuple(column.name for column in rows.columns)
-        if not all(names) and rows.positions_known and len(names) == len(schema):
-            names = tuple(name or listed for name, listed in zip(names, schema, strict=True))
-            rows = rows.renamed(names)
-        output.writes.append(rows)
-        output.sources.add(sources)
-        output.sources.doubt(write.unread)
-        if not rows.positions_known and not (
-            schema and all(rows.listed(it) is not None or rows.column(it) for it in schema)
-        ):
-            output.sources.doubt(reasons.STAR)
-        if any(column.origins and not column.name for column in rows.columns):
-            output.sources.doubt(reasons.UNNAMED)
-        if write.creates:
-            output.columns = names if all(names) and not any(rest.chance for rest in rows.unlisted) else ()
+    def _fill_temporary(self, write: Write, reads: Reads) -> None:
+        earlier = None if write.creates and not write.keeps else self._temporary.get(folded(write.table))
+        if earlier is None and write.updates:
+            earlier = Temporary(self.read(write.table), self.reads([write.table]))
+        table = Temporary(_together(earlier.rows, write.rows), earlier.reads) if earlier else Temporary(write.rows)
+        self._budget.spend(sum(len(column.origins) for column in table.rows.columns))
+        table.reads.add(reads)
+        table.reads.doubt(write.unread)
+        self._temporary[folded(write.table)] = table
+        self.fills_other_tables |= bool(reads.datasets)
 
-    def touch(self, table: TableName, sources: Sources) -> None:
-        """For a statement that changes the table and puts no value into it."""
-        if len(outputs := self._catalogue.outputs.matches(table)) == 1:
-            self._outputs[outputs[0]].sources.datasets |= sources.datasets
-            self._outputs[outputs[0]].sources.named |= sources.named
-        elif temporary := self._temporary.get(folded(table)):
-            temporary.sources.datasets |= sources.datasets
-            temporary.sources.named |= sources.named
+    def forget(self, table: TableName) -> None:
+        self._temporary.pop(folded(table), None)
 
-    def doubt(self, reason: str, tables: Iterable[TableName] = (), outputs: Iterable[DatasetName] = ()) -> None:
+    def touch(self, table: TableName, reads: Reads, *, empties: bool = False) -> None:
+        """For a statement that puts no value into the table."""
+        if temporary := self._temporary.get(folded(table)):
+            if empties:
+                temporary.rows, temporary.reads = Relation().renamed(self.columns_of(table)), Reads()
+            temporary.reads.add(reads)
+        elif len(outputs := self._catalogue.outputs(table)) == 1:
+            self.output(outputs[0]).reads.add(reads)
+
+    def alter(self, table: TableName, old: str, new: str) -> None:
+        if temporary := self._temporary.get(folded(table)):
+            self._budget.spend(len(temporary.rows.columns))
+            temporary.rows = with_column(temporary.rows, old, new)
+        elif len(outputs := self._catalogue.outputs(table)) == 1:
+            self.output(outputs[0]).alter(old, new)
+
+    def doubt(self, reason: str, tables: Iterable[TableName]) -> None:
         """Something that was not read may have written these."""
-        for output in outputs:
-            self._outputs[output].sources.doubt(reason)
         for table in tables:
-            if matches := self._catalogue.outputs.matches(table):
-                self.doubt(reason, outputs=matches)
-            elif not self._catalogue.inputs.matches(table):
-                self._temporary.setdefault(folded(table), _Temporary(self.read(table))).sources.doubt(reason)
+            for output in (outputs := self._outputs_named(table)):
+                self.output(output).reads.doubt(reason)
+            if not outputs and (folded(table) in self._temporary or not self._catalogue.inputs(table)):
+                self._temporary.setdefault(folded(table), Temporary(self.read(table))).reads.doubt(reason)
 
-    def lineage(self, dataset: DatasetName, if_untouched: Sequence[str]) -> Lineage | None:
-        """The output's column edges, and as `inputs` every dataset read for it."""
-        if (output := self._outputs.get(dataset)) is None:
-            unread = reasons.sentences(if_untouched)
-            return Lineage(authority=Authority.INFERRED, unread=unread) if unread else None
-        schema = self._catalogue.columns(dataset) or output.columns
-        spelling = {name.casefold(): name for name in schema} | {name: name for name in schema}
-        targets: dict[str, Origins] = {}
-        for rows in output.writes:
-            columns = [column for column in rows.columns if column.name]
-            if rows.unlisted:
-                self._budget.spend(len(schema) * len(rows.unlisted))
-            passed_on = [(name, rows.column(name)) for name in schema if rows.unlisted and rows.listed(name) is None]
-            for name, origins in (*columns, *passed_on):
-                name = spelling.get(name) or spelling.setdefault(name.casefold(), name)
-                targets[name] = targets.get(name, NOTHING) | origins
-        edges = [flow for name, origins in targets.items() for flow in flows(origins, name)]
-        edges += flows(keys := together(rows.keys for rows in output.writes), "")
-        unread = reasons.sentences([*output.sources.unread, *gaps(keys.union(output.sources.named, *targets.values()))])
-        references = tuple(sorted(stored_columns(output.sources.named) - {edge[:2] for edge in edges}))
-        inputs = None if unread and not output.sources.datasets else tuple(sorted(output.sources.datasets))
-        return Lineage(tuple(sorted(edges)), tuple(targets), inputs, Authority.INFERRED, "", unread, references)
+
+def _together(top: Relation, bottom: Relation) -> Relation:
+    return stacked(top, bottom, by_name=True)

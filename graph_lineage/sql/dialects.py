@@ -6,9 +6,10 @@ from sqlglot.dialects import Dialects
 
 from graph_lineage.model.names import DatasetName
 
-_KNOWN = {dialect.value for dialect in Dialects} - {"", "dax", "prql", "tableau"}
+_KNOWN = {dialect.value for dialect in Dialects} - {"", "athena", "dax", "prql", "tableau"}
 _OTHER_SPELLINGS = {
-    "awsathena": "athena",
+    "athena": "trino",
+    "awsathena": "trino",
     "cockroachdb": "postgres",
     "crate": "postgres",
     "dbfs": "databricks",

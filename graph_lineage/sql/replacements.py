@@ -1,18 +1,22 @@
-"""Which tables a script replaces. Tokens are enough to tell, so this needs no parser and no worker."""
+"""Which tables a script replaces. Its outline is enough to tell, so this needs no parser and no worker."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 
 from sqlglot import Dialect
 from sqlglot.errors import SqlglotError
-from sqlglot.tokenizer_core import Token, TokenType
 
 from graph_lineage.model.facts import Replacement
 from graph_lineage.model.names import DatasetName
+from graph_lineage.sql import definitions
+from graph_lineage.sql.calls import statements
 from graph_lineage.sql.dialects import dialects_to_try
+from graph_lineage.sql.limits import OverLimit
+from graph_lineage.sql.outline import NAME, NAMES, Statement
+from graph_lineage.sql.steps import How
 from graph_lineage.sql.tables import DatasetIndex, TableName
+from graph_lineage.sql.variables import assignments, selected_into
 
 
 class _Action(Enum):
@@ -25,33 +29,17 @@ class _Action(Enum):
     OVERWRITE_PART = auto()
 
 
-# The patterns match a script's outline: its tokens in lower case, each followed by one space.
-_PART = r"(?:# ){0,2}[\w`][^ ]* (?:- \w+ )*"
-_NAME = rf"{_PART}(?:(?:\. ){{1,2}}{_PART})*"
-_NAMES = rf"(?P<names>{_NAME}(?:, {_NAME})*)"
-_ONE = rf"(?P<names>(?>{_NAME}))"
-_START = r"(?:^|(?<=; ))(?:begin (?:transaction |tran )?)?"
-_KINDS = (
-    r"(?:(?:external|transient|unlogged|materialized|secure|dynamic|iceberg|recursive|force|multiset|set) )*"
-    r"(?:table|view) "
+_REMOVALS = (
+    (_Action.DROP, rf"drop (?:\w+ )?(?:table|view) (?:if exists )?(?P<names>{NAMES})"),
+    (
+        _Action.EMPTY,
+        rf"truncate (?>(?:table )?(?:if exists )?(?:only )?(?P<names>{NAMES}))(?!(?:sub)?partitions? |with \(\) )",
+    ),
+    (_Action.EMPTY, rf"del(?:ete)? (?:from )?+(?P<names>{NAME})(?:(?:as )?\w+ )?(?:where (?:true|1 = 1) )?$"),
 )
-_PATTERNS = [
-    (action, re.compile(pattern))
-    for action, pattern in (
-        (_Action.CREATE, rf"{_START}(?:create (?:or (?:replace|alter) )?|replace ){_KINDS}(?!if not exists ){_ONE}"),
-        (_Action.CREATE, rf"{_START}alter table (?:if exists )?(?P<old>{_NAME})rename to {_ONE}"),
-        (_Action.CREATE_IF_MISSING, rf"{_START}create {_KINDS}if not exists {_ONE}"),
-        (_Action.DROP, rf"{_START}drop {_KINDS}(?:if exists )?{_NAMES}"),
-        (
-            _Action.EMPTY,
-            rf"{_START}truncate (?>(?:table )?(?:if exists )?(?:only )?{_NAMES})(?!(?:with \( )?(?:sub)?partitions? )",
-        ),
-        (_Action.EMPTY, rf"{_START}delete (?:from )?{_ONE}(?:(?:as )?\w+ )?(?:where (?:true|1 = 1) )?(?=; |insert )"),
-        (_Action.FILL, rf"(?<![^ ])(?:into (?:table )?|(?:insert|merge|copy) (?!into |overwrite )){_ONE}"),
-        (_Action.OVERWRITE, rf"(?<![^ ])(?:insert overwrite|overwrite(?= into)) (?>(?:into )?(?:table )?){_ONE}"),
-    )
-]
-_NAMED_PART = re.compile(r"(?:\( [^()]*\) )?partition ")
+_FILLED = rf"(?:into (?:table )?|(?:insert|merge|copy) (?!into |overwrite ))({NAME})"
+_OVERWRITTEN = rf"(?:insert overwrite|overwrite(?= into)) (?>(?:into )?(?:table )?)({NAME})"
+_NAMED_PART = r"(?:\(\) )?partition "
 _BY_STRENGTH = (Replacement.CREATE, Replacement.OVERWRITE, Replacement.NONE)
 
 
@@ -59,13 +47,51 @@ def replacements(
     sql: str, dialect: str | None, outputs: Mapping[DatasetName, Sequence[DatasetName]]
 ) -> dict[DatasetName, Replacement]:
     """For the outputs, each given with its other names, of which the script says whether it replaces them."""
-    owners = [name for output, others in outputs.items() for name in (*others, output)]
     index = DatasetIndex(outputs, outputs)
+    names = [name for output, others in outputs.items() for name in (*others, output)]
     actions: dict[DatasetName, list[tuple[TableName, _Action]]] = defaultdict(list)
-    for _, table, action in sorted(_actions(_outline(sql, dialects_to_try(dialect, owners))), key=lambda it: it[0]):
-        if len(matches := index.matches(table)) == 1:
-            actions[matches.pop()].append((table, action))
+    variables: set[str] = set()
+    for statement in _statements(sql, dialects_to_try(dialect, names)):
+        if (assigned := assignments(statement)) is not None:
+            variables.update(name for each in assigned for name in each.variables)
+        elif not selected_into(statement, variables):
+            for table, action in _actions(statement):
+                # What may not run ends nothing.
+                if (action is _Action.FILL or not statement.conditional) and len(matches := index.matches(table)) == 1:
+                    actions[matches[0]].append((table, action))
     return {output: found for output, steps in actions.items() if (found := _outcome(steps)) is not None}
+
+
+def _statements(sql: str, dialects: Iterable[str]) -> list[Statement]:
+    for dialect in dialects:
+        try:
+            return [each for each in statements(sql, Dialect.get_or_raise(dialect)) if isinstance(each, Statement)]
+        except SqlglotError:
+            continue
+        except OverLimit:
+            break
+    return []
+
+
+def _actions(statement: Statement) -> Iterator[tuple[TableName, _Action]]:
+    if statement.verb in ("explain", "grant", "revoke"):
+        return
+    if created := statement.match(definitions.CREATE):
+        if statement.verb != "cache" and definitions.TEMPORARY.isdisjoint(created["kind"].words):
+            yield created["name"].table(), _Action.CREATE_IF_MISSING if created["if_missing"] else _Action.CREATE
+        return
+    for move in definitions.moves(statement):
+        yield move.target, _Action.FILL if move.how is How.APPEND else _Action.CREATE
+        if move.how is How.SWAP:
+            yield move.source, _Action.CREATE
+    for action, pattern in _REMOVALS:
+        if found := statement.match(pattern):
+            yield from ((name.table(), action) for name in found["names"].items())
+    if into := statement.match(definitions.SELECT_INTO):
+        yield into["name"].table(), _Action.CREATE
+    yield from ((name.table(), _Action.FILL) for name in statement.flattened().find_all(_FILLED))
+    yield from ((name.table(), _Action.OVERWRITE_PART) for name in statement.find_all(_OVERWRITTEN + _NAMED_PART))
+    yield from ((name.table(), _Action.OVERWRITE) for name in statement.find_all(f"{_OVERWRITTEN}(?!{_NAMED_PART})"))
 
 
 def _outcome(steps: Sequence[tuple[TableName, _Action]]) -> Replacement | None:
@@ -90,32 +116,3 @@ def _outcome(steps: Sequence[tuple[TableName, _Action]]) -> Replacement | None:
             case _Action.CREATE_IF_MISSING | _Action.OVERWRITE_PART:
                 found.add(Replacement.NONE)
     return next((each for each in _BY_STRENGTH if each in found), None)
-
-
-def _actions(outline: str) -> Iterator[tuple[int, TableName, _Action]]:
-    for action, pattern in _PATTERNS:
-        for match in pattern.finditer(outline):
-            partly = action is _Action.OVERWRITE and _NAMED_PART.match(outline, match.end())
-            for table in map(_table, match["names"].split(" , ")):
-                # RENAME TO keeps the table in its schema.
-                schema = _table(match["old"])[: -len(table)] if "old" in pattern.groupindex else ()
-                yield match.start(), (*schema, *table), _Action.OVERWRITE_PART if partly else action
-
-
-def _table(name: str) -> TableName:
-    return tuple(name.replace(" ", "").replace("`", "").replace("\0", " ").split("."))
-
-
-def _outline(sql: str, dialects: Iterable[str]) -> str:
-    for dialect in dialects:
-        try:
-            return "".join(f"{_word(token)} " for token in Dialect.get_or_raise(dialect).tokenize(sql.lstrip("\ufeff")))
-        except SqlglotError:
-            continue
-    return ""
-
-
-def _word(token: Token) -> str:
-    if token.token_type is TokenType.IDENTIFIER:
-        return "`" + token.text.lower().replace(" ", "\0") + "`"
-    return "'" if "STRING" in token.token_type.name else token.text.lower()

@@ -74,3 +74,36 @@ def test_each_output_has_its_own_answer_under_any_of_its_names():
     folder, log, twin = DatasetName("s3://b", "x/1"), DatasetName("db", "mart.log"), DatasetName("db", "old.log")
     sql = "insert overwrite mart.t select 1; create table log (a int)"
     assert replacements(sql, None, {folder: [TABLE], log: (), twin: ()}) == {folder: OVERWRITE}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql", "expected"),
+    [
+        ("snowflake", "alter table mart.t swap with mart.new", CREATE),
+        ("snowflake", "alter table mart.new swap with mart.t", CREATE),
+        ("clickhouse", "exchange tables new and t", CREATE),
+        ("mysql", "rename table t to old, new to t", CREATE),
+        ("mysql", "rename table t to old", None),
+        ("tsql", "exec sp_rename 'mart.new', 't'", CREATE),
+        ("tsql", "exec sp_rename 'mart.u.a', 't', 'COLUMN'", None),
+        ("tsql", "with c as (select a from s) select a into mart.t from c", CREATE),
+        ("tsql", "if object_id('t') is not null drop table t\nselect a into t from s", CREATE),
+        ("tsql", "select a into #t from s", None),
+        ("postgres", "select a into temp t from s", None),
+        ("postgres", "with c as (select a from s) insert into t select a from c", None),
+        ("postgres", "do $$ declare t int; begin select a into t from s; end $$", None),
+        ("oracle", "select a into t from s", None),
+        ("redshift", "alter table t append from s", None),
+        ("postgres", "do $$ begin truncate t; insert into t select 1; end $$", OVERWRITE),
+        ("oracle", "begin execute immediate 'truncate table t'; insert into t select 1 from s; end;", OVERWRITE),
+        ("tsql", "create proc p as begin try truncate table t insert t select 1 end try", OVERWRITE),
+        ("tsql", "truncate table t\nGO\nwhile @n < 5 insert t select 1", OVERWRITE),
+        ("tsql", "if @full = 1 begin print 'all' truncate table t end insert t select 1", None),
+        ("tsql", "if @full = 1 begin print 'all' end truncate table t insert t select 1", OVERWRITE),
+        ("bigquery", "if full then select 1; truncate table t; end if; insert t select 1", None),
+        ("bigquery", "if full then select 1; end if; truncate table t; insert t select 1", OVERWRITE),
+        ("bigquery", "begin insert t select 1; exception when error then create table t as select 1; end", None),
+    ],
+)
+def test_renames_and_blocks(dialect, sql, expected):
+    assert replacements(sql, dialect, {TABLE: ()}).get(TABLE) is expected
