@@ -37,6 +37,9 @@ class Settings:
 
     max_event_bytes: int = 32 * MEGABYTE
     max_batch_bytes: int = 128 * MEGABYTE
+    max_body_memory: int = 160 * MEGABYTE
+    max_connections: int = 1000
+    read_timeout: float = 15.0
     max_json_depth: int = 200
     max_answer_fields: int = 100_000
     query_timeout: float = 30.0

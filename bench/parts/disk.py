@@ -16,7 +16,7 @@ from bench.processes import Server
 from bench.systems import Ours
 from bench.timing import ingest, say
 from bench.warehouse import Warehouse
-from graph_lineage.graph.ladybug_engine import FILE_NAME
+from graph_lineage.graph.embedded import FILE_NAME
 from graph_lineage.local_neo4j import LocalNeo4j
 
 _EVENT_BYTES = 20_000

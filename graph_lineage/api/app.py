@@ -2,11 +2,13 @@
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from graph_lineage.api import routes
 from graph_lineage.api.auth.event_guard import EventGuard
+from graph_lineage.api.body_budget import BodyBudget, BodyBudgetMiddleware
 from graph_lineage.api.discovery import gather
 from graph_lineage.api.dispatch import Dispatcher
 from graph_lineage.api.event_batcher import EventBatcher
@@ -26,11 +28,13 @@ def create_app(service: Service) -> Starlette:
     tables = sorted(gather(routes, "routes"), key=lambda table: table is not webhook.routes)
     app = Starlette(
         routes=routes_for(service.settings.role, [route for table in tables for route in table]),
+        middleware=[Middleware(BodyBudgetMiddleware, BodyBudget(service.settings))],
         exception_handlers={**dict.fromkeys(_REFUSALS, _refuse), Exception: _report_fault},
     )
     app.state.service = service
     app.state.batcher = EventBatcher(service)
     app.state.event_guard = EventGuard(service.settings)
+    app.state.large_bodies = service.thread_pool(1, "large-body")
     app.state.queue = QueryQueue(service)
     app.state.dispatcher = Dispatcher(service)
     return app

@@ -1,5 +1,6 @@
 """What the routes share: the service, request bodies, and errors as responses."""
 
+import io
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -7,9 +8,10 @@ import orjson
 from starlette.requests import Request
 from starlette.responses import Response
 
+from graph_lineage.api.body_budget import SHARE, Share
 from graph_lineage.api.dispatch import Dispatcher, Work
 from graph_lineage.api.query_queue import Lane, QueryQueue
-from graph_lineage.model.errors import LineageError, TooLarge
+from graph_lineage.model.errors import LineageError, Overloaded, TooLarge
 from graph_lineage.openlineage.decoding import size_text
 from graph_lineage.server.service import Service
 
@@ -46,18 +48,30 @@ async def read_graph(request: Request, work: Work[Result], lane: Lane = Lane.REA
 
 
 async def read_body(request: Request, limit: int) -> bytes:
-    """Refuses a body past the limit as soon as that is known, without holding the rest."""
+    """Refuses a body past the limit or the budget as soon as that is known, without holding the rest."""
     declared = request.headers.get("content-length", "")
-    size = int(declared) if declared.isdecimal() else 0
-    body = bytearray()
-    if size <= limit:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
-                break
-    if max(size, len(body)) > limit:
+    share: Share = request.scope[SHARE]
+    chunks, size = request.stream(), 0
+    try:
+        _check_size(expected := int(declared) if declared.isdecimal() else 0, limit)
+        share.check(expected)
+        with io.BytesIO() as body:  # Unlike a bytearray, it becomes bytes without a copy.
+            async for chunk in chunks:
+                _check_size(size := size + len(chunk), limit)
+                share.grow_to(size)
+                body.write(chunk)
+            return body.getvalue()
+    except Overloaded:
+        # Many clients read no answer before they have sent everything, and would see only a broken connection.
+        if size or "expect" not in request.headers:
+            async for chunk in chunks:
+                _check_size(size := size + len(chunk), limit)
+        raise
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
         raise TooLarge(f"the body is over the limit of {size_text(limit)}")
-    return bytes(body)
 
 
 def json_response(content: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:

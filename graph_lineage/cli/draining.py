@@ -1,15 +1,19 @@
 """Stopping a server without cutting a producer off."""
 
+import asyncio
 import logging
 import signal
+import socket
 import time
 from collections.abc import Callable
+from functools import partial
 from types import FrameType
 from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from graph_lineage.api.connections import Acceptor, Connection, allowed_connections
 from graph_lineage.api.metrics_middleware import MetricsMiddleware
 from graph_lineage.server.service import Service
 
@@ -29,7 +33,25 @@ class DrainingServer(uvicorn.Server):
         self._service, self._drain_seconds, self._on_drain = service, drain_seconds, on_drain
         self._close_at = 0.0
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "proxy_headers": False}
-        super().__init__(uvicorn.Config(self.traffic, timeout_graceful_shutdown=_QUERY_SECONDS, **quiet, **tls))
+        super().__init__(
+            uvicorn.Config(self.traffic, ws="none", timeout_graceful_shutdown=_QUERY_SECONDS, **quiet, **tls)
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup([])
+        settings = self._service.settings
+        if (most := allowed_connections(settings.max_connections)) < settings.max_connections:
+            _log.warning("the limit on open files (ulimit -n) allows only %d connections", most)
+        connect = partial(Connection, config=self.config, server_state=self.server_state, app_state={})
+        acceptor = Acceptor(connect, self.config.ssl, most, settings.read_timeout)
+        duties = [acceptor.enforce_deadlines(), *map(acceptor.accept, sockets or ())]
+        self._accepting = [asyncio.create_task(duty) for duty in duties]
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for task in self._accepting:
+            task.cancel()
+        await asyncio.wait(self._accepting)
+        await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # Uvicorn's own handler would raise the signal again afterwards, before the journal is closed.

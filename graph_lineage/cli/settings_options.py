@@ -103,6 +103,24 @@ LIMITS = (
     option("--max-event-bytes", type=click.IntRange(min=1), default=_DEFAULTS.max_event_bytes, help="Largest event."),
     option("--max-batch-bytes", type=click.IntRange(min=1), default=_DEFAULTS.max_batch_bytes, help="Largest batch."),
     option(
+        "--max-body-memory",
+        type=click.IntRange(min=1),
+        default=_DEFAULTS.max_body_memory,
+        help="Bytes of request bodies under way before new ones get 503.",
+    ),
+    option(
+        "--max-connections",
+        type=click.IntRange(min=1),
+        default=_DEFAULTS.max_connections,
+        help="Open connections, past which the idlest are closed.",
+    ),
+    option(
+        "--read-timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        default=_DEFAULTS.read_timeout,
+        help="Seconds that a client may keep the server waiting for its request.",
+    ),
+    option(
         "--max-json-depth",
         type=click.IntRange(10, DEEPEST_NESTING),
         default=_DEFAULTS.max_json_depth,

@@ -1,6 +1,9 @@
 """Ladybug, an embedded Cypher engine that installs with the package."""
 
+import math
 import re
+import sys
+import tempfile
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,23 +15,63 @@ from typing import Any
 import ladybug
 
 from graph_lineage.graph import statements
+from graph_lineage.graph.embedded import FILE_NAME, DamagedGraph, delete_files
 from graph_lineage.graph.engine import Execute, Rows, has_nothing_to_do
 from graph_lineage.model.errors import LineageError, TimedOut, Unavailable
 
-FILE_NAME = "graph.lbdb"
 _BUFFER_BYTES = 1024 * 2**20
 _LARGEST_GRAPH_BYTES = 2**38
+_SMALLEST_GRAPH_BYTES = 2**28
+_OPENING_ERRORS = (RuntimeError, IndexError, MemoryError, OSError)
+_FAULT_OF_THE_MACHINE = re.compile("IO exception(?!: Cannot read)|Buffer manager exception|cannot be a directory")
 _ROWS_AT_ONCE = 5000
 """It takes kilobytes of memory for each row of a parameter."""
 
 
-class DamagedGraph(LineageError):
-    code = "DAMAGED_GRAPH"
+class CannotStart(LineageError):
+    def __init__(self, folder: Path, cause: object) -> None:
+        limit = _address_space()
+        hint = f" (ulimit -v allows {limit / 2**30:.1f} GB of address space)" if limit else ""
+        super().__init__(f"the embedded engine cannot start in {folder}, and nothing was deleted: {cause}{hint}")
 
 
-def delete_files(folder: Path) -> None:
-    for path in folder.glob(FILE_NAME + "*"):
-        path.unlink()
+def try_new_graph(folder: Path) -> None:
+    """Raises unless this machine lets the engine make one there."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="trial-", dir=folder) as trial:
+            _open_database(Path(trial) / FILE_NAME).close()
+    except _OPENING_ERRORS as error:
+        raise CannotStart(folder, error) from error
+
+
+def _open_database(path: Path) -> ladybug.Database:
+    """It reserves address space for the largest graph that it may hold, so it asks for less where that is short."""
+    size = _LARGEST_GRAPH_BYTES
+    while size > (_address_space() or math.inf) / 2:
+        size //= 2
+    while True:
+        try:
+            buffer = min(_BUFFER_BYTES, size // 2)
+            return ladybug.Database(path, buffer_pool_size=buffer, max_db_size=size, max_num_threads=1)
+        except RuntimeError as error:
+            if "Mmap" not in str(error) or (size := size // 2) < _SMALLEST_GRAPH_BYTES:
+                raise
+
+
+def _address_space() -> int | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
+
+
+def _may_be_damage(error: Exception) -> bool:
+    """A damaged length fails as an allocation, but under a limit so may a sound one."""
+    if isinstance(error, MemoryError):
+        return not _address_space()
+    return not isinstance(error, OSError) and not _FAULT_OF_THE_MACHINE.search(str(error))
 
 
 class LadybugEngine:
@@ -44,10 +87,10 @@ class LadybugEngine:
 
     def _open(self, folder: Path) -> None:
         try:
-            self._database = ladybug.Database(
-                folder / FILE_NAME, buffer_pool_size=_BUFFER_BYTES, max_db_size=_LARGEST_GRAPH_BYTES, max_num_threads=1
-            )
-        except (RuntimeError, IndexError, MemoryError) as error:
+            self._database = _open_database(folder / FILE_NAME)
+        except _OPENING_ERRORS as error:
+            if not _may_be_damage(error):
+                raise CannotStart(folder, error) from error
             raise DamagedGraph(f"the embedded graph in {folder} cannot be opened: {error}") from error
         self._connection = ladybug.Connection(self._database)
         # With this on, a statement run twice can answer with the rows of its first run.
@@ -109,7 +152,7 @@ class LadybugEngine:
         except RuntimeError as error:
             if "Interrupted" in str(error):
                 raise TimedOut("the query ran past its time limit") from error
-            if str(error).startswith("IO exception"):
+            if str(error).startswith("IO exception") or "No more frame groups" in str(error):
                 raise Unavailable(f"the embedded graph cannot be written: {error}") from error
             error.add_note(text)
             raise

@@ -46,6 +46,7 @@ class Committer:
                 self._commit(group)
             if len(group) < len(waiting):
                 return
+            del waiting, group  # A large batch must not stay in memory until the next event comes.
 
     def _commit(self, group: list[_Request]) -> None:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from graph_lineage.graph.ladybug_engine import delete_files
+from graph_lineage.graph.embedded import delete_files
 from graph_lineage.journal.backup_file import open_backup, write_backup
 from graph_lineage.journal.maintenance import Copied, copy_journal
 from graph_lineage.journal.opening import adopt_file, holds_journal, open_existing, open_journal

@@ -1,10 +1,11 @@
 """Bytes to JSON, as leniently as producers need and within the limits."""
 
 import codecs
+import io
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -16,7 +17,7 @@ from graph_lineage.model.errors import BadInput, TooLarge
 GZIP_MAGIC = b"\x1f\x8b"
 DEEPEST_NESTING = 250
 MOST_GZIP_MEMBERS = 10_000
-_GZIP_SLICE = 1 << 16
+_GZIP_SLICE = 1 << 14
 _NOT_PADDING = re.compile(rb"[^\0]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -25,9 +26,9 @@ def size_text(size: int) -> str:
     return f"{size / 2**20:g} MB" if size >= 2**20 and size % 2**10 == 0 else f"{size} bytes"
 
 
-def gunzip(body: bytes, limit: int) -> bytes:
+def gunzip(body: bytes, limit: int, on_growth: Callable[[int], object] = lambda _: None) -> bytes:
     """Stops at the limit, so that a small body cannot fill memory. The gzip module cannot limit the members."""
-    parts: list[bytes] = []
+    unzipped = io.BytesIO()
     left, at = limit + 1, 0
     for _ in range(MOST_GZIP_MEMBERS):
         member = zlib.decompressobj(wbits=31)
@@ -36,14 +37,15 @@ def gunzip(body: bytes, limit: int) -> bytes:
             if not (compressed := body[at : at + _GZIP_SLICE]):
                 raise BadInput("the body is not valid gzip: it is cut short")
             try:
-                parts.append(member.decompress(compressed, left))
+                written = unzipped.write(member.decompress(compressed, left))
             except zlib.error as error:
                 raise BadInput(f"the body is not valid gzip: {error}") from None
-            left, at = left - len(parts[-1]), at + len(compressed) - len(member.unused_data)
+            left, at = left - written, at + len(compressed) - len(member.unused_data)
             if left <= 0:
                 raise TooLarge(f"the body is over the limit of {size_text(limit)} after decompression")
+            on_growth(unzipped.tell())
         if not (following := _NOT_PADDING.search(body, at)):
-            return b"".join(parts)
+            return unzipped.getvalue()
         at = following.start()
     raise BadInput(f"the body is not valid gzip: it has more than {MOST_GZIP_MEMBERS:,} members")
 

@@ -1,5 +1,6 @@
 """Splits a file or a batch into its events, still unparsed. Parsed at once, they would take ten times the memory."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ MOST_COMMAS_AT_ONCE = 2_000_000
 """msgspec cannot stop early, and takes 56 bytes for an item that may be as short as `1,`."""
 
 _CHUNK = 1 << 20
+_LARGEST_DECODED = 2 << 20
 _BLANK = re.compile(r"[\s\ufeff\x1a\x1e]*")  # also the marks of files joined by `cat`, and of RFC 7464
 _STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]|\n[\[{]?|,(?=\s*\{)')
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
@@ -31,15 +33,30 @@ class Record(NamedTuple):
     problem: str = ""
 
 
-def split_array(body: bytes, charset: str, most: int) -> Sequence[bytes | msgspec.Raw]:
+def split_array(body: bytes, charset: str, most: int) -> Sequence[bytes | memoryview | msgspec.Raw]:
     """The first `most` items of a batch, which is refused whole if it is not one JSON array."""
-    if body.count(b",") <= MOST_COMMAS_AT_ONCE:
-        with suppress(UnicodeError, msgspec.DecodeError, RecursionError):
-            body.decode()  # Items in another encoding have to be converted.
+    is_utf8 = _is_utf8(body)  # Items in another encoding have to be converted.
+    if is_utf8 and body.count(b",") <= MOST_COMMAS_AT_ONCE:
+        with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.decode(body, type=list[msgspec.Raw])[:most]
     with syntax_errors_named():
+        if is_utf8 and len(body) > _LARGEST_DECODED:
+            # One emoji would make the text four times the body's size. As Latin-1, it splits at the same places.
+            view = memoryview(body)[len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8) :]
+            scanner = _Scanner(str(view, "latin-1"))
+            return [view[scanner.at - len(item) : scanner.at] for item in islice(scanner.array(), most)]
         items = _Scanner(decode_text(body, charset)).array()
         return [item.encode(errors="surrogatepass") for item in islice(items, most)]
+
+
+def _is_utf8(body: bytes) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in range(0, len(body), _CHUNK):
+            decoder.decode(body[start : start + _CHUNK], final=start + _CHUNK >= len(body))
+    except UnicodeError:
+        return False
+    return json.detect_encoding(body).startswith("utf-8")
 
 
 def split_file(file: TextIO) -> Iterator[Record]:
@@ -58,24 +75,24 @@ class _Scanner:
     """A position in `text`, which goes on in the file `rest`."""
 
     def __init__(self, text: str, rest: TextIO | None = None) -> None:
-        self._text, self._rest, self._at, self.line = text, rest, 0, 1
+        self._text, self._rest, self.at, self.line = text, rest, 0, 1
 
     def peek(self) -> str:
         """Skips blanks and gives the next character, or nothing at the end."""
-        while (blank := _BLANK.match(self._text, self._at)) is not None:
+        while (blank := _BLANK.match(self._text, self.at)) is not None:
             self._read_to(blank.end())
-            if self._at < len(self._text) or not self._load_more():
+            if self.at < len(self._text) or not self._load_more():
                 break
-        return self._text[self._at : self._at + 1]
+        return self._text[self.at : self.at + 1]
 
     def take(self, mark: str) -> bool:
-        return self.peek() == mark and bool(self._read_to(self._at + 1))
+        return self.peek() == mark and bool(self._read_to(self.at + 1))
 
     def value(self, decoder: json.JSONDecoder = _DECODER) -> str:
         self.peek()
         while True:
             try:
-                return self._read_to(decoder.raw_decode(self._text, self._at)[1])
+                return self._read_to(decoder.raw_decode(self._text, self.at)[1])
             except json.JSONDecodeError as error:
                 ran_out = error.pos >= len(self._text) or error.msg.startswith("Unterminated string")
                 if not (ran_out and self._load_more()):
@@ -89,7 +106,7 @@ class _Scanner:
             while self.take(","):
                 yield self.value()
         if not self.take("]") or self.peek():
-            raise json.JSONDecodeError("Expecting ',' or the end of the array", self._text, self._at)
+            raise json.JSONDecodeError("Expecting ',' or the end of the array", self._text, self.at)
 
     def record(self, *, in_array: bool) -> Record:
         line = self.line
@@ -99,7 +116,7 @@ class _Scanner:
         except RecursionError:
             text, problem = self._skip_broken(in_array), "the JSON is nested too deeply"
         except json.JSONDecodeError as error:
-            at, text = error.pos - self._at, self._skip_broken(in_array)
+            at, text = error.pos - self.at, self._skip_broken(in_array)
             near = " ".join(text[max(0, at - 15) : at + 15].split())
             problem = f"not JSON: {error.msg.removesuffix(' at').removesuffix(' starting')} near {near!r}"
             if at >= len(text):  # It ran into the next line, which is not at fault.
@@ -111,18 +128,18 @@ class _Scanner:
         return Record(line, problem=problem) if problem else Record(line, text.encode())
 
     def _skip_broken(self, in_array: bool) -> str:
-        return self._read_to(_end_of_broken_value(self._text, self._at, in_array))
+        return self._read_to(_end_of_broken_value(self._text, self.at, in_array))
 
     def _read_to(self, end: int) -> str:
-        text, self._at = self._text[self._at : end], end
+        text, self.at = self._text[self.at : end], end
         self.line += text.count("\n")
         return text
 
     def _load_more(self) -> bool:
         """Adds whole lines, so that no number or word is split. Doubling keeps a large document linear."""
-        more = self._rest.read(max(_CHUNK, len(self._text) - self._at)) + self._rest.readline() if self._rest else ""
+        more = self._rest.read(max(_CHUNK, len(self._text) - self.at)) + self._rest.readline() if self._rest else ""
         if more:
-            self._text, self._at = self._text[self._at :] + more, 0
+            self._text, self.at = self._text[self.at :] + more, 0
         return bool(more)
 
 

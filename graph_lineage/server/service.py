@@ -11,6 +11,7 @@ from typing import Any, Self
 import filelock
 
 from graph_lineage.graph import meta, migrations
+from graph_lineage.graph.embedded import open_embedded
 from graph_lineage.graph.engine import SILENT_SECONDS, Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.graph.writer import Writer
@@ -309,13 +310,4 @@ def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:
         # A projector that was deposed for freezing must not keep its successor waiting.
         lock_timeout = settings.lock_timeout or (5.0 if settings.journal else 30.0)
         return Neo4jEngine(*login, longest_silence=settings.query_timeout, lock_timeout=lock_timeout)
-    from graph_lineage.graph.ladybug_engine import DamagedGraph, LadybugEngine, delete_files
-
-    if wipe:
-        delete_files(settings.data_dir)
-    try:
-        return LadybugEngine(settings.data_dir)
-    except DamagedGraph as error:
-        _log.warning("%s; it is being rebuilt from the journal", error)
-        delete_files(settings.data_dir)
-        return LadybugEngine(settings.data_dir)
+    return open_embedded(settings.data_dir, wipe=wipe)

@@ -71,3 +71,16 @@ def test_too_large_an_event_is_refused_without_building_it(opening):
 def test_a_batch_may_reach_its_limit():
     _, refused = Intake(1000, 10).check_batch(json.dumps([0] * MOST_EVENTS_IN_A_BATCH).encode(), "")
     assert len(refused) == MOST_EVENTS_IN_A_BATCH
+
+
+@pytest.mark.parametrize("opening", [b"[", BOM + b"[", b"[NaN, "])
+def test_a_large_batch_with_an_emoji_is_split_in_little_memory(opening):
+    item = json.dumps({"text": "é\x85\xa0📈" + "," * 100_000}, ensure_ascii=False).encode()
+    body = opening + b" ,\n".join([item] * 100) + b"]"
+    tracemalloc.start()
+    try:
+        items = split_array(body, "", 1000)
+        assert tracemalloc.get_traced_memory()[1] < 1.5 * len(body)
+    finally:
+        tracemalloc.stop()
+    assert [bytes(it) for it in items[-100:]] == [item] * 100

@@ -148,12 +148,13 @@ class _PromptServer(uvicorn.Server):
 class ServerProcess(Client):
     """`graph-lineage serve` in a process of its own. Its port and data stay the same across `kill` and `start`."""
 
-    def __init__(self, folder, *flags, env=None):
+    def __init__(self, folder, *flags, env=None, ulimit=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.port, self.data_dir, self.log_file = free_port(), folder / "data", folder / "serve.log"
         super().__init__(f"http://127.0.0.1:{self.port}")
         self._flags = ["--port", str(self.port), "--data-dir", str(self.data_dir), *map(str, flags)]
         self._env = {"GRAPH_LINEAGE_READ_WAIT": str(PATIENCE), **(env or {})}
+        self._limited = ["sh", "-c", f'ulimit {ulimit} && exec "$@"', "sh"] if ulimit else []
         self.process = None
 
     def __enter__(self):
@@ -173,7 +174,7 @@ class ServerProcess(Client):
         return self.log_file.read_text()
 
     def start(self):
-        command = [sys.executable, "-m", "graph_lineage", "serve", *self._flags]
+        command = [*self._limited, sys.executable, "-m", "graph_lineage", "serve", *self._flags]
         with self.log_file.open("ab") as log:
             self.process = subprocess.Popen(
                 command, env=os.environ | self._env, stdin=subprocess.DEVNULL, stdout=log, stderr=log

@@ -19,13 +19,19 @@ async def graphql(request: Request) -> Response:
         body = await read_body(request, _LARGEST_REQUEST)
     except TooLarge as error:
         return Response(refusal(error), 413, media_type="application/json")
+    except Overloaded as error:
+        return _try_later(error)
     try:
         status, content = await read_graph(request, partial(answer_request, body), lane_of(body))
     except Overloaded as error:
-        return Response(refusal(error), 503, RETRY_AFTER, "application/json")
+        return _try_later(error)
     except Exception as error:  # Of the queue, or of the worker that was to answer.
         status, content = 200, refusal(error)
     return Response(content, status, media_type="application/json")
+
+
+def _try_later(error: Overloaded) -> Response:
+    return Response(refusal(error), 503, RETRY_AFTER, "application/json")
 
 
 routes = [Route("/graphql", graphql, methods=["POST"])]

@@ -2,22 +2,23 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from graph_lineage.api.auth.caller import key_name
+from graph_lineage.api.body_budget import SHARE
 from graph_lineage.api.http import json_response, read_body, service_of
-from graph_lineage.model.errors import BadInput
+from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.openlineage.decoding import GZIP_MAGIC, gunzip
 
 Checked = TypeVar("Checked")
 
 _LARGEST_ON_THE_LOOP = 200_000
-_LARGEST_GZIP_ON_THE_LOOP = 200
 
 
 async def _checked(request: Request, limit: int, check: Callable[[bytes, str], Checked]) -> Checked:
@@ -26,13 +27,24 @@ async def _checked(request: Request, limit: int, check: Callable[[bytes, str], C
         raise BadInput(f"Content-Encoding {encoding[:40]!r} is not supported; use gzip or none")
     charset = request.headers.get("content-type", "").lower().partition("charset=")[2].partition(";")[0].strip(' "')
     body = await read_body(request, limit)
-    zipped = body.startswith(GZIP_MAGIC)
+    if body.startswith(GZIP_MAGIC):
+        body = await _unzipped(request, body, limit)
+    if len(body) <= _LARGEST_ON_THE_LOOP:
+        return check(body, charset)
+    return await _in_turn(request, partial(check, body, charset))
 
-    def decode() -> Checked:
-        return check(gunzip(body, limit) if zipped else body, charset)
 
-    is_small = len(body) <= (_LARGEST_GZIP_ON_THE_LOOP if zipped else _LARGEST_ON_THE_LOOP)
-    return decode() if is_small else await run_in_threadpool(decode)
+async def _unzipped(request: Request, body: bytes, limit: int) -> bytes:
+    unzip = partial(gunzip, body, on_growth=request.scope[SHARE].grow_to)
+    if len(body) <= _LARGEST_ON_THE_LOOP < limit:
+        with suppress(TooLarge):
+            return unzip(_LARGEST_ON_THE_LOOP)
+    return await _in_turn(request, partial(unzip, limit))
+
+
+async def _in_turn(request: Request, work: Callable[[], Checked]) -> Checked:
+    """One large body at a time, since parsed JSON takes many times its size, and the GIL allows no more anyway."""
+    return await asyncio.get_running_loop().run_in_executor(request.app.state.large_bodies, work)
 
 
 async def receive_event(request: Request) -> Response:
