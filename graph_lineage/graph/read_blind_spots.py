@@ -138,15 +138,18 @@ def doubtful_outputs(session: ReadSession, when: When) -> list[str]:
     return [row[0] for row in rows]
 
 
-def doubtful_upstream(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, bool]:
-    """False where a backward trace has no blind spot for sure, approximate writes and virtual tables aside.
+def doubtful(
+    session: ReadSession, views: Iterable[DatasetView], when: When, *, backward: bool
+) -> Mapping[DatasetView, bool]:
+    """False where a trace has no blind spot for sure, approximate writes and virtual tables aside.
 
-    One read in place of four. Without it, blind spots add half to the benchmark's cold backward trace on Neo4j.
+    One read in place of four. Without it, blind spots add up to half to the benchmark's cold traces on Neo4j.
     """
+    statement = "read/doubtful_upstream" if backward else "read/doubtful_downstream"
 
     def load(missing: list[DatasetView]) -> dict[DatasetView, bool]:
-        parameters = {"window": isinstance(when, Window), **bounds(when)}
-        found = {view for view, _ in rows_by_view(session, "read/doubtful_upstream", missing, **parameters)}
+        rows = rows_by_view(session, statement, missing, window=isinstance(when, Window), **bounds(when))
+        found = {view for view, _ in rows}
         return {view: view in found for view in missing}
 
-    return session.cached(("doubtful upstream", when), views, load)
+    return session.cached((statement, when), views, load)

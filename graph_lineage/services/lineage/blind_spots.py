@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_upstream
+from graph_lineage.graph.read_blind_spots import absent_fields, doubtful
 from graph_lineage.graph.read_lineage import has_any, writes
 from graph_lineage.graph.read_staging import layers
 from graph_lineage.graph.reader import ReadSession
@@ -49,7 +49,7 @@ def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[Fi
     for direction in (Direction.BACKWARD, Direction.FORWARD):
         backward = direction is Direction.BACKWARD
         visited = by_dataset(it for it in walker.visited(direction) if not skipping or plain(it) not in skipping)
-        if visited := _doubtful(session, visited, when) if backward else visited:
+        if visited := _worth_a_look(session, visited, when, backward):
             for gap, fields in (gaps_upstream if backward else gaps_downstream)(session, visited, when):
                 if any(gap.hides(field, backward=backward, indirect=indirect) for field in fields):
                     gaps.append(gap)
@@ -76,14 +76,14 @@ def dataset_blind_spots(
     return in_order(found)
 
 
-def _doubtful(session: ReadSession, visited: Visited, when: When) -> Visited:
-    """Leaves out the datasets where nothing upstream can be missing. Versions of staging tables all stay."""
+def _worth_a_look(session: ReadSession, visited: Visited, when: When, backward: bool) -> Visited:
+    """Leaves out the datasets where nothing can be missing. Versions of staging tables and virtual tables all stay."""
     views = [view for view, _ in visited]
-    doubtful, virtual = doubtful_upstream(session, views, when), layers(session, views)
+    unsure, virtual = doubtful(session, views, when, backward=backward), layers(session, views)
     return {
         (view, instant): fields
         for (view, instant), fields in visited.items()
-        if doubtful[view] or virtual[view].over or instant is not None
+        if unsure[view] or any(virtual[view]) or instant is not None
     }
 
 
