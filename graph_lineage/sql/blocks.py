@@ -62,6 +62,9 @@ class Blocks:
             elif routine := _ROUTINE.match(ahead):
                 self._skip(routine[0])
                 yield from self._routine(routine["kind"])
+            elif re.match(r"with \w+ as procedure ", ahead):
+                self._at += 1
+                yield from self._routine("procedure")
             elif self._word(self._at) in ("for", "foreach"):
                 yield self._take(self._until("loop", "do"))
             elif _CLIENT_COMMAND.match(ahead):
@@ -109,7 +112,9 @@ class Blocks:
             self._skip(re.findall(r"begin (?:try |catch |(?:not )?atomic )?", ahead)[0])
             self._enter(following == "catch")
         elif word == "end":
-            closing = re.match(r"end (?:(?:try|catch) |(?:(?:if|loop|while|for|case|repeat) )?(?:[\w`]+ )?; )?", ahead)
+            closing = re.match(
+                r"end (?:(?:try|catch) |(?:(?:if|loop|while|for|case|repeat) )?(?:[\w`]+ )?(?:; |$))?", ahead
+            )
             self._skip(closing[0] if closing and not self._script.is_in("tsql") else _tsql_end(following))
             self._open[1:] = self._open[1:-1]
         elif word in ("if", "while"):
@@ -148,7 +153,7 @@ class Blocks:
         def starts_body(at: int) -> bool:
             word, before = self._word(at), self._word(at - 1)
             if word in ("as", "is", "do"):
-                return before != "execute" and self._word(at - 2) != "@"
+                return before != "execute" and self._word(at + 1) != "procedure" and self._word(at - 2) != "@"
             if kind == "trigger":
                 return word in ("begin", "declare") or (before == "row" and word in RESERVED)
             return word in _BODY_STARTS

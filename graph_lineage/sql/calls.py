@@ -25,6 +25,7 @@ _CALL = (
     rf"(?:call |perform |{_RUN}(?:task )?|select (?={NAME}\(\) $)|(?!{QUERY_START})(?={NAME}(?:\(\) )?$))"
     rf"(?P<name>{NAME})"
 )
+_RUNS = r"(?:execute|call|insert|update|merge|delete|create) (?!\(\) |$)"
 _WRITES_NOTHING = re.compile(
     r"(?:.*\.)?(?:dbms_(?:output|stats|lock|application_info)\.\w+|raise_application_error|pg_\w+|set_config|setval|now"
     r"|system\$(?:log\w*|wait|set_return_value)|sp_(?:updatestats|\w+extendedproperty|recompile|\w+applock|rename)"
@@ -101,9 +102,13 @@ class _Calls:
                 for name in each.variables:
                     unsure = statement.conditional and self._constants.get(name, "") != ""
                     self._constants[name] = None if unsure else text
-                if each.value.inside().verb in ("execute", "call"):
-                    yield from self._statement(each.value.inside(), depth)
-            yield statement
+            # Snowflake runs the statement that is assigned to a RESULTSET.
+            values = (each.value.inside() for each in assigned)
+            run = [value for value in values if value.match(_RUNS) and depth < MAX_QUOTING]
+            for value in run:
+                yield from self._statement(value, depth + 1)
+            if not run:
+                yield statement
         elif found := statement.match(rf"prepare (?P<name>{WORD})(?:\(\) )?(?:from|as) "):
             self._defined.add(variable_name(found["name"]))
             quoted = found["rest"].verb in ("'", "@") or len(found["rest"].words) == 1

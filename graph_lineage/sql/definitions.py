@@ -22,6 +22,9 @@ SELECT_INTO = (
 )
 TEMPORARY = frozenset({"temp", "temporary", "volatile"})
 
+_STREAM = (
+    rf"create (?:or replace )?stream (?:if not exists )?(?P<name>{NAME}){WORD}*?on (?:table|view) (?P<source>{NAME})"
+)
 _COLUMNS = rf"(?:on cluster {WORD}|copy grants |(?:, (?:(?!as )[\w=]+ )+)+)?(?P<columns>\(\) )?"
 _AFTER_THE_QUERY = (
     r"with (?:no )?data |with (?:cascaded |local )?check option |with read only |with no schema binding "
@@ -56,6 +59,8 @@ def _column_names(definitions: Statement) -> list[str]:
 
 def creation(statement: Statement, parse: Callable[[Statement], exp.Expr]) -> list[Step]:
     """None of them, if the statement creates no table or view."""
+    if stream := statement.match(_STREAM):
+        return [Create(stream["name"].table(), query=_all_of(stream["source"].table()))]
     head = statement.match(CREATE) or statement.match(
         r"declare (?P<name>@ \w+ )(?:as )?(?P<kind>table )(?P<if_missing>)"
     )

@@ -1,5 +1,6 @@
 """Which SQL dialect to read a script in."""
 
+import re
 from collections.abc import Iterable
 
 from sqlglot.dialects import Dialects
@@ -28,6 +29,13 @@ _OTHER_SPELLINGS = {
 }
 # Between them: standard SQL, backticks, `:` paths and square brackets.
 _FALLBACKS = ("", "spark", "snowflake", "tsql")
+# Forms that the fallbacks would parse without an error, and misread.
+_SIGNS = {
+    ("tsql",): r"\bdeclare\s{1,9}@|^go\b|\binto\s{1,9}#|\bset nocount\b|\bdbo\]?\.",
+    ("postgres", "snowflake"): r"\b(?:as|do|immediate|plpgsql)\s{1,9}\$\w{0,64}\$",
+    ("mysql",): r"\bon duplicate key\b|\bengine ?= ?innodb\b|\bdefiner ?=",
+    ("teradata",): r"\b(?:multiset|volatile) table\b",
+}
 
 
 def _dialect(word: str) -> str | None:
@@ -35,7 +43,8 @@ def _dialect(word: str) -> str | None:
     return word if word in _KNOWN else _OTHER_SPELLINGS.get(word)
 
 
-def dialects_to_try(stated: str | None, datasets: Iterable[DatasetName]) -> list[str]:
-    """The facet's dialect, then those that the namespaces point to, then a few common ones."""
+def dialects_to_try(sql: str, stated: str | None, datasets: Iterable[DatasetName]) -> list[str]:
+    """The facet's dialect, then those that the namespaces or else the text point to, then a few common ones."""
     hinted = (_dialect(word) for word in (stated or "", *(dataset.namespace for dataset in datasets)))
-    return list(dict.fromkeys([*filter(None, hinted), *_FALLBACKS]))
+    signed = (name for names, sign in _SIGNS.items() if re.search(f"(?im){sign}", sql) for name in names)
+    return list(dict.fromkeys([*(list(filter(None, hinted)) or signed), *_FALLBACKS]))

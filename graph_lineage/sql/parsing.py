@@ -19,9 +19,14 @@ from graph_lineage.sql.transfers import transfer
 from graph_lineage.sql.trees import NotUnderstood, tree_of
 from graph_lineage.sql.verbs import WRITE_NO_VALUE
 
-_DATA = rf"(?:insert|update|upd|merge|delete|del) |{QUERY_START}"
+_DATA = rf"(?:insert|update(?! statistics )|upd|merge|delete|del) |{QUERY_START}"
 _MAY_NAME_A_WRITE = ("grant", "revoke", "deny", "explain", "audit", "describe")
 _HIDDEN_WRITE = rf"{WORD}+?(?:(?:insert|merge) (?:into|overwrite) |update {NAME}set |select {WORD}+?into )"
+# Statements with no semicolon between them, where the first is read from its outline and would hide the second.
+_RUN_TOGETHER = (
+    rf"(?:create (?:\w+ )?table|declare|set|alter table) {WORD}*?"
+    rf"(?:insert (?:into )?{NAME}(?:\(\) )?(?:select|values) |update {NAME}set |merge into )"
+)
 _TARGET = rf"(?:(?:into|overwrite|insert|merge|(?<!for )update|table|view|if not exists) )+({NAME})"
 _OUTPUT = (
     rf"(?P<before>(?:with|insert|update|delete|merge) {WORD}+?)output (?P<items>{WORD}+?)"
@@ -83,6 +88,8 @@ class _Reader:
             raise OverLimit(f"its parentheses nest more than {MAX_NESTING} deep")
 
     def _steps(self, statement: Statement) -> Iterator[Step]:
+        if statement.match(_RUN_TOGETHER):
+            raise NotUnderstood
         if created := definitions.creation(statement, tree_of) or transfer(statement, tree_of):
             yield from created
         elif moved := definitions.moves(statement):
@@ -148,11 +155,13 @@ class _Reader:
     def _other(self, statement: Statement) -> Iterator[Step]:
         if statement.verb not in _MAY_NAME_A_WRITE and statement.match(_HIDDEN_WRITE):
             raise NotUnderstood
-        if statement.verb not in WRITE_NO_VALUE:
+        if statement.verb not in WRITE_NO_VALUE and not statement.match("update statistics "):
             yield Unread(reasons.UNSUPPORTED, _all_names(statement.flattened()))
         elif statement.match(rf"(?:create|alter) {WORD}*?as {QUERY_START}|create {WORD}{{0,3}}?(?:table|view) "):
             yield Unread(reasons.UNSUPPORTED, _all_names(statement))
-        elif found := statement.match(rf"(?:truncate (?:table )?|drop table )(?:if exists )?(?P<names>{NAMES})$"):
+        elif found := statement.match(
+            rf"(?:truncate (?:table )?|drop table )(?:if exists )?(?P<names>{NAMES})(?!.*(?:partition|with) )"
+        ):
             yield Touch(tuple(name.table() for name in found["names"].items()), empties=not statement.conditional)
         else:
             yield from definitions.column_changes(statement)

@@ -51,7 +51,7 @@ def replacements(
     names = [name for output, others in outputs.items() for name in (*others, output)]
     actions: dict[DatasetName, list[tuple[TableName, _Action]]] = defaultdict(list)
     variables: set[str] = set()
-    for statement in _statements(sql, dialects_to_try(dialect, names)):
+    for statement in _statements(sql, dialects_to_try(sql, dialect, names)):
         if (assigned := assignments(statement)) is not None:
             variables.update(name for each in assigned for name in each.variables)
         elif not selected_into(statement, variables):

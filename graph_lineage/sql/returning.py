@@ -28,7 +28,7 @@ def returned(change: exp.Expr, items: Sequence[exp.Expr]) -> exp.Select:
 
 
 def in_turn(statement: exp.Expr) -> Iterator[exp.Expr]:
-    """The changes in the statement's CTEs, and the statement with queries in their place."""
+    """The changes in the statement's CTEs and subqueries, and the statement with queries in their place."""
     ctes = getattr(statement.args.get("with_"), "expressions", [])
     deletes = []
     for at, cte in enumerate(ctes):
@@ -40,6 +40,10 @@ def in_turn(statement: exp.Expr) -> Iterator[exp.Expr]:
                 deletes.append(change)
             else:
                 yield change
+    for subquery in list(statement.find_all(exp.Subquery)):
+        if isinstance(change := subquery.this, CHANGES):
+            subquery.set("this", returned(change, getattr(change.args.get("returning"), "expressions", ())))
+            yield change
     yield statement
     # Last, because the statement reads the rows that they take away.
     yield from deletes

@@ -18,6 +18,7 @@ _RULES = (
     (rf"(?P<before>insert (?:into )?{NAME})with \(\) ", "{before} {rest}"),
     (rf"(?P<before>insert into {NAME}(?:\(\) )?)settings {_ANY}(?={QUERY_START})", "{before} {rest}"),
     (rf"(?P<before>insert into {_ANY})(?:replace using \(\) |with schema evolution )", "{before} {rest}"),
+    (rf"(?P<before>(?:with|insert) {_ANY}partition \(\) )if not exists ", "{before} {rest}"),
     (r"(?P<verb>merge|insert) with schema evolution ", "{verb} {rest}"),
     (
         rf"upd(?:ate)? (?P<table>{NAME}(?:{_ALIAS})?)from (?P<sources>{_ANY})set (?P<values>{_ANY})(?=where |$)",

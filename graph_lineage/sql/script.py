@@ -29,7 +29,7 @@ def analyse(question: Question) -> Answer:
         if len(question.sql) > MAX_CHARACTERS:
             raise OverLimit(f"it is longer than {MAX_CHARACTERS:,} characters")
         names = [*question.outputs, *question.inputs, *(name for each in question.aliases.values() for name in each)]
-        parsed = parse(question.sql, dialects_to_try(question.dialect, names))
+        parsed = parse(question.sql, dialects_to_try(question.sql, question.dialect, names))
         return _Script(question, parsed.steps).answer(parsed.problem)
     except OverLimit as limit:
         return unread(question, str(limit))

@@ -7,10 +7,14 @@ def _words(text: str) -> frozenset[str]:
 
 CHANGES = _words("insert update delete merge")
 
-RESERVED = CHANGES | _words(
-    """alter begin break bulk checkpoint close commit continue create dbcc deallocate declare deny drop exec execute
+RESERVED = (
+    CHANGES
+    | {"update statistics"}
+    | _words(
+        """alter begin break bulk checkpoint close commit continue create dbcc deallocate declare deny drop exec execute
     fetch goto grant if open print raiserror return revoke rollback save select set throw truncate use waitfor while
     with"""
+    )
 )
 """In T-SQL no column has one of these names, unless it is quoted."""
 

@@ -36,11 +36,17 @@ def scripts():
         }
 
 
+def without_their_dialect():
+    """Those whose text gives it away."""
+    names = {"tsql/cursor", "tsql/batches and labels", "postgres/execute", "mysql/duplicate key", "teradata/bteq"}
+    return ({**case, "id": f"none/{case['id']}", "dialect": None} for case in scripts() if case["id"] in names)
+
+
 def probes():
     return map(json.loads, (HERE / "probes.jsonl").read_text().splitlines())
 
 
-@pytest.mark.parametrize("case", [*scripts(), *probes()], ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", [*scripts(), *without_their_dialect(), *probes()], ids=lambda case: case["id"])
 def test_a_script_gives_exactly_its_edges(case):
     def fields(tables, nested):
         listed = {DatasetName("db", table): case["schemas"].get(table, ()) for table in tables}

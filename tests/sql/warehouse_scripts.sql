@@ -572,3 +572,127 @@ CREATE TABLE t STORED AS ORC AS SELECT * FROM w;
 
 -- directory | hive | orders.amount > amount
 INSERT OVERWRITE LOCAL DIRECTORY '/tmp/out' ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' SELECT amount FROM orders
+
+-- dbt incremental | bigquery | sales.id > a, sales.jan > b
+declare dbt_partitions_for_replacement array<date>;
+create or replace table `t__dbt_tmp` partition by a OPTIONS(expiration_timestamp=TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 12 hour))
+as (select id as a, jan as b from sales);
+set (dbt_partitions_for_replacement) = (select as struct array_agg(distinct date(a) IGNORE NULLS) from `t__dbt_tmp`);
+merge into `t` as DBT_INTERNAL_DEST using (select * from `t__dbt_tmp`) as DBT_INTERNAL_SOURCE on FALSE
+when not matched by source and date(DBT_INTERNAL_DEST.a) in unnest(dbt_partitions_for_replacement) then delete
+when not matched then insert (`a`, `b`) values (`a`, `b`);
+drop table if exists `t__dbt_tmp`
+
+-- repeat and case | bigquery | orders.amount > a, sales.jan > a
+DECLARE n INT64 DEFAULT 0;
+REPEAT
+  CASE n WHEN 0 THEN INSERT t (a) SELECT amount FROM orders;
+  ELSE INSERT t (a) SELECT jan FROM sales;
+  END CASE;
+  SET n = n + 1;
+UNTIL n > 1 END REPEAT;
+
+-- union in parentheses | snowflake | orders.amount > v, sales.jan > v
+CREATE TABLE t CLUSTER BY (v) AS (SELECT amount AS v FROM orders) UNION ALL (SELECT jan FROM sales)
+
+-- quoted body | snowflake | orders.amount > a
+CREATE PROCEDURE p() RETURNS TABLE () LANGUAGE SQL AS 'DECLARE res RESULTSET; BEGIN
+  res := (INSERT INTO t (a) SELECT amount FROM orders WHERE status = ''paid''); RETURN TABLE(res); END';
+
+-- anonymous procedure | snowflake | orders.amount > a
+WITH p AS PROCEDURE () RETURNS INT LANGUAGE SQL AS $$ BEGIN INSERT INTO t (a) SELECT amount FROM orders; END $$ CALL p();
+
+-- stream | snowflake | orders.amount > a
+CREATE STREAM IF NOT EXISTS changes ON TABLE orders APPEND_ONLY = TRUE;
+INSERT INTO t (a) SELECT amount FROM changes WHERE METADATA$ACTION = 'INSERT';
+
+-- columns named like statements | tsql | orders.amount > a
+INSERT INTO t (a)
+SELECT TOP (5) WITH TIES o.amount AS [open] FROM orders o ORDER BY o.day
+DELETE w FROM t w INNER JOIN orders o ON o.id = w.a
+UPDATE STATISTICS t WITH FULLSCAN
+
+-- insert output | tsql | orders.id > a, t.a > u.x
+DECLARE @ids TABLE (a INT);
+INSERT INTO t (a) OUTPUT inserted.a INTO @ids SELECT id FROM orders;
+INSERT u (x) SELECT a FROM @ids;
+
+-- insert from a merge | tsql | orders.amount > b, orders.id > u.x
+INSERT INTO u (x) SELECT id FROM (
+  MERGE t USING orders s ON t.a = s.id WHEN MATCHED THEN UPDATE SET b = s.amount OUTPUT $action AS act, s.id
+) AS changes WHERE act = 'UPDATE';
+
+-- batches and labels | tsql | orders.amount > a
+SET ANSI_NULLS ON
+GO
+IF NOT EXISTS (SELECT * FROM sys.objects WHERE name = 't') CREATE TABLE t (a INT, b INT, c INT)
+SET IDENTITY_INSERT t ON
+again:
+INSERT t (a) SELECT amount FROM orders ORDER BY id OFFSET 0 ROWS FETCH NEXT 9 ROWS ONLY
+IF @@ERROR <> 0 GOTO again
+GO 2
+
+-- update with an aliased target | tsql | orders.amount > b
+UPDATE dbo.t SET b = o.amount FROM dbo.t AS x JOIN orders o ON o.id = x.a
+
+-- atomic body | postgres | orders.amount > a
+CREATE PROCEDURE p(n integer) LANGUAGE SQL BEGIN ATOMIC
+  INSERT INTO t (a) SELECT amount FROM orders WHERE id = n;
+END;
+
+-- update returning | postgres | orders.amount > a
+WITH done AS (UPDATE orders SET status = 'sent' WHERE status = 'new' RETURNING id, amount * 2 AS twice)
+INSERT INTO t (a) SELECT twice FROM done
+
+-- nested declare | postgres | orders.amount > a, customers.email > b
+DO $x$ <<top>> DECLARE total numeric; BEGIN
+  total = (SELECT sum(amount) FROM orders);
+  DECLARE mail text; BEGIN
+    SELECT INTO mail email FROM customers LIMIT 1;
+    INSERT INTO t (a, b) VALUES (total, mail) ON CONFLICT DO NOTHING;
+  END;
+END top $x$
+
+-- reused work table | postgres | orders.amount > a, sales.jan > b
+CREATE TEMP TABLE w (v numeric);
+INSERT INTO w SELECT amount FROM orders; INSERT INTO t (a) SELECT v FROM w;
+TRUNCATE w RESTART IDENTITY;
+INSERT INTO w SELECT jan FROM sales; INSERT INTO t (b) SELECT v FROM w;
+
+-- with and insert all | oracle | sales.jan > a, sales.feb > a
+INSERT ALL INTO t (a) VALUES (jan) INTO t (a) VALUES (feb) WITH s AS (SELECT * FROM sales) SELECT jan, feb FROM s
+
+-- collection members | oracle | orders.id > a, orders.amount > b
+DECLARE
+  CURSOR c IS SELECT id, amount FROM orders;
+  TYPE rows_t IS TABLE OF c%ROWTYPE;
+  l rows_t;
+BEGIN
+  OPEN c;
+  FETCH c BULK COLLECT INTO l LIMIT 100;
+  FOR i IN 1..l.COUNT LOOP
+    INSERT INTO t (a, b) VALUES (l(i).id, l(i).amount);
+  END LOOP;
+END;
+
+-- row alias | mysql | orders.amount > a, orders.amount > b
+INSERT INTO t (a) SELECT * FROM (SELECT amount FROM orders) AS src ON DUPLICATE KEY UPDATE b = src.amount
+
+-- row trigger | mysql | orders.amount > a
+CREATE TRIGGER trg AFTER INSERT ON orders FOR EACH ROW INSERT INTO t SET a = NEW.amount
+
+-- temporary with a clause | hive | orders.amount > a
+CREATE TEMPORARY TABLE w STORED AS PARQUET AS WITH o AS (SELECT amount FROM orders) SELECT * FROM o;
+WITH x AS (SELECT amount FROM w) INSERT OVERWRITE TABLE t PARTITION (b = 1, c = 2) IF NOT EXISTS SELECT amount FROM x;
+
+-- replace table | spark | orders.amount > a
+REPLACE TABLE t USING iceberg PARTITIONED BY (days(a)) AS SELECT amount AS a FROM orders
+
+-- upsert | teradata | orders.amount > b, orders.amount > c
+UPDATE t FROM orders o SET b = o.amount WHERE t.a = o.id ELSE INSERT INTO t (c) SELECT amount FROM orders;
+
+-- refreshable view | clickhouse | orders.amount > b
+CREATE MATERIALIZED VIEW mv REFRESH EVERY 1 HOUR APPEND TO t AS SELECT amount AS b FROM orders SETTINGS max_threads = 1
+
+-- hash table | redshift | orders.amount > a
+SELECT amount INTO #w FROM orders; INSERT INTO t (a) SELECT amount FROM #w;
