@@ -30,6 +30,7 @@ class Settings:
 
     role_prefix: str = "acl.role."
     namespace_map: Mapping[str, str] = field(default_factory=dict)
+    name_key: str | None = field(default=None, repr=False)
     infer_sql: bool = True
     max_clock_skew: int = 86_400
 

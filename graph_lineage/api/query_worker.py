@@ -8,8 +8,7 @@ from typing import Any
 from graph_lineage.api.dispatch import Large
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
 from graph_lineage.graph.reader import Reader, ReadSession
-from graph_lineage.openlineage.naming import Naming
-from graph_lineage.server.service import open_engine
+from graph_lineage.server.service import naming_of, open_engine
 from graph_lineage.settings import Settings
 from graph_lineage.workers.main_loop import serve
 
@@ -19,7 +18,7 @@ _NICENESS = 10
 class _Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.naming = Naming(settings.namespace_map)
+        self.naming = naming_of(settings)
         self._engine = open_engine(settings)
         self._reader = Reader(self._engine)
         self._pieces: Iterator[object] = iter(())

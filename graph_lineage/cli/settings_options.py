@@ -80,6 +80,10 @@ STORAGE = (
         callback=_namespace_map,
         help="Read one dataset namespace as another. May be repeated.",
     ),
+    option(
+        "--name-key",
+        help="Keys the tags of names with a hidden part. Prefer the variable.  [default: kept with the journal]",
+    ),
     option("--infer-sql/--no-infer-sql", default=True, help="Work out column lineage from SQL where none is stated."),
     option(
         "--max-clock-skew",

@@ -13,7 +13,7 @@ from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.names import identity
-from graph_lineage.model.secrets import redact_text
+from graph_lineage.model.secrets import HIDDEN, redact_text
 from graph_lineage.model.time import format_instant, instant_of
 from graph_lineage.openlineage.decoding import whole_text
 from graph_lineage.openlineage.repeats import Repeats
@@ -89,7 +89,9 @@ class Upgrade:
             yield from self._read_inventories(replayable, held)
         for count, item in enumerate(format_1.items(engine)):
             what = f"{item.kind} {' '.join(item.name)}"
-            needed = {identity(item.kind, *item.name): what}
+            # Releases hide secrets differently, so a name that has one is checked only by its times.
+            has_secret = any(HIDDEN in redact_text(part) for part in item.name)
+            needed = {} if has_secret else {identity(item.kind, *item.name): what}
             needed.update((str(time), f"an event of {format_instant(time)} about {what}") for time in item.times)
             for key, lost in needed.items():
                 if not replayable.execute("SELECT 1 FROM keys WHERE key = ?", (key,)).fetchone():
@@ -148,7 +150,7 @@ def _add(replayable: sqlite3.Connection, keys: Iterator[str]) -> None:
 def _old_keys(namespace: str, name: str) -> Iterator[str]:
     """Format 1 kept partitions and abbreviations as datasets, and duckdb-acl's names in lower case."""
     for spelling in {name, name.lower()}:
-        yield identity("dataset", namespace, redact_text(whole_text(spelling)))
+        yield identity("dataset", namespace, whole_text(spelling))
 
 
 def _keys(facts: EventFacts) -> Iterator[str]:

@@ -59,7 +59,7 @@ def read_job_lineage(
     entries = objects(facet["entries"])
     sources: dict[JobName, list[dict[str, Any]]] = defaultdict(list)
     for entry in filter(_is_job, entries):
-        sources[_job(entry) or own].extend(objects(entry.get("inputs")))
+        sources[_job(entry, naming) or own].extend(objects(entry.get("inputs")))
 
     @cache
     def reads_of(job: JobName | None) -> list[DatasetName]:
@@ -69,7 +69,7 @@ def read_job_lineage(
         for each in jobs:
             datasets = _datasets(sources[each], naming, lambda _: ())
             names += datasets or (naming.inputs if each == own else ())
-            feeding = {_job(source) or own for source in sources[each] if _is_job(source)} - seen
+            feeding = {_job(source, naming) or own for source in sources[each] if _is_job(source)} - seen
             jobs += sorted(feeding)
             seen |= feeding
         return list(dict.fromkeys(names))
@@ -115,17 +115,17 @@ def _is_job(entry: dict[str, Any]) -> bool:
     return text(entry.get("type")).upper() == "JOB"
 
 
-def _job(entry: dict[str, Any]) -> JobName | None:
+def _job(entry: dict[str, Any], naming: EventNaming) -> JobName | None:
     """None is the event's own job."""
-    namespace, name = (redact_text(text(entry.get(key))) for key in ("namespace", "name"))
-    return JobName(namespace, name) if name else None
+    namespace, name = (text(entry.get(key)) for key in ("namespace", "name"))
+    return naming.job(namespace, name) if name else None
 
 
 def _datasets(sources: Any, naming: EventNaming, reads_of: JobReads) -> list[DatasetName]:
     names: list[DatasetName] = []
     for entry in objects(sources):
         if _is_job(entry):
-            names.extend(reads_of(_job(entry)))
+            names.extend(reads_of(_job(entry, naming)))
         elif name := naming.source(entry):
             names.append(name)
     return names
@@ -150,8 +150,8 @@ def _stated_steps(listed: Any) -> tuple[Transformation, ...]:
 def _steps(content: bytes) -> tuple[Transformation, ...]:
     steps = (
         Transformation(
-            text(entry.get("type")).upper() or "DIRECT",
-            text(entry.get("subtype")).upper(),
+            redact_text(text(entry.get("type"))).upper() or "DIRECT",
+            redact_text(text(entry.get("subtype"))).upper(),
             redact_text(text(entry.get("description"))),
             flag(entry.get("masking")),
         )
@@ -177,4 +177,4 @@ def _older_form(entry: dict[str, Any]) -> tuple[Transformation, ...]:
         return (Transformation("DIRECT", "TRANSFORMATION", description, masking=True),)
     if kind in ("DIRECT", "INDIRECT"):
         return (Transformation(kind, "", description),)
-    return (Transformation("DIRECT", kind, description),)
+    return (Transformation("DIRECT", redact_text(kind), description),)

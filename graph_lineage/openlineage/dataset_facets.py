@@ -140,4 +140,6 @@ def read_source(name: DatasetName, facets: dict[str, Any]) -> SourceFact | None:
     if not declared:
         return SourceFact(name.namespace, alias or uri or name.namespace, uri)
     change = text(members(facets.get("lifecycleStateChange")).get("lifecycleStateChange")).upper()
-    return SourceFact(name.namespace, name.name, uri, text(kind.get("subType")), True, change in ("", "CREATE"))
+    return SourceFact(
+        name.namespace, name.name, uri, redact_text(text(kind.get("subType"))), True, change in ("", "CREATE")
+    )

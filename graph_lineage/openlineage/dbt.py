@@ -37,7 +37,7 @@ def mend_inputs(
     unread = [each for each in event.inputs if not is_named(each.name, sql)]
     if not sql or not unread or len(event.outputs) != 1:
         return set()
-    found = ask(analyse, script_of(event, sql_facet)).lineage.get(event.outputs[0].name)
+    found = ask(analyse, script_of(event, sql_facet, naming)).lineage.get(event.outputs[0].name)
     read = {naming.dataset(*name) for name in found.inputs or ()} if found else set()
     unlisted = read.difference(each.name for each in (*event.inputs, *event.outputs))
     phantoms, sources = set(), defaultdict(list)

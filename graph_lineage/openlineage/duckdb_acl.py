@@ -20,7 +20,7 @@ def is_producer(producer: str) -> bool:
 def read_access(facet: Any) -> list[Any]:
     entry = members(facet)
     roles = entry.get("roles")
-    named = [text(role) for role in (roles if isinstance(roles, list) else [roles])]
+    named = [redact_text(text(role)) for role in (roles if isinstance(roles, list) else [roles])]
     return [
         redact_text(text(entry.get("subject"))),
         list(filter(None, named)),

@@ -8,7 +8,7 @@ import orjson
 
 from graph_lineage.model.documents import Document, trimmed
 from graph_lineage.model.facts import Facet
-from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
+from graph_lineage.model.secrets import is_secret_name, may_hold_secret, redact_json, redact_text
 from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 from graph_lineage.util.memo import Memo
 
@@ -44,7 +44,7 @@ class FacetReader:
 
 
 def _stored(name: str, facet: Any, content: bytes) -> tuple[Facet, Document]:
-    if may_hold_secret(content) or may_hold_secret(name.encode()):
+    if may_hold_secret(content) or is_secret_name(name, anywhere=True):
         [facet] = redact_json({name: facet}).values()
         content = orjson.dumps(facet)
     document = Document.of(content)

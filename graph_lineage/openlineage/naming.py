@@ -1,13 +1,15 @@
 """From the names that events and questions give to the names that are stored."""
 
+import hmac
+import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
 from graph_lineage.model.names import DatasetName, JobName
 from graph_lineage.model.partitions import is_table_of_its_own, split_partition
-from graph_lineage.model.secrets import redact_name, redact_text
+from graph_lineage.model.secrets import redact_name, redact_sql
 from graph_lineage.model.systems import exact_key, is_location, is_table
 from graph_lineage.openlineage import wire
 from graph_lineage.openlineage.decoding import whole_text
@@ -19,16 +21,24 @@ _MOST_PARTS = 32
 
 
 class Naming:
-    """Takes passwords out of names and applies the namespace map. Lookups go through it too."""
+    """Takes secrets out of names and applies the namespace map. Lookups go through it too."""
 
-    def __init__(self, namespace_map: Mapping[str, str]) -> None:
-        self._namespace_map = {redact_text(old): redact_text(new) for old, new in namespace_map.items()}
+    def __init__(self, namespace_map: Mapping[str, str], load_key: Callable[[], bytes] = secrets.token_bytes) -> None:
+        """`load_key` is called when a name first needs a tag. Without its key, no guess can be tried against a tag."""
+        self._key = cache(load_key)
+        self._namespace_map = {self._shown(old): self._shown(new) for old, new in namespace_map.items()}
         self._known: Memo[tuple[str, str], DatasetName] = Memo(4_000_000)
         self.on_name: Callable[[str, str], None] | None = None
         """Hears each dataset name as it was sent, at least once."""
 
+    def _digest(self, hidden: str) -> str:
+        return hmac.new(self._key(), hidden.encode(errors="replace"), "sha256").hexdigest()
+
+    def _shown(self, name: str) -> str:
+        return redact_name(whole_text(name), self._digest)
+
     def namespace(self, namespace: str) -> str:
-        namespace = redact_text(whole_text(namespace))
+        namespace = self._shown(namespace)
         followed = set()
         while namespace in self._namespace_map and namespace not in followed:
             followed.add(namespace)
@@ -45,14 +55,22 @@ class Naming:
     def dataset(self, namespace: str, name: str) -> DatasetName:
         known = self._known.get((namespace, name))
         if known is None:
-            known = DatasetName(self.namespace(namespace), redact_name(whole_text(name)))
+            known = DatasetName(self.namespace(namespace), self._shown(name))
             if self.on_name:
                 self.on_name(namespace, name)
             self._known.put((namespace, name), known, 100 + len(namespace) + len(name))
         return known
 
     def job(self, namespace: str, name: str) -> JobName:
-        return JobName(redact_text(whole_text(namespace)), redact_text(whole_text(name)))
+        return JobName(self._shown(namespace), self._shown(name))
+
+    def identifier(self, sent: str) -> str:
+        """A run's id, or an operation's name. Two of those stay two, even where only a password differs."""
+        return redact_name(sent, self._digest, logins_differ=True)
+
+    def sql(self, sql: str, dialect: str) -> str:
+        """To read lineage from: a table that is named by its URL is spelled as `dataset` spells it."""
+        return redact_sql(sql, dialect, self._digest)
 
 
 class EventNaming:
@@ -68,6 +86,7 @@ class EventNaming:
         ignores_case: bool,
     ) -> None:
         self._naming, self._mounts, self.ignores_case = naming, mounts, ignores_case
+        self.job, self.identifier, self.sql = naming.job, naming.identifier, naming.sql
         self._whole = frozenset(self._tables_like_partitions([*inputs, *outputs]))
         spelled = {(each.namespace, each.name): self.dataset(each.namespace, each.name) for each in inputs}
         self.inputs = tuple(dict.fromkeys(spelled.values()))

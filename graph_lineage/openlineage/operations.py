@@ -37,9 +37,11 @@ class ReportedOperations:
     outputs: Mapping[DatasetName, Lineage]
 
 
-def read_operations(facet: Any, job_namespace: str, name_dataset: NameDataset) -> ReportedOperations:
+def read_operations(
+    facet: Any, job_namespace: str, name_dataset: NameDataset, name_operation: Callable[[str], str] = str
+) -> ReportedOperations:
     """Raises BadInput, naming the operation at fault."""
-    operations = parse_operations(facet, job_namespace, name_dataset)
+    operations = parse_operations(facet, job_namespace, name_dataset, name_operation)
     content = encode_operations(operations)
     facet_id = content_id(content)
     flows = end_to_end(operations)
@@ -62,7 +64,12 @@ def read_operations(facet: Any, job_namespace: str, name_dataset: NameDataset) -
     return ReportedOperations(content, tuple(sorted(inputs)), outputs)
 
 
-def parse_operations(facet: Any, job_namespace: str = "", name_dataset: NameDataset = DatasetName) -> OperationSet:
+def parse_operations(
+    facet: Any,
+    job_namespace: str = "",
+    name_dataset: NameDataset = DatasetName,
+    name_operation: Callable[[str], str] = str,
+) -> OperationSet:
     try:
         wire = _Facet.model_validate(facet)
     except ValidationError as error:
@@ -70,6 +77,10 @@ def parse_operations(facet: Any, job_namespace: str = "", name_dataset: NameData
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
         problem = "Input should be an object" if first["type"] == "model_type" else first["msg"]
         raise BadInput(f"{FACET}{place}: {problem}") from None
+    for each in wire.operations:
+        each.name, each.affects = name_operation(each.name), each.affects and list(map(name_operation, each.affects))
+        for field in each.inputs:
+            field.origin = name_operation(field.origin)
     return OperationSet(_bound(wire.operations, job_namespace, name_dataset))
 
 
@@ -152,7 +163,7 @@ def _bound(operations: list[_Operation], job_namespace: str, name_dataset: NameD
             outputs=tuple(dict.fromkeys(outputs)),
             endpoint=_endpoint(end, job_namespace, name_dataset) if end else None,
             description=redact_text(wire.description),
-            stage=_stage(wire),
+            stage=redact_text(_stage(wire)),
             line=wire.line,
             subtype=wire.subtype,
             masking=wire.masking,

@@ -37,7 +37,7 @@ def settle(
         return
     is_dbt = dbt.is_producer(producer, job_type)
     phantoms = dbt.mend_inputs(facts, sql_facet, naming, analyse) if is_dbt else set()
-    add_script(facts, sql_facet, parsed=parsed, phantoms=phantoms, documented=is_dbt)
+    add_script(facts, sql_facet, naming, parsed=parsed, phantoms=phantoms, documented=is_dbt)
     if phantoms and not facts.script and (stated := facts.outputs[0].lineage):
         fed = with_inputs(Lineage.decode(stated.document.content), {each.name for each in facts.inputs} - phantoms)
         facts.outputs[0].lineage = LineageFact.of(fed) if fed else None

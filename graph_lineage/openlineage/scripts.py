@@ -12,6 +12,7 @@ from graph_lineage.model.schema import Schema
 from graph_lineage.model.scripts import Script, Table
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import Rank, rank_of
+from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.openlineage.sql_parser import columns_of, untyped
 from graph_lineage.util.lenient import text
 
@@ -19,27 +20,35 @@ from graph_lineage.util.lenient import text
 def script_of(
     facts: EventFacts,
     sql_facet: dict[str, Any],
+    naming: EventNaming,
     *,
     parsed: bool = False,
     phantoms: Collection[DatasetName] = (),
     documented: bool = False,
 ) -> Script:
     """`documented`: a schema without types lists only the columns that someone has documented."""
-    query, dialect = (redact_text(text(sql_facet.get(name))) for name in ("query", "dialect"))
+    dialect = redact_text(text(sql_facet.get("dialect")))
+    query = naming.sql(text(sql_facet.get("query")), dialect)
     inputs = _merged(_table(each, documented) for each in facts.inputs)
     outputs = _merged(_output(each, documented) for each in facts.outputs)
     return Script(query, dialect, inputs, outputs, parsed, tuple(sorted(phantoms)))
 
 
 def add_script(
-    facts: EventFacts, sql_facet: dict[str, Any], *, parsed: bool, phantoms: Collection[DatasetName], documented: bool
+    facts: EventFacts,
+    sql_facet: dict[str, Any],
+    naming: EventNaming,
+    *,
+    parsed: bool,
+    phantoms: Collection[DatasetName],
+    documented: bool,
 ) -> None:
     """Lineage that the SQL may correct leaves the event, and comes back with the script's answer."""
     doubtful = [each for each in facts.outputs if not each.lineage or untyped(each.lineage)]
     if not doubtful or rank_of(facts.stamp) in (Rank.FAIL, Rank.ABORT):
         return
     is_batch_start = facts.run is not None and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
-    script = script_of(facts, sql_facet, parsed=parsed, phantoms=phantoms, documented=documented)
+    script = script_of(facts, sql_facet, naming, parsed=parsed, phantoms=phantoms, documented=documented)
     facts.documents.append(Document.of(script.encode()))
     facts.script = ScriptFact(facts.documents[-1].id, is_batch_start and not any(it.lineage for it in facts.outputs))
     for output in doubtful:

@@ -181,7 +181,9 @@ class Translator:
     def _run(self, shape: Shape, occasion: Occasion, job: JobFacts, documents: list[Document]) -> RunFacts:
         facets = occasion.run_facets
         kept = self._facets.keep(facets, documents)
-        facts = RunFacts(occasion.run_id, kept, dict(shape.details), shape.streaming, shape.habits)
+        facts = RunFacts(
+            self.naming.identifier(occasion.run_id), kept, dict(shape.details), shape.streaming, shape.habits
+        )
         if parent := members(facets.get("parent") or facets.get("parentRun")):
             self._add_parents(facts, job, parent)
         if facets.get("errorMessage") and "errorMessage" in facts.facets:
@@ -199,7 +201,8 @@ class Translator:
                 run.details[detail.value] = None
             elif namespace and name:
                 owner = self.naming.job(namespace, name)
-                run.details[detail.value] = [owner.id, text(members(entry.get("run")).get("runId"))]
+                run_id = self.naming.identifier(text(members(entry.get("run")).get("runId")))
+                run.details[detail.value] = [owner.id, run_id]
                 job.related.append(owner)
                 if detail is Detail.PARENT and owner != job.name:
                     job.parent = owner
@@ -209,7 +212,7 @@ class Translator:
             return
 
         def read() -> tuple[Document, tuple[DatasetName, ...], dict[DatasetName, LineageFact]]:
-            reported = operations.read_operations(facet, job.namespace, naming.dataset)
+            reported = operations.read_operations(facet, job.namespace, naming.dataset, naming.identifier)
             outputs = {name: LineageFact.of(lineage) for name, lineage in reported.outputs.items()}
             return Document.of(reported.content), reported.inputs, outputs
 

@@ -34,6 +34,7 @@ from graph_lineage.model.errors import BadInput, LineageError, Unavailable
 from graph_lineage.model.time import parse_instant
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.openlineage.translation import Translator
+from graph_lineage.server.name_key import load_name_key
 from graph_lineage.settings import Role, Settings
 from graph_lineage.sql.inference import SqlInference
 from graph_lineage.workers.on_demand import OnDemand
@@ -71,7 +72,7 @@ class Service:
         # They keep large queries from holding up the webhook, which a server with a role does not have beside them.
         self._has_query_workers = self._multiprocess and settings.role is Role.ALL
         self._set_aside_events = 0
-        self.naming = Naming(settings.namespace_map)
+        self.naming = naming_of(settings)
         self.metrics = Metrics()
         self.intake = CountingIntake(settings.max_event_bytes, settings.max_json_depth, self.metrics)
         self.validation_cache = ValidationCache(self.intake)
@@ -285,12 +286,14 @@ def lock_data_folder(settings: Settings) -> AbstractContextManager[object]:
         raise LineageError(f"the data folder {folder} cannot be used: {error.strerror}") from error
 
 
+def naming_of(settings: Settings) -> Naming:
+    return Naming(settings.namespace_map, lambda: load_name_key(settings))
+
+
 @contextmanager
 def open_translator(settings: Settings) -> Iterator[Translator]:
     with closing(SqlInference()) as inference:
-        yield Translator(
-            Naming(settings.namespace_map), settings.role_prefix, inference.analyse if settings.infer_sql else None
-        )
+        yield Translator(naming_of(settings), settings.role_prefix, inference.analyse if settings.infer_sql else None)
 
 
 @contextmanager

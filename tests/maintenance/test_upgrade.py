@@ -227,10 +227,12 @@ def test_names_that_now_mean_another_dataset_do_not_stop_it(folder, make_server,
         ol.write("part", (lake, "t/dt=1"), {"x": "t.x"}, inputs=["shop.t"]),
         ol.define((acl, "c.DimCustomer"), {"x": ((acl, "c.People"), "x")}, producer=ol.ACL_PRODUCER),
         ol.define((lake, "token=eth/prices")),
+        ol.define((lake, "t; Password = x")),
     ]
     with closing(open_journal(folder)) as journal:
         journal.append([NO_LIMITS.check(it) for it in events])
     stored = [(lake, "t/dt=1"), ("db", "t"), (acl, "c.dimcustomer"), (acl, "c.people"), (lake, "token=***")]
+    stored.append((lake, "t; Password = x"))
     neo4j_database.cypher(
         "UNWIND $names AS it CREATE (:Dataset {lineageId: it[1], namespace: it[0], name: it[1], record: $record})",
         names=stored,

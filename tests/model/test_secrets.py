@@ -1,9 +1,14 @@
+import subprocess
+import sys
+
 import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
+from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_sql, redact_text
+from tests.sql.test_script import edges
+from tests.support import secret_forms as forms
 
 
 @pytest.mark.parametrize(
@@ -60,6 +65,13 @@ def test_braces_quote_an_odbc_password():
         "customers.password",
         "VALUES ('pg://db:5432','me@corp.example')",
         "bypass=true",
+        "a.token = b.token",
+        "password = md5(plain)",
+        "arn:aws:secretsmanager:eu-west-1:1:secret:sales",
+        'column "password" does not exist',
+        "Unexpected token '}' at line 1",
+        "Could not refresh the token: timed out",
+        "psql --no-password --host db",
     ],
 )
 def test_text_without_a_secret_is_untouched(text):
@@ -93,6 +105,56 @@ def test_a_column_or_role_that_is_named_like_a_secret_is_kept():
         },
     }
     assert redact_json(facets) == facets
+
+
+def leaks(value):
+    return any(half in str(value) for half in forms.HALVES)
+
+
+def test_every_form_is_hidden_once_and_for_all():
+    facets = [{"sql": {"query": each}} for each in forms.SQL]
+    quoted = [f"the driver's error: {each}" for each in forms.SQL]
+    encoded = [orjson.dumps(each).decode() for each in forms.VALUES]
+    for value in (*facets, *forms.SQL, *quoted, *forms.TEXT, *forms.VALUES, *encoded):
+        hidden = redact_json(value)
+        assert leaks(value) and not leaks(hidden), hidden
+        assert redact_json(hidden) == hidden and may_hold_secret(orjson.dumps(value))
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("", "insert into t select a.password, b.token from a join b on a.token=b.secret where a.pwd = '{}'"),
+        ("", 'insert into t select password "pw", x "token" from a where password = "x" and token != \'{}\''),
+        ("", "update t set password = a.secret, token = \"api_key\" from a where a.x = 'pwd={}' -- it's"),
+        ("", "{{# it's #}} create table t as select token secret from a password where token = '{}'"),
+        ("", "create user u identified by '{0}'; insert into t select x from a /* password: {0}*/ where y"),
+        ("duckdb", "attach 'password=''{}''' as p; create table t as from a where token = x"),
+        ("postgres", "insert into t select pgp_sym_decrypt(password, $k${}$k$) as token from a"),
+        ("mysql", "# it's\ninsert into t select password 'alias', `token` from a where secret = \"{}\" # isn't"),
+        ("tsql", "select [it's], password = secret into t from a where [token] = N'{}'"),
+        ("bigquery", "insert into t select struct(x as token) as s from a where password = r'''{}'''"),
+        ("spark", "set fs.s3a.secret.key='{}'; insert into t select token from a where x = 'it\\'s' and token = y"),
+        ("snowflake", "// it's\ninsert into t select x:token as y from a where secret = '{}'"),
+    ],
+)
+def test_only_the_secret_changes_in_sql_and_its_lineage_stays(dialect, sql):
+    sent, hidden = sql.format("hunter2"), sql.format("***")
+    assert redact_sql(sent, dialect) == hidden
+    assert edges(hidden, dialect=dialect) == edges(sent, dialect=dialect) != set()
+
+
+def test_sql_that_is_too_large_for_the_tokenizer_is_hidden_by_pattern():
+    assert redact_sql("create user u password 'hunter2'" + "(" * 300_001).startswith("create user u password '***'(")
+
+
+def test_sql_without_a_sign_of_a_secret_does_not_load_the_tokenizer():
+    program = (
+        "import sys; from graph_lineage.model.secrets import redact_sql;"
+        "redact_sql('select order_key, design, passenger, token_count, @day from t');"
+        "sys.exit('sqlglot' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 PIECES = ["pg://", "u", ":", "@", "/", "password", "token", "=", "'", '"', ";", " ", "select ", "{", "}", "1"]

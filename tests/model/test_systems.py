@@ -6,7 +6,6 @@ from graph_lineage.model.catalog import database_of, host_of
 from graph_lineage.model.fields import collisions_among, field_key
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.partitions import is_table_of_its_own, split_partition
-from graph_lineage.model.secrets import redact_name
 from graph_lineage.model.systems import system_key
 from graph_lineage.model.time import FOREVER
 from graph_lineage.openlineage import wire
@@ -110,25 +109,6 @@ def test_a_column_is_the_same_without_quotes_unless_a_schema_lists_both():
     assert keys(["id", '"ID"', "`Id`", "[id]"]) == keys(["a.b", '"a"."B"']) == 1
     assert keys(["items", "items[]", '"a.b"', "a.b"]) == 4
     assert keys(["id", '"id"'], ["id", '"id"']) == keys(["id", '"id"', "ID", '"ID"'], ["id", "ID"]) == 2
-
-
-@pytest.mark.parametrize(
-    "template", ["token={}/prices", "password={}/mails", "a/x-secret={}/b", "(select * from t where token='{}') q"]
-)
-def test_hiding_a_secret_keeps_names_apart(template):
-    one, other = (redact_name(template.format(each)) for each in ("eth", "btc"))
-    assert one != other
-    assert redact_name(one) == one
-    assert ("eth" in one) == template.startswith("token")
-
-
-@pytest.mark.parametrize("template", ["https://u:{}@h/t", "t?sig={}", "t;Password={}", "host=h password={}"])
-def test_a_changed_credential_leaves_the_name_as_it_is(template):
-    assert redact_name(template.format("hunter2")) == template.format("***")
-
-
-def test_a_key_with_a_slash_is_no_folder():
-    assert "SeCr3t" not in redact_name("AccountKey=SeCr3t/abc==;AccountName=z")
 
 
 def test_a_mount_loses_its_login():

@@ -93,7 +93,7 @@ def _require_job(asked: Asked) -> Job:
 
 
 def _require_run(asked: Asked) -> Run:
-    if found := runs_with_id(asked.session, asked.part("run")):
+    if found := runs_with_id(asked.session, asked.naming.identifier(asked.part("run"))):
         return found[0]
     raise not_found("Run", asked.part("run"))
 

@@ -13,6 +13,7 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.terminal import counted
 from graph_lineage.journal.opening import open_shared
 from graph_lineage.maintenance.move import move
+from graph_lineage.server.name_key import move_name_key
 
 
 @click.command()
@@ -30,6 +31,7 @@ def command(folders: tuple[Path, ...], journal: str, keys_file: Path | None) -> 
     with closing(open_shared(journal)) as target, tqdm(unit=" events", disable=None) as bar:
         # Keys come first, so that no server shows the events to callers who have none.
         new_keys = SharedKeys(target).merge(keys)
+        move_name_key(folders, target)
         moved = move(folders, target, bar.update)
     report_damage(moved.damage, "set aside")
     click.echo(f"Added {counted(moved.events, 'event')} and {counted(new_keys, 'key')} to {target.name}.")

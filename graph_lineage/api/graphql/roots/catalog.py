@@ -15,7 +15,6 @@ from graph_lineage.graph.read_runs import RunFilter, list_runs, runs_with_id
 from graph_lineage.graph.search import search
 from graph_lineage.model.catalog import RunState
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.secrets import redact_text
 from graph_lineage.services.access.sources import sources_known_at
 from graph_lineage.services.lineage.lookup import find_field
 
@@ -96,13 +95,15 @@ class Query(Root):
     ) -> JobPage:
         """The jobs, with those known only as a parent."""
         session = self.context.session
-        page = read_catalog.list_jobs(session, redact_text(namespace or ""), first, after)
+        page = read_catalog.list_jobs(
+            session, self.context.service.naming.job(namespace or "", "").namespace, first, after
+        )
         return JobPage(items=[Job(session=session, node=each) for each in page.items], next=page.next)
 
     @resolver()
     def run(self, id: Annotated[str, strawberry.argument(description="The producer's run id.")]) -> Run | None:
         """A run. If several jobs used the id, the one that started last."""
-        found = runs_with_id(self.context.session, id)
+        found = runs_with_id(self.context.session, self.context.service.naming.identifier(id))
         return Run(session=self.context.session, node=found[0]) if found else None
 
     @resolver()
