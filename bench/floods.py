@@ -104,7 +104,7 @@ def main(embedded, only):
             with ServerProcess(folder / str(number), "--read-wait", 5, env=env) as server:
                 own, workers, answers, probes = measure(server, send, requests)
             counts = (", ".join(f"{n} × {what}" for what, n in each.most_common()) for each in (answers, probes))  # noqa: RUF001
-            print("", name, own, workers, *counts, "", sep=" | ", flush=True)
+            print(f"| {name} | {own} | {workers} | {' | '.join(counts)} |", flush=True)
             failed |= own + workers >= LIMIT_MB or set(probes) != {201}
     sys.exit(failed)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from graph_lineage.model.secrets import redact_text
+
 MEGABYTE = 2**20
 
 
@@ -48,3 +50,14 @@ class Settings:
     max_queued_queries: int = 256
     max_backlog: int = 10_000_000
     min_free_bytes: int = 64 * MEGABYTE
+
+    @property
+    def reading_flags(self) -> dict[str, str]:
+        """Every setting that changes how events are read, by its flag, with no password."""
+        pairs = sorted(f"{redact_text(old)}={redact_text(new)}" for old, new in self.namespace_map.items())
+        return {
+            "--role-prefix": repr(self.role_prefix),
+            "--namespace-map": " ".join(pairs) or "none",
+            "--infer-sql": "on" if self.infer_sql else "off",
+            "--max-clock-skew": str(self.max_clock_skew),
+        }

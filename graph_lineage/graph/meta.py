@@ -98,7 +98,7 @@ def checkpoint_in(rows: Rows) -> Checkpoint:
     return Checkpoint(*rows[0]) if rows else Checkpoint()
 
 
-def wipe(engine: Engine) -> None:
+def wipe(engine: Engine, agreement: str | None = None) -> None:
     """Delete what this product wrote, and nothing else. Servers wait meanwhile, then fill the graph again."""
     prepare(engine)
     with engine.transaction() as run:
@@ -109,3 +109,5 @@ def wipe(engine: Engine) -> None:
             deleted = sum(row[0] for row in run("admin/delete_some", first=_DELETED_AT_ONCE))
     with engine.transaction() as run:
         run("admin/set_token", token=new_token())
+        if engine.remote:
+            run("write/agreement", agreement=agreement)

@@ -61,12 +61,12 @@ def empty(engine: Engine, checked: Stamp) -> Iterator[int]:
     _create_schema(engine)
 
 
-def wipe(engine: Engine) -> None:
+def wipe(engine: Engine, agreement: str | None = None) -> None:
     """`meta.wipe` for a graph of any format up to ours, whatever that loses. It ends the wait for other journals."""
     while found := meta.outdated(engine):
         for _ in empty(engine, found):
             pass
-    meta.wipe(engine)
+    meta.wipe(engine, agreement)
     if engine.name == "neo4j":
         with engine.transaction() as run:
             run("upgrade/delete_replays")

@@ -33,10 +33,12 @@ class FleetProjector(Projector):
         *,
         engine: Engine,
         stands: bool,
+        check_settings: Callable[[], None],
     ) -> None:
         """One that `stands` for election may become the projector."""
         super().__init__(journal, projection, upgrade, metrics, check_graph)
         self._shared, self._engine, self._stands = journal, engine, stands
+        self._check_settings = check_settings
         self._election: Election | None = None
         self._term = 0
         """The one that it is writing in, or 0."""
@@ -127,6 +129,7 @@ class FleetProjector(Projector):
             reported = self._shared.view.position
             is_due = time.monotonic() - checked_at >= _GRAPH_CHECK_SECONDS
             if is_due:
+                self._check_settings()
                 journal_id, checked_at = self._journal.id, time.monotonic()
             if is_due or held < reported:
                 held = meta.checkpoint_in(self._engine.read("read/checkpoint", {"journal": journal_id})).position

@@ -38,7 +38,9 @@ class Intake:
         for index, item in enumerate(items):
             try:
                 self._check_size(len(item))
-                accepted.append(self.check(parse_json(bytes(item))))
+                event = self.check(parse_json(bytes(item)))
+                # orjson leaves spare room behind its result, which over a batch comes to most of its size again.
+                accepted.append(event._replace(body=bytes(memoryview(event.body))))
             except BadInput as error:
                 refused[index] = str(error)
         return accepted, refused

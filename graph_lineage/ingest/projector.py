@@ -124,7 +124,9 @@ class Projector:
             with self._turn:
                 self._upgrading = self._upgrade.awaited_replays()
                 idle = self.position >= self._journal.last_position
-                if not self._located or (idle and time.monotonic() - checked_at >= _IDLE_CHECK_SECONDS):
+                is_due = idle and time.monotonic() - checked_at >= _IDLE_CHECK_SECONDS
+                # A write notices a rebuild by its lost checkpoint, but the first has none to lose.
+                if not self._located or is_due or not (idle or self.position):
                     self._locate()
                     checked_at = time.monotonic()
                 self._advance()

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import filelock
 
-from graph_lineage.graph import meta, migrations
+from graph_lineage.graph import agreement, meta, migrations
 from graph_lineage.graph.embedded import open_embedded
 from graph_lineage.graph.engine import SILENT_SECONDS, Engine
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
@@ -121,7 +121,12 @@ class Service:
         if isinstance(journal, SharedJournal) and settings.neo4j:
             stands = settings.role is not Role.QUERY
             self.projector: Projector = FleetProjector(
-                journal, *parts, self._check_graph, engine=self.engine, stands=stands
+                journal,
+                *parts,
+                self._check_graph,
+                engine=self.engine,
+                stands=stands,
+                check_settings=self._check_settings,
             )
         else:  # An embedded graph is this server's alone, so there is nobody to elect.
             self.projector = Projector(journal, *parts, self._check_graph)
@@ -143,7 +148,7 @@ class Service:
 
     def _prepare_graph(self) -> None:
         if self._wipe:
-            migrations.wipe(self.engine)
+            migrations.wipe(self.engine, agreement.founded(self.journal.id, self.settings.reading_flags))
             return
         # The webhook must open while the graph is away or outdated. The projector says so, and prepares it later.
         with suppress(Unavailable):
@@ -154,7 +159,12 @@ class Service:
         shared = self.settings.neo4j and self.journal.id != DEMO_JOURNAL
         if shared and self.engine.read("read/checkpoint", {"journal": DEMO_JOURNAL}):
             raise Unavailable("this Neo4j holds the demo: stop the demo's server, or empty it with `rebuild`")
+        self._check_settings(writes=True)
         hand_over(self.journal, self.engine)
+
+    def _check_settings(self, *, writes: bool = False) -> None:
+        shared = isinstance(self.journal, SharedJournal)
+        agreement.require(self.engine, self.journal.id, self.settings.reading_flags, shared=shared, writes=writes)
 
     def _notify(self) -> None:
         if self.has_graph:

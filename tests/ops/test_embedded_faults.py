@@ -4,8 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
 
 from graph_lineage.graph.embedded import FILE_NAME, open_embedded
 from graph_lineage.model.errors import LineageError
@@ -87,3 +89,21 @@ def test_without_ladybug_the_default_says_what_to_do(folder, monkeypatch):
 def test_every_command_loads_without_ladybug():
     script = "import sys; sys.modules['ladybug'] = None; from graph_lineage.cli.main import main; main(['--help'])"
     assert "backup" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize(
+    ("machine", "version", "wanted"),
+    [
+        ("x86_64", "#1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 (2024-02-01)", True),
+        ("aarch64", "#23-Ubuntu SMP", True),
+        ("AMD64", "10.0.22631", True),
+        ("arm64", "Darwin Kernel Version 24.1.0: Thu Oct 10 21:03:15 PDT 2024", True),
+        ("arm64", "Darwin Kernel Version 23.6.0: Mon Jul 29 21:14:30 PDT 2024", False),
+        ("x86_64", "Darwin Kernel Version 21.6.0: Mon Aug 22 20:17:10 PDT 2022", False),
+        ("armv7l", "#1 SMP", False),
+    ],
+)
+def test_ladybug_is_required_only_where_it_has_a_wheel(machine, version, wanted):
+    [ladybug] = [it for it in map(Requirement, metadata.requires("graph-lineage")) if it.name == "ladybug"]
+    system = {"platform_machine": machine, "platform_version": version, "python_version": "3.12"}
+    assert ladybug.marker.evaluate(system | {"python_full_version": "3.12.0"}) == wanted

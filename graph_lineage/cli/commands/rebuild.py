@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from graph_lineage.cli.settings_options import STORAGE, settings_options
 from graph_lineage.cli.terminal import counted
-from graph_lineage.graph import meta, migrations
+from graph_lineage.graph import agreement, meta, migrations
 from graph_lineage.ingest.handover import hand_over
 from graph_lineage.journal.maintenance import intact_entries
 from graph_lineage.journal.opening import open_existing
@@ -66,7 +66,7 @@ def _replay(settings: Settings, pending: Callable[[int], object]) -> None:
 
 def _leave_it_to_the_server(settings: Settings, journal: Journal, pending: Callable[[int], object]) -> None:
     with closing(open_engine(settings)) as engine:
-        migrations.wipe(engine)
+        migrations.wipe(engine, agreement.founded(journal.id, settings.reading_flags))
         position, moved_at = 0, time.monotonic()
         while position < journal.last_position:
             if time.monotonic() - moved_at > _STALLED_SECONDS:
