@@ -1,5 +1,7 @@
 """How a server is set up. Each setting is a flag of `serve` and a GRAPH_LINEAGE_* variable of the same name."""
 
+import hashlib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -17,6 +19,11 @@ class Role(StrEnum):
     INGEST = "ingest"
     QUERY = "query"
     PROJECT = "project"
+
+
+def _fingerprint(key: str) -> str:
+    """Too short to confirm a guess of the key."""
+    return "a key with the fingerprint " + hashlib.sha256(os.fsencode(key)).hexdigest()[:4]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +62,9 @@ class Settings:
     def reading_flags(self) -> dict[str, str]:
         """Every setting that changes how events are read, by its flag, with no password."""
         pairs = sorted(f"{redact_text(old)}={redact_text(new)}" for old, new in self.namespace_map.items())
-        return {
+        # One that was made for a folder is not compared: the servers of an upgraded fleet each have their own.
+        name_key = {"--name-key": _fingerprint(self.name_key)} if self.name_key else {}
+        return name_key | {
             "--role-prefix": repr(self.role_prefix),
             "--namespace-map": " ".join(pairs) or "none",
             "--infer-sql": "on" if self.infer_sql else "off",

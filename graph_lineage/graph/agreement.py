@@ -28,7 +28,8 @@ def joined(agreement: Agreement, journal: str, flags: Flags, *, shared: bool) ->
     if _differences(agreement.in_force, flags) and (shared or journal not in agreement.wanted):
         return agreement
     wanted = {**agreement.wanted, journal: flags}
-    return Agreement(flags if all(each == flags for each in wanted.values()) else agreement.in_force, wanted)
+    unanimous = all(each == flags for each in wanted.values())
+    return Agreement(flags if unanimous else {**flags, **agreement.in_force}, wanted)
 
 
 def founded(journal: str, flags: Flags) -> str:
@@ -61,7 +62,7 @@ def _agreement_in(rows: Rows) -> Agreement:
 
 
 def _differences(in_force: Flags, flags: Flags) -> str:
-    """A flag that only another release knows is no difference."""
+    """A flag that only one side has is no difference."""
     return "; ".join(
         f"{flag} is {value} here, but the graph was written with {in_force[flag]}"
         for flag, value in flags.items()

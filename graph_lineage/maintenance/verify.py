@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from graph_lineage.graph import maintenance
+from graph_lineage.graph.embedded import require_installed
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.waiting_sql import read_waiting_sql
@@ -42,6 +43,7 @@ class Verdict(NamedTuple):
 
 
 def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Verdict:
+    require_installed()  # The replay needs it, so fail before the long read.
     site.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
     with maintenance.write_locked(site.engine) as run:
         held = list(zip(site.journals, site.positions(run), strict=True))

@@ -42,9 +42,10 @@ def test_settings_change_only_when_every_writer_wants_it(starts, shared, in_forc
 
 
 def test_a_second_server_is_refused_by_name_and_keeps_its_events(start_server, neo4j_database):
-    first = start_server(**neo4j_database.settings)
+    first = start_server(name_key="first", **neo4j_database.settings)
     first.send(ol.define("a"))
     others = {"namespace_map": MAP, "role_prefix": "role.", "infer_sql": False, "max_clock_skew": 0}
+    others["name_key"] = "hunter2"
     second = start_server(**neo4j_database.settings, **others)
     assert second.post(WEBHOOK, ol.define("b")).status_code == 201
     reason = refusal(second)
