@@ -20,6 +20,11 @@ def unlisted(view: DatasetView, mappings: Iterable[StoredMapping]) -> set[str]:
     return {key for key in keys if not catalog.descendants(key) and listed.isdisjoint(catalog.ancestors(key))}
 
 
+def _reads(mapping: StoredMapping) -> bool:
+    """A CREATE TABLE lists every column, and says nothing of where other writes get them from."""
+    return mapping.has_inputs
+
+
 def left_out_fields(
     session: ReadSession, stating: Mapping[DatasetView, list[StoredMapping]], when: When
 ) -> dict[DatasetView, frozenset[FieldView]]:
@@ -29,7 +34,7 @@ def left_out_fields(
     """
     absent = absent_fields(session, stating, when)
     found = {
-        view: [view.field(key) for key in unlisted(view, mappings) - absent[view].keys]
+        view: [view.field(key) for key in unlisted(view, filter(_reads, mappings)) - absent[view].keys]
         for view, mappings in stating.items()
         if not any(each.renamed_from for each in mappings)
     }

@@ -142,6 +142,10 @@ SCENES = {
         up("b.y", B, guessed={"a.y>b.y"}),
         down("a.x", B, guessed=set()),
     ),
+    "a field left out of a table that a statement created": (
+        [write("ddl", "b", {"x": [], "y": []}, fields=["x", "y"]), write("j", "b", {"x": "a.x"}, at=1)],
+        up("b.y", B),
+    ),
     "a constant": (
         [write("j", "b", {"x": "a.x", "y": []}, fields=["x", "y"])],
         up("b.y"),
