@@ -34,6 +34,8 @@ _TOKEN = re.compile(
 def disclosure_of(flow: Flow) -> Disclosure:
     """Each direct transformation is a way of its own, so the most open one decides."""
     ways = [step for step in flow.transformations or (IDENTITY,) if step.type == "DIRECT"]
+    if len(ways) == 1:
+        return _of_step(ways[0], flow.field)
     found = max((_of_step(step, flow.field) for step in ways), default=Disclosure.NONE)
     # Beside a masking step, a clear one may be another way or only the step before it.
     return min(found, Disclosure.POSSIBLE) if any(step.masking for step in ways) else found

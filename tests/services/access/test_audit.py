@@ -121,6 +121,19 @@ def test_a_gap_before_a_protected_field_may_hide_its_origin(shared):
     assert of(shared, "f_other") == ({}, spots)
 
 
+def test_a_table_with_no_schema_may_hide_columns_that_nothing_names(shared):
+    shared.send(
+        [
+            define("j_people", tags=grant("analyst", visible=["id"])),
+            write("j1", "j_copy", inputs=["j_people"], tags=ALL),
+            define("j_open", tags=ALL),
+            write("j2", "j_more", inputs=["j_open"], tags=ALL),
+        ]
+    )
+    assert of(shared, "j_people") == of(shared, "j_copy") == ({}, {(GAP, "j_copy")})
+    assert of(shared, "j_open") == of(shared, "j_more") == ({}, set())
+
+
 def test_a_view_of_which_nothing_is_known_may_show_anything_in_its_namespace(shared):
     view = {"fields": ["x"], "tags": ALL, "datasetType": facet(datasetType="VIEW")}
     shared.send(
