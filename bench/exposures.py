@@ -3,7 +3,7 @@
 A pipeline is a raw table and four governed views, each made from the one before it. A fifth of the columns also draw
 on the next of ten pipelines that share their roles. A role is kept from the same tenth of the columns everywhere, so
 nothing leaks but what is planted: in each pipeline, the last view shows one role one column too many. The answer is
-checked against that, and must be complete.
+checked against that, and must have no blind spot.
 """
 
 import os
@@ -27,7 +27,8 @@ COLUMNS, LAYERS, ROLES, TEAM = 50, 5, 50, 10
 NAMESPACE = "bench"
 QUERY = """query($after: String, $dataset: DatasetRef) {
   exposures(first: 10000, after: $after, dataset: $dataset) {
-    next complete items { role restricted { ...N } exposed { ...N } path { source { ...N } target { ...N } } } } }
+    next blindSpots { message }
+    items { role restricted { ...N } exposed { ...N } path { source { ...N } target { ...N } } } } }
 fragment N on Field { name dataset { name } }"""
 
 
@@ -106,8 +107,8 @@ def timed_audit(remote: Remote, answer: set[tuple], dataset: str | None = None) 
         variables = {"after": after, "dataset": dataset and {"namespace": NAMESPACE, "name": dataset}}
         page = remote.graphql(QUERY, variables)["exposures"]
         items, after = items + page["items"], page["next"]
-        if not page["complete"]:
-            raise click.ClickException("wrong answer: it has a blind spot")
+        if spots := page["blindSpots"]:
+            raise click.ClickException(f"wrong answer: it has a blind spot. {spots[0]['message']}")
     seconds = time.perf_counter() - started
     found = [(it["role"], it["restricted"]["name"], it["exposed"]["name"], len(it["path"])) for it in items]
     if sorted(found) != sorted(answer):
