@@ -109,7 +109,11 @@ class Acceptor:
         listener.setblocking(False)
         while True:
             try:
-                accepted, _ = await loop.sock_accept(listener)
+                try:
+                    # A burst is taken at once. `sock_accept` would take one for each turn of a busy event loop.
+                    accepted, _ = listener.accept()
+                except BlockingIOError:
+                    accepted, _ = await loop.sock_accept(listener)
             except OSError as error:
                 self._warn(f"cannot accept a connection: {error.strerror}")
                 await asyncio.sleep(_TICK_SECONDS)

@@ -23,11 +23,13 @@ class Lane(Enum):
     READ = auto()
     CHANGE = auto()
     """It stores an event, and keeps its thread until the graph has that."""
+    LARGE = auto()
+    """Its body takes much memory once it is parsed, and keeps the GIL meanwhile."""
     SERVER = auto()
     """It asks about the server or the schema, and so waits for no event."""
 
 
-_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.SERVER: 2}
+_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.LARGE: 1, Lane.SERVER: 2}
 
 
 class QueryQueue:

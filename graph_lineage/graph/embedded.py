@@ -20,13 +20,13 @@ def delete_files(folder: Path) -> None:
         path.unlink()
 
 
-def require_installed() -> None:
+def require_installed(remedy: str = "Use Neo4j with --neo4j (`graph-lineage neo4j` runs one)") -> None:
     try:
         import ladybug  # noqa: F401
     except ImportError as error:
         raise LineageError(
-            f"the embedded engine cannot be loaded ({error}). Use Neo4j with --neo4j (`graph-lineage neo4j` runs one), "
-            "or the Docker image, or `pip install ladybug`, which has wheels for macOS 15, glibc 2.27 and later"
+            f"the embedded engine cannot be loaded ({error}). {remedy}, or use the Docker image, or "
+            "`pip install ladybug`, which has wheels from macOS 15 and glibc 2.27 on"
         ) from error
 
 

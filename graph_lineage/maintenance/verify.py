@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
 
 
 def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Verdict:
-    require_installed()  # The replay needs it, so fail before the long read.
+    require_installed("`verify` replays into it, so run that on another machine")
     site.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
     with maintenance.write_locked(site.engine) as run:
         held = list(zip(site.journals, site.positions(run), strict=True))

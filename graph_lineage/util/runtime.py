@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 _SECONDS_BETWEEN = {2: 600.0, 0: 3.0}
 """By generation, oldest first."""
+_SMALL_REQUEST_BYTES = 10_000
+_BYTES_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def tune_interpreter() -> None:
@@ -18,6 +20,22 @@ def tune_interpreter() -> None:
     gc.collect()
     gc.freeze()
     gc.set_threshold(3_000, 1, 2_000)
+
+
+class RequestGarbage:
+    """A query's variables stay in the executor's reference cycles until a full collection, and those are rare.
+
+    Without it, "900 GraphQL bodies of 1 MB" in `bench.floods` takes 2 GB.
+    """
+
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    def add(self, body_bytes: int) -> None:
+        self._bytes += body_bytes if body_bytes > _SMALL_REQUEST_BYTES else 0
+        if self._bytes > _BYTES_BETWEEN_COLLECTIONS:
+            self._bytes = 0
+            gc.collect()
 
 
 def collect_between_calls() -> Callable[[], None]:

@@ -10,6 +10,7 @@ import time
 from contextlib import ExitStack, suppress
 
 import httpx
+import psutil
 import pytest
 import trustme
 
@@ -136,3 +137,11 @@ def test_deadlines_and_the_limit_hold_over_tls_too(tmp_path, room_for_sockets):
         opened.close()
         assert server.stop() == 0
     assert "Traceback" not in server.output
+
+
+def test_the_variables_of_answered_queries_are_freed(server):
+    query = json.dumps({"query": "{ __typename }", "variables": {"unused": [{}] * 250_000}}).encode()
+    process = psutil.Process(server.process.pid)
+    before = process.memory_info().rss
+    assert {post(server.port, "/graphql", query) for _ in range(12)} == {200}
+    assert process.memory_info().rss - before < 120 * MEGABYTE  # Each takes 18.

@@ -12,11 +12,14 @@ from graph_lineage.api.query_queue import Lane
 from graph_lineage.model.errors import TooLarge
 
 _LONGEST = 4096
+_LARGE = 128 * 1024
 _LIKELY = re.compile(rb"status|__schema|__type|mutation")
 _WITHOUT_THE_GRAPH = {"status", "__schema", "__type", "__typename"}
 
 
 def lane_of(body: bytes) -> Lane:
+    if len(body) > _LARGE:
+        return Lane.LARGE
     if len(body) > _LONGEST or not _LIKELY.search(body):
         return Lane.READ
     try:

@@ -15,14 +15,17 @@ from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.errors import UNEXPECTED, BadInput, GraphChanged, LineageError, NotFound, noting_staleness
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.openlineage.decoding import parse_json
+from graph_lineage.util.runtime import RequestGarbage
 
 _log = logging.getLogger(__name__)
 
 _TRIES = 3
+_garbage = RequestGarbage()
 
 
 def answer_request(body: bytes, context: Context, schema: strawberry.Schema = schema) -> tuple[int, bytes]:
     """The HTTP status and body. Raises TooHeavy if `context` is light and the query is not."""
+    _garbage.add(len(body))
     try:
         query, variables, operation = _parts(parse_json(body))
     except LineageError as error:
