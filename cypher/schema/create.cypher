@@ -12,6 +12,7 @@ CREATE CONSTRAINT graph_lineage_property IF NOT EXISTS FOR (n:Property) REQUIRE 
 CREATE CONSTRAINT graph_lineage_state IF NOT EXISTS FOR (n:State) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_owner IF NOT EXISTS FOR (n:Owner) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_facet IF NOT EXISTS FOR (n:Facet) REQUIRE n.lineageId IS UNIQUE;
+CREATE CONSTRAINT graph_lineage_grant_event IF NOT EXISTS FOR (n:GrantEvent) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_claims IF NOT EXISTS FOR (n:LineageClaims) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_document IF NOT EXISTS FOR (n:LineageDocument) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_page IF NOT EXISTS FOR (n:LineagePage) REQUIRE n.lineageId IS UNIQUE;

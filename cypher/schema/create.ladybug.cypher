@@ -9,7 +9,10 @@ CREATE NODE TABLE IF NOT EXISTS Job(lineageId STRING PRIMARY KEY, namespace STRI
   searchName STRING, description STRING, sql STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP);
 CREATE NODE TABLE IF NOT EXISTS Run(lineageId STRING PRIMARY KEY, runId STRING, job STRING, state STRING, startedAt INT64,
   endedAt INT64, startTime TIMESTAMP, endTime TIMESTAMP, subject STRING, roles STRING[], approximate BOOL, error STRING,
-  problems STRING[], parentKey STRING, parentJob STRING, parentRunId STRING, rootJob STRING, rootRunId STRING);
+  problems STRING[], parentKey STRING, parentJob STRING, parentRunId STRING, rootJob STRING, rootRunId STRING,
+  receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);
+CREATE NODE TABLE IF NOT EXISTS GrantEvent(lineageId STRING PRIMARY KEY, eventTime TIMESTAMP, roles STRING[],
+  receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);
 CREATE NODE TABLE IF NOT EXISTS Mapping(lineageId STRING PRIMARY KEY, name STRING, job STRING, outputId STRING,
   inputIds STRING[], hasInputs BOOL, defined BOOL, effect STRING, renamedFrom STRING, approximate BOOL, inferred BOOL,
   sourceIds STRING[], addsUp BOOL,
@@ -31,6 +34,7 @@ CREATE NODE TABLE IF NOT EXISTS LineagePage(lineageId STRING PRIMARY KEY, timeli
   state STRING, entries STRING, changes STRING);
 CREATE NODE TABLE IF NOT EXISTS LineageMeta(lineageId STRING PRIMARY KEY, format INT64, version INT64, token STRING);
 CREATE NODE TABLE IF NOT EXISTS LineageCheckpoint(lineageId STRING PRIMARY KEY, position INT64, digest STRING);
+CREATE REL TABLE IF NOT EXISTS ABOUT(FROM GrantEvent TO Dataset);
 CREATE REL TABLE IF NOT EXISTS HOSTS(FROM Source TO Dataset);
 CREATE REL TABLE IF NOT EXISTS HAS_FIELD(FROM Dataset TO Field);
 CREATE REL TABLE IF NOT EXISTS PART_OF(FROM Field TO Field);

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from graph_lineage.graph import meta
+from graph_lineage.graph import arrival_properties, meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.write.datasets import short_run_key
@@ -26,6 +26,7 @@ from graph_lineage.model.writes import applications_of
 
 _NODES_IN_A_PAGE = 20_000
 _ID_SPACE = 16**8
+_NAMED_BY = {"Field": ("dataset", "name"), "GrantEvent": ("eventId",)}
 
 
 class Item(NamedTuple):
@@ -52,25 +53,27 @@ def checkpoints(run: Execute) -> dict[str, Checkpoint]:
     return {journal: Checkpoint(position, digest) for journal, position, digest in run("admin/checkpoints")}
 
 
-def contents(run: Execute) -> Iterator[Item]:
+def contents(run: Execute, *, with_arrivals: bool = False) -> Iterator[Item]:
+    """Without arrivals, it is the same on two servers that were sent the same events."""
+    left_out = () if with_arrivals else arrival_properties.NAMES
     # Ids are hashes, so equal ranges of them hold about equally many nodes.
     pages = 4 + sum(run("admin/count_nodes")[0]) // _NODES_IN_A_PAGE
     bounds = ["", *(f"{page * _ID_SPACE // pages:08x}" for page in range(1, pages)), "\uffff"]
     for low, high in pairwise(bounds):
         for kind, node, properties in run("admin/nodes_between", low=low, high=high):
-            shown = ("dataset", "name") if kind == "Field" else ("namespace", "name", "runId", "key")
+            shown = _NAMED_BY.get(kind, ("namespace", "name", "runId", "key"))
             name = " ".join(filter(None, map(properties.get, shown)))
-            yield Item(kind, node, "", _digest(properties), name)
+            yield Item(kind, node, "", _digest(properties, left_out), name)
         for kind, start, end, properties in run("admin/relationships_between", low=low, high=high):
             yield Item(kind, start, end, _digest(properties), "")
 
 
-def _digest(properties: dict[str, Any]) -> str:
+def _digest(properties: dict[str, Any], left_out: Collection[str] = ()) -> str:
     # Ladybug lists absent properties as null, and its own under an underscore. The writer's own depend on arrival.
     stated = {
         name: value
         for name, value in properties.items()
-        if value is not None and value != [] and not name.startswith(("_", "lineage"))
+        if value is not None and value != [] and not name.startswith(("_", "lineage")) and name not in left_out
     }
     return content_id(
         orjson.dumps(stated, default=_instant, option=orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_DATETIME)

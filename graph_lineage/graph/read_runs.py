@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from graph_lineage.graph.arrival_properties import arrival_from
 from graph_lineage.graph.engine import Rows
 from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.reader import ReadSession
@@ -43,7 +44,7 @@ def runs_by_key(session: ReadSession, keys: Iterable[str]) -> Mapping[str, Run |
 
 
 def _run(key: str, job: str, run_id: str, started: int, ended: int, state: str, *details: Any) -> Run:
-    parent_job, parent_id, root_job, root_id, error, problems, subject, roles, approximate = details
+    parent_job, parent_id, root_job, root_id, error, problems, subject, roles, approximate, *arrival = details
     return Run(
         key,
         job,
@@ -58,6 +59,7 @@ def _run(key: str, job: str, run_id: str, started: int, ended: int, state: str, 
         subject or "",
         tuple(roles or ()),
         approximate,
+        arrival_from(*arrival) if arrival[-1] else None,
     )
 
 

@@ -29,8 +29,8 @@ class CountingIntake(Intake):
 
     metrics: Metrics
 
-    def check_batch(self, body: bytes, charset: str) -> tuple[list[NewEvent], dict[int, str]]:
-        accepted, refused = super().check_batch(body, charset)
+    def check_batch(self, body: bytes, charset: str, *, trusted: bool = False) -> tuple[list[NewEvent], dict[int, str]]:
+        accepted, refused = super().check_batch(body, charset, trusted=trusted)
         self.metrics.refused(400, len(refused))
         return accepted, refused
 

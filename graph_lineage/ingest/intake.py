@@ -1,5 +1,6 @@
 """Checks what arrives, and makes it ready for the journal."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from graph_lineage.journal.store import NewEvent
 from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.names import identity
+from graph_lineage.openlineage.arrival_member import MEMBER, read_arrival
 from graph_lineage.openlineage.decoding import canonical, parse_json, size_text
 from graph_lineage.openlineage.splitting import split_array
 from graph_lineage.openlineage.wire import Event, read_event
@@ -23,14 +25,16 @@ class Intake:
     def check(self, document: Any, checked: Mapping[str, Any] | None = None) -> NewEvent:
         """`checked` holds members that passed before, to be stored in place of the document's own."""
         event = read_event(document)
+        if MEMBER in document:
+            document = {name: value for name, value in document.items() if name != MEMBER}
         if len(event.inputs) * len(event.outputs) > MOST_DATASET_PAIRS:
             raise TooLarge(f"the event's inputs times its outputs are over the limit of {MOST_DATASET_PAIRS:,} edges")
         body = canonical({**document, **checked} if checked else document, self.max_json_depth)
         self._check_size(len(body))
         return NewEvent(body, _family(event))
 
-    def check_batch(self, body: bytes, charset: str) -> tuple[list[NewEvent], dict[int, str]]:
-        """The good events, and by index the reason for each bad one."""
+    def check_batch(self, body: bytes, charset: str, *, trusted: bool = False) -> tuple[list[NewEvent], dict[int, str]]:
+        """The good events, and by index the reason for each bad one. Only a `trusted` batch may state arrivals."""
         items = split_array(body, charset, MOST_EVENTS_IN_A_BATCH + 1)
         if len(items) > MOST_EVENTS_IN_A_BATCH:
             raise TooLarge(f"the batch is over the limit of {MOST_EVENTS_IN_A_BATCH:,} events")
@@ -38,7 +42,10 @@ class Intake:
         for index, item in enumerate(items):
             try:
                 self._check_size(len(item))
-                event = self.check(parse_json(bytes(item)))
+                event = self.check(document := parse_json(bytes(item)))
+                if trusted and MEMBER in document:
+                    received, sender = read_arrival(document[MEMBER])
+                    event = event._replace(received=min(received, time.time_ns() // 1000), sender=sender)
                 # orjson leaves spare room behind its result, which over a batch comes to most of its size again.
                 accepted.append(event._replace(body=bytes(memoryview(event.body))))
             except BadInput as error:

@@ -12,6 +12,7 @@ from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.unreadable import event_in
 from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
+from graph_lineage.model.arrivals import arrival_of
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.secrets import redact_text
@@ -116,6 +117,7 @@ class Projection:
         except Exception as error:
             self._set_aside(entry, error)
             return None
+        facts.arrival = arrival_of(entry.digest, instant_of(facts.stamp), entry.received, entry.sender)
         return facts
 
     def _write(self, batch: Sequence[_Translated], meanwhile: Iterable[object] = ()) -> None:

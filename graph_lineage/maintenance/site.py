@@ -16,6 +16,7 @@ from graph_lineage.ingest.handover import hand_over
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.opening import open_existing
 from graph_lineage.journal.store import Entry, Journal
+from graph_lineage.model.arrivals import arrival_of
 from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.time import instant_of
@@ -46,6 +47,7 @@ class Site:
             raise
         except Exception:
             return None
+        facts.arrival = arrival_of(entry.digest, instant_of(facts.stamp), entry.received, entry.sender)
         return facts
 
     def positions(self, run: Execute) -> list[int]:

@@ -61,7 +61,7 @@ def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Ve
 
 
 def _note(site: Site, side: int, run: Execute) -> int:
-    rows = ((side, *item) for item in maintenance.contents(run))
+    rows = ((side, *item) for item in maintenance.contents(run, with_arrivals=True))
     return site.notes.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount
 
 

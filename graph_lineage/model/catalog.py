@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from graph_lineage.model.arrivals import Arrival
 from graph_lineage.model.names import identity, run_key
 from graph_lineage.model.systems import unquoted
 from graph_lineage.model.time import DAWN, FOREVER
@@ -65,6 +66,7 @@ class Run:
     subject: str = ""
     roles: tuple[str, ...] = ()
     approximate: bool = False
+    arrival: Arrival | None = None
 
     @property
     def finished(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 import orjson
 
+from graph_lineage.model.arrivals import Arrival
 from graph_lineage.model.documents import Document
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.names import DatasetName, JobName, run_key
@@ -215,6 +216,8 @@ class EventFacts:
     """What the script gives with the event's own schemas. A repeat has none, as the graph holds it by then."""
     recall: Callable[[str], list[Document]] | None = None
     """Gives the documents whole, the one with this id among them, should the graph lack one that was left out."""
+    arrival: Arrival | None = None
+    """From the journal, and not from the event."""
 
     @cached_property
     def run_key(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from graph_lineage.model.arrivals import RunArrivals
 from graph_lineage.model.catalog import RunState
 from graph_lineage.model.facts import DatasetFacts, EventFacts, Replacement, RunFacts, ScriptFact
 from graph_lineage.model.merging import Claims, claim, claimed, union
@@ -151,11 +152,14 @@ class RunClaims(Struct, omit_defaults=True):
     """A COMPLETE came that left lineage unstated, so the SQL that a START put off is to be read."""
     readings: dict[str, Reading] = field(default_factory=dict)
     """By the id of the script."""
+    arrivals: RunArrivals = field(default_factory=RunArrivals)
 
     def absorb(self, event: EventFacts, run: RunFacts) -> None:
         stamp, rank = event.stamp, rank_of(event.stamp)
         self.started = min(self.started, instant_of(stamp))
         self.ended = max(self.ended, instant_of(stamp))
+        if event.arrival:
+            self.arrivals.add(event.arrival)
         if rank is Rank.START:
             self.last_starts = sorted({*self.last_starts, stamp})[-_STARTS_KEPT:]
         elif rank is Rank.COMPLETE:

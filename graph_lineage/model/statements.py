@@ -17,6 +17,8 @@ class Topic:
     SCHEMA = "schema"
     TAGS = "tags"
     ROLES = "roles"
+    ARRIVALS = "arrivals"
+    """Of the events that have a say in its grants."""
     LIFECYCLE = "lifecycle"
     NOTE = "note"
     FACET = "facet"

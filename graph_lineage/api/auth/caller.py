@@ -17,6 +17,12 @@ class Caller(NamedTuple):
     """Patterns of those that its events may change. Without any, all."""
 
 
+def is_admin(request: Mapping[str, Any]) -> bool:
+    """On a server without keys, everyone is."""
+    caller: Caller | None = request.get(CALLER)
+    return caller is None or Scope.ADMIN in caller.scopes
+
+
 def key_name(request: Mapping[str, Any]) -> str:
     """Empty if the request had no valid key, or needed none."""
     caller: Caller | None = request.get(CALLER)

@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 import strawberry
 from strawberry.scalars import JSON
 
+from graph_lineage.api.graphql.arrivals import Arrival, GrantEvent
 from graph_lineage.api.graphql.inputs import (
     AsOfArgument,
     AtArgument,
@@ -19,12 +20,14 @@ from graph_lineage.api.graphql.inputs import (
     span,
 )
 from graph_lineage.api.graphql.resolving import described, resolver
+from graph_lineage.graph.read_grant_events import load_grant_events
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import FOREVER, At, to_datetime
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access import sources
+from graph_lineage.services.access.evidence import arrival_at, grant_events
 from graph_lineage.services.access.tags import inherited_tags, own_tags
 from graph_lineage.services.access.visibility import access, grant_history, load_visibility, visibility
 from graph_lineage.services.facets import dataset_description, dataset_type, owners
@@ -76,6 +79,10 @@ def _load_dataset_tags(each: list[Dataset], at: datetime | None = None) -> None:
 
 def _load_grants(each: list[Dataset], at: datetime | None = None) -> None:
     each[0].session.describer.load_grants((it.view for it in each), At(instant(at)))
+
+
+def _load_grant_events(each: list[Dataset], window: Window | None = None) -> None:
+    load_grant_events(each[0].session, (it.view for it in each))
 
 
 def _load_grant_history(each: list[Dataset], window: Window | None = None) -> None:
@@ -187,6 +194,11 @@ class Dataset:
     def grant_history(self, window: WindowArgument = None) -> list[Grant]:
         """Every grant that held at some time in the window, oldest first. A change ends one and starts the next."""
         return [Grant(dataset=self, grant=each) for each in grant_history(self.session, self.view, span(window))]
+
+    @resolver(_load_grant_events)
+    def grant_events(self, window: WindowArgument = None) -> list[GrantEvent]:
+        """The events behind `grantHistory`, by the time that they claim, with those that made a grant vanish whole."""
+        return [GrantEvent.of(each) for each in grant_events(self.session, self.view, span(window))]
 
     @resolver(lambda each: each[0].session.describer.load_facets(it.view for it in each))
     def facets(self) -> JSON:
@@ -327,6 +339,20 @@ class Grant:
     def until(self) -> datetime | None:
         """When it changed or ended. Null while it holds."""
         return None if self.grant.until == FOREVER else to_datetime(self.grant.until)
+
+    @resolver(lambda each: _load_grant_events([it.dataset for it in each]))
+    def since_arrival(self) -> Arrival | None:
+        """Of the event that began it. Of several at that instant, the last to arrive."""
+        return self._arrival_at(self.grant.since)
+
+    @resolver(lambda each: _load_grant_events([it.dataset for it in each]))
+    def until_arrival(self) -> Arrival | None:
+        """Of the event that changed or ended it. Null while it holds."""
+        return self._arrival_at(self.grant.until)
+
+    def _arrival_at(self, instant: int) -> Arrival | None:
+        found = arrival_at(self.dataset.session, self.dataset.view, instant)
+        return Arrival.of(found) if found else None
 
 
 @strawberry.type(description="A database or a store that holds datasets.")

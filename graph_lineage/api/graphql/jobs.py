@@ -8,6 +8,7 @@ from datetime import datetime
 import strawberry
 from strawberry.scalars import JSON
 
+from graph_lineage.api.graphql.arrivals import Arrival
 from graph_lineage.api.graphql.datasets import Dataset
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.read_runs import latest_runs, runs_by_key
@@ -150,6 +151,11 @@ class Run:
     def ended_at(self) -> datetime | None:
         """The time of its last event. Null while it runs."""
         return to_datetime(self.node.ended) if self.node.finished else None
+
+    @resolver()
+    def arrival(self) -> Arrival | None:
+        """Of its last event to arrive or, if any was late, of the last late one. Null if it is not `reported`."""
+        return Arrival.of(self.node.arrival) if self.node.arrival else None
 
     @resolver(_load_related)
     def parent(self) -> Run | None:

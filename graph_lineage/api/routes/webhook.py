@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.auth.caller import key_name
+from graph_lineage.api.auth.caller import is_admin, key_name
 from graph_lineage.api.body_budget import SHARE
 from graph_lineage.api.http import json_response, read_body, service_of
 from graph_lineage.model.errors import BadInput, TooLarge
@@ -57,12 +57,14 @@ async def receive_event(request: Request) -> Response:
 
 async def receive_batch(request: Request) -> Response:
     service = service_of(request)
-    accepted, refused = await _checked(request, service.settings.max_batch_bytes, service.intake.check_batch)
+    check = partial(service.intake.check_batch, trusted=is_admin(request.scope))
+    accepted, refused = await _checked(request, service.settings.max_batch_bytes, check)
     accepted, forbidden = await request.app.state.event_guard.sift(request.scope, accepted, refused)
     service.metrics.refused(403, len(forbidden))
     refused |= forbidden
     sender = key_name(request.scope)
-    await asyncio.wrap_future(service.accept([event._replace(sender=sender) for event in accepted]))
+    signed = [event._replace(sender=sender) if event.received is None else event for event in accepted]
+    await asyncio.wrap_future(service.accept(signed))
     return json_response(
         {
             "status": "partial_success" if refused else "success",

@@ -17,6 +17,7 @@ from graph_lineage.journal.opening import is_journal_file, open_existing
 from graph_lineage.journal.records import DamagedEvent
 from graph_lineage.maintenance.drafts import publish, staging
 from graph_lineage.model.errors import BadInput
+from graph_lineage.openlineage.arrival_member import with_arrival
 
 
 @click.command()
@@ -28,14 +29,16 @@ from graph_lineage.model.errors import BadInput
     default="-",
     help="File to write; - is standard output.",
 )
-def command(data_dir: Path, journal: str | None, output: Path) -> None:
+@option("--with-arrivals", is_flag=True, help="Add when each event arrived, and the name of the key that sent it.")
+def command(with_arrivals: bool, data_dir: Path, journal: str | None, output: Path) -> None:
     """Write every event in the journal, one a line. The server may be running."""
     if is_journal_file(output, data_dir):
         raise BadInput(f"{output} is the journal itself: name another file")
     with closing(open_existing(data_dir, journal)) as opened, _writing(output) as file:
         for entry in opened.entries():
             try:
-                file.write(event_in(entry.intact_body(), NO_LIMITS) + b"\n")
+                body = event_in(entry.intact_body(), NO_LIMITS)
+                file.write((with_arrival(body, entry.received, entry.sender) if with_arrivals else body) + b"\n")
             except DamagedEvent as error:
                 click.echo(f"Left out, as it is damaged: {error}", err=True)
             except BadInput as error:

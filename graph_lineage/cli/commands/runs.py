@@ -19,13 +19,13 @@ query Runs(
   ) {
     items {
       id job { namespace name } state startedAt endedAt subject roles error
-      inputs { namespace name } outputs { namespace name }
+      inputs { namespace name } outputs { namespace name } arrival { receivedAt sender late eventId }
     }
     next
   }
 }
 """
-_COLUMNS = ("started", "state", "job", "subject", "roles", "read", "wrote")
+_COLUMNS = ("started", "state", "job", "subject", "roles", "read", "wrote", "received_at", "sender", "late")
 
 
 @click.command()
@@ -57,6 +57,7 @@ def command(
         (
             *(run["startedAt"], run["state"], run["job"]["name"], run["subject"], run["roles"]),
             *([it["name"] for it in run[side]] for side in ("inputs", "outputs")),
+            *((run["arrival"] or {}).get(it) for it in ("receivedAt", "sender", "late")),
         )
         for run in runs[:limit]
     )

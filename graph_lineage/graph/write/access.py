@@ -22,11 +22,12 @@ def follow_access(
     space: Workspace,
     intervals: IntervalChanges,
     groups: Groups,
+    role_changes: Mapping[str, list[Interval]],
     schema_changes: Mapping[str, list[Interval]],
     redrawn: set[str],
 ) -> None:
     """`redrawn` are the names whose whole history has to be drawn again, as when they have a new field."""
-    changed = {each.owner: each.refold() for each in space.timelines.of_topics(Topic.ROLES)}
+    changed = {group: list(spans) for group, spans in role_changes.items()}
     for group, spans in schema_changes.items():
         changed.setdefault(group, []).extend(spans)
     wanted = {each: [Interval()] for each in redrawn if space.dataset(space.group_of(each)).governed}

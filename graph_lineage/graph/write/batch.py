@@ -12,6 +12,7 @@ from graph_lineage.graph.write.descriptions import follow_facets, follow_lifecyc
 from graph_lineage.graph.write.edges import follow_intervals
 from graph_lineage.graph.write.facets import FacetChanges
 from graph_lineage.graph.write.fields import delete_fields, has_lost_fields, save_fields
+from graph_lineage.graph.write.grant_events import follow_grant_events, set_arrival_entries
 from graph_lineage.graph.write.inferred_fields import name_fields
 from graph_lineage.graph.write.intervals import IntervalChanges
 from graph_lineage.graph.write.jobs import save_jobs, set_job_entries
@@ -27,8 +28,8 @@ from graph_lineage.model.definitions import DefinitionClaims
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.runs import RunClaims
 from graph_lineage.model.scripts import Answer, Script
-from graph_lineage.model.statements import DATED_FACETS
-from graph_lineage.model.timelines import Interval
+from graph_lineage.model.statements import DATED_FACETS, Topic
+from graph_lineage.model.timelines import Entry, Interval
 from graph_lineage.model.validity import Kind
 
 
@@ -65,12 +66,14 @@ class Batch:
         readings.set_entries()
         redrawn = self._save_datasets(datasets, groups, *name_fields(space, readings))
         datasets.add_entries()
+        arrived = set_arrival_entries(space, events, True)
         save_jobs(space, self._facets, events)
         self._mappings.add_definitions(events)
         self._mappings.change_definitions({key: it for key, it in readings.changes.items() if it.kind == Kind.DEFINED})
         self._runs.add({key: [] for key, it in readings.changes.items() if it.kind == Kind.RAN} | runs)
         save_sources(space, self._intervals, events, datasets.new)
-        self._finish(groups, redrawn, backlog)
+        # A repeated event's entry may have moved here from another group, with a node already.
+        self._finish(groups, redrawn, backlog, set() if groups.joined else arrived)
         return Waiting(backlog.claims.waiting, readings.questions)
 
     def remove_runs(self, events: Sequence[EventFacts]) -> None:
@@ -79,12 +82,13 @@ class Batch:
         space.claims.load(_named_ids(events))
         set_entries(space, mentions_of(events), False)
         set_job_entries(space, events, False)
+        set_arrival_entries(space, events, False)
         runs = load_runs(space, by_run(events))
         for key, run in runs.items():
             self._readings.withdraw(key, run)
         self._readings.set_entries()
         self._runs.delete(runs)
-        self._finish(Groups(space, DatasetChanges(space, self._facets, [])), set(), Backlog(space))
+        self._finish(Groups(space, DatasetChanges(space, self._facets, [])), set(), Backlog(space), set())
 
     def _senders(self, kinds: dict[str, str]) -> dict[str, Sender]:
         """Without the runs that were pruned while they waited."""
@@ -126,7 +130,7 @@ class Batch:
             space.queue_once("create_renames", mapping_id)
         return {*added, *groups.joined, *datasets.reshaped}
 
-    def _finish(self, groups: Groups, redrawn: set[str], backlog: Backlog) -> None:
+    def _finish(self, groups: Groups, redrawn: set[str], backlog: Backlog, arrived: set[Entry]) -> None:
         """Fold the timelines that changed, and write everything."""
         space, intervals = self._space, self._intervals
         space.timelines.apply()
@@ -137,7 +141,9 @@ class Batch:
         follow_tags(space, intervals)
         follow_facets(space, intervals)
         schemas = follow_schemas(space, intervals)
-        follow_access(space, intervals, groups, schemas, redrawn)
+        roles = {each.owner: each.refold() for each in space.timelines.of_topics(Topic.ROLES)}
+        follow_access(space, intervals, groups, roles, schemas, redrawn)
+        follow_grant_events(space, roles, arrived)
         backlog.add_changes(schemas, groups.joined)
         backlog.save()
         intervals.save()

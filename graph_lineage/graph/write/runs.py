@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import structs
 
+from graph_lineage.graph.arrival_properties import arrival_row
 from graph_lineage.graph.datetimes import to_text
 from graph_lineage.graph.write.facets import FacetChanges
 from graph_lineage.graph.write.mappings import MappingChanges
@@ -110,6 +111,7 @@ class RunChanges:
             parentRunId=parent.run_id or None,
             rootJob=root.job or None,
             rootRunId=root.run_id or None,
+            **arrival_row(claims.arrivals.shown),
         )
         self._facets.relink("run", key, before.facets if before else {}, claims.facets)
         old_parent = RunName(*((before and before.detail(Detail.PARENT)) or ("", "")))

@@ -149,6 +149,14 @@ class Timeline:
         first = bisect_right(steps, span.start, key=lambda step: step[0])
         return [(span.start, steps[first - 1][1]), *(step for step in steps[first:] if step[0] < span.end)]
 
+    def page_span(self, instant: int) -> Interval:
+        page = self._page_at(instant)
+        return Interval(page.since, page.until)
+
+    def changes_in_pages(self, span: Interval) -> Iterator[int]:
+        """The instants at which the state changes, in every page that the span touches."""
+        return (instant for page in self._pages_in(span) for instant, _ in self._steps(page)[1:])
+
     def loaded_steps(self) -> Steps:
         """All its steps, if the pages that are not loaded change nothing."""
         return [(DAWN, self._state_type()), *(step for page in self._pages for step in self._steps(page))]

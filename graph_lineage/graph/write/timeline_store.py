@@ -52,7 +52,7 @@ class TimelineStore:
                 return partial(schema_rule, self._extend), Described
             case Topic.TAGS | Topic.ROLES as topic:
                 return partial(tags_rule, roles=topic == Topic.ROLES), Described
-            case Topic.ENDINGS | Topic.TRUNCATIONS | Topic.DECLARATIONS | Topic.SCRIPTS:
+            case Topic.ENDINGS | Topic.TRUNCATIONS | Topic.DECLARATIONS | Topic.SCRIPTS | Topic.ARRIVALS:
                 return lambda state, *_: state, Latest  # Only their entries are read.
         return latest_rule, Latest
 

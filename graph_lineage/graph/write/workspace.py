@@ -31,7 +31,7 @@ _ORDER = """
     extend_stream_feeds delete_edges move_edges delete_intervals
     create_in_force create_has_schema create_dataset_states create_source_states
     create_dataset_tags create_field_tags create_job_tags create_field_properties create_dataset_properties
-    create_grants create_sees create_saw
+    create_grants create_sees create_saw delete_grant_events create_grant_events
     create_flows create_keys create_feeds create_stream_feeds create_renames
 
     delete_runs delete_mappings delete_unused_facets delete_unused

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Kind:
     """What a statement says. Where two have one stamp, the later word in the alphabet wins."""
 
+    ARRIVED = "ARRIVED"
     ATTACHED = "ATTACHED"
     DEFINED = "DEFINED"
     DETACHED = "DETACHED"

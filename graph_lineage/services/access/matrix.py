@@ -1,14 +1,18 @@
 """Every role against every field, for a dataset or a namespace."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from graph_lineage.graph.read_catalog import every_dataset
+from graph_lineage.graph.read_grant_events import load_grant_events
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.arrivals import Arrival
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import NotFound
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access.columns import fields_held
+from graph_lineage.services.access.evidence import last_grant_event
 from graph_lineage.services.access.visibility import is_knowable, load_visibility
 from graph_lineage.services.lineage.lookup import require_dataset
 
@@ -38,6 +42,14 @@ class Matrix:
         for view in self._views:
             self._session.time_left()
             yield from self._rows_of(view)
+
+    @cached_property
+    def arrivals(self) -> dict[DatasetView, Arrival]:
+        """By dataset, of the last event that bore on its grants by then."""
+        session, instant = self._session, self._instant
+        load_grant_events(session, self._views)
+        last = {view: last_grant_event(session, view, instant) for view in self._views}
+        return {view: event.arrival for view, event in last.items() if event}
 
     def _rows_of(self, view: DatasetView) -> Iterable[tuple[FieldView, list[Visibility]]]:
         describer, instant = self._session.describer, self._instant
