@@ -18,6 +18,8 @@ CREATE CONSTRAINT graph_lineage_document IF NOT EXISTS FOR (n:LineageDocument) R
 CREATE CONSTRAINT graph_lineage_page IF NOT EXISTS FOR (n:LineagePage) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_meta IF NOT EXISTS FOR (n:LineageMeta) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_checkpoint IF NOT EXISTS FOR (n:LineageCheckpoint) REQUIRE n.lineageId IS UNIQUE;
+CREATE CONSTRAINT graph_lineage_recovery IF NOT EXISTS FOR (n:LineageRecovery) REQUIRE n.lineageId IS UNIQUE;
+CREATE CONSTRAINT graph_lineage_retraction IF NOT EXISTS FOR (n:LineageRetraction) REQUIRE n.lineageId IS UNIQUE;
 CREATE TEXT INDEX graph_lineage_dataset_names IF NOT EXISTS FOR (n:Dataset) ON (n.name);
 CREATE TEXT INDEX graph_lineage_job_names IF NOT EXISTS FOR (n:Job) ON (n.name);
 CREATE INDEX graph_lineage_field_names IF NOT EXISTS FOR (n:Field) ON (n.dataset, n.name);

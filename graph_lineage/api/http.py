@@ -20,7 +20,15 @@ Result = TypeVar("Result")
 CDAP_STALE_HEADER = "X-Lineage-Stale"
 CDAP_TRUNCATED_HEADER = "X-Lineage-Truncated"
 RETRY_AFTER = {"Retry-After": "1"}
-_STATUS = {"BAD_INPUT": 400, "FORBIDDEN": 403, "NOT_FOUND": 404, "TOO_LARGE": 413, "UNAVAILABLE": 503, "TIMEOUT": 504}
+_STATUS = {
+    "BAD_INPUT": 400,
+    "FORBIDDEN": 403,
+    "NOT_FOUND": 404,
+    "CONFLICT": 409,
+    "TOO_LARGE": 413,
+    "UNAVAILABLE": 503,
+    "TIMEOUT": 504,
+}
 
 
 def service_of(request: Request) -> Service:

@@ -16,3 +16,11 @@ def counted(number: int, noun: str) -> str:
 def echo_json(value: object) -> None:
     """In ASCII, so that no character can steer a terminal and any encoding can show it."""
     click.echo(json.dumps(value, indent=2))
+
+
+def echo_event(body: bytes) -> None:
+    """It may be a message that is not JSON."""
+    try:
+        echo_json(json.loads(body))
+    except (ValueError, RecursionError):
+        click.echo(printable(body.decode(errors="backslashreplace")))

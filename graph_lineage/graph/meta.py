@@ -7,7 +7,7 @@ from graph_lineage.graph.engine import Engine, Execute, Rows
 from graph_lineage.model.errors import NewerFormat, Unavailable
 
 FORMAT_VERSION = 2
-WIPING = "wiping"
+WIPING, RETRACTING = "wiping", "retracting"
 UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
 _DELETED_AT_ONCE = 5000
 
@@ -77,6 +77,8 @@ def require(meta: Meta | None) -> Meta:
         raise Unavailable("the graph is empty, and is about to be filled from the journal")
     if meta.token == WIPING:
         raise Unavailable("the graph is being emptied for a rebuild; if that was interrupted, run `rebuild` again")
+    if meta.token == RETRACTING:
+        raise Unavailable("the graph is being emptied for a retraction, and is about to be refilled")
     return meta
 
 
@@ -108,6 +110,7 @@ def wipe(engine: Engine, agreement: str | None = None) -> None:
         with engine.transaction() as run:
             deleted = sum(row[0] for row in run("admin/delete_some", first=_DELETED_AT_ONCE))
     with engine.transaction() as run:
+        run("admin/delete_notes")
         run("admin/set_token", token=new_token())
         if engine.remote:
             run("write/agreement", agreement=agreement)

@@ -22,7 +22,7 @@ def change_checkpoints(
 ) -> None:
     """In a graph of any format. None deletes one. Does nothing if a writer has come in between."""
     with engine.transaction() as run:
-        busy = _lock(run).token in (meta.WIPING, meta.UPGRADE_DELETING, meta.UPGRADE_INDEXING)
+        busy = lock(run).token in (meta.WIPING, meta.RETRACTING, meta.UPGRADE_DELETING, meta.UPGRADE_INDEXING)
         now = {journal: Checkpoint(*rest) for journal, *rest in run("upgrade/checkpoints")}
         if busy or any(now.get(journal) != seen.get(journal) for journal in {*seen, *changes}):
             return
@@ -49,7 +49,7 @@ def empty(engine: Engine, checked: Stamp) -> Iterator[int]:
         meta.prepare(engine)
         return
     with engine.transaction() as run:
-        found = _lock(run)
+        found = lock(run)
         if found.format < meta.FORMAT_VERSION and found.token == checked.token:
             run("upgrade/create_replays")
             run("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.UPGRADE_DELETING)
@@ -72,13 +72,13 @@ def wipe(engine: Engine, agreement: str | None = None) -> None:
             run("upgrade/delete_replays")
 
 
-def _lock(run: Execute) -> Stamp:
+def lock(run: Execute) -> Stamp:
     return Stamp(*run("write/lock")[0])
 
 
 def _delete_some(engine: Engine) -> int:
     with engine.transaction() as run:
-        if _lock(run).token != meta.UPGRADE_DELETING:
+        if lock(run).token != meta.UPGRADE_DELETING:
             return 0
         return int(run("upgrade/delete_some", first=_DELETED_AT_ONCE)[0][0])
 
@@ -87,7 +87,7 @@ def _drop_schema(engine: Engine) -> None:
     # Neo4j takes no change of schema in a transaction that writes, so a second one runs under the lock of the first.
     # The first must name no label whose index is dropped, or each would wait for the other.
     with engine.transaction() as run:
-        if _lock(run).token == meta.UPGRADE_DELETING:
+        if lock(run).token == meta.UPGRADE_DELETING:
             constraints, indexes = engine.read("upgrade/constraints", {}), engine.read("upgrade/indexes", {})
             with engine.transaction() as alter:
                 for (name,) in constraints:
@@ -101,7 +101,7 @@ def _create_schema(engine: Engine) -> None:
     if (found := meta.outdated(engine)) and found.token == meta.UPGRADE_INDEXING:
         engine.create_schema()
         with engine.transaction() as run:
-            if _lock(run).token == meta.UPGRADE_INDEXING:
+            if lock(run).token == meta.UPGRADE_INDEXING:
                 run("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.new_token())
 
 

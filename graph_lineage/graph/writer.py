@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from graph_lineage.graph import meta
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint
+from graph_lineage.graph.retractions import Retractions, finish_emptying, reading
 from graph_lineage.graph.write.batch import Batch, Waiting
 from graph_lineage.graph.write.sql_backlog import BACKLOG_ID
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.retractions import Retraction
 from graph_lineage.model.scripts import Answer
 
 
@@ -17,9 +19,10 @@ class Writer:
     """For one thread. Writers on several servers take turns on the graph's lock."""
 
     def __init__(self, engine: Engine, journal_id: str) -> None:
-        self._engine = engine
+        self.engine = engine
         self.journal_id = journal_id
         self._memory = WriterMemory()
+        self.retractions = Retractions()
         self.overlaps = engine.remote
         """Whether a write leaves time for its `meanwhile`."""
         self.waiting = Waiting(False, {})
@@ -27,13 +30,16 @@ class Writer:
 
     def checkpoint(self) -> Checkpoint:
         """How much of the journal the graph holds. Prepares a graph that is new or was emptied."""
-        found = meta.checked(self._engine.read("read/meta", {}))
-        if found is None:
-            meta.prepare(self._engine)
+        found = meta.checked(self.engine.read("read/meta", {}))
+        if found and found.token == meta.RETRACTING:
+            finish_emptying(self.engine)
+        elif found is None:
+            meta.prepare(self.engine)
         else:
             meta.require(found)
-        self.waiting = Waiting(bool(self._engine.read("read/claims", {"ids": [BACKLOG_ID]})), {})
-        return meta.checkpoint_in(self._engine.read("read/checkpoint", {"journal": self.journal_id}))
+        self.retractions.refresh(reading(self.engine))
+        self.waiting = Waiting(bool(self.engine.read("read/claims", {"ids": [BACKLOG_ID]})), {})
+        return meta.checkpoint_in(self.engine.read("read/checkpoint", {"journal": self.journal_id}))
 
     def write(
         self,
@@ -45,16 +51,27 @@ class Writer:
     ) -> None:
         """Store the events and move the checkpoint, both or neither. With `answers`, some waiting SQL is taken up."""
         token = meta.new_token()
-        with self._engine.transaction(meanwhile) as execute:
+        with self.engine.transaction(meanwhile) as execute:
             if meta.lock(execute).token != self._memory.token:
                 self._memory = WriterMemory()
+                self.retractions.refresh(execute)
                 if meta.checkpoint_in(execute("read/checkpoint", journal=self.journal_id)) != expected:
                     raise Unavailable("the graph was emptied or restored, and is about to be filled from the journal")
             # The memory runs ahead of the graph until the commit.
             self._memory.token = ""
-            waiting = Batch(Workspace(execute, self._memory)).add(events, answers)
+            kept = [each for each in events if each.id not in self.retractions.events]
+            waiting = Batch(Workspace(execute, self._memory)).add(kept, answers)
             execute("write/checkpoint", journal=self.journal_id, token=token, **reached._asdict())
         self._memory.token, self.waiting = token, waiting
+
+    def retract(self, stated: Sequence[Retraction]) -> None:
+        """From now on, no writer stores their events. `ingest.retracting` removes those that the graph holds."""
+        if stated:
+            with self.engine.transaction() as execute:
+                meta.lock(execute)
+                self.retractions.refresh(execute)
+                self.retractions.add(execute, stated)
+                execute("admin/set_token", token=meta.new_token())
 
 
 def remove_runs(execute: Execute, events: Sequence[EventFacts]) -> None:

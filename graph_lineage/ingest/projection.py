@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from time import monotonic
 
+from graph_lineage.graph import recovery
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.writer import Writer
+from graph_lineage.ingest.attempts import Attempts, FatalEvent
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
+from graph_lineage.ingest.retracting import Retracting
 from graph_lineage.ingest.unreadable import event_in
 from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
@@ -18,6 +21,7 @@ from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import instant_of
 from graph_lineage.openlineage.repeats import Repeats
+from graph_lineage.openlineage.retractions import retraction_in
 from graph_lineage.openlineage.translation import Translator
 
 _log = logging.getLogger(__name__)
@@ -28,6 +32,7 @@ _READ_AT_ONCE = 50
 _GRAPH_IDLE_SECONDS = 0.04
 """After translating for this long, write what there is. The rest is translated while Neo4j works."""
 _LONGEST_REASON = 500
+_LOOK_SECONDS = 0.5
 
 _Translated = tuple[Entry, EventFacts | None]
 
@@ -45,8 +50,15 @@ class Projection:
         self._writer = writer
         self._stored = Checkpoint()
         self._ahead: list[_Translated] = []
+        self._retracting, self._looked_at = Retracting(journal, writer), 0.0
+        self._attempts: Attempts | None = None
         self.position = 0
         """Every event up to here is in the graph, or was set aside."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why answers cannot be trusted, whatever the position."""
+        return self._retracting.problem
 
     def find_position(self) -> None:
         """Ask the graph how much it holds: it may have been emptied or restored, and so may the journal."""
@@ -56,9 +68,45 @@ class Projection:
         self._read_waiting_sql()
         digest = self._journal.digest_at(self._stored.position)
         self.position = self._stored.position if digest and digest.hex() == self._stored.digest else 0
+        if self.position != self._stored.position:
+            # The checkpoint is about to be overwritten, and is the only sign that the graph holds more.
+            with recovery.editing(self._writer.engine) as notes:
+                notes.lost.setdefault(self._writer.journal_id, set()).add(self._stored)
+        behind = self._journal.refresh() > self.position
+        self._retracting.from_start = behind and not self.position
+        notes, self._looked_at = self._retracting.look(), monotonic()
+        if not self._attempts:
+            last = notes.attempts.get(self._writer.journal_id)
+            self._attempts = Attempts(self._writer, self.position, last, _MOST_EVENTS * behind)
 
     def advance(self) -> int:
         """Project the next batch, and say how many events it held."""
+        if self._retracting.work():
+            self.find_position()
+            self._journal.clear_set_aside(self.position)
+            return 0
+        attempts = self._attempts
+        count = self._advance_with_care(attempts) if attempts and attempts.left > 0 else self._advance()
+        if monotonic() - self._looked_at > _LOOK_SECONDS or self.problem:
+            self._retracting.look()
+            self._looked_at = monotonic()
+        return count
+
+    def _advance_with_care(self, attempts: Attempts) -> int:
+        """Reads no event but those that the graph has a note of."""
+        if not (entries := self._journal.read(self.position, attempts.size, _MOST_BYTES)):
+            return 0
+        with attempts.noted(self.position, len(entries)):
+            if attempts.is_fatal(self.position) and not self._is_retracted(entries[0]):
+                self._set_aside(entries[0], FatalEvent(entries[0].digest.hex()))
+                self._write([(entries[0], None)])
+            else:
+                self._write([(entry, self._translate(entry)) for entry in entries])
+        self._read_waiting_sql()
+        self.position = entries[-1].position
+        return len(entries)
+
+    def _advance(self) -> int:
         due = monotonic() + _GRAPH_IDLE_SECONDS
         for _ in self._translate_ahead(self.position):
             if self._writer.overlaps and monotonic() > due:
@@ -97,7 +145,9 @@ class Projection:
 
     def retry(self, entry: Entry) -> None:
         """Project an event that was set aside. If it fails again, it stays so, with the new reason."""
-        if facts := self._translate(entry):
+        if self._is_retracted(entry):
+            self._journal.unlist_set_aside(entry.position)
+        elif facts := self._translate(entry):
             try:
                 self._writer.write([facts], self._stored, self._stored)
             except (Unavailable, NewerFormat):
@@ -108,7 +158,12 @@ class Projection:
                 self._journal.unlist_set_aside(entry.position)
                 self._read_waiting_sql()
 
+    def _is_retracted(self, entry: Entry) -> bool:
+        return entry.digest.hex() in self._writer.retractions.events
+
     def _translate(self, entry: Entry) -> EventFacts | None:
+        if self._is_retracted(entry):
+            return None
         try:
             facts = self._repeats.translate(event_in(entry.intact_body(), self._intake))
             check_clock(instant_of(facts.stamp), entry.received, self._max_clock_skew)
@@ -117,6 +172,7 @@ class Projection:
         except Exception as error:
             self._set_aside(entry, error)
             return None
+        facts.id = entry.digest.hex()
         facts.arrival = arrival_of(entry.digest, instant_of(facts.stamp), entry.received, entry.sender)
         return facts
 
@@ -124,6 +180,7 @@ class Projection:
         last = batch[-1][0]
         reached = Checkpoint(last.position, last.digest.hex())
         events = [facts for _, facts in batch if facts]
+        self._note(batch)
         try:
             self._writer.write(events, self._stored, reached, meanwhile)
         except (Unavailable, NewerFormat):
@@ -138,6 +195,17 @@ class Projection:
             self._set_aside(last, error)
             self._writer.write([], self._stored, reached)
         self._stored = reached
+
+    def _note(self, batch: Sequence[_Translated]) -> None:
+        """What the graph must know before its checkpoint passes these events."""
+        if damaged := {entry.position for entry, _ in batch if entry.damage}:
+            with recovery.editing(self._writer.engine) as notes:
+                if self._writer.journal_id not in notes.lost:
+                    notes.skipped.setdefault(self._writer.journal_id, set()).update(damaged)
+        unlisted = (entry for entry, facts in batch if not (facts and facts.job))
+        if stated := [found for entry in unlisted if (found := retraction_in(entry.body))]:
+            self._writer.retract(stated)
+            self._retracting.look()
 
     def _set_aside(self, entry: Entry, error: Exception) -> None:
         cause = str(error) if isinstance(error, LineageError) else f"{type(error).__name__}: {error}"

@@ -15,14 +15,15 @@ class ProjectionProcess:
         self._settings, self._engine = settings, engine
         self.worker = WorkerProcess("graph_lineage.server.projection_worker", "writes the graph")
         self.position = 0
+        self.problem: str | None = None
 
     def find_position(self) -> None:
         if not self.worker.running:
             self.worker.start(self._settings)
-        self.position = self._call("find_position")
+        self.position, self.problem = self._call("find_position")
 
     def advance(self) -> int:
-        count, self.position = self._call("advance")
+        count, self.position, self.problem = self._call("advance")
         return int(count)
 
     def retry(self, entry: Entry) -> None:

@@ -16,6 +16,7 @@ from graph_lineage.model.errors import LineageError, Unavailable
 _log = logging.getLogger(__name__)
 
 _IDLE_CHECK_SECONDS = 1.0
+_BUSY_CHECK_SECONDS = 0.2
 _RETRY_SECONDS = 0.5
 _STOP_SECONDS = 30.0
 _SILENT_SECONDS = 60
@@ -37,7 +38,8 @@ class Projector:
         self._journal, self._projection, self._metrics, self._check_graph = journal, projection, metrics, check_graph
         self._upgrade = upgrade
         self._upgrading: str | None = None
-        """How far an upgrade is, while answers are incomplete for more than this server's own replay."""
+        """How far an upgrade or a retraction is, while answers are incomplete whatever the position."""
+        self._replays: str | None = None
         self._logged_stage, self._log_again_at = "", 0.0
         self._arrived, self._wanted = threading.Event(), threading.Event()
         self._progress = threading.Condition()
@@ -122,7 +124,8 @@ class Projector:
             self._wanted.clear()
             began, before = time.monotonic(), self.position
             with self._turn:
-                self._upgrading = self._upgrade.awaited_replays()
+                self._replays = self._upgrade.awaited_replays()
+                self._note_incomplete()
                 idle = self.position >= self._journal.last_position
                 is_due = idle and time.monotonic() - checked_at >= _IDLE_CHECK_SECONDS
                 # A write notices a rebuild by its lost checkpoint, but the first has none to lose.
@@ -134,7 +137,7 @@ class Projector:
             self._announce(None)
             self._log_progress(self.problem)
             if self.position >= self._journal.last_position:
-                self._arrived.wait(_IDLE_CHECK_SECONDS)
+                self._arrived.wait(_BUSY_CHECK_SECONDS if self._projection.problem else _IDLE_CHECK_SECONDS)
             if not before < self.position < self._wanted_position:
                 self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
 
@@ -168,6 +171,7 @@ class Projector:
         if (found < self.position or not self._located) and self._carries_on():
             # Whatever comes after is about to be tried afresh.
             self._journal.clear_set_aside(found)
+        self._note_incomplete()
         self.position, self._located = found, True
         # A cold Neo4j's first write can take long. But if it was a write that failed, only a write disproves it.
         if was_away:
@@ -178,8 +182,12 @@ class Projector:
         began = time.perf_counter()
         if count := self._projection.advance():
             self._metrics.projected(count, time.perf_counter() - began)
+        self._note_incomplete()
         self.position = self._projection.position
         self._high_water.reach(self.position)
+
+    def _note_incomplete(self) -> None:
+        self._upgrading = self._replays or self._projection.problem
 
     def _report(self, error: Exception) -> None:
         expected = isinstance(error, LineageError)

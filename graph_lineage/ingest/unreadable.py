@@ -9,6 +9,7 @@ from graph_lineage.ingest.intake import Intake
 from graph_lineage.journal.store import NewEvent
 from graph_lineage.model.errors import BadInput
 from graph_lineage.openlineage.decoding import DEEPEST_NESTING, GZIP_MAGIC, gunzip, parse_json
+from graph_lineage.openlineage.retractions import retraction_in
 
 # Events are stored with sorted keys and always have an `eventTime`, which sorts before this one.
 _START = b'{"unreadableMessage":'
@@ -20,7 +21,10 @@ NO_LIMITS = Intake(2**30, DEEPEST_NESTING)
 def check_message(message: bytes, intake: Intake) -> NewEvent:
     if message.startswith(GZIP_MAGIC):
         message = gunzip(message, intake.max_event_bytes)
-    return intake.check(parse_json(message))
+    event = intake.check(parse_json(message))
+    if retraction_in(event.body):
+        raise BadInput("a retraction needs a key with the admin scope, so it cannot come from a queue")
+    return event
 
 
 def envelope(message: bytes, origin: str) -> NewEvent:

@@ -20,7 +20,7 @@ from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.translation import Translator
 
 _UPGRADING = f"the graph is being upgraded to format {meta.FORMAT_VERSION}"
-_OR_REBUILD = "or run `rebuild` to give that up"
+_OR_REBUILD = "or give that up for good with `rebuild`, which names any journal that needs --force"
 _RESTORE = f"serve the data folder that wrote it, {_OR_REBUILD}"
 
 
@@ -116,7 +116,7 @@ class Upgrade:
         if awaited := ", ".join(inventories.missing(self._engine, held)):
             raise Unavailable(
                 f"the upgrade of the graph waits for journal {awaited}, and nothing was deleted: start this release "
-                "on the data folder of every server, or run `rebuild` if that journal is gone for good"
+                "on the data folder of every server, or give up its lineage for good with `rebuild --force JOURNAL`"
             )
         _add(replayable, inventories.keys(self._engine))
 

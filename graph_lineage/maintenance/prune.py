@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from graph_lineage.graph import maintenance
+from graph_lineage.graph.retractions import settled_retractions
 from graph_lineage.graph.writer import remove_runs
 from graph_lineage.maintenance.retention import RetentionPlan
 from graph_lineage.maintenance.site import Site
+from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import EventFacts
 
 _AT_ONCE = 1000
@@ -28,12 +30,13 @@ class Pruning:
         self._site, self._notes, self._progress = site, site.notes, progress
         self._retention = RetentionPlan(site.notes, before, maintenance.groups(site.engine))
         self._read_up_to = [0] * len(site.journals)
+        self._retracted = frozenset[str]()
         self._notes.executescript(_TABLES)
 
     def plan(self) -> Plan:
         site, retention = self._site, self._retention
         with maintenance.write_locked(site.engine) as execute:
-            projected = site.positions(execute)
+            projected, self._retracted = site.positions(execute), settled_retractions(execute).events
         set_aside = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
         unsettled, questions = set(), set[str]()
         for journal, position, facts in self._unread_events():
@@ -70,6 +73,10 @@ class Pruning:
             stated = [facts for entry in entries if (facts := self._site.facts(entry))]
             late = self._keep_latecomers()
             with maintenance.write_locked(self._site.engine) as execute:
+                if settled_retractions(execute).events != self._retracted:
+                    raise Unavailable(
+                        "events were retracted meanwhile, which may change what has to stay: run it again"
+                    )
                 late |= self._keep_latecomers()
                 remove_runs(execute, [facts for facts in stated if facts.run_key not in late])
             places = self._places(removed := [key for key in page if key not in late])
@@ -86,7 +93,7 @@ class Pruning:
             for entry in journal.entries(self._read_up_to[index]):
                 self._read_up_to[index] = entry.position
                 self._progress(1)
-                if facts := self._site.facts(entry):
+                if entry.digest.hex() not in self._retracted and (facts := self._site.facts(entry)):
                     yield index, entry.position, facts
 
     def _keep(self, keys: set[str]) -> None:

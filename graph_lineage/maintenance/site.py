@@ -47,6 +47,7 @@ class Site:
             raise
         except Exception:
             return None
+        facts.id = entry.digest.hex()
         facts.arrival = arrival_of(entry.digest, instant_of(facts.stamp), entry.received, entry.sender)
         return facts
 
@@ -56,7 +57,7 @@ class Site:
         if strangers := held.keys() - {journal.id for journal in self.journals}:
             raise LineageError(
                 f"the graph also holds the events of journal {', '.join(sorted(strangers))}: name the data folder of "
-                "every server with --other-data-dir, or run `rebuild` if that journal is gone for good"
+                "every server with --other-data-dir. If one is lost, the graph is the only copy of its lineage"
             )
         if not held and self.events():
             graph = "this Neo4j" if self.settings.neo4j else "the embedded graph"
@@ -67,7 +68,7 @@ class Site:
             if position and (journal.digest_at(position) or b"").hex() != digest:
                 raise LineageError(
                     f"the graph holds events that {journal.name} does not: if the journal was restored, start its "
-                    "server, or run `rebuild`"
+                    "server"
                 )
             positions.append(position)
         return positions

@@ -1,17 +1,19 @@
 """Compares the graph with a clean replay of its journals, node by node and relationship by relationship."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 from graph_lineage.graph import maintenance
 from graph_lineage.graph.embedded import require_installed
 from graph_lineage.graph.engine import Engine, Execute
+from graph_lineage.graph.retractions import settled_retractions
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.maintenance.site import Site
+from graph_lineage.openlineage.retractions import retraction_in
 from graph_lineage.server.service import open_engine
 
 _GRAPH, _REPLAY = 1, -1
@@ -48,15 +50,31 @@ def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Ve
     with maintenance.write_locked(site.engine) as run:
         held = list(zip(site.journals, site.positions(run), strict=True))
         skipped = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
+        in_graph = settled_retractions(run)
         items = _note(site, _GRAPH, run)
+    # By the journals, and not by the graph's copy. The graph may know of one before its checkpoint has reached it.
+    retracted = {
+        event
+        for journal, position in held
+        for entry in journal.entries()
+        if (found := retraction_in(entry.body)) and (entry.position <= position or found.id in in_graph.by_id)
+        for event in found.events
+    }
     with closing(open_engine(dataclasses.replace(site.settings, data_dir=site.scratch, neo4j=None))) as clean:
-        events = sum(_replay(site, clean, *each, skip, progress) for each, skip in zip(held, skipped, strict=True))
+        events = sum(
+            _replay(site, clean, *each, skip, retracted, progress) for each, skip in zip(held, skipped, strict=True)
+        )
         with maintenance.write_locked(clean) as run:
             _note(site, _REPLAY, run)
     site.notes.execute(_DIFFERENCES)
     [(differences,)] = site.notes.execute("SELECT count(*) FROM differences")
     pending = sum(journal.count_after(position) for journal, position in held)
-    damage = [f"in {each.name}, {entry.damage}" for each in site.journals for entry in each.entries() if entry.damage]
+    damage = [
+        f"in {each.name}, {entry.damage}"
+        for each in site.journals
+        for entry in each.entries()
+        if entry.damage and entry.digest.hex() not in retracted
+    ]
     return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(site), damage)
 
 
@@ -66,14 +84,21 @@ def _note(site: Site, side: int, run: Execute) -> int:
 
 
 def _replay(
-    site: Site, clean: Engine, journal: Journal, until: int, skipped: set[int], progress: Callable[[int], object]
+    site: Site,
+    clean: Engine,
+    journal: Journal,
+    until: int,
+    skipped: set[int],
+    retracted: Container[str],
+    progress: Callable[[int], object],
 ) -> int:
     writer = Writer(clean, journal.id)
     clean.create_schema()
     start = writer.checkpoint()
     count = 0
     for batch in _batches(journal, until):
-        events = [facts for entry in batch if entry.position not in skipped and (facts := site.facts(entry))]
+        kept = (entry for entry in batch if entry.position not in skipped and entry.digest.hex() not in retracted)
+        events = [facts for entry in kept if (facts := site.facts(entry))]
         writer.write(events, start, start)
         read_waiting_sql(writer, site.translator.analyse, start)
         count += len(events)

@@ -216,8 +216,9 @@ class EventFacts:
     """What the script gives with the event's own schemas. A repeat has none, as the graph holds it by then."""
     recall: Callable[[str], list[Document]] | None = None
     """Gives the documents whole, the one with this id among them, should the graph lack one that was left out."""
+    id: str = ""
     arrival: Arrival | None = None
-    """From the journal, and not from the event."""
+    """Both are from the journal, and not from the event."""
 
     @cached_property
     def run_key(self) -> str:

@@ -2,10 +2,10 @@
 
 import orjson
 
-from graph_lineage.openlineage import decisions, notes
+from graph_lineage.openlineage import decisions, notes, retractions
 from graph_lineage.util.lenient import members
 
-ADMIN_FACETS = (notes.FACET, decisions.FACET)
+ADMIN_FACETS = (notes.FACET, decisions.FACET, retractions.FACET)
 
 _AS_STORED = tuple(map(orjson.dumps, ADMIN_FACETS))
 

@@ -24,7 +24,7 @@ from graph_lineage.model.scripts import Answer, Script, question_id
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.tags import encode_tags
 from graph_lineage.model.time import Rank, stamp
-from graph_lineage.openlineage import decisions, duckdb_acl, inferred, notes, operations, wire
+from graph_lineage.openlineage import decisions, duckdb_acl, inferred, notes, operations, retractions, wire
 from graph_lineage.openlineage.dataset_facets import read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
@@ -116,6 +116,8 @@ class Translator:
     def _dataset_event(self, instant: int, dataset: wire.Dataset, context: EventContext) -> EventFacts:
         facts = EventFacts(stamp(instant, Rank.DEFINITION))
         facets = members(dataset.facets)
+        if retractions.FACET in facets:  # The projection reads it, from the journal's entry.
+            return facts
         if notes.FACET in facets:
             name = context.naming.dataset(dataset.namespace, dataset.name)
             facts.notes = [(name, note) for note in notes.read_notes(facets[notes.FACET])]

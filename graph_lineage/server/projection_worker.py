@@ -21,12 +21,12 @@ class _Worker:
     def with_bookmarks(self, method: str, *arguments: object) -> tuple[object, Collection[str]]:
         return getattr(self, method)(*arguments), self._engine.bookmarks()
 
-    def find_position(self) -> int:
+    def find_position(self) -> tuple[int, str | None]:
         self._projection.find_position()
-        return self._projection.position
+        return self._projection.position, self._projection.problem
 
-    def advance(self) -> tuple[int, int]:
-        return self._projection.advance(), self._projection.position
+    def advance(self) -> tuple[int, int, str | None]:
+        return self._projection.advance(), self._projection.position, self._projection.problem
 
 
 if __name__ == "__main__":

@@ -38,7 +38,9 @@ def test_a_journal_restored_behind_its_graph_still_projects_new_events(make_serv
     server.send(ol.write("new", "e", {"x": "a.x"}))
     assert ask.reached(server, "a.x", "FORWARD") == {"b.x", "c.x", "d.x", "e.x"}
     assert "extra      Dataset  db c" in run("verify", *storage_of(server)).stdout
-    assert run("rebuild", *storage_of(server)).exit_code == 0
+    assert "up to number 3 of journal" in run("rebuild", *storage_of(server)).stderr
+    assert "up to number 3 of journal" in server.cli("retract", "--sender=", "--reason=test").stderr
+    assert run("rebuild", *storage_of(server), "--force", server.service.journal.id).exit_code == 0
     assert_equals_a_clean_replay(*storage_of(server))
 
 

@@ -45,7 +45,7 @@ def test_three_servers_make_the_graph_that_one_would(serve_process, neo4j_databa
     assert expected[1:] == answers(embedded_server)[1:]
 
     neo4j_database.cypher("MATCH ()-[flow:FLOWS_TO]->() DELETE flow")
-    assert "also held 2 other journals" in run("rebuild", *folders[:2], env=routed).stdout
+    assert "also held 2 other journals" in run("rebuild", *folders, env=routed).stdout
     wait_until(lambda: marks_in_graph(servers[1]) == expected[0], "every server to refill its part")
     for server in servers:
         server.settle()
@@ -53,9 +53,11 @@ def test_three_servers_make_the_graph_that_one_would(serve_process, neo4j_databa
 
     retired = servers.pop()
     retired.stop()
-    exported = run("export-events", "--data-dir", retired.data_dir).stdout
+    exported = run("export-events", "--with-arrivals", "--data-dir", retired.data_dir).stdout
     assert servers[0].cli("ingest", "-", input=exported).exit_code == 0
-    assert run("rebuild", *folders[:2], env=routed).exit_code == 0
+    advice = run("rebuild", *folders[:2], env=routed).stderr.rpartition(" add ")[2].split()
+    assert len(advice) == 4
+    assert run("rebuild", *folders[:2], *advice, env=routed).exit_code == 0
     wait_until(lambda: marks_in_graph(servers[1]) == expected[0], "the two that are left to hold everything")
 
 

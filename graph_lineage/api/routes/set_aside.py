@@ -43,7 +43,10 @@ def listing(request: Request) -> Response:
 
 
 def content(request: Request) -> Response:
-    entry = _entry(request)
+    return redacted(_entry(request))
+
+
+def redacted(entry: Entry) -> Response:
     if entry.damage:
         raise NotFound(f"{entry.damage}, so its content is lost until it is sent again")
     body = as_received(entry.body)

@@ -2,20 +2,22 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import click
 from tqdm import tqdm
 
-from graph_lineage.cli.settings_options import STORAGE, settings_options
+from graph_lineage.cli.options import option
+from graph_lineage.cli.settings_options import STORAGE, other_data_dirs_option, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.graph import agreement, meta, migrations
 from graph_lineage.ingest.handover import hand_over
-from graph_lineage.journal.maintenance import intact_entries
 from graph_lineage.journal.opening import open_existing
 from graph_lineage.journal.store import Journal
+from graph_lineage.maintenance.losses import require_no_loss
 from graph_lineage.model.errors import LineageError, Unavailable
-from graph_lineage.server.service import DEMO_JOURNAL, FolderInUse, Service, open_engine
+from graph_lineage.server.service import FolderInUse, Service, lock_data_folder, open_engine
 from graph_lineage.settings import Settings
 
 _STALLED_SECONDS = 300
@@ -23,15 +25,17 @@ _STALLED_SECONDS = 300
 
 @click.command()
 @settings_options(*STORAGE)
-def command(settings: Settings) -> None:
+@other_data_dirs_option
+@option("--force", metavar="JOURNAL", multiple=True, help="Go ahead though this journal may not be replayed in full.")
+def command(settings: Settings, other_data_dir: tuple[Path, ...], force: tuple[str, ...]) -> None:
     """Empty the graph of what this product wrote, and replay the journal into it.
 
-    On Neo4j, servers may be running: each refills the graph from its own journal.
+    On Neo4j, servers may be running: each refills the graph from its own journal. It deletes nothing unless it
+    has seen that every journal in the graph can be replayed, or that journal's id is given with --force.
     """
     with closing(open_existing(settings.data_dir, settings.journal)) as journal:
-        others = _other_journals(settings, journal)
-        # A journal that cannot be replayed must not cost the graph too.
-        total = sum(1 for _ in intact_entries(journal))
+        others = len(_check(settings, journal, other_data_dir, force) - {journal.id})
+        total = journal.count_after(0)
         with tqdm(total=total, unit=" events", disable=None) as progress:
 
             def pending(count: int) -> None:
@@ -41,19 +45,30 @@ def command(settings: Settings) -> None:
                 _replay(settings, pending)
             except FolderInUse as error:
                 if not settings.neo4j:
-                    raise LineageError(f"{error}: stop it first, or give --neo4j if its graph is there") from None
+                    raise _in_use(error) from None
                 _leave_it_to_the_server(settings, journal, pending)
         click.echo(f"Replayed {total:,} events; {journal.count_set_aside():,} were set aside.")
     if others:
-        click.echo(f"The graph also held {counted(others, 'other journal')}: each is replayed by its own server.")
+        click.echo(
+            f"The graph also held {counted(others, 'other journal')}: each is replayed by its own server, if any."
+        )
 
 
-def _other_journals(settings: Settings, journal: Journal) -> int:
-    if not settings.neo4j:
-        return 0
-    with closing(open_engine(settings)) as engine:
+def _check(settings: Settings, journal: Journal, folders: tuple[Path, ...], forced: tuple[str, ...]) -> set[str]:
+    with ExitStack() as opened:
+        others = [opened.enter_context(closing(open_existing(each))) for each in folders]
+        if not settings.neo4j:
+            try:
+                opened.enter_context(lock_data_folder(settings))
+            except FolderInUse as error:
+                raise _in_use(error) from None
+        engine = opened.enter_context(closing(open_engine(settings)))
         hand_over(journal, engine)
-        return len(migrations.checkpoints(engine).keys() - {journal.id, DEMO_JOURNAL})
+        return require_no_loss(engine, [*others, journal], forced)
+
+
+def _in_use(error: FolderInUse) -> LineageError:
+    return LineageError(f"{error}: stop it first, or give --neo4j if its graph is there")
 
 
 def _replay(settings: Settings, pending: Callable[[int], object]) -> None:

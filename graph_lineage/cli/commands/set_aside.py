@@ -8,7 +8,7 @@ import click
 
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
-from graph_lineage.cli.terminal import counted, echo_json, printable
+from graph_lineage.cli.terminal import counted, echo_event, echo_json, printable
 from graph_lineage.model.errors import LineageError
 
 _ROUTE = "/api/v1/admin/set-aside"
@@ -41,10 +41,7 @@ def show(position: int, url: str, api_key: str | None) -> None:
     """Print one, with its credentials hidden."""
     with Remote(url, api_key) as remote:
         body = b"".join(remote.stream(f"{_ROUTE}/{position}"))
-    try:
-        echo_json(json.loads(body))
-    except (ValueError, RecursionError):
-        click.echo(printable(body.decode(errors="backslashreplace")))
+    echo_event(body)
 
 
 @command.command()

@@ -33,7 +33,8 @@ def command(settings: Settings, other_data_dir: tuple[Path, ...]) -> None:
         )
     if verdict.differences:
         raise LineageError(
-            f"the graph and the journal have {counted(verdict.differences, 'difference')}; `rebuild` removes them"
+            f"the graph and the journal have {counted(verdict.differences, 'difference')}; `rebuild` removes them, "
+            "and refuses if the graph is the only copy of some events"
         )
     click.echo(
         f"The graph matches the journal: {counted(verdict.events, 'event')}, {verdict.items:,} nodes and relationships."

@@ -1,0 +1,4 @@
+// Every retraction that the graph knows of.
+MATCH (n:LineageRetraction)
+WHERE n.lineageId >= ''
+RETURN n.lineageId

@@ -1,0 +1,3 @@
+// Retractions never seen before.
+UNWIND $rows AS row
+CREATE (:LineageRetraction {lineageId: row.id, json: row.json})
