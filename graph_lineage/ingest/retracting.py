@@ -17,6 +17,7 @@ _RENEW_SECONDS = 5
 _VALID_SECONDS = 30
 """An older reply may be from a server that has been lost since."""
 _CHECK_AGAIN_SECONDS = 30
+_READ_IN_A_MOMENT = 10_000
 _WAITS = "a retraction waits, and its events still show"
 
 
@@ -47,7 +48,7 @@ class Retracting:
             others = ", ".join(sorted(set(behind) - {self._writer.journal_id}))
             waiting = f"; keep the server of journal {others} running" * bool(others)
             self.problem = f"the graph is being refilled after a retraction{waiting}"
-        elif self.from_start:
+        elif self.from_start and self._journal.last_position > _READ_IN_A_MOMENT:
             self.problem = "the graph is being refilled from the journal (reading its retractions)"
         return notes
 

@@ -181,3 +181,14 @@ def test_only_an_admin_key_lists_and_retracts_and_its_name_is_kept(serve_process
 def test_a_queue_cannot_carry_a_retraction():
     with pytest.raises(BadInput, match="admin scope"):
         check_message(json.dumps(retraction_event([], 0, "root", "forged")).encode(), NO_LIMITS)
+
+
+def test_a_retraction_reaches_every_server_of_a_shared_journal(start_server, neo4j_database, postgres):
+    servers = [start_server(journal=postgres.uri, **neo4j_database.settings) for _ in range(2)]
+    servers[0].send([*GOOD, BAD[1]])
+    follower = next(it for it in servers if not it.service.is_projecting)
+    assert follower.cli("retract", "--run=wrong", "--reason=x").stdout.endswith("Retracted 1 event.\n")
+    for server in servers:
+        wait_until(lambda it=server: it.service.catch_up(1), "the refill")
+        assert ask.reached(server, "t.x") == {"a.x"}
+    assert_equals_a_clean_replay("--journal", postgres.uri, *storage_of(follower))

@@ -63,8 +63,15 @@ def _check(settings: Settings, journal: Journal, folders: tuple[Path, ...], forc
             except FolderInUse as error:
                 raise _in_use(error) from None
         engine = opened.enter_context(closing(open_engine(settings)))
-        hand_over(journal, engine)
-        return require_no_loss(engine, [*others, journal], forced)
+        try:
+            hand_over(journal, engine)
+            return require_no_loss(engine, [*others, journal], forced)
+        except RuntimeError as error:  # How the embedded engine fails on a file that opens, yet is damaged.
+            if journal.id not in forced:
+                raise LineageError(
+                    f"nothing was deleted, as the graph cannot be read ({error}): to go ahead, add --force {journal.id}"
+                ) from error
+            return set()
 
 
 def _in_use(error: FolderInUse) -> LineageError:

@@ -68,7 +68,7 @@ def retry(positions: tuple[int, ...], everything: bool, url: str, api_key: str |
 @option("--all", "everything", envvar="GRAPH_LINEAGE_DISMISS_ALL", is_flag=True, help="Every one on the list.")
 @server_options
 def dismiss(positions: tuple[int, ...], everything: bool, url: str, api_key: str | None) -> None:
-    """Take them off the list. They stay in the journal, and a rebuild tries them again."""
+    """Take them off the list. They stay in the journal, and a rebuild or a retraction tries them again."""
     with Remote(url, api_key) as remote:
         chosen = _chosen(remote, positions, everything)
         for position in chosen:
