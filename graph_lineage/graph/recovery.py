@@ -31,9 +31,11 @@ class Reply(Struct, frozen=True):
 
 
 class Recovery(Struct, omit_defaults=True):
-    """Its dictionaries are by the id of a journal."""
+    """Its dictionaries are by the id of a journal, unless they say otherwise."""
 
     attempts: dict[str, Attempt] = {}
+    sql_attempts: dict[str, int] = {}
+    """By the id of a question: the writers that began to store its answer, and have not finished."""
     lost: dict[str, set[Checkpoint]] = {}
     """Checkpoints that a journal turned out not to reach, as after a restore. The graph kept those events."""
     skipped: dict[str, set[int]] = {}

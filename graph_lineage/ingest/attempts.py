@@ -24,6 +24,19 @@ class FatalEvent(LineageError):
         super().__init__(f"the writer died {MOST_DEATHS} times on event {event} alone, perhaps for want of memory")
 
 
+@contextmanager
+def storing_sql(writer: Writer, question: str) -> Iterator[bool]:
+    """Around the write of one answer, which follows its event's commit. Gives whether writers keep dying of it."""
+    with recovery.editing(writer.engine) as notes:
+        deaths = notes.sql_attempts.get(question, 0)
+        notes.sql_attempts[question] = deaths + 1
+    try:
+        yield deaths >= MOST_DEATHS
+    finally:
+        with suppress(Exception), recovery.editing(writer.engine) as notes:
+            notes.sql_attempts.pop(question, None)
+
+
 class Attempts:
     def __init__(self, writer: Writer, position: int, last: Attempt | None, batch: int) -> None:
         """For a writer that has just started, with `last` as the graph has it. `batch` is 0 without a backlog."""

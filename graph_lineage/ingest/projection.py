@@ -65,7 +65,7 @@ class Projection:
         self._ahead = []
         self._writer.journal_id = self._journal.id
         self._stored = self._writer.checkpoint()
-        self._read_waiting_sql()
+        read_waiting_sql(self._writer, self._analyse, self._stored, after_start=not self._attempts)
         digest = self._journal.digest_at(self._stored.position)
         self.position = self._stored.position if digest and digest.hex() == self._stored.digest else 0
         if self.position != self._stored.position:

@@ -171,8 +171,8 @@ class Projector:
         if (found < self.position or not self._located) and self._carries_on():
             # Whatever comes after is about to be tried afresh.
             self._journal.clear_set_aside(found)
-        self._note_incomplete()
-        self.position, self._located = found, True
+        self._take_position()
+        self._located = True
         # A cold Neo4j's first write can take long. But if it was a write that failed, only a write disproves it.
         if was_away:
             self._answered_at = time.monotonic()
@@ -182,9 +182,14 @@ class Projector:
         began = time.perf_counter()
         if count := self._projection.advance():
             self._metrics.projected(count, time.perf_counter() - began)
+        self._take_position()
+        self._high_water.reach(self.position)
+
+    def _take_position(self) -> None:
+        """In this order, no query in between takes an incomplete graph for a complete one."""
+        self.position = min(self.position, self._projection.position)
         self._note_incomplete()
         self.position = self._projection.position
-        self._high_water.reach(self.position)
 
     def _note_incomplete(self) -> None:
         self._upgrading = self._replays or self._projection.problem

@@ -41,6 +41,7 @@ def when_ready(*servers):
     wait_until(lambda: all(it.service.catch_up(0) and not readiness(it) for it in servers), "the refill")
 
 
+@pytest.mark.parametrize("engine", ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
 def test_retracted_events_are_as_if_never_sent_and_stay_so(server, start_server, tmp_path):
     clean = start_server()
     clean.send(GOOD)
@@ -164,6 +165,7 @@ def test_a_damaged_event_that_the_graph_holds_is_given_up_only_by_name(start_ser
     assert run("rebuild", "--data-dir", folder).exit_code == 0
 
 
+@pytest.mark.parametrize("engine", [pytest.param("embedded", marks=pytest.mark.slow), "neo4j"])
 def test_only_an_admin_key_lists_and_retracts_and_its_name_is_kept(serve_process, engine_environment):
     server = serve_process(env=engine_environment)
     file = KeyFile(server.data_dir / "keys.json")
