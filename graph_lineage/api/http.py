@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import orjson
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from graph_lineage.api.body_budget import SHARE, Share
@@ -59,22 +59,33 @@ async def read_body(request: Request, limit: int) -> bytes:
     """Refuses a body past the limit or the budget as soon as that is known, without holding the rest."""
     declared = request.headers.get("content-length", "")
     share: Share = request.scope[SHARE]
-    chunks, size = request.stream(), 0
+    size, more = 0, True
+
+    async def take_chunk(body: io.BytesIO | None) -> None:
+        # Not `request.stream()`, which keeps each chunk until the next: 300 MB over a thousand connections.
+        nonlocal size, more
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        size, more = size + len(message.get("body", b"")), message.get("more_body", False)
+        _check_size(size, limit)
+        if body:
+            share.grow_to(size)
+            body.write(message.get("body", b""))
+
     try:
         _check_size(expected := int(declared) if declared.isdecimal() else 0, limit)
         share.check(expected)
         with io.BytesIO() as body:  # Unlike a bytearray, it becomes bytes without a copy.
-            async for chunk in chunks:
-                _check_size(size := size + len(chunk), limit)
-                share.grow_to(size)
-                body.write(chunk)
+            while more:
+                await take_chunk(body)
             return body.getvalue()
-    except Overloaded:
-        # Many clients read no answer before they have sent everything, and would see only a broken connection.
-        if size or "expect" not in request.headers:
-            async for chunk in chunks:
-                _check_size(size := size + len(chunk), limit)
-        raise
+    except Overloaded as error:
+        refusal = str(error)
+    # Many clients read no answer before they have sent everything, and would see only a broken connection.
+    while more and (size or "expect" not in request.headers):
+        await take_chunk(None)
+    raise Overloaded(refusal)
 
 
 def _check_size(size: int, limit: int) -> None:

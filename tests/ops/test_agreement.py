@@ -89,6 +89,7 @@ def test_a_fleet_changes_its_map_though_one_server_is_gone(serve_process, neo4j_
     assert "--namespace-map is none" in refusal(gone)
 
 
+@pytest.mark.slow
 def test_on_a_shared_journal_only_a_rebuild_changes_the_settings(start_server, neo4j_database, postgres):
     shared = {"journal": postgres.uri, **neo4j_database.settings}
     first = start_server(**shared)
