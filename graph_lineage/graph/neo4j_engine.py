@@ -27,6 +27,7 @@ _CONNECT_SECONDS = 3.0
 _SERVER_FAULTS = ("Neo.DatabaseError.Transaction", "Neo.ClientError.Security", "Neo.ClientError.Database")
 _ENDED = ("Terminated", "LockClientStopped")
 _READING_THREADS = 64
+_SCHEMA_TRIES = 5
 _LOOK_UP_SECONDS = 0.25
 
 # The driver logs each failed attempt as an error; callers report the failure once.
@@ -101,12 +102,7 @@ class Neo4jEngine:
     def create_schema(self) -> None:
         with self._session() as session:
             for statement in statements.split("schema/create"):
-                try:
-                    session.run(statement).consume()
-                except Neo4jError as error:
-                    # Another server, starting at the same moment, made it first.
-                    if "AlreadyExists" not in error.code:
-                        raise
+                _create(session, statement)
 
     def read(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
         if has_nothing_to_do(parameters):
@@ -160,6 +156,20 @@ class Neo4jEngine:
         self._closed.set()
         self._readers.close()
         self._driver.close()
+
+
+def _create(session: neo4j.Session, statement: str) -> None:
+    """Another process may be making the same at this moment. It then comes first, or the two deadlock."""
+    for tries_left in reversed(range(_SCHEMA_TRIES)):
+        try:
+            session.run(statement).consume()
+            return
+        except Neo4jError as error:
+            if "AlreadyExists" in error.code:
+                return
+            if not tries_left or "DeadlockDetected" not in error.code:
+                raise
+        time.sleep(_LOOK_UP_SECONDS)
 
 
 def _rows(result: neo4j.Result) -> Rows:

@@ -197,7 +197,8 @@ def test_rebuild_beside_a_server_gives_up_other_peoples_relationships(folder, ma
     assert neo4j_database.cypher("MATCH (:Dataset)-->(team:Team) RETURN team")
     for command in (["verify"], ["prune", "--before", "1d"]):
         assert "not yet upgraded" in run(*command, *storage_of(server)).stderr
-    assert run("rebuild", *storage_of(server)).exit_code == 0
+    result = run("rebuild", *storage_of(server))
+    assert result.exit_code == 0, result.output
     assert_upgraded(server)
     assert neo4j_database.cypher("MATCH (team:Team) RETURN team")
 
