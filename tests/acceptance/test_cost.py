@@ -26,7 +26,7 @@ MAY_SCAN = [
     "browser/personal-data",
     "browser/source-datasets",
 ]
-ON_A_TIMER = ("read/checkpoint", "read/meta")
+ON_A_TIMER = ("read/checkpoint", "read/meta", "read/claims", "read/recovery", "read/retraction_ids")
 MUST_NOT_SCAN = ["read/list_job_runs", "read/list_dataset_runs"]
 
 
