@@ -59,7 +59,7 @@ def recognised(events):
         body = NO_LIMITS.check(event).body
         facts, afresh = repeats.translate(body), translator().translate(orjson.loads(body))
         assert comparable(facts) == comparable(afresh)
-        if "/dbt" not in str(event.get("producer")) and facts.recall and facts.documents:
+        if facts.recall and facts.documents and not (facts.script and b"dbt" in body.lower()):
             assert set(facts.recall(facts.documents[0].id)) == set(afresh.documents)
         found.append(facts.recall is not None)
     return found
