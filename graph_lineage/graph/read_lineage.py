@@ -192,6 +192,15 @@ def writes(
     return session.cached((statement, when), views, load)
 
 
+def references(session: ReadSession, views: Collection[DatasetView]) -> dict[DatasetView, dict[FieldView, set[str]]]:
+    """By field, the ids of the mappings whose SQL has ever named it without a flow from it."""
+    owners = {member: view for view in views for member in view.members}
+    found: dict[DatasetView, dict[FieldView, set[str]]] = {view: {} for view in views}
+    for member, name, mapping_id in session.read("read/references", ids=list(owners)):
+        found[owners[member]].setdefault(owners[member].field(name), set()).add(mapping_id)
+    return found
+
+
 def has_any(session: ReadSession, kind: str) -> bool:
     """Whether any mapping is a `rename`, `approximate` or `writable`, or any dataset was `emptied`."""
     return kind in session.once("rare mappings", lambda: {row[0] for row in session.read("read/rare_mappings")})

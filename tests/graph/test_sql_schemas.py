@@ -1,5 +1,6 @@
 """SQL is read with the schemas that the graph held at its time, in whatever order the events come."""
 
+import json
 import random
 import sys
 from itertools import permutations
@@ -175,3 +176,36 @@ def test_sql_that_waited_when_its_worker_could_not_start_is_read_after_a_restart
         wait_until(lambda: "parses SQL cannot start" in server.http.get("/readyz").text, "the fault to be named")
         server.stop()
     assert sources(start_server(data_dir=server.settings.data_dir), "t.x") == {"a.x"}
+
+
+def test_impact_lists_the_statements_that_only_name_a_column(server):
+    def model(name, sql, columns):
+        stated = {target: ol.source(source, None) for target, source in columns.items()}
+        return ol.write(
+            name, name, stated, at=3, job_facets={"sql": ol.facet(query=sql), **ol.job_type(integration="DBT")}
+        )
+
+    def impact(*arguments):
+        nodes = json.loads(server.cli("impact", *arguments, "--format", "json").stdout)["nodes"][1:]
+        return {(each["dataset"], each["field"], each["depth"], each["reference"]) for each in nodes}
+
+    unused = "create table {} as with wide as (select x, y from {}) select x from wide"
+    server.send(
+        [
+            sql_run("copy", "create table copy as select * from a", ["a"], 2),
+            sql_run("narrow", unused.format("narrow", "copy"), ["copy"], 3),
+            sql_run("mended", unused.format("mended", "a"), ["a"], 3),
+            sql_run("mended", "create table mended as select x from a", ["a"], 5),
+            model("filtered", "select x from a where y > 1", {"x": "a.x"}),
+        ]
+    )
+    server.send([ol.define("a", fields=["x", "y", "gone"], at=0), ol.define("a", fields=["x", "y"], at=1)])
+    now = {("copy", "y", 1, False), ("filtered", None, 1, True), ("narrow", None, 2, True)}
+    assert impact("a", "y") == now
+    assert impact("a", "y", "--at", ol.time(4)) == now | {("mended", None, 1, True)}
+    assert impact("a", "y", "--depth", 1) == now - {("narrow", None, 2, True)}
+    assert impact("a", "y", "--direct-only") == {("copy", "y", 1, False)}
+    assert reached(server, "a.y", "FORWARD") == {"copy.y"}
+    server.send(ol.define("a", fields=["x", "y", "gone"], at=1.5))
+    server.send(ol.define("a", fields=["x", "y"], at=1.7))  # `copy` loses a field, and all its fields are drawn again.
+    assert impact("a", "y") == now

@@ -36,6 +36,7 @@ def _nodes(impact: Impact, depths: Mapping[Node, int]) -> Iterator[dict[str, Any
             "owners": sorted({name for each in owned for name in owners(impact.session, each)}),
             "roles": impact.roles(node),
             "certain": node in impact.depths,
+            "reference": impact.is_reference(node),
         }
 
 
@@ -53,6 +54,7 @@ def _table(impact: Impact) -> Iterator[str]:
     of_fields = isinstance(next(iter(impact.depths)), FieldView)
     columns = tuple(column for column in _COLUMNS if of_fields or column != "field")
     columns += ("certain",) if impact.possible.depths else ()
+    columns += ("reference",) if any(map(impact.is_reference, impact.depths)) else ()
     yield from as_table(columns, _rows(impact, columns))
     yield from (f"\n{printable(notice.message)}\n" for notice in impact.notices if notice.code != BLIND_SPOT)
     if impact.blind_spots:
@@ -68,8 +70,8 @@ def _csv(impact: Impact) -> Iterator[str]:
     for spot in impact.blind_spots:
         spots.setdefault(first.get(spot.dataset, nodes[0]), []).append(_said(spot))
     rows = zip(_rows(impact, (*_COLUMNS, "certain")), nodes, strict=True)
-    marked = ((*row, impact.complete, " ".join(spots.get(node, ()))) for row, node in rows)
-    return as_csv((*_COLUMNS, "certain", "complete", "blind_spots"), marked)
+    marked = ((*row, impact.complete, " ".join(spots.get(node, ())), impact.is_reference(node)) for row, node in rows)
+    return as_csv((*_COLUMNS, "certain", "complete", "blind_spots", "reference"), marked)
 
 
 def _json(impact: Impact) -> Iterator[str]:

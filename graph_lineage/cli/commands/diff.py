@@ -15,12 +15,11 @@ query Diff($field: FieldRef!, $direction: Direction!, $depth: Int, $before: When
     field: $field, direction: $direction, depth: $depth, before: $before, after: $after, indirect: $indirect
   ) {
     added { ...Edge } removed { ...Edge } changed { ...Edge } changedFrom { ...Edge }
-    jobAdded { ...Edge } jobRemoved { ...Edge } truncated
+    truncated
     complete blindSpots { kind dataset { namespace name } field { name } job { namespace name } message }
   }
 }
 """
-_OF_JOBS = {"jobAdded": "job added", "jobRemoved": "job removed"}
 _TOO_LARGE = "The lineage is too large to compare whole: narrow it with --depth or --direct-only."
 _CUTS = {
     "DEPTH": "The lineage goes on past --depth, and was not compared there.",
@@ -51,26 +50,22 @@ def when(given: str) -> Json:
 )
 @asking.depth_option
 @asking.direct_only_option
-@option("--jobs", is_flag=True, help="Also list the edges that stayed the same while their jobs changed.")
 @asking.format_option()
 @server_options
 def command(
     dataset: str, field: str, namespace: str | None, before: Json, after: Json | None, direction: str,
-    depth: int | None, direct_only: bool, jobs: bool, output: str, url: str, api_key: str | None,
+    depth: int | None, direct_only: bool, output: str, url: str, api_key: str | None,
 ) -> None:  # fmt: skip
     """Show the edges that a field's lineage gained, lost or changed between two times."""
     reach = {"direction": direction.upper(), "depth": depth, "indirect": not direct_only}
     with Remote(url, api_key) as remote:
         variables = {"field": remote.find_field(dataset, field, namespace), "before": before, "after": after, **reach}
         diff = remote.graphql(_QUERY + asking.EDGE, variables)["lineageDiff"]
-    listed = {"added": "added", "removed": "removed"} | (_OF_JOBS if jobs else {})
-    rows: list[Row] = [(change, *asking.edge_cells(edge), None) for key, change in listed.items() for edge in diff[key]]
+    rows: list[Row] = [(key, *asking.edge_cells(edge), None) for key in ("added", "removed") for edge in diff[key]]
     for became, was in zip(diff["changed"], diff["changedFrom"], strict=True):
         rows.append(("changed", *asking.edge_cells(became), asking.edge_cells(was)[-1]))
     nothing = "No difference in the part that was compared." if diff["truncated"] else "No difference."
     asking.show(output, diff, ("change", *asking.EDGE_COLUMNS, "was"), rows, nothing)
-    if not jobs and output != "json" and any(diff[key] for key in _OF_JOBS):
-        click.echo("Some edges stayed the same while their jobs changed: --jobs lists them.", err=True)
     if output != "json":
         asking.warn_of_blind_spots(diff)
     if diff["truncated"]:

@@ -22,6 +22,7 @@ def command(
 ) -> None:  # fmt: skip
     """List everything downstream of a dataset or a field, with its jobs, owners and the roles that read it.
 
+    A dataset whose SQL names a column and takes nothing from it is listed as a reference.
     What may be affected beyond a blind spot comes last, and is marked as not certain.
     """
     if direct_only and field is None:

@@ -15,6 +15,7 @@ from graph_lineage.services.access.visibility import access, load_visibility
 from graph_lineage.services.lineage.blind_spots import BlindSpot
 from graph_lineage.services.lineage.nodes import dataset_of as dataset_of
 from graph_lineage.services.lineage.notices import Notice, dataset_notices, field_notices
+from graph_lineage.services.lineage.references import referring_writes
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace, trace_dataset, trace_field
 from graph_lineage.services.lineage.traversal import Reach
 from graph_lineage.services.lineage.walker import Direction
@@ -53,6 +54,12 @@ class Impact:
     def job(self, of: Link | BlindSpot) -> Job | None:
         return self._jobs[of.job] if of.job else None
 
+    def is_reference(self, node: Node) -> bool:
+        """A dataset in a field's impact: its SQL names a column that is affected, and takes nothing from it."""
+        return (
+            node in self.depths and isinstance(next(iter(self.depths)), FieldView) and not isinstance(node, FieldView)
+        )
+
     def jobs(self, node: Node) -> list[Job]:
         """Those that carry the change into it."""
         return sorted((self._jobs[job] for job in self._writers.get(node, ())), key=lambda it: (it.namespace, it.name))
@@ -75,13 +82,30 @@ def impact_of(session: ReadSession, start: Node, when: When, *, depth: int | Non
     else:
         trace = trace_dataset(session, start, reach, when)
         links, notices = [Link(*edge) for edge in trace.edges], dataset_notices(session, trace)
-    known = Reached(_in_order(trace.explored.depths), links)
+    depths = _in_order(trace.explored.depths)
+    known = Reached(dict(depths), links)
     possible = (
         beyond_blind_spots(session, known, reach, when, indirect=indirect) if trace.blind_spots else Reached({}, [])
     )
-    possible = possible._replace(depths=_in_order(possible.depths))
+    if isinstance(trace, FieldTrace) and indirect:
+        named = _references(session, trace)
+        for link in sorted(named, key=lambda each: depths[each.source]):
+            depths.setdefault(link.target, depths[link.source] + 1)
+        known = Reached(_in_order(depths), links + named)
+    possible = possible._replace(depths=_in_order({it: at for it, at in possible.depths.items() if it not in depths}))
     instant = when.instant if isinstance(when, At) else when.end - 1
     return Impact(session, instant, *known, [*notices], trace.blind_spots, possible, bool(trace.explored.truncated))
+
+
+def _references(session: ReadSession, trace: FieldTrace) -> list[Link]:
+    """To each dataset whose SQL names a field of the trace, where no lineage of that job shows it already."""
+    depth = trace.reach.depth
+    fields = [field for field, at in trace.explored.depths.items() if depth is None or at < depth]
+    found = list(referring_writes(session, fields, trace.when))
+    outputs = session.datasets(mapping.output for _, mapping in found)
+    shown = {(edge.source, edge.target.dataset, edge.job) for edge in trace.edges}
+    named = dict.fromkeys((field, outputs[mapping.output], mapping.job) for field, mapping in found)
+    return [Link(*each, direct=False) for each in named if each not in shown]
 
 
 def _in_order(depths: Mapping[Any, int]) -> dict[Node, int]:

@@ -34,9 +34,6 @@ class Diff(NamedTuple):
     removed: list[Bundle]
     changed: list[Bundle]
     changed_from: list[Bundle]
-    job_added: list[Bundle]
-    job_removed: list[Bundle]
-    """Like `job_added`: the other side has an equal edge, but not through this job."""
     truncated: Truncation | None
     blind_spots: Callable[[], list[BlindSpot]]
     """Those of both sides, worked out when first asked for."""
@@ -48,18 +45,14 @@ def diff_lineage(
     earlier, later = (Side(session, start, reach, when, indirect=indirect) for when in (before, after))
     traced = (earlier.explored.links, later.explored.links)
     old, new = ({_key(edge): edge for edge in side.edges_like(*traced)} for side in (earlier, later))
-    added, job_added = _only_in(new, old)
-    removed, job_removed = _only_in(old, new)
     differing = [edge for key, edge in new.items() if key in old and _meaning(old[key]) != _meaning(edge)]
     changed = _bundles(differing, lambda edge: (edge.meaning, old[_key(edge)].meaning))
     cuts = (earlier.explored.truncated, later.explored.truncated)
     return Diff(
-        _dated(later, _bundles(added)),
-        _dated(earlier, _bundles(removed)),
+        _dated(later, _only_in(new, old)),
+        _dated(earlier, _only_in(old, new)),
         _dated(later, changed),
         _dated(earlier, ([old[_key(edge)] for edge in each] for each in changed)),
-        _dated(later, _bundles(job_added)),
-        _dated(earlier, _bundles(job_removed)),
         next((cut for cut in _WORST_FIRST if cut in cuts), None),
         cache(lambda: [] if Truncation.TIMEOUT in cuts else in_order(earlier.blind_spots() + later.blind_spots())),
     )
@@ -73,10 +66,9 @@ def _meaning(edge: Edge) -> Hashable:
     return edge.source, edge.target, frozenset(edge.transformations), edge.direct, edge.whole_dataset
 
 
-def _only_in(ours: dict[Hashable, Edge], theirs: dict[Hashable, Edge]) -> tuple[list[Edge], list[Edge]]:
-    """Those that the other side has through no job, and those that it has through another."""
-    known, only = set(map(_meaning, theirs.values())), [edge for key, edge in ours.items() if key not in theirs]
-    return [it for it in only if _meaning(it) not in known], [it for it in only if _meaning(it) in known]
+def _only_in(ours: dict[Hashable, Edge], theirs: dict[Hashable, Edge]) -> list[list[Edge]]:
+    """An edge that many jobs give is one edge, which the other side has if it has it through any of them."""
+    return [each for each in _bundles([*(ours | theirs).values()]) if theirs.keys().isdisjoint(map(_key, each))]
 
 
 def _bundles(edges: list[Edge], meaning: Callable[[Edge], Hashable] = attrgetter("meaning")) -> list[list[Edge]]:

@@ -10,7 +10,7 @@ from tests.services.access.asking import EDGE, label
 from tests.support.events import define, field_ref, run_event, source, time, window, write
 from tests.support.servers import ThreadedServer
 
-LISTS = ("added", "removed", "changed", "changedFrom", "jobAdded", "jobRemoved")
+LISTS = ("added", "removed", "changed", "changedFrom")
 QUERY = f"""
 query($field: FieldRef!, $before: When!, $after: When, $direction: Direction! = BACKWARD, $depth: Int) {{
   lineageDiff(field: $field, before: $before, after: $after, direction: $direction, depth: $depth) {{
@@ -86,13 +86,8 @@ def naive_reach(edges, start, direction, depth):
 
 
 def naive_diff(old, new, ends):
-    def only(ours, theirs, *, equal):
-        alike = [(key[:2], how) for key, how in theirs.items()]
-        return {key for key, how in ours.items() if key not in theirs and ((key[:2], how) in alike) == equal}
-
     changed = {key for key in old.keys() & new.keys() if old[key] != new[key]}
-    sides = [only(new, old, equal=False), only(old, new, equal=False), changed, changed]
-    sides += [only(new, old, equal=True), only(old, new, equal=True)]
+    sides = [new.keys() - old.keys(), old.keys() - new.keys(), changed, changed]
     return {name: sorted(key for key in keys if key[:2] in ends) for name, keys in zip(LISTS, sides, strict=True)}
 
 
@@ -135,17 +130,14 @@ def test_an_edge_that_moves_past_the_limit_is_no_difference(shared):
     assert "too large to compare whole" in shared.cli("diff", "wide", "x", "--before", time(2)).stderr
 
 
-def test_jobs_that_give_an_equal_edge_change_no_lineage(shared):
+def test_an_edge_belongs_to_its_job_unless_many_one_off_jobs_give_it(shared):
     renamed = [write(job, "r", {"x": "r0.x"}, lifecycle="OVERWRITE", at=at) for job, at in (("was", 1), ("is", 3))]
     one_off = [write(f"query {at}", "o", {"x": ["o0.x", "o1.x"][: 1 + (at > 20)]}, at=at) for at in range(1, 41)]
     shared.send([*renamed, *one_off])
-    assert diff(shared, "r.x", 2) == {"jobAdded": ["r0.x>r.x"], "jobRemoved": ["r0.x>r.x"]}
-    assert diff(shared, "o.x", 5) == {"added": ["o1.x>o.x"], "jobAdded": ["o0.x>o.x"]}
+    assert diff(shared, "r.x", 2) == {"added": ["r0.x>r.x"], "removed": ["r0.x>r.x"]}
+    assert diff(shared, "o.x", 5) == {"added": ["o1.x>o.x"]}
     [added] = ask(shared, "o.x", 5)["added"]
     assert (added["job"]["name"], added["jobCount"]) == ("query 40", 20)
-    plain, by_job = (shared.cli("diff", "r", "x", "--before", time(2), *flags) for flags in ([], ["--jobs"]))
-    assert plain.stdout.strip() == "No difference." and "--jobs lists them" in plain.stderr
-    assert "job added" in by_job.stdout and "job removed" in by_job.stdout
 
 
 def test_staging_tables_and_drops(shared):

@@ -17,16 +17,15 @@ from graph_lineage.services.lineage.walker import Direction
 
 
 @strawberry.type(
-    description="How a field's lineage differs between two times. Each edge that either trace reaches is looked up at "
-    "both times. A window has the writes within it, and all that is in force at its end."
+    description="How a field's lineage differs between two times. An edge is its source, target and job, unless "
+    "many one-off jobs give it. Each that either trace reaches is looked up at both times. "
+    "A window has the writes within it, and all that is in force at its end."
 )
 class LineageDiff:
-    added: list[FieldEdge] = described("Edges that only `after` has, through any job.")
-    removed: list[FieldEdge] = described("Edges that only `before` has, through any job.")
-    changed: list[FieldEdge] = described("Edges of one job whose transformations differ, as they are in `after`.")
+    added: list[FieldEdge] = described("Edges that only `after` has.")
+    removed: list[FieldEdge] = described("Edges that only `before` has.")
+    changed: list[FieldEdge] = described("Edges whose transformations differ, as they are in `after`.")
     changed_from: list[FieldEdge] = described("The same edges in the same order, as they were in `before`.")
-    job_added: list[FieldEdge] = described("Edges that `before` has too, but only through other jobs.")
-    job_removed: list[FieldEdge] = described("Edges that `after` has too, but only through other jobs.")
     truncated: Truncation | None = described("Null only when neither side left anything out. What is listed is exact.")
     session: strawberry.Private[ReadSession]
     diff: strawberry.Private[Diff]
@@ -68,8 +67,6 @@ class Query(Root):
             removed=_bundled(session, diff.removed),
             changed=_bundled(session, diff.changed),
             changed_from=_bundled(session, diff.changed_from),
-            job_added=_bundled(session, diff.job_added),
-            job_removed=_bundled(session, diff.job_removed),
             truncated=diff.truncated,
             session=session,
             diff=diff,
