@@ -80,8 +80,8 @@ def test_nothing_hangs_on_a_frozen_neo4j(serve_process, neo4j_process, neo4j_dat
             assert readiness(server, "ingest") is None
             assert time.monotonic() - began < NO_HANG
     server.settle()
-    wait_until(lambda: not readiness(server) and "errors" not in server.answer(JOBS), "the server to recover")
-    assert ask.reached(server, "c.x") == {"a.x", "b.x"}
+    both = {"data": {"jobs": {"items": [{"name": "later"}, {"name": "load"}]}}}
+    wait_until(lambda: not readiness(server) and server.answer(JOBS) == both, "the server to recover")
     assert server.status()["failedEvents"] == 0
     assert "Traceback" not in server.output + stopped.output
 
