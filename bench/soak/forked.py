@@ -7,10 +7,20 @@ from graph_lineage.cli.main import main
 from tests.support.servers import ServerProcess, wait_until
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "graph_lineage.cli.commands.serve", "graph_lineage.graph.neo4j_engine"])
+_FORKS.set_forkserver_preload(
+    [
+        __name__,
+        *(f"graph_lineage.{it}" for it in ("cli.commands.serve", "graph.neo4j_engine", "journal.postgres.store")),
+    ]
+)
 
 
 class ForkedServer(ServerProcess):
+    def restart_with(self, **env):
+        self.kill()
+        self._env |= env
+        self.start()
+
     def start(self):
         self.process = _Child(self._flags, self._env, self.log_file)
         wait_until(self._answers, "`serve` to answer", 900)

@@ -11,11 +11,11 @@ FIELDS = ["id", "amount", "email", "day"]
 RUNS_AN_HOUR = 4
 
 
-def endless_events(seed):
-    """Each run is a START, a RUNNING and an end, and each of those carries a facet that no other event has."""
+def endless_events(seed, heartbeats=1):
+    """Each run is a START, some RUNNING and an end, and each of those carries a facet that no other event has."""
     chance = random.Random(seed)
     for number in itertools.count():
-        yield from _run(number, chance)
+        yield from _run(number, chance, heartbeats)
         if chance.random() < 0.05:
             tags = ol.grant(chance.choice(["analyst", "auditor"]), visible=chance.sample(FIELDS, 2))
             yield ol.define(chance.choice(HOT), fields=FIELDS, tags=tags, at=number / RUNS_AN_HOUR)
@@ -25,14 +25,15 @@ def some_events(count, seed=1):
     return list(itertools.islice(endless_events(seed), count))
 
 
-def _run(number, chance):
+def _run(number, chance, heartbeats):
     job, at = chance.randrange(JOBS), number / RUNS_AN_HOUR
     source, other = HOT[job % len(HOT)], HOT[(job + chance.choice([1, 1, 1, 2])) % len(HOT)]
     columns = {field: [f"{source}.{field}", f"{other}.{field}"] for field in FIELDS}
     output = HOT[(job + 3) % len(HOT)] if job % 2 else f"mart{job}"
     end = chance.choices(["COMPLETE", "FAIL", "ABORT"], [18, 1, 1])[0]
-    for step, state in enumerate(["START", "RUNNING", end]):
-        details = {"run": ol.run_id(number), "at": at + step * 0.3, "run_facets": {f"step{step}": ol.facet(of=number)}}
+    for step, state in enumerate(["START", *["RUNNING"] * heartbeats, end]):
+        later = step * (0.6 / (heartbeats + 1))
+        details = {"run": ol.run_id(number), "at": at + later, "run_facets": {f"step{step}": ol.facet(of=number)}}
         if state == "RUNNING":
             yield ol.run_event(f"job{job}", state, **details)
         else:

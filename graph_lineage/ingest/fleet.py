@@ -42,6 +42,7 @@ class FleetProjector(Projector):
         self._election: Election | None = None
         self._term = 0
         """The one that it is writing in, or 0."""
+        self._well_at = 0.0
 
     @property
     def leads(self) -> bool:
@@ -83,19 +84,21 @@ class FleetProjector(Projector):
                 raise Unavailable("the projector has not tried the event yet, and will when it can")
 
     def _report_to_others(self) -> Report:
-        if not self._term:
-            return Report(None, self.trouble, failing=bool(self.trouble))
-        silent = not self._upgrading and time.monotonic() - self._answered_at > _GIVE_WAY_SECONDS
+        if self._term != (self._election.term if self._election else 0) or not self._term:
+            # Its thread is still in a call from before the election, which may never return.
+            return Report(None, self.trouble, failing=True)
+        failing = time.monotonic() - self._well_at > _GIVE_WAY_SECONDS
         position = 0 if self._upgrading else self.position if self._located else None
         problem = self.problem if self._located else self.trouble or self._upgrading
-        return Report(position, problem, failing=silent or bool(self.trouble))
+        return Report(position, problem, failing)
 
     def _carries_on(self) -> bool:
         return super()._carries_on() and self._term == (self._election.term if self._election else 0)
 
     def _work(self) -> None:
         if (term := self._election.term if self._election else 0) != self._term:
-            self._term, self._located, self._upgrading, self._answered_at = term, False, None, time.monotonic()
+            self._answered_at = self._well_at = time.monotonic()
+            self._located, self._upgrading, self._term = False, None, term
             self._high_water.reach(self._journal.projected())
             if not term and isinstance(self._projection, ProjectionProcess):
                 self._projection.close()
@@ -114,6 +117,10 @@ class FleetProjector(Projector):
                         self._projection.retry(entry)
                 finally:
                     self._shared.end_retry(position)
+
+    def _log_progress(self, progress: str | None) -> None:
+        self._well_at = time.monotonic()
+        super()._log_progress(progress)
 
     def _announce(self, trouble: str | None) -> None:
         super()._announce(trouble)

@@ -48,11 +48,17 @@ class Committer:
                 return
             del waiting, group  # A large batch must not stay in memory until the next event comes.
 
+    def _take_waiting(self) -> list[_Request]:
+        with self._closing:
+            count = self._requests.qsize() - self._closed  # The last is then the signal to stop.
+            return [request for _ in range(count) if (request := self._requests.get())]
+
     def _commit(self, group: list[_Request]) -> None:
         try:
             self._journal.append([event for events, _ in group for event in events])
         except Exception as error:
-            for _, stored in group:
+            # Those that came during a hang have waited as long as a producer will.
+            for _, stored in [*group, *(self._take_waiting() if isinstance(error, Unavailable) else ())]:
                 stored.set_exception(error)
         else:
             for _, stored in group:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from graph_lineage.journal import rows
-from graph_lineage.journal.records import Execute, Malformed, marks
+from graph_lineage.journal.records import Execute, Malformed, NewEvent, marks
 from graph_lineage.journal.rows import Row, StoredRow
 from graph_lineage.journal.store import FORMAT_VERSION, ROWS_AT_ONCE, Journal
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
@@ -39,6 +39,7 @@ _AS_FORMAT_2 = """
 CREATE TEMP VIEW events AS
 SELECT position, digest, received, '' AS sender, NULL AS checksum, base, difference FROM main.events
 """
+_MOST_ROWS_IN_A_PAGE = 200
 _SELECT = f"SELECT {rows.SELECTED} FROM {rows.JOINED} WHERE position"
 
 
@@ -48,6 +49,8 @@ class SqliteJournal(Journal):
         super().__init__()
         self.path, self.folder, self.name = path, path.parent, str(path)
         self._write_lock, self._read_lock = threading.Lock(), threading.Lock()
+        self._is_reindexed = False
+        self._damaged_near: int | None = None
         try:
             self._writer = self._connect()
             version = self._prepare(new_id or uuid.uuid4().hex, migrate)
@@ -106,6 +109,23 @@ class SqliteJournal(Journal):
             draft.write_text(f"{position}\n")
             draft.replace(self.path.with_name("projected"))
 
+    def append(self, events: Sequence[NewEvent]) -> int:
+        try:
+            return super().append(events)
+        except Malformed:
+            if self._is_reindexed:
+                raise
+        self._is_reindexed = True  # It reads the whole journal, so once must do.
+        self._change("REINDEX")
+        return super().append(events)
+
+    def refresh(self) -> int:
+        try:
+            return super().refresh()
+        except Malformed:
+            self.last_position = int(self._query("SELECT seq FROM sqlite_sequence WHERE name = 'events'")[0][0])
+            return self.last_position
+
     def count_after(self, position: int) -> int:
         try:
             return super().count_after(position)
@@ -125,7 +145,7 @@ class SqliteJournal(Journal):
                     execute("ROLLBACK", ())
 
     @contextmanager
-    def _reading(self) -> Iterator[Execute]:
+    def _reading(self, *, large: bool = False) -> Iterator[Execute]:
         with self._read_lock:
             yield _executing(self._reader, "read")
 
@@ -147,6 +167,8 @@ class SqliteJournal(Journal):
         self.refresh()
 
     def select(self, execute: Execute, after: int, most_events: int, most_bytes: int) -> list[StoredRow]:
+        if self._damaged_near is not None and 0 <= after - self._damaged_near < _MOST_ROWS_IN_A_PAGE:
+            return self._select_by_index(execute, after, most_events)  # A seek into that page may pass over rows.
         found: list[StoredRow] = []
         query = f"{_SELECT} > ? ORDER BY position"
         with suppress(Malformed), _translated("read"), closing(self._reader.execute(query, (after,))) as cursor:
@@ -160,18 +182,20 @@ class SqliteJournal(Journal):
                 most_bytes -= _size(stored)
             else:
                 return found
-        return found[:-1] or self._select_by_index(execute, after)
+        self._damaged_near = found[-2].position if found[1:] else after
+        return found[:-1] or self._select_by_index(execute, after, most_events)
 
-    def _select_by_index(self, execute: Execute, after: int) -> list[StoredRow]:
+    def _select_by_index(self, execute: Execute, after: int, most_events: int) -> list[StoredRow]:
         """Where the table is damaged, the index of digests still tells which positions there are."""
-        query = "SELECT min(+position) FROM main.events INDEXED BY sqlite_autoindex_events_1 WHERE +position > ?"
-        [(position,)] = execute(query, (after,))
-        if position is None:
-            return []
-        with suppress(Malformed):
-            if found := execute(f"{_SELECT} = ?", (position,)):
-                return [rows.stored_row(found[0])]
-        return [StoredRow(position, rows.UNREADABLE, None)]
+        query = """SELECT position, digest FROM main.events INDEXED BY sqlite_autoindex_events_1
+                   WHERE +position > ? ORDER BY +position LIMIT ?"""
+        found = []
+        for position, digest in execute(query, (after, min(most_events, ROWS_AT_ONCE))):
+            found.append(StoredRow(position, rows.UNREADABLE._replace(digest=digest), None))
+            with suppress(Malformed):
+                if selected := execute(f"{_SELECT} = ? AND +digest = ?", (position, digest)):
+                    found[-1] = rows.stored_row(selected[0])
+        return found
 
     def read_base(self, execute: Execute, base: int) -> bytes | None:
         with suppress(Malformed):
@@ -218,6 +242,6 @@ def _translated(verb: str) -> Iterator[None]:
     except sqlite3.OperationalError as error:
         raise Unavailable(f"the journal cannot be {verb}: {error}") from error
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_CORRUPT:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CONSTRAINT):
             raise
         raise Malformed(f"the journal cannot be {verb}: {error}; `backup` saves what can still be read") from error

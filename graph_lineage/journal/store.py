@@ -144,7 +144,7 @@ class Journal(ABC):
     def read(self, after: int, most_events: int = 1000, most_bytes: int = 8_000_000) -> list[Entry]:
         """The next events in order: at least one, if there is any. A damaged one has `damage` and no body."""
         entries = []
-        with self._reading() as execute:
+        with self._reading(large=True) as execute:
             for stored in self.select(execute, after, most_events, most_bytes):
                 entries.append(self.decoder.entry(stored, partial(self.read_base, execute)))
                 most_bytes -= len(entries[-1].body)
@@ -234,8 +234,8 @@ class Journal(ABC):
         """Lets a row be deleted whose digest is not the one that the index holds for it."""
 
     @abstractmethod
-    def _reading(self) -> AbstractContextManager[Execute]:
-        """Never waits for a write."""
+    def _reading(self, *, large: bool = False) -> AbstractContextManager[Execute]:
+        """Never waits for a write. A `large` read may bring megabytes, and is given the time for that."""
 
     @abstractmethod
     def _writing(self) -> AbstractContextManager[Execute]:

@@ -29,10 +29,13 @@ class _Source:
     def __init__(self, journal: Journal, is_stopped: bool, earlier: Sequence[Move]) -> None:
         self.journal, self.is_stopped = journal, is_stopped
         self.position, self.digest = 0, b""
+        self.settled = 0
+        """Up to here its set-aside list was copied for good, and the shared one may have changed since."""
         self.damage: list[str] = []
         for move in earlier:  # It may have been restored from a backup since.
             if move.journal == journal.id and journal.digest_at(move.position) == move.digest:
                 self.position, self.digest = move.position, move.digest
+                self.settled = move.position if move.retired else self.settled
         self.start = self.position
 
     def unread(self) -> Iterator[Entry]:
@@ -99,7 +102,7 @@ def _new(entry: Entry) -> NewEvent:
 
 
 def _copy_set_aside(source: _Source, target: SharedJournal) -> None:
-    for listed in source.journal.list_set_aside():
+    for listed in source.journal.list_set_aside(source.settled):
         entry = source.journal.entry(listed.position)
         if entry and not entry.damage and (position := target.position_of(entry.digest)):
             target.set_aside(position, listed.reason)

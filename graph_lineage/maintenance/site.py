@@ -65,7 +65,8 @@ class Site:
         positions = []
         for journal in self.journals:
             position, digest = held.get(journal.id, meta.Checkpoint())
-            if position and (journal.digest_at(position) or b"").hex() != digest:
+            last = journal.entry(position)
+            if position and not (last and (last.damage or last.digest.hex() == digest)):
                 raise LineageError(
                     f"the graph holds events that {journal.name} does not: if the journal was restored, start its "
                     "server"

@@ -1,5 +1,6 @@
 """What every kind of journal promises."""
 
+import threading
 import time
 from contextlib import closing
 
@@ -93,6 +94,26 @@ def test_closing_the_committer_finishes_what_was_submitted_and_refuses_more(stor
     assert journal.count_after(0) == 20
     with pytest.raises(Unavailable):
         committer.submit([wide_run(21)])
+
+
+def test_events_that_queued_behind_a_hang_are_refused_with_it_and_later_ones_are_stored(store, monkeypatch):
+    journal, hanging, over = store.open(), threading.Event(), threading.Event()
+
+    def hang(events):
+        monkeypatch.undo()
+        hanging.set()
+        over.wait()
+        raise Unavailable("no answer")
+
+    monkeypatch.setattr(journal, "append", hang)
+    with closing(Committer(journal, lambda: None)) as committer:
+        first = committer.submit([wide_run(1)])
+        hanging.wait()
+        second = committer.submit([wide_run(2)])
+        over.set()
+        assert first.exception() is second.exception() is not None
+        committer.submit([wide_run(3)]).result()
+    assert bodies(journal.entries()) == [wide_run(3).body]
 
 
 def test_an_event_packed_ahead_is_packed_again_if_its_base_was_replaced(store):

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from graph_lineage.journal.opening import open_existing, open_journal
 from graph_lineage.journal.sqlite import FILE_NAME
+from graph_lineage.journal.store import NewEvent
 from tests.journal.events import flipped, wide_run
 from tests.ops.helpers import assert_equals_a_clean_replay, run
 from tests.support import events as ol
@@ -59,6 +60,25 @@ def test_a_damaged_page_costs_only_its_own_events(tmp_path):
         entries = list(journal.entries())
     assert [entry.position for entry in entries] == list(range(1, 121))
     assert all(entry.damage or entry.body == wide_run(entry.position - 1).body for entry in entries)
+
+
+def test_no_flip_anywhere_in_a_page_or_an_index_loses_an_event_without_naming_it(tmp_path):
+    events = [NewEvent(b'{"n":%d}' % number, b"family") for number in range(40)]
+    with closing(open_journal(tmp_path)) as journal:
+        journal.append(events)
+        digest = journal.digest_at(20)
+    path = tmp_path / FILE_NAME
+    content = path.read_bytes()
+    in_table, in_index = content.index(digest), content.rindex(digest)
+    for bit in [*range(8 * (in_table - 10), 8 * in_table, 2), 8 * in_index]:
+        path.write_bytes(flipped(content, bit))
+        with closing(open_existing(tmp_path)) as journal:
+            entries = list(journal.entries())
+        assert len(entries) == 40
+        assert all(it.damage or it.body == event.body for it, event in zip(entries, events, strict=True))
+    with closing(open_journal(tmp_path)) as journal:
+        journal.append(events)
+        assert {entry.body for entry in journal.entries()} == {event.body for event in events}
 
 
 def test_every_command_names_the_one_event_and_goes_on_and_sending_it_again_heals_it(start_server, tmp_path):

@@ -7,6 +7,8 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
+from graph_lineage.api.auth.middleware import AuthMiddleware
+from graph_lineage.api.auth.settings import AuthSettings
 from graph_lineage.journal.opening import open_shared, open_watched
 from graph_lineage.journal.postgres import election
 from graph_lineage.journal.shared import Report
@@ -101,6 +103,14 @@ def test_a_silent_or_failing_projector_is_replaced(watched, monkeypatch):
             running.set()
             failing.set()
             wait_until(lambda: first.term > 1, "the second to give way")
+
+
+def test_a_server_that_could_not_read_the_keys_lets_nobody_in_from_the_network(postgres, tmp_path):
+    with closing(open_shared(postgres.uri, serving=True)) as journal:
+        guards = [AuthMiddleware(AuthSettings(), tmp_path, host, journal) for host in ("0.0.0.0", "127.0.0.1")]
+        assert [guard.keyring.is_locked() for guard in guards] == [True, True]
+        journal.watch()
+        assert [guard.keyring.is_locked() for guard in guards] == [True, False]
 
 
 def test_commands_make_no_journal_and_refuse_a_newer_one(postgres, tmp_path):

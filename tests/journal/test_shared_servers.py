@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 
@@ -108,6 +109,26 @@ def test_servers_with_roles_read_each_others_writes_and_hold_no_state(postgres, 
 
 
 @pytest.mark.slow
+def test_no_event_is_skipped_after_postgresql_goes_back_in_time(postgres, make_server):
+    server = make_server(journal=postgres.uri)
+    server.send(copy_to("b"))
+    postgres.stop()
+    data, earlier = postgres.folder / "data", postgres.folder / "earlier"
+    subprocess.run(["cp", "-a", data, earlier], check=True)
+    postgres.start()
+    for name in "cde":
+        accepted(server, copy_to(name))
+    wait_until(lambda: len(readers(server)) == 4, "the projection")
+    postgres.stop()
+    shutil.rmtree(data)
+    earlier.rename(data)
+    postgres.start()
+    accepted(server, copy_to("f"))
+    wait_until(lambda: not readiness(server), "the server to recover")
+    assert readers(server) == set("bcdef")
+
+
+@pytest.mark.slow
 def test_a_frozen_projector_is_replaced_and_does_no_harm_when_it_wakes(postgres, neo4j_database, serve_process):
     env = neo4j_database.environment | {"GRAPH_LINEAGE_JOURNAL": postgres.uri}
     first = serve_process("--role", "project", env=env)
@@ -182,10 +203,13 @@ def test_folders_are_moved_repeatably_and_the_graph_carries_on(postgres, make_se
     assert_equals_a_clean_replay(*storage_of(server))
 
 
-def test_a_folder_of_the_first_release_is_moved_and_its_graph_upgraded(postgres, start_server, tmp_path):
+@pytest.mark.parametrize("engine", ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
+def test_a_folder_of_the_first_release_is_moved_and_its_graph_upgraded(postgres, make_server, neo4j_if_used, tmp_path):
+    if neo4j_if_used:
+        frozen_folders.load_format_1(neo4j_if_used)
     folder = frozen_folders.unpack(tmp_path / "old")
     assert "Added 26 events and 1 key" in run("move-journal", folder, "--journal", postgres.uri).stdout
-    server = start_server(journal=postgres.uri, data_dir=folder)
+    server = make_server(journal=postgres.uri, data_dir=folder)
     assert server.service.catch_up(120)
     assert server.status() == {"pendingEvents": 0, "failedEvents": 1}
     assert ask.reached(server, "view.x") == {"alias.x", "a.y"}

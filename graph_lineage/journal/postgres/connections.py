@@ -31,7 +31,7 @@ class Connection:
     """For one thread at a time."""
 
     def __init__(self, address: Address, seconds: float) -> None:
-        self._address, self.seconds = address, seconds
+        self._address, self._seconds = address, seconds
         self._deadline: float | None = None
         self._expired = False
         try:
@@ -44,15 +44,16 @@ class Connection:
             self.close()
             raise LineageError(f"the journal at {address.name} needs PostgreSQL {_OLDEST_SERVER} or later")
 
-    def execute(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        self._deadline = time.monotonic() + self.seconds + _size(parameters) / _BYTES_A_SECOND
+    def execute(self, statement: str, parameters: Sequence[Any] = (), *, more_seconds: float = 0) -> list[Any]:
+        seconds = self._seconds + more_seconds + _size(parameters) / _BYTES_A_SECOND
+        self._deadline = time.monotonic() + seconds
         try:
             cursor = self._connection.execute(
                 statement.replace("?", "%b").encode(), parameters or None, binary=bool(parameters)
             )
             return cursor.fetchall() if cursor.description else []
         except psycopg.Error as error:
-            cause = f"no answer in {self.seconds:g} s" if self._expired else self._address.cause(error)
+            cause = f"no answer in {seconds:.0f} s" if self._expired else self._address.cause(error)
             raise self._failure(cause) from None
         finally:
             self._deadline = None

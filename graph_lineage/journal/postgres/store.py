@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from graph_lineage.journal import rows
 from graph_lineage.journal.postgres import schema
@@ -22,6 +23,7 @@ _log = logging.getLogger(__name__)
 _SERVER_SECONDS = 3.0
 """For a statement. Producers give up after five."""
 _COMMAND_SECONDS = 600.0
+_LARGE_READ_SECONDS = 30.0
 _MOST_COUNTED = 100_000
 
 # A sequence alone would let a later number commit first, and a reader pass over the earlier one. So positions are
@@ -101,7 +103,7 @@ class PostgresJournal(SharedJournal):
         return AdvisoryLockElection(self._connections.connect, report)
 
     def projected(self) -> int:
-        return min(self.view.furthest, self.last_position)
+        return min(max(self.view.furthest, self.view.position), self.last_position)
 
     def note_projected(self, position: int) -> None:
         with suppress(Unavailable), self._connection() as connection:
@@ -198,9 +200,9 @@ class PostgresJournal(SharedJournal):
             connection.execute("COMMIT")
 
     @contextmanager
-    def _reading(self) -> Iterator[Execute]:
+    def _reading(self, *, large: bool = False) -> Iterator[Execute]:
         with self._connection() as connection:
-            yield connection.execute
+            yield partial(connection.execute, more_seconds=_LARGE_READ_SECONDS * large)
 
     @contextmanager
     def _writing(self) -> Iterator[Execute]:
