@@ -65,7 +65,8 @@ class FleetProjector(Projector):
 
     def start(self) -> None:
         if self._stands:
-            self._election = self._shared.stand_for_election(self._report_to_others)
+            # One that cannot reach the graph, or is refused by it, would only hold up the others.
+            self._election = self._shared.stand_for_election(self._report_to_others, lambda: self._located)
         super().start()
 
     def stop(self) -> None:

@@ -73,7 +73,8 @@ class SharedJournal(Journal):
         """For a server: from now on, follow the other servers' writes, and fail fast while the database is away."""
 
     @abstractmethod
-    def stand_for_election(self, report: Callable[[], Report]) -> Election: ...
+    def stand_for_election(self, report: Callable[[], Report], is_able: Callable[[], bool] = lambda: True) -> Election:
+        """It is elected only while it `is_able`."""
 
     @abstractmethod
     def changing_file(self, name: str) -> AbstractContextManager[bytearray]:

@@ -92,17 +92,22 @@ def test_servers_with_roles_read_each_others_writes_and_hold_no_state(postgres, 
     assert "ask one with --role ingest" in query.post(WEBHOOK, copy_to("c")).json()["error"]
     assert "ask one with --role query" in ingest.post("/graphql", {}).json()["error"]
 
-    second = make_server(journal=postgres.uri, max_clock_skew=0)
+    refused = make_server(journal=postgres.uri, role_prefix="other.")
+    wait_until(lambda: "refused by the graph" in (readiness(refused) or ""), "the refusal")
+    second = make_server(journal=postgres.uri)
     assert [metrics(it)["projecting"] for it in (ingest, query, first, second)] == [0, 0, 1, 0]
     first.stop()
     ingest.post(WEBHOOK, copy_to("c"))
     assert readers(query) == readers(second) == {"b", "c"}
     wait_until(lambda: not readiness(query), "the new projector's report")
-    assert query.http.post("/api/v1/admin/set-aside/2/retry").json()["projected"]
-    assert readers(query) == {"b", "c", "never"}
+    assert [metrics(it)["projecting"] for it in (refused, second)] == [0, 1]
+    refused.stop()
+    query.service.journal.set_aside(1, "a fault that has passed")
+    retried = [query.http.post(f"/api/v1/admin/set-aside/{it}/retry").json()["projected"] for it in (1, 2)]
+    assert retried == [True, False]
 
-    anywhere = [*storage_of(query), "--max-clock-skew=0"]
-    assert run("rebuild", *anywhere).stdout.startswith("Replayed 3 events; 0 were")
+    anywhere = storage_of(query)
+    assert run("rebuild", *anywhere).stdout.startswith("Replayed 3 events; 1 were")
     assert run("prune", "--before", "1d", *anywhere).exit_code == 0
     assert_equals_a_clean_replay(*anywhere)
     assert not list(tmp_path.iterdir())

@@ -26,6 +26,7 @@ _SESSION = """
 SET idle_session_timeout = '{}s'; SET synchronous_commit = off;
 SET application_name = 'graph-lineage election'
 """
+_TRY = f"SELECT CASE WHEN ? THEN pg_try_advisory_lock({PROJECTOR_LOCK}) END"
 _RIVALS = """
 SELECT 1 FROM pg_stat_activity
 WHERE datname = current_database() AND application_name = 'graph-lineage election' AND pid != pg_backend_pid()
@@ -37,8 +38,10 @@ RETURNING (SELECT id FROM about)
 
 
 class AdvisoryLockElection(Election):
-    def __init__(self, connect: Callable[[], Connection], report: Callable[[], Report]) -> None:
-        self._connect, self._report = connect, report
+    def __init__(
+        self, connect: Callable[[], Connection], report: Callable[[], Report], is_able: Callable[[], bool]
+    ) -> None:
+        self._connect, self._report, self._is_able = connect, report, is_able
         self._terms, self._term, self._until = 0, 0, 0.0
         self._news, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="election", daemon=True)
@@ -62,7 +65,7 @@ class AdvisoryLockElection(Election):
             with suppress(LineageError), closing(self._connect()) as connection:
                 connection.execute(_SESSION.format(_SILENT_SECONDS))
                 while not self._stopping.is_set():
-                    if connection.execute(f"SELECT pg_try_advisory_lock({PROJECTOR_LOCK})")[0][0]:
+                    if connection.execute(_TRY, (self._is_able(),))[0][0]:
                         self._lead(connection)
                         break
                     self._stopping.wait(_BEAT_SECONDS)

@@ -99,8 +99,8 @@ class PostgresJournal(SharedJournal):
     def find_end(self) -> Future[int]:
         return self._monitor.ask() if self._watching else super().find_end()
 
-    def stand_for_election(self, report: Callable[[], Report]) -> Election:
-        return AdvisoryLockElection(self._connections.connect, report)
+    def stand_for_election(self, report: Callable[[], Report], is_able: Callable[[], bool] = lambda: True) -> Election:
+        return AdvisoryLockElection(self._connections.connect, report, is_able)
 
     def projected(self) -> int:
         return min(max(self.view.furthest, self.view.position), self.last_position)
