@@ -12,6 +12,7 @@ from graph_lineage.graph.engine import has_nothing_to_do
 from graph_lineage.graph.write.batch import Batch
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
 from graph_lineage.model import runs
+from graph_lineage.openlineage.inferred import answer
 from graph_lineage.server.service import open_translator
 from graph_lineage.settings import Settings
 from tests.acceptance.test_cost import operators
@@ -69,6 +70,13 @@ def statements_that_add_up(number):
     return ol.write("session", "t", {"x": f"s{number}.x"}, producer=ol.ACL_PRODUCER, at=number)
 
 
+def sql_between_schemas(number):
+    """The source's schema alternates, and each statement in between is read with the one of its time."""
+    if number % 2:
+        return ol.write("copy", "t", inputs=["s"], job_facets={"sql": ol.facet(query="select * from s")}, at=number)
+    return ol.write("load", "s", fields=["x", f"v{number % 4}"], at=number)
+
+
 OTHER_SHAPES = {
     it.__name__: it
     for it in (
@@ -81,6 +89,7 @@ OTHER_SHAPES = {
         dated_folders,
         replacements,
         statements_that_add_up,
+        sql_between_schemas,
     )
 }
 PLANNED = set()
@@ -106,7 +115,10 @@ def cost_of(database, events):
     with open_translator(Settings()) as translator, database.driver.session() as session:
         transaction = session.begin_transaction()
         for event in events:
-            Batch(Workspace(execute, WriterMemory())).add([translator.translate(event)])
+            waiting = Batch(Workspace(execute, WriterMemory())).add([translator.translate(event)])
+            while waiting.any:
+                answers = [answer(translator.analyse, *each) for each in waiting.questions.items()]
+                waiting = Batch(Workspace(execute, WriterMemory())).add([], answers)
         transaction.rollback()
     return cost
 
