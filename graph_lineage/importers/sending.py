@@ -1,0 +1,56 @@
+"""An import into a running server."""
+
+from collections.abc import Callable
+
+from graph_lineage.client import Client
+from graph_lineage.client.http import LARGEST_PAGE
+from graph_lineage.importers.snapshot import Inventory, Json, Plan, Snapshot, Subject, plan_import
+from graph_lineage.model.errors import BadInput, Unavailable
+from graph_lineage.util.text import printable
+
+_INVENTORY = (
+    "query Inventory($namespace: String!, $name: String!) { job(namespace: $namespace, name: $name) { facets } }"
+)
+_DATASETS = f"""query Dropped($namespace: String!, $after: String) {{
+  page: datasets(namespace: $namespace, first: {LARGEST_PAGE}, after: $after) {{ items {{ name dropped }} next }}
+}}"""
+
+
+def plan_against(server: Client, snapshot: Snapshot, now: int, *, everything: bool = False) -> Plan:
+    """Only reads."""
+    job = server.graphql(_INVENTORY, snapshot.scope._asdict())["job"]
+    last = Inventory.read(snapshot.scope, job["facets"] if job else {})
+    resend = set(map(Subject.of, snapshot.events)) if everything or not job else _dropped_by_others(server, snapshot)
+    if server.stale:
+        raise Unavailable(f"the graph at {server.url} is behind, so what the last import left is unknown: try again")
+    return plan_import(snapshot, last, now, resend)
+
+
+def _dropped_by_others(server: Client, snapshot: Snapshot) -> set[Subject]:
+    """A job that drops a table and makes it again ends its grants here, though they look unchanged to the importer."""
+    latest = {Subject.of(event): event["dataset"] for event in snapshot.events if "dataset" in event}
+    present = {subject for subject, dataset in latest.items() if not _is_drop(dataset)}
+    return present.intersection(
+        Subject("dataset", namespace, item["name"])
+        for namespace in {subject.namespace for subject in present}
+        for page in server.pages(_DATASETS, {"namespace": namespace})
+        for item in page["items"]
+        if item["dropped"]
+    )
+
+
+def _is_drop(dataset: Json) -> bool:
+    return bool(dataset.get("facets", {}).get("lifecycleStateChange", {}).get("lifecycleStateChange") == "DROP")
+
+
+def send_plan(server: Client, plan: Plan, on_progress: Callable[[int], object]) -> None:
+    """The new inventory goes last, and only if nothing was refused, so that the next import sends the rest again."""
+    for events in (plan.opening, plan.endings + plan.changes, plan.closing):
+        refusals = []
+        for delivery in server.deliveries(events):
+            refusals += delivery.rejected
+            on_progress(delivery.accepted + len(delivery.rejected))
+        if refusals:
+            position, reason = refusals[0]
+            others = f" (and {len(refusals) - 1:,} more events)" if len(refusals) > 1 else ""
+            raise BadInput(printable(f"{server.url} refused {Subject.of(events[position]).name}{others}: {reason}"))
