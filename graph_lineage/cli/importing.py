@@ -57,7 +57,7 @@ def deliver(snapshot: Snapshot, found: str, output: str | None, resend: bool, ur
 def _write(snapshot: Snapshot, path: str, resend: bool) -> Plan:
     """The file gets the whole state, and ends whatever its earlier versions held besides."""
     earlier = _earlier_events(snapshot, path)
-    last = Inventory.read(snapshot.scope, earlier.pop()["job"]["facets"] if earlier else {})
+    last = Inventory.read(snapshot.scope, earlier.pop()["job"].get("facets", {}) if earlier else {})
     present = digests_of(snapshot)
     difference = plan_import(snapshot, last, now(), present if resend else ())
     if last.instant and not difference.closing:
@@ -86,4 +86,4 @@ def _earlier_events(snapshot: Snapshot, path: str) -> list[Json]:
         subjects = list(map(Subject.of, events))
     except (LineageError, ValueError, KeyError, TypeError):
         return []
-    return events if subjects[-1:] == [Subject("job", *snapshot.scope)] else []
+    return events if subjects[-1:] == [Subject.of({"job": snapshot.scope._asdict()})] else []

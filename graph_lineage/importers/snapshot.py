@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.names import JobName, content_id
+from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import format_instant
 from graph_lineage.util.text import printable
 
@@ -32,8 +33,9 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, event: Json) -> "Subject":
+        """With secrets hidden, as they are in an inventory that is read back."""
         kind: Literal["dataset", "job"] = "dataset" if "dataset" in event else "job"
-        return cls(kind, event[kind]["namespace"], event[kind]["name"])
+        return cls(kind, redact_text(event[kind]["namespace"]), redact_text(event[kind]["name"]))
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,8 @@ def digests_of(snapshot: Snapshot) -> dict[Subject, str]:
     digests: dict[Subject, str] = {}
     for event in snapshot.events:
         subject = Subject.of(event)
+        if not all(subject):  # The server would refuse its ending too, and so every later import.
+            raise BadInput(f"a {subject.kind} has an empty {'name' if subject.namespace else 'namespace'}")
         content = digests.get(subject, "").encode() + orjson.dumps(event, option=orjson.OPT_SORT_KEYS)
         digests[subject] = content_id(content)[:16]
     return digests
