@@ -6,7 +6,7 @@ CALL () {
   RETURN source
   UNION
   UNWIND $ids AS id
-  MATCH (start:Field {lineageId: id})
+  MATCH (start:Field {lineageId: id}) USING INDEX SEEK start:Field(lineageId)
   MATCH (start)-[edge:FLOWS_TO|AFFECTS|HAS_FIELD
                 WHERE edge.validTo IS NULL OR (edge.validTo > $since AND edge.validFrom < $until AND (edge.direct OR $indirect))
         ]->{1,12}(source)

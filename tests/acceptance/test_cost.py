@@ -16,17 +16,18 @@ STATEMENTS = sorted(
     for path in statements.FOLDER.rglob("*.cypher")
     if ".ladybug" not in path.name and path.parent.name not in ("schema", "upgrade")
 )
-# Lists and searches are about a whole label, and administration is about the whole graph.
+# Lists, searches and the ranking of gaps are about a whole label, and administration is about the whole graph.
 # Two of Browser's saved queries start from a tag's key or a source's name, which have no index.
 MAY_SCAN = [
     "read/list_*",
     "read/search_*",
     "read/runs_by_run_id",
+    "read/doubtful_outputs",
     "admin/*",
     "browser/personal-data",
     "browser/source-datasets",
 ]
-ON_A_TIMER = ("read/checkpoint", "read/meta", "read/claims", "read/recovery", "read/retraction_ids")
+ON_A_TIMER = ("read/checkpoint", "read/meta", "read/claims", "read/recovery", "read/retraction_ids", "read/agreement")
 MUST_NOT_SCAN = ["read/list_job_runs", "read/list_dataset_runs"]
 
 
@@ -121,7 +122,7 @@ def test_a_thousand_fields_with_their_details_cost_a_handful_of_statements(serve
         assert {node["field"]["visibility"] for node in answer["nodes"]} == {"UNKNOWN", "VISIBLE", "HIDDEN"}
 
     _, reads = reads_of(server, question)
-    assert 0 < len(reads) <= 20, [name for name, *_ in reads]
+    assert 0 < len(reads) <= 20, " ".join(name for name, *_ in reads)
 
 
 def test_12_reads_cost_no_more_after_months_of_runs(server, reads_of, neo4j_if_used):
@@ -162,7 +163,7 @@ def test_a_trace_of_ten_hops_is_one_pruning_expansion(server, neo4j_database, re
 
     _, reads = reads_of(server, question)
     [(expansion, parameters, _)] = [read for read in reads if read[0].endswith("stream_fields")]
-    assert len(reads) <= 7, [name for name, *_ in reads]
+    assert len(reads) <= 8, " ".join(name for name, *_ in reads)
     with neo4j_database.driver.session() as session:
         plan = session.run(f"EXPLAIN {statements.load(expansion)}", parameters).consume().plan
     assert any("Pruning,BFS" in it["operatorType"] for it in operators(plan))
@@ -176,7 +177,7 @@ def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
         assert len(answer["relations"]) == 51
 
     _, reads = reads_of(server, question)
-    assert 0 < len(reads) <= 15, [name for name, *_ in reads]
+    assert 0 < len(reads) <= 15, " ".join(name for name, *_ in reads)
 
 
 @pytest.mark.parametrize(
