@@ -1,5 +1,7 @@
 import type { Page } from "@playwright/test";
+import { now, write } from "./support/events";
 import { choose, daysAgo, expect, line, row, test, url } from "./support/fixtures";
+import { send } from "./support/server";
 import { CUSTOMERS, EMAIL } from "./support/views";
 
 function tableRow(page: Page, table: string, text: string | RegExp) {
@@ -45,6 +47,7 @@ test("a dataset's role matrix goes back through its history", async ({ page }) =
 
 test("each exposure opens its path in the graph", async ({ page }) => {
   await page.goto(url({ page: "exposures" }));
+  await expect(tableRow(page, "Exposures", "No grant")).toHaveCount(2);
   await tableRow(page, "Exposures", "Same origin").getByRole("link", { name: "Show the path" }).click();
   await expect(row(page, CUSTOMERS.dataset, "birth_date")).toContainText("restricted");
   await expect(row(page, "portal.support.callers", "date_of_birth")).toContainText("exposed");
@@ -58,7 +61,31 @@ test("each exposure opens its path in the graph", async ({ page }) => {
 
   await page.goBack();
   await choose(page, "Time", "7 days ago");
+  await expect(page.getByRole("heading", { name: "None found, but the audit is incomplete" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Blind spots" })).toContainText("who reads raw.customers");
+});
+
+test("only a complete audit says that there are no exposures, and a trace names its blind spots", async ({
+  page,
+  emptyServer,
+}) => {
+  const named = (name: string) => ({ namespace: "db", name });
+  const tags = [
+    { key: "acl.role.analyst", value: "select" },
+    { key: "acl.role.analyst", value: "masked", field: "email" },
+  ];
+  const facets = { schema: { fields: [{ name: "email" }] }, tags: { tags } };
+  await send(emptyServer.url, [{ ...now(), dataset: { ...named("people"), facets } }]);
+  await page.goto(url({ page: "exposures" }, emptyServer.url));
   await expect(page.getByRole("heading", { name: "No exposures" })).toBeVisible();
+
+  await send(emptyServer.url, [write({ job: named("opaque"), inputs: [named("people")], outputs: [named("copy")] })]);
+  await page.reload();
+  await expect(page.getByRole("heading", { name: "None found, but the audit is incomplete" })).toBeVisible();
+  await page.goto(url({ namespace: "db", dataset: "people", field: "email" }, emptyServer.url));
+  await expect(page.getByLabel("Notices")).toContainText("This trace may be incomplete: it has 1 blind spot.");
+  await page.getByRole("button", { name: "Show where" }).click();
+  await expect(page.locator(".blind-spots").getByRole("link", { name: "opaque" })).toBeVisible();
 });
 
 test("sources show what is attached now and what was", async ({ page }) => {

@@ -1,4 +1,4 @@
-import { keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { infiniteQueryOptions, keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { request, type Variables } from "./client";
 import { apiKey } from "./key";
 import type { Page } from "./types";
@@ -37,13 +37,24 @@ export function useAnswer<T>(query: string, variables: Variables = {}, { enabled
   });
 }
 
+function paging<P extends Page<unknown>>(query: string, variables: Variables) {
+  return infiniteQueryOptions({
+    queryKey: ["pages", query, variables],
+    queryFn: ({ pageParam, signal }) => request<{ page: P }>(query, { ...variables, after: pageParam }, signal),
+    initialPageParam: null as string | null,
+    getNextPageParam: (last) => last.page.next,
+  });
+}
+
 /** Pages through a query that takes `$after` and names its result `page`. */
 export function usePages<T>(query: string, variables: Variables = {}) {
   return useInfiniteQuery({
-    queryKey: ["pages", query, variables],
-    queryFn: ({ pageParam, signal }) => request<{ page: Page<T> }>(query, { ...variables, after: pageParam }, signal),
-    initialPageParam: null as string | null,
-    getNextPageParam: (last) => last.page.next,
+    ...paging<Page<T>>(query, variables),
     select: (data) => data.pages.flatMap(({ page }) => page.items),
   });
+}
+
+/** What the first page of `usePages` says beside its items. The two share one request. */
+export function useFirstPage<T>(query: string, variables: Variables): T | undefined {
+  return useInfiniteQuery(paging<T & Page<unknown>>(query, variables)).data?.pages[0]?.page;
 }

@@ -69,7 +69,15 @@ export interface Access {
   rowFiltered: boolean;
 }
 
-export type ExposureKind = "DOWNSTREAM" | "SAME_ORIGIN";
+export type ExposureKind = "DOWNSTREAM" | "SAME_ORIGIN" | "NO_GRANT";
+
+export const BLIND_SPOT = "kind message dataset { namespace name } job { namespace name }";
+export interface BlindSpot {
+  kind: string;
+  message: string;
+  dataset: Named;
+  job: Named | null;
+}
 
 export function fieldRef({ dataset, name }: Pick<FieldName, "dataset" | "name">) {
   return { namespace: dataset.namespace, dataset: dataset.name, field: name };

@@ -1,6 +1,6 @@
-import { GitCompareArrows, Info, type LucideIcon, Scissors, ShieldAlert } from "lucide-react";
+import { GitCompareArrows, Info, type LucideIcon, Scissors, ShieldAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Notice } from "../api/types";
+import type { ExposureKind, Notice } from "../api/types";
 import { nodeLabel } from "../trace/labels";
 import type { Trace } from "../trace/model";
 import type { Tone } from "../ui/marks";
@@ -17,20 +17,37 @@ interface Remark {
   action?: [string, Partial<View>];
 }
 
+const RELATIONS: Record<ExposureKind, string> = {
+  DOWNSTREAM: "derives from it",
+  SAME_ORIGIN: "comes from the same origin",
+  NO_GRANT: "carries its data",
+};
+
 function exposureRemark({ exposure, start }: Trace): Remark[] {
   if (!exposure) return [];
-  const how = exposure.kind === "DOWNSTREAM" ? "which derives from it" : "which comes from the same origin";
-  const text = `${exposure.role} is kept from ${nodeLabel(start)}, yet can read ${nodeLabel(exposure.exposed)}, ${how}.`;
-  return [{ text, tone: "bad", icon: ShieldAlert, action: ["Show the whole trace", { exposed: "", panel: "" }] }];
+  const { role, kind, certain, exposed } = exposure;
+  const kept = kind === "NO_GRANT" ? "has no grant to read" : "is kept from";
+  const how = `${certain ? "" : "possibly "}${RELATIONS[kind]}`;
+  const text = `${role} ${kept} ${nodeLabel(start)}, yet can read ${nodeLabel(exposed)}, which ${how}.`;
+  const tone = certain ? "bad" : "warn";
+  return [{ text, tone, icon: ShieldAlert, action: ["Show the whole trace", { exposed: "", panel: "" }] }];
 }
 
-function comparisonRemark({ edges }: Trace, { compare }: View): Remark[] {
+function blindSpotRemark({ blindSpots }: Trace, { compare }: View): Remark[] {
+  if (!blindSpots.size) return [];
+  const text = `This ${compare ? "comparison" : "trace"} may be incomplete: it has ${count(blindSpots.size, "blind spot")}.`;
+  return [{ text, tone: "warn", icon: TriangleAlert, action: ["Show where", { panel: "blind-spots" }] }];
+}
+
+function comparisonRemark({ edges, differing }: Trace, { compare }: View): Remark[] {
   if (!compare) return [];
   const all = [...edges.values()];
   const counts = ["added", "removed", "changed"].map(
     (kind) => `${all.filter((e) => e.change === kind).length} ${kind}`,
   );
-  const text = `Edges since ${formatTime(compare)} UTC: ${counts.join(", ")}.`;
+  const unmarked = [...differing].filter((key) => !edges.get(key)?.change).length;
+  const rest = unmarked ? ` Not drawn: ${count(unmarked, "more difference")}, off these paths.` : "";
+  const text = `Edges since ${formatTime(compare)} UTC: ${counts.join(", ")}.${rest}`;
   return [{ text, tone: "accent", icon: GitCompareArrows, action: ["Stop comparing", { compare: "" }] }];
 }
 
@@ -66,6 +83,7 @@ export function remarksOf(scene: Scene, view: View): Remark[] {
   return [
     ...exposureRemark(trace),
     ...comparisonRemark(trace, view),
+    ...blindSpotRemark(trace, view),
     ...trace.notices.map(noticeRemark),
     ...omissions(scene, view),
   ];

@@ -46,15 +46,18 @@ query WhoSees {
   }
 }
 `,
-  `# Where can a role read what is masked or hidden from it elsewhere?
+  `# Where can a role read what is kept from it elsewhere?
 query Exposures {
   exposures {
     items {
       role
       kind
+      certain
       restricted { name dataset { name } }
       exposed { name dataset { name } }
     }
+    complete
+    blindSpots { kind message }
   }
 }
 `,

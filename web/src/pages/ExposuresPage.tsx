@@ -1,7 +1,8 @@
-import { ShieldCheck, Waypoints } from "lucide-react";
-import { usePages } from "../api/hooks";
-import { type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
-import { Page, Table } from "../ui/layout";
+import { ShieldCheck, ShieldQuestion, Waypoints } from "lucide-react";
+import { useFirstPage, usePages } from "../api/hooks";
+import { BLIND_SPOT, type BlindSpot, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
+import { BlindSpots } from "../ui/BlindSpots";
+import { Page, Section, Table } from "../ui/layout";
 import { ColumnLink } from "../ui/links";
 import { Badge } from "../ui/marks";
 import { Empty, Paged } from "../ui/states";
@@ -13,10 +14,23 @@ import type { View } from "../view/view";
 
 const QUERY = `query Exposures($role: String, $at: DateTime, $after: String) {
   page: exposures(role: $role, at: $at, after: $after) {
-    items { role kind restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} } path { direct } }
+    items { role kind certain restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} } path { direct } }
     next
+    complete
+    blindSpots { ${BLIND_SPOT} }
   }
 }`;
+
+const KINDS: Record<ExposureKind, string> = {
+  DOWNSTREAM: "Downstream",
+  SAME_ORIGIN: "Same origin",
+  NO_GRANT: "No grant",
+};
+
+interface Audit {
+  complete: boolean;
+  blindSpots: BlindSpot[];
+}
 
 interface Exposure {
   role: string;
@@ -38,22 +52,41 @@ function ColumnCell({ field }: { field: FieldName }) {
   );
 }
 
+/** Without a blind spot, only a graph that is behind makes an audit incomplete. */
+function doubtOf({ blindSpots }: Audit): string {
+  const cause = blindSpots.length ? count(blindSpots.length, "blind spot") : "Events that are not in the graph yet";
+  return `${cause} may hide exposures.`;
+}
+
+function NoneFound({ audit, role = "a role" }: { audit: Audit; role?: string }) {
+  return audit.complete ? (
+    <Empty icon={ShieldCheck} title="No exposures">
+      <p>Nothing that is kept from {role} can be read by it somewhere else.</p>
+    </Empty>
+  ) : (
+    <Empty icon={ShieldQuestion} title="None found, but the audit is incomplete" />
+  );
+}
+
 export function ExposuresPage() {
   const { role, at } = useView();
-  type Item = Exposure & { kind: ExposureKind; path: unknown[] };
-  const pages = usePages<Item>(QUERY, { role: role[0], at: at || undefined });
-  const none = (
-    <Empty icon={ShieldCheck} title="No exposures">
-      <p>Nothing that is masked or hidden from {role[0] ?? "a role"} can be read by it somewhere else.</p>
-    </Empty>
-  );
+  type Item = Exposure & { kind: ExposureKind; certain: boolean; path: unknown[] };
+  const variables = { role: role[0], at: at || undefined };
+  const pages = usePages<Item>(QUERY, variables);
+  const audit = useFirstPage<Audit>(QUERY, variables);
   return (
     <Page
       title="Exposures"
-      lead="Places where a role can read data that is masked or hidden from it elsewhere."
+      lead="Places where a role can read data that is kept from it elsewhere."
       actions={[<RoleMenu key="role" />, <TimeMenu key="time" only="instants" />]}
     >
-      <Paged pages={pages} empty={none}>
+      {audit && !audit.complete && (
+        <p className="notice" data-tone="warn">
+          <ShieldQuestion />
+          {doubtOf(audit)}
+        </p>
+      )}
+      <Paged pages={pages} empty={audit && <NoneFound audit={audit} role={role[0]} />}>
         {(exposures) => (
           <Table label="Exposures" columns={["Role", "Is kept from", "Yet can read", "How", "Proof"]}>
             {exposures.map((exposure) => (
@@ -64,7 +97,12 @@ export function ExposuresPage() {
                 <ColumnCell field={exposure.restricted} />
                 <ColumnCell field={exposure.exposed} />
                 <td>
-                  <Badge tone="bad">{exposure.kind === "DOWNSTREAM" ? "Downstream" : "Same origin"}</Badge>{" "}
+                  <Badge tone="bad">{KINDS[exposure.kind]}</Badge>{" "}
+                  {!exposure.certain && (
+                    <Badge tone="warn" title="An edge on its path may not carry the value">
+                      Possible
+                    </Badge>
+                  )}{" "}
                   <small>{count(exposure.path.length, "edge")}</small>
                 </td>
                 <td>
@@ -78,6 +116,11 @@ export function ExposuresPage() {
           </Table>
         )}
       </Paged>
+      {audit && audit.blindSpots.length > 0 && (
+        <Section title="Blind spots">
+          <BlindSpots spots={audit.blindSpots} />
+        </Section>
+      )}
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ShieldAlert, ShieldCheck } from "lucide-react";
+import { ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-react";
 import { request } from "../api/client";
 import { useAnswer } from "../api/hooks";
 import { DATASET, type Dataset, FIELD_NAME, type FieldName, type Named, type Page, RUN, type Run } from "../api/types";
@@ -24,7 +24,10 @@ const OVERVIEW = `query Overview {
 }`;
 
 const EXPOSURES = `query FirstExposures {
-  exposures(first: ${LISTED}) { items { role restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} } } }
+  exposures(first: ${LISTED}) {
+    items { role certain restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} } }
+    complete
+  }
 }`;
 
 interface Overview {
@@ -39,14 +42,15 @@ function isEmpty(overview?: Overview): boolean {
 }
 
 function Exposures() {
-  type Answer = { exposures: Page<{ role: string; restricted: FieldName; exposed: FieldName }> };
+  type Item = { role: string; certain: boolean; restricted: FieldName; exposed: FieldName };
+  type Answer = { exposures: Page<Item> & { complete: boolean } };
   return (
     <Loaded answer={useAnswer<Answer>(EXPOSURES)}>
       {({ exposures }) => (
         <div className="shelf">
           {exposures.items.map((exposure) => (
             <Link key={exposure.role + exposure.restricted.id + exposure.exposed.id} to={pathOfExposure(exposure)}>
-              <span className="mark large" data-tone="bad">
+              <span className="mark large" data-tone={exposure.certain ? "bad" : "warn"}>
                 <ShieldAlert />
               </span>
               <span className="two-lines">
@@ -54,12 +58,19 @@ function Exposures() {
                   <ColumnName field={exposure.restricted} />
                 </strong>
                 <small>
-                  {exposure.role} reads it as <ColumnName field={exposure.exposed} />
+                  {exposure.role} {exposure.certain ? "reads" : "possibly reads"} it as{" "}
+                  <ColumnName field={exposure.exposed} />
                 </small>
               </span>
             </Link>
           ))}
-          {!exposures.items.length && (
+          {!exposures.complete && (
+            <p className="muted">
+              <ShieldQuestion />
+              {exposures.items.length ? "There may be more:" : "None found, but"} the audit is incomplete.
+            </p>
+          )}
+          {exposures.complete && !exposures.items.length && (
             <p className="muted">
               <ShieldCheck />
               No role can read what is kept from it.

@@ -33,6 +33,7 @@ function Kinds({ edge, details }: { edge: TraceEdge; details: EdgeDetails }) {
         </Badge>
       )}
       {edge.approximate && <Badge tone="info">Approximate</Badge>}
+      {edge.guessed && <Badge tone="warn">Guessed from the column's name</Badge>}
     </div>
   );
 }
@@ -73,11 +74,12 @@ function LatestRuns({ runs }: { runs: Run[] }) {
   );
 }
 
-function OneEdge({ edge, target }: { edge: TraceEdge; target: TraceNode }) {
+function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode; target: TraceNode }) {
+  const { job } = edge;
   return (
-    <Loaded answer={useEdgeDetails(edge, target)}>
+    <Loaded answer={useEdgeDetails(edge, source, target)}>
       {(details) => {
-        const { transformations, operations, job, runs } = details;
+        const { transformations, operations, sql, runs } = details;
         // The one step of a plain edge would only repeat its transformation.
         const hasSteps =
           operations.length > Math.max(1, transformations.length) || operations.some((step) => step.stage);
@@ -98,7 +100,7 @@ function OneEdge({ edge, target }: { edge: TraceEdge; target: TraceNode }) {
               ) : (
                 <p className="muted">None. This edge comes from the dataset's definition.</p>
               )}
-              {job?.sql && <Code text={job.sql} label="SQL" />}
+              {sql && <Code text={sql} label="SQL" />}
             </Section>
             {runs.length > 0 && <LatestRuns runs={runs} />}
           </article>
@@ -126,7 +128,7 @@ export function EdgePanel({ trace, edges }: { trace: Trace; edges: TraceEdge[] }
   return (
     <Panel kind="Edge" title={title}>
       {edges.map((edge) => (
-        <OneEdge key={edgeKey(edge)} edge={edge} target={target} />
+        <OneEdge key={edgeKey(edge)} edge={edge} source={source} target={target} />
       ))}
     </Panel>
   );

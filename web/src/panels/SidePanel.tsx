@@ -1,9 +1,12 @@
 import type { Scene } from "../canvas/scene";
+import { BlindSpots } from "../ui/BlindSpots";
+import { count } from "../ui/words";
 import { useView } from "../view/navigation";
 import { ColumnPanel } from "./ColumnPanel";
 import { DatasetPanel } from "./DatasetPanel";
 import { EdgePanel } from "./EdgePanel";
 import { GroupPanel } from "./GroupPanel";
+import { Panel } from "./Panel";
 
 /** The panel that the URL names, if the scene still holds its subject. */
 export function SidePanel({ scene }: { scene: Scene }) {
@@ -21,6 +24,13 @@ export function SidePanel({ scene }: { scene: Scene }) {
   if (kind === "group") {
     const group = diagram.cardOf.get(id)?.group;
     return group && <GroupPanel key={panel} group={group} />;
+  }
+  if (kind === "blind-spots" && trace.blindSpots.size) {
+    return (
+      <Panel kind="Trace" title={count(trace.blindSpots.size, "blind spot")}>
+        <BlindSpots spots={[...trace.blindSpots.values()]} />
+      </Panel>
+    );
   }
   if (kind !== "edge") return null;
   // The id is that of a line, or of two nodes whose edge lies within a line to a group.

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { ask } from "../api/hooks";
-import { fieldRef, type Named, nameRef, type Page, RUN, type Run } from "../api/types";
-import type { TraceEdge, TraceNode } from "../trace/model";
+import { fieldRef, nameRef, RUN, type Run } from "../api/types";
+import { type EdgeIdentity, edgeKey, type TraceEdge, type TraceNode } from "../trace/model";
 import { useView } from "../view/navigation";
-import { type When, when } from "../view/time";
+import { when } from "../view/time";
 
 export interface Transformation {
   type: string;
@@ -27,54 +27,55 @@ export interface EdgeDetails {
   wholeDataset: boolean;
   transformations: Transformation[];
   operations: Operation[];
-  job: (Named & { sql: string | null }) | null;
+  /** Of the write that made the edge at the time on screen. Its job may have run other SQL since. */
+  sql: string | null;
   runs: Run[];
 }
 
-const FIELD_EDGES = `query EdgeDetails($field: FieldRef!, $indirect: Boolean!, $window: Window, $at: DateTime) {
-  fieldLineage(field: $field, depth: 1, indirect: $indirect, window: $window, at: $at) {
+const EDGE = `sourceId targetId job { namespace name } sql runs(first: 5) { ${RUN} }`;
+
+const FIELD_EDGES = `query EdgeDetails(
+  $field: FieldRef!, $direction: Direction!, $indirect: Boolean!, $window: Window, $at: DateTime
+) {
+  lineage: fieldLineage(field: $field, direction: $direction, depth: 1, indirect: $indirect, window: $window, at: $at) {
     edges {
-      sourceId targetId wholeDataset
+      ${EDGE}
+      wholeDataset
       transformations { type subtype description masking }
       operations { name type description stage line inputs outputs }
-      job { namespace name sql }
-      runs(first: 5) { ${RUN} }
     }
   }
 }`;
 
-const JOB_RUNS = `query EdgeJob($namespace: String!, $name: String!, $dataset: DatasetRef, $window: Window) {
-  job(namespace: $namespace, name: $name) { namespace name sql }
-  runs(job: { namespace: $namespace, name: $name }, dataset: $dataset, window: $window, first: 5) { items { ${RUN} } }
+const DATASET_EDGES = `query DatasetEdgeDetails($dataset: DatasetRef!, $direction: Direction!, $window: Window, $at: DateTime) {
+  lineage: datasetLineage(dataset: $dataset, direction: $direction, depth: 1, window: $window, at: $at) {
+    edges { ${EDGE} }
+  }
 }`;
 
-const NO_DETAILS: EdgeDetails = { wholeDataset: false, transformations: [], operations: [], job: null, runs: [] };
-
-async function ofColumns(edge: TraceEdge, field: object, indirect: boolean, time: When): Promise<EdgeDetails> {
-  type Found = EdgeDetails & Pick<TraceEdge, "sourceId" | "targetId">;
-  const { fieldLineage } = await ask<{ fieldLineage: { edges: Found[] } }>(FIELD_EDGES, { field, indirect, ...time });
-  const identity = ({ sourceId, targetId, job }: Found | TraceEdge) =>
-    JSON.stringify([sourceId, targetId, job && nameRef(job)]);
-  return fieldLineage.edges.find((found) => identity(found) === identity(edge)) ?? ofDatasets(edge, null, time);
-}
-
-async function ofDatasets({ job }: TraceEdge, dataset: Named | null, time: When): Promise<EdgeDetails> {
-  if (!job) return NO_DETAILS;
-  const window = time.at ? { end: time.at } : time.window;
-  type Answer = { job: EdgeDetails["job"]; runs: Page<Run> };
-  const answer = await ask<Answer>(JOB_RUNS, { ...nameRef(job), dataset, window });
-  return { ...NO_DETAILS, job: answer.job, runs: answer.runs.items };
-}
+const NO_DETAILS: EdgeDetails = { wholeDataset: false, transformations: [], operations: [], sql: null, runs: [] };
 
 /** A trace holds only what it takes to draw an edge. The rest is fetched when the edge is opened. */
-export function useEdgeDetails(edge: TraceEdge, { dataset, column }: TraceNode) {
+export function useEdgeDetails(edge: TraceEdge, source: TraceNode, target: TraceNode) {
   const view = useView();
+  const { indirect } = view;
   const time = edge.change === "removed" ? { at: view.compare } : when(view);
+
+  async function seenFrom({ dataset, column }: TraceNode, direction: "BACKWARD" | "FORWARD") {
+    type Answer = { lineage: { edges: (EdgeIdentity & Partial<EdgeDetails>)[] } };
+    const start = column
+      ? { field: fieldRef({ dataset, name: column.name }), indirect }
+      : { dataset: nameRef(dataset) };
+    const { lineage } = await ask<Answer>(column ? FIELD_EDGES : DATASET_EDGES, { ...start, direction, ...time });
+    return lineage.edges.find((found) => edgeKey(found) === edgeKey(edge));
+  }
+
   return useQuery({
-    queryKey: ["edge", edge, view.indirect, time],
-    queryFn: () =>
-      column
-        ? ofColumns(edge, fieldRef({ dataset, name: column.name }), view.indirect, time)
-        : ofDatasets(edge, nameRef(dataset), time),
+    queryKey: ["edge", edge, indirect, time],
+    queryFn: async (): Promise<EdgeDetails> => {
+      if (edge.guessed) return NO_DETAILS;
+      // A staging table that was emptied has no lineage of its own, but its sources still lead to it.
+      return { ...NO_DETAILS, ...((await seenFrom(target, "BACKWARD")) ?? (await seenFrom(source, "FORWARD"))) };
+    },
   });
 }

@@ -133,7 +133,7 @@ function toLink(from: string, to: string, edges: TraceEdge[]): DiagramLink {
     // One edge that does not mask lets the value through.
     masking: edges.some((edge) => edge.masking) && edges.every((edge) => edge.masking || !edge.direct),
     inferred: edges.every((edge) => edge.inferred),
-    approximate: edges.some((edge) => edge.approximate),
+    approximate: edges.some((edge) => edge.approximate || edge.guessed),
     change: changes.size > 1 ? "changed" : [...changes][0],
   };
 }

@@ -40,7 +40,7 @@ function addAnswer(trace: Trace, answer: WalkAnswer, from: number) {
 }
 
 /** The page says these in its own words, with a button that helps. */
-const SAID_BY_THE_PAGE = ["TRUNCATED", "STALE"];
+const SAID_BY_THE_PAGE = ["TRUNCATED", "STALE", "BLIND_SPOT"];
 /** That lineage ends on one side needs no explaining while the other side has some. */
 const ENDS = ["NO_LINEAGE", "NO_COLUMN_LINEAGE"];
 const SILENT_ON_THE_SIDE = ["OUTSIDE_WINDOW", "ONLY_INDIRECT"];
@@ -89,6 +89,7 @@ async function loadLineage(view: View): Promise<Trace> {
 interface Exposure {
   role: string;
   kind: ExposureKind;
+  certain: boolean;
   restricted: ApiColumn;
   exposed: ApiColumn;
   path: WholeEdge[];
@@ -112,7 +113,7 @@ async function loadExposure(view: View, cursor?: string): Promise<Trace> {
     }
     trace.edges.set(edgeKey(fromWholeEdge(edge)), fromWholeEdge(edge));
   }
-  return { ...trace, exposure: { role: found.role, kind: found.kind, exposed } };
+  return { ...trace, exposure: { role: found.role, kind: found.kind, certain: found.certain, exposed } };
 }
 
 export function useTrace(view: View) {

@@ -1,6 +1,6 @@
 /** Folds the API's answers into one trace. */
 
-import type { Dataset, Named, Notice, Truncation, Visibility } from "../api/types";
+import type { BlindSpot, Dataset, Named, Notice, Truncation, Visibility } from "../api/types";
 import {
   type Change,
   edgeKey,
@@ -21,19 +21,26 @@ export interface ApiColumn {
   dataset: Dataset;
 }
 
-type Marks = Partial<Pick<TraceEdge, "direct" | "masking" | "inferred" | "approximate">> & { job: Named | null };
+type Marks = Partial<Pick<TraceEdge, "direct" | "masking" | "inferred" | "approximate" | "guessed">> & {
+  job: Named | null;
+};
 export type WholeEdge = Marks & { source: ApiColumn; target: ApiColumn };
 type ApiNode = { depth: number; hasMore: boolean } & ({ field: ApiColumn } | { dataset: Dataset });
 
-export interface Lineage {
+/** What an answer says that it leaves out. */
+interface Omissions {
+  truncated: Truncation | null;
+  blindSpots: BlindSpot[];
+}
+
+export interface Lineage extends Omissions {
   start: { id: string };
   nodes: ApiNode[];
   edges: (Marks & { sourceId: string; targetId: string })[];
-  truncated: Truncation | null;
   notices: Notice[];
 }
 
-export type Diff = Record<Change, WholeEdge[]> & { truncated: Truncation | null };
+export type Diff = Record<Change, WholeEdge[]> & Omissions;
 
 export function columnNode({ id, dataset, ...column }: ApiColumn, hop = 0): TraceNode {
   return { id, dataset, column, hop, more: [] };
@@ -44,8 +51,8 @@ export function toNode(node: ApiNode, hop = 0): TraceNode {
 }
 
 function toEdge(sourceId: string, targetId: string, marks: Marks, change?: Change): TraceEdge {
-  const { direct = true, masking = false, inferred = false, approximate = false, job } = marks;
-  return { sourceId, targetId, direct, masking, inferred, approximate, job, change };
+  const { direct = true, masking = false, inferred = false, approximate = false, guessed = false, job } = marks;
+  return { sourceId, targetId, direct, masking, inferred, approximate, guessed, job, change };
 }
 
 export function fromWholeEdge(edge: WholeEdge, change?: Change): TraceEdge {
@@ -54,6 +61,11 @@ export function fromWholeEdge(edge: WholeEdge, change?: Change): TraceEdge {
 
 function edgesOf(lineage: Lineage, change?: Change): TraceEdge[] {
   return lineage.edges.map((edge) => toEdge(edge.sourceId, edge.targetId, edge, change));
+}
+
+function addOmissions(trace: Trace, { truncated, blindSpots }: Omissions) {
+  if (truncated) trace.truncated.add(truncated);
+  for (const spot of blindSpots) trace.blindSpots.set(JSON.stringify(spot), spot);
 }
 
 /** Adds a walk that began `from` hops away from the trace's start. */
@@ -69,7 +81,7 @@ export function addLineage(trace: Trace, lineage: Lineage, side: Side, from: num
     trace.nodes.set(node.id, node);
   }
   for (const edge of edgesOf(lineage)) if (!trace.edges.has(edgeKey(edge))) trace.edges.set(edgeKey(edge), edge);
-  if (lineage.truncated) trace.truncated.add(lineage.truncated);
+  addOmissions(trace, lineage);
 }
 
 /** Adds edges that are gone, as far as they still connect to the trace, with the nodes that only they reach. */
@@ -93,11 +105,12 @@ export function addDiff(trace: Trace, diff: Diff, side: Side) {
       if (drawn) drawn.change = change;
     }
   }
-  const { removed } = diff;
+  const { added, changed, removed } = diff;
+  for (const edge of [...added, ...changed, ...removed]) trace.differing.add(edgeKey(fromWholeEdge(edge)));
   const nodes = removed.flatMap((edge) => [columnNode(edge.source), columnNode(edge.target)]);
   const edges = removed.map((edge) => fromWholeEdge(edge, "removed"));
   addRemoved(trace, edges, nodes, side);
-  if (diff.truncated) trace.truncated.add(diff.truncated);
+  addOmissions(trace, diff);
 }
 
 /** The API compares columns only, so datasets are compared here, from the lineage at both times. */
@@ -110,5 +123,5 @@ export function addEarlier(trace: Trace, now: Lineage, earlier: Lineage, side: S
   }
   const nodes = earlier.nodes.map((node) => toNode(node));
   addRemoved(trace, before, nodes, side);
-  if (earlier.truncated) trace.truncated.add(earlier.truncated);
+  addOmissions(trace, earlier);
 }

@@ -1,4 +1,4 @@
-import type { Dataset, ExposureKind, Named, Notice, Truncation, Visibility } from "../api/types";
+import type { BlindSpot, Dataset, ExposureKind, Named, Notice, Truncation, Visibility } from "../api/types";
 
 export const SIDES = ["upstream", "downstream"] as const;
 export type Side = (typeof SIDES)[number];
@@ -22,6 +22,8 @@ export interface TraceEdge {
   masking: boolean;
   inferred: boolean;
   approximate: boolean;
+  /** Only the path of an exposure has such edges. */
+  guessed: boolean;
   job: Named | null;
   change?: Change;
 }
@@ -32,16 +34,30 @@ export interface Trace {
   nodes: Map<string, TraceNode>;
   edges: Map<string, TraceEdge>;
   truncated: Set<Truncation>;
+  blindSpots: Map<string, BlindSpot>;
+  /** The keys of all the edges that a comparison found to differ, whether or not the trace holds them. */
+  differing: Set<string>;
   notices: Notice[];
-  exposure?: { role: string; kind: ExposureKind; exposed: TraceNode };
+  exposure?: { role: string; kind: ExposureKind; certain: boolean; exposed: TraceNode };
 }
 
-export function edgeKey({ sourceId, targetId, job }: TraceEdge): string {
+export type EdgeIdentity = Pick<TraceEdge, "sourceId" | "targetId" | "job">;
+
+export function edgeKey({ sourceId, targetId, job }: EdgeIdentity): string {
   return JSON.stringify([sourceId, targetId, job?.namespace, job?.name]);
 }
 
 export function emptyTrace(level: Trace["level"], start: TraceNode): Trace {
-  return { level, start, nodes: new Map([[start.id, start]]), edges: new Map(), truncated: new Set(), notices: [] };
+  return {
+    level,
+    start,
+    nodes: new Map([[start.id, start]]),
+    edges: new Map(),
+    truncated: new Set(),
+    blindSpots: new Map(),
+    differing: new Set(),
+    notices: [],
+  };
 }
 
 export function stepOf(side: Side): number {

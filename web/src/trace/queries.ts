@@ -1,7 +1,7 @@
 /** The GraphQL behind a trace. Users get these through "Copy as GraphQL", so they are laid out to be read. */
 
 import type { Variables } from "../api/client";
-import { DATASET, type Named } from "../api/types";
+import { BLIND_SPOT, DATASET, type Named } from "../api/types";
 import { instant, when } from "../view/time";
 import type { View } from "../view/view";
 import type { Side } from "./model";
@@ -20,7 +20,7 @@ export interface Walk {
 }
 
 const DIRECTION = { upstream: "BACKWARD", downstream: "FORWARD" };
-const EDGE = "direct masking inferred approximate job { namespace name }";
+const EDGE = "direct masking inferred approximate guessed job { namespace name }";
 
 function columnFragment(withRoles: boolean): string {
   const visibility = withRoles ? "\n  visibility(roles: $roles, at: $seenAt)" : "";
@@ -35,6 +35,7 @@ const FIELD_TRACE = `fragment Trace on FieldLineage {
   nodes { depth hasMore field { ...Column } }
   edges { sourceId targetId ${EDGE} }
   truncated
+  blindSpots { ${BLIND_SPOT} }
   notices { code message }
 }`;
 
@@ -43,6 +44,7 @@ const DATASET_TRACE = `fragment Trace on DatasetLineage {
   nodes { depth hasMore dataset { ${DATASET} } }
   edges { sourceId targetId job { namespace name } }
   truncated
+  blindSpots { ${BLIND_SPOT} }
   notices { code message }
 }`;
 
@@ -101,7 +103,11 @@ function fieldQuestion(view: View, { dataset, field, sides, depth }: Walk): Ques
     const changes = `${side}Changes: lineageDiff(
     ${walk},
     indirect: $indirect, before: { at: $earlier }, after: $after
-  ) { added { ...Edge } removed { ...Edge } changed { ...Edge } truncated }`;
+  ) {
+    added { ...Edge } removed { ...Edge } changed { ...Edge }
+    truncated
+    blindSpots { ${BLIND_SPOT} }
+  }`;
     return view.compare ? [trace, changes] : [trace];
   });
   const fragments = [FIELD_TRACE, ...(view.compare ? [WHOLE_EDGE] : []), columnFragment(view.role.length > 0)];
@@ -133,7 +139,7 @@ export function walkQuestion(view: View, walk: Walk): Question {
 
 export function exposureQuestion(view: View, cursor?: string): Question {
   const selection = `exposures(role: $role, dataset: $dataset, at: $at, after: $cursor) {
-    items { role kind restricted { ...Column } exposed { ...Column } path { ...Edge } }
+    items { role kind certain restricted { ...Column } exposed { ...Column } path { ...Edge } }
     next
   }`;
   return question("ExposurePath", [selection], [WHOLE_EDGE, columnFragment(view.role.length > 0)], {
