@@ -4,7 +4,7 @@ Each import leaves an inventory, as a facet of a job of its own. The next one re
 the importer.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -52,6 +52,8 @@ class Snapshot:
     """The events that end a subject which has gone."""
     notes: Sequence[str] = field(default=())
     """What could not be imported, for the user to read."""
+    own_endings: Mapping[Subject, list[Json]] = field(default_factory=dict)
+    """In place of `ending`, where a subject's name does not tell how to end it. The inventory keeps them until then."""
 
     @property
     def producer(self) -> str:
@@ -63,6 +65,7 @@ class Inventory(BaseModel, frozen=True):
 
     instant: int = 0
     digests: list[tuple[Subject, str]] = []
+    endings: list[tuple[Subject, list[Json]]] = []
 
     @classmethod
     def read(cls, scope: JobName, job_facets: Json) -> "Inventory":
@@ -91,19 +94,21 @@ def plan_import(snapshot: Snapshot, last: Inventory, now: int, resend: Collectio
     """`resend` are subjects to send even if they have not changed."""
     before, after = dict(last.digests), digests_of(snapshot)
     changed = {subject for subject, digest in after.items() if before.get(subject) != digest or subject in resend}
-    gone = [subject for subject in before if subject not in after]
+    # Jobs first: to list a dataset as an output after its DROP would bring it back.
+    gone = sorted((subject for subject in before if subject not in after), key=lambda each: each.kind == "dataset")
     if not changed and not gone:
         return Plan([], [], [], [], unchanged=len(after))
     # A clock that is behind the last importer's would lose to its events.
     clock = _Clock(snapshot, max(now, last.instant + 1))
-    endings = [event for subject in gone for event in snapshot.ending(subject)]
+    kept = {subject: events for subject, events in last.endings if subject not in after}
+    endings = [event for subject in gone for event in kept.get(subject) or snapshot.ending(subject)]
     changes = [event for event in snapshot.events if Subject.of(event) in changed]
     end = clock.instant + len(endings) + len(changes) + 1
     return Plan(
-        clock.stamp([_inventory_event(snapshot, end, before | dict.fromkeys([*gone, *sorted(changed)], ""))]),
+        clock.stamp([_inventory_event(snapshot, end, before | dict.fromkeys([*gone, *sorted(changed)], ""), kept)]),
         clock.stamp(endings),
         clock.stamp(changes),
-        clock.stamp([_inventory_event(snapshot, end, after)]),
+        clock.stamp([_inventory_event(snapshot, end, after, {})]),
         len(changed),
         len(gone),
         len(after) - len(changed),
@@ -121,8 +126,11 @@ def digests_of(snapshot: Snapshot) -> dict[Subject, str]:
     return digests
 
 
-def _inventory_event(snapshot: Snapshot, instant: int, digests: dict[Subject, str]) -> Json:
-    inventory = Inventory(instant=instant, digests=list(digests.items())).model_dump(mode="json")
+def _inventory_event(
+    snapshot: Snapshot, instant: int, digests: dict[Subject, str], kept: Mapping[Subject, list[Json]]
+) -> Json:
+    endings = [*kept.items(), *snapshot.own_endings.items()]
+    inventory = Inventory(instant=instant, digests=list(digests.items()), endings=endings).model_dump(mode="json")
     return {"job": {**snapshot.scope._asdict(), "facets": {INVENTORY_FACET: inventory}}}
 
 

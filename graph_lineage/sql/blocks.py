@@ -53,9 +53,13 @@ class Blocks:
         self._guarded = False
         """The next statement or block is the one that a T-SQL `IF`, an `ELSE` or a handler governs."""
         self._declaring = False
+        self.starts: list[int] = []
+        """The positions so far at which something starts that is in no block."""
 
     def __iter__(self) -> Iterator[Statement | Routine]:
         while self._at < len(self._script.words):
+            if len(self._open) == 1 and not self._guarded and not self._declaring:
+                self.starts.append(self._at)
             ahead = "".join(f"{word} " for word in self._script.words[self._at : self._at + _LOOKAHEAD])
             if prefix := _PREFIX.match(ahead):
                 self._skip(prefix[0])

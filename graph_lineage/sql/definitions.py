@@ -7,6 +7,7 @@ from sqlglot import exp
 from graph_lineage.sql.outline import NAME, QUERY_START, WORD, Statement
 from graph_lineage.sql.steps import AlterColumn, Change, Create, How, Move, Step, Use
 from graph_lineage.sql.tables import TableName, name_from, table_node
+from graph_lineage.sql.trees import NotUnderstood
 
 _KIND = (
     r"(?:(?!(?:table|view|function|stream|index|on|as|type|publication) )\w+ |algorithm = \w+ "
@@ -85,6 +86,8 @@ def creation(statement: Statement, parse: Callable[[Statement], exp.Expr]) -> li
             return [create._replace(columns=names), Change(insert)]
         empty = "table" in kind and found["tail"].match("with no data ")
         return [create._replace(columns=names, query=query, with_data=not empty)]
+    if rest.match("as " if "view" in kind else rf"as {WORD}+?from "):
+        raise NotUnderstood  # Its query starts with no known word.
     if found := rest.match(_COPY) or columns.inside().match(rf"(?=like ){_COPY}"):
         copied = not found["like"] and (not found["as"] or found["rest"].match("with data "))
         return [create._replace(query=_all_of(found["source"].table()), with_data=bool(copied))]

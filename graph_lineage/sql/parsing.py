@@ -50,6 +50,11 @@ def parse(sql: str, dialects: Iterable[str]) -> Parsed:
     return max(attempts, key=_understood)
 
 
+def is_malformed(statement: Statement) -> bool:
+    """In a way that reading it from its outline would not notice."""
+    return statement.words.count("(") != statement.words.count(")") or bool(statement.match(_RUN_TOGETHER))
+
+
 def _understood(attempt: Parsed) -> tuple[int, bool]:
     count = sum(isinstance(step, Change | Create | Result) for step in attempt.steps)
     return count, attempt.problem != reasons.NOT_CLOSED
@@ -88,7 +93,7 @@ class _Reader:
             raise OverLimit(f"its parentheses nest more than {MAX_NESTING} deep")
 
     def _steps(self, statement: Statement) -> Iterator[Step]:
-        if statement.match(_RUN_TOGETHER):
+        if is_malformed(statement):
             raise NotUnderstood
         if created := definitions.creation(statement, tree_of) or transfer(statement, tree_of):
             yield from created

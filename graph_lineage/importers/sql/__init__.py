@@ -1,0 +1,1 @@
+"""Files of DDL and scripts into events."""

@@ -1,0 +1,165 @@
+"""The tables, views and routines that there are once every statement has run."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from graph_lineage.importers.sql import ddl
+from graph_lineage.importers.sql.commands import Command, Definition, Effect
+from graph_lineage.importers.sql.names import Context
+from graph_lineage.sql.steps import How, Move
+from graph_lineage.sql.tables import TableName
+
+Stored = Callable[[TableName], Sequence[ddl.Column] | None]
+"""The columns of a table that is there before the first statement, or None if there is no such table."""
+
+
+@dataclass(eq=False)
+class Table:
+    name: TableName
+    command: Command
+    definition: Definition | None
+    """None for a table that was there before."""
+    stored: Sequence[ddl.Column] = ()
+    description: str = ""
+    changes: list[ddl.Alter] = field(default_factory=list)
+    sources: "dict[TableName, tuple[Table, int]]" = field(default_factory=dict)
+    """The tables that it named and that were there then, each with the number of its changes by then."""
+    dropped_by: Command | None = None
+    cascaded: bool = False
+    """It was dropped with the views that depend on it."""
+
+    @property
+    def is_view(self) -> bool:
+        return bool(self.definition and self.definition.heading.is_view)
+
+
+class Catalog:
+    def __init__(self, context: Context, stored: Stored) -> None:
+        self._key = context.key
+        self._stored = stored
+        self.tables: dict[str, Table] = {}
+        self.gone: dict[str, tuple[TableName, Table]] = {}
+        """The names that a table was dropped under or renamed from."""
+        self.routines: dict[str, tuple[TableName, list[Command]]] = {}
+        self.notes: list[tuple[Command, str]] = []
+        self._waiting: list[tuple[Command, Effect]] = []
+        """Changes of tables that a later file may create."""
+
+    def find(self, name: TableName, context: Context) -> Table | None:
+        return next(filter(None, (self.tables.get(self._key(each)) for each in context.candidates(name))), None)
+
+    def full_name(self, name: TableName, context: Context) -> TableName:
+        return table.name if (table := self.find(name, context)) else context.candidates(name)[0]
+
+    def is_gone(self, name: TableName) -> bool:
+        return self._key(name) in self.gone and self._key(name) not in self.tables
+
+    def run(self, files: Iterable[Sequence[Command]]) -> None:
+        for commands in files:
+            temporary: set[str] = set()
+            for command in commands:
+                if command.routine:
+                    self._add_routine(command)
+                for effect in () if command.routine else command.effects:
+                    name = effect.create.table if isinstance(effect, Definition) else effect[isinstance(effect, Move)]
+                    assert isinstance(name, tuple)
+                    if isinstance(effect, Definition) and (effect.create.temporary or name[-1][:1] in ("#", "@")):
+                        temporary.add(self._key(name))
+                    elif self._key(name) not in temporary and not self._apply(command, effect):
+                        self._waiting.append((command, effect))
+            self._waiting = [each for each in self._waiting if not self._apply(*each)]
+        for command, effect in self._waiting:
+            if isinstance(effect, Move) or (isinstance(effect, ddl.Alter) and effect.old != effect.new.name):
+                self.notes.append((command, "not applied: it changes a table that none of the files creates"))
+        self._cascade()
+
+    def _add_routine(self, command: Command) -> None:
+        """A plain CREATE of the same name is an overload. So is any in the same file."""
+        name = command.context.candidates(command.routine)[0]
+        _, earlier = self.routines.get(self._key(name), (name, []))
+        replaces = command.text.lower().split()[:2] in (["create", "or"], ["alter", "procedure"], ["alter", "proc"])
+        kept = [each for each in earlier if not replaces or each.file == command.file]
+        self.routines[self._key(name)] = name, [*kept, command]
+
+    def _apply(self, command: Command, effect: Effect) -> bool:
+        """False if its table is not there yet."""
+        context = command.context
+        match effect:
+            case Definition():
+                self._create(command, effect)
+            case ddl.Drop(name, cascade):
+                if table := self._existing(name, command):
+                    self._drop(table, command, cascade)
+            case ddl.DropSchema(schema):
+                for each in self._in_schema(schema, context):
+                    self._drop(each, command, cascade=True)
+            case ddl.RenameSchema(schema, new):
+                for each in self._in_schema(schema, context):
+                    self._rename(each, (*each.name[:-2], new, each.name[-1]))
+            case ddl.DropRoutine(name):
+                self.routines.pop(self._key(context.candidates(name)[0]), None)
+            case Move(How.RENAME, source, target):
+                if not (table := self._existing(source, command)):
+                    return False
+                self._rename(table, (*table.name[: -len(target)], *target))
+            case ddl.Alter(name) | ddl.Comment(name):
+                if not (table := self._existing(name, command)):
+                    return False
+                if isinstance(effect, ddl.Alter):
+                    table.changes.append(effect)
+                else:
+                    table.description = effect.text
+        return True
+
+    def _existing(self, name: TableName, command: Command) -> Table | None:
+        if table := self.find(name, command.context):
+            return table
+        for each in command.context.candidates(name):
+            if self._key(each) not in self.gone and (columns := self._stored(each)) is not None:
+                return self.tables.setdefault(self._key(each), Table(each, command, None, columns))
+        return None
+
+    def _create(self, command: Command, definition: Definition) -> None:
+        create, heading = definition
+        name = command.context.candidates(create.table)[0]
+        if create.keeps and not heading.replaces and self._existing(name, command):
+            return
+        earlier = self.tables.get(self._key(name))
+        if earlier and earlier.definition and not heading.replaces and earlier.command.file != command.file:
+            self.notes.append((command, f"replaces the {'.'.join(name)} that {earlier.command.file} creates"))
+        table = Table(name, command, definition, description=heading.description)
+        for source in (*command.reads(), *heading.like, *heading.parents):
+            if found := self.find(source, command.context):
+                table.sources[source] = found, len(found.changes)
+        if earlier and earlier.is_view:
+            table.description = table.description or earlier.description
+        self.tables[self._key(name)] = table
+
+    def _drop(self, table: Table, command: Command, cascade: bool) -> None:
+        table.dropped_by, table.cascaded = command, cascade
+        self.gone[self._key(table.name)] = table.name, self.tables.pop(self._key(table.name))
+
+    def _rename(self, table: Table, name: TableName) -> None:
+        self.gone[self._key(table.name)] = table.name, self.tables.pop(self._key(table.name))
+        table.name = name
+        self.tables[self._key(name)] = table
+
+    def _in_schema(self, schema: TableName, context: Context) -> list[Table]:
+        key = self._key(context.candidates((*schema, "t"))[0][:-1])
+        return [table for table in self.tables.values() if self._key(table.name[:-1]) == key]
+
+    def _cascade(self) -> None:
+        """A table that is made again spares its views, as a folder's files may be in no order of their own."""
+        while lost := [(table, cause) for table in self.tables.values() if (cause := self._cause_of_loss(table))]:
+            for table, cause in lost:
+                self._drop(table, cause, cascade=True)
+
+    def _cause_of_loss(self, table: Table) -> Command | None:
+        parents = table.definition.heading.parents if table.definition else ()
+        for name, (source, seen) in table.sources.items():
+            if self.is_gone(source.name) and ((table.is_view and source.cascaded) or name in parents):
+                return source.dropped_by
+            dropped = (each.old for each in source.changes[seen:] if each.cascade)
+            if table.is_view and any(map(table.command.uses_column, dropped)):
+                return table.command
+        return None

@@ -1,0 +1,171 @@
+"""What a statement does to the tables that there are, and to their columns."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from graph_lineage.importers.sql.names import column_name
+from graph_lineage.sql import definitions
+from graph_lineage.sql.outline import NAME, NAMES, WORD, Statement
+from graph_lineage.sql.tables import TableName
+
+
+class Column(NamedTuple):
+    name: str
+    type: str = ""
+    description: str = ""
+
+
+class Alter(NamedTuple):
+    """With no old name a column is added, and with no new one it is dropped. What the new one leaves empty stays."""
+
+    table: TableName
+    old: str
+    new: Column
+    cascade: bool = False
+
+
+class Drop(NamedTuple):
+    table: TableName
+    cascade: bool
+
+
+class DropSchema(NamedTuple):
+    schema: TableName
+
+
+class RenameSchema(NamedTuple):
+    schema: TableName
+    new: str
+
+
+class DropRoutine(NamedTuple):
+    name: TableName
+
+
+class Comment(NamedTuple):
+    table: TableName
+    text: str
+
+
+class Heading(NamedTuple):
+    """What a CREATE says besides its query."""
+
+    is_view: bool = False
+    materialized: bool = False
+    replaces: bool = False
+    columns: tuple[Column, ...] = ()
+    like: tuple[TableName, ...] = ()
+    parents: tuple[TableName, ...] = ()
+    """It has their columns, also those that they get later."""
+    description: str = ""
+
+
+Change = Alter | Drop | DropSchema | RenameSchema | DropRoutine | Comment
+
+_RELATION = r"(?:(?:materialized|foreign|external|dynamic|iceberg) )?(?:table|view) "
+_ALTER = rf"alter {_RELATION}(?:if exists )?(?:only )?(?P<table>{NAME})(?:on cluster {WORD})?(?:with (?:no)?check )?"
+_ACTION = r"(?P<verb>add|drop|rename|change|alter|modify) (?P<column>columns? )?(?:if (?:not )?exists )?"
+_NO_COLUMN = (
+    r"(?:constraint|primary key|foreign key|period for|watermark for|projection|like|supplemental log) "
+    r"|(?:primary|foreign|unique|fulltext|spatial|clustering) (?:key|index|clustered|nonclustered) "
+    rf"|(?:unique|check|exclude|partition) (?:\(\)|using) |unique {WORD}\(\) |default {WORD}+?for "
+    rf"|(?:key|index) (?!(?:n?var)?char|decimal|numeric|number|string){WORD}?(?:\(\)|clustered|nonclustered) "
+)
+_OTHER_OBJECT = r"(?:index|key|check|partition|row|all|search|storage|to|as|owner) "
+_TYPE = (
+    r"(?P<type>(?:(?!(?:not|null|default|primary|references|unique|check|constraint|collate|generated|comment|identity"
+    rf"|auto_?increment|encode|as|options|using|first|after|distkey|sortkey|character set|masking) ){WORD})*)"
+)
+
+
+def heading(statement: Statement) -> Heading:
+    if not (head := statement.match(definitions.CREATE)):
+        return Heading(is_view=statement.verb == "create")  # A stream stands for its table.
+    kind, parts = head["kind"].words, head["rest"].match(rf"(?:on cluster {WORD})?(?P<columns>\(\) )?") or {}
+    body, rest = parts["columns"].inside(), parts["rest"]
+    partitions = (group.inside() for group in rest.find_all(r"partitioned by (\(\) )"))
+    items = [*body.items(), *(item for group in partitions for item in group.items() if item.match(r"[\w`]+ \w+ "))]
+    parents = [*rest.find_all(rf"partition of ({NAME})")]
+    parents += [item for group in rest.find_all(r"inherits (\(\) )") for item in group.inside().items()]
+    return Heading(
+        "view" in kind,
+        "materialized" in kind,
+        "replace" in kind or "alter" in kind or statement.verb != "create",
+        tuple(_column(item) for item in items if not item.match(_NO_COLUMN)),
+        tuple(name.table() for item in items for name in item.find_all(rf"^like ({NAME})")),
+        tuple(name.table() for name in parents),
+        _comment(rest),
+    )
+
+
+def _column(definition: Statement) -> Column:
+    kind = (definition[1:].match(_TYPE) or {})["type"]
+    return Column(column_name(definition.tokens[0], definition), re.sub(r"\s+", " ", str(kind)), _comment(definition))
+
+
+def _comment(statement: Statement) -> str:
+    return next((text.tokens[0].text for text in statement.find_all(r"comment (?:= )?(' )")), "")
+
+
+def changes(statement: Statement) -> Iterator[Change]:
+    cascade = "cascade" in statement.words
+    if found := statement.match(rf"drop (?:temporary )?{_RELATION}(?:if exists )?(?P<names>{NAMES})"):
+        yield from (Drop(name.table(), cascade) for name in found["names"].items())
+    elif found := statement.match(rf"drop schema (?:if exists )?(?P<names>{NAMES})"):
+        yield from (DropSchema(name.table()) for name in found["names"].items())
+    elif found := statement.match(rf"alter schema (?:if exists )?(?P<old>{NAME})rename to (?P<new>{NAME})"):
+        yield RenameSchema(found["old"].table(), found["new"].table()[-1])
+    elif found := statement.match(rf"drop (?:proc(?:edure)?|function|trigger|task) (?:if exists )?(?P<name>{NAME})"):
+        yield DropRoutine(found["name"].table())
+    elif found := statement.match(rf"comment on (?:(?P<column>column )|{_RELATION})(?P<name>{NAME})is (?P<text>' )"):
+        name, text = found["name"].table(), found["text"].tokens[0].text
+        if not found["column"]:
+            yield Comment(name, text)
+        elif len(name) > 1:
+            yield Alter(name[:-1], name[-1], Column(name[-1], description=text))
+    elif found := statement.match(_ALTER):
+        for old, new, cascades in _column_changes(found["rest"]):
+            yield Alter(found["table"].table(), old, new, cascades)
+    else:
+        yield from (Alter(it.table, it.old, Column(it.new)) for it in definitions.column_changes(statement))
+
+
+def _column_changes(actions: Statement) -> Iterator[tuple[str, Column, bool]]:
+    """`ADD a int, b int` goes on with the verb before."""
+    verb = ""
+    for item in actions.items():
+        if found := item.match(_ACTION):
+            other = found["rest"].match(f"{_NO_COLUMN}|{_OTHER_OBJECT}") and not found["column"]
+            verb, item = "" if other else found["verb"].verb, found["rest"]
+        elif item.match(rf"{_NO_COLUMN}|(?:set|owner|enable|disable|engine|algorithm|lock|validate|comment) |\w+ = "):
+            verb = ""
+        for each in item.inside().items() if verb else ():
+            if not each.match(_NO_COLUMN) and (change := _column_change(verb, each)):
+                yield *change, verb == "drop" and "cascade" in item.words
+
+
+def _column_change(verb: str, item: Statement) -> tuple[str, Column] | None:
+    name = column_name(item.tokens[0], item)
+    if verb == "add":
+        return "", _column(item)
+    if verb == "drop":
+        return name, Column("")
+    if verb in ("rename", "change"):
+        new = item[1 + (item.words[1:2] == ["to"]) :]
+        return (name, _column(new)) if new else None
+    typed = item[1:].match(rf"(?:(?:set data )?type |(?!(?:set|drop|add|reset|restart|unset) )){_TYPE}")
+    return (name, Column(name, str(typed["type"]), _comment(item))) if typed else None
+
+
+def altered(columns: list[Column], change: Alter) -> list[Column]:
+    """Doing it twice is the same as doing it once."""
+    names, wanted = [each.name for each in columns], change.old or change.new.name
+    found = wanted if wanted in names else next((it for it in names if it.casefold() == wanted.casefold()), None)
+    if found is None:
+        return columns if change.old else [*columns, change.new]
+    at = names.index(found)
+    old, new = columns[at], change.new
+    name = old.name if new.name == wanted else new.name
+    merged = [Column(name, new.type or old.type, new.description or old.description)] if name else []
+    return [*columns[:at], *merged, *columns[at + 1 :]]
