@@ -21,6 +21,7 @@ class DefinitionClaims(Struct, omit_defaults=True):
     schemas: dict[str, str]
     """By the id of each output, that of its schema."""
     readings: dict[str, Reading] = field(default_factory=dict)
+    writer: str = ""
 
     @classmethod
     def of(cls, event: EventFacts) -> "DefinitionClaims":
@@ -28,11 +29,13 @@ class DefinitionClaims(Struct, omit_defaults=True):
         outputs = (each for each in event.outputs if each.lifecycle != Effect.DROP)
         schemas = dict(sorted((each.name.id, each.schema.document.id if each.schema else "") for each in outputs))
         sql, inputs = event.job.facets.get("sql"), sorted({each.name.id for each in event.inputs})
-        return cls(event.job.name.id, event.stamp, event.script.id, sql.id if sql else "", inputs, schemas)
+        said = (event.stamp, event.script.id, sql.id if sql else "", inputs, schemas)
+        return cls(event.job.name.id, *said, writer=event.job.writer)
 
     @property
     def key(self) -> str:
-        return identity("definition", self.job, self.stamp, self.script, self.sql, self.inputs, self.schemas)
+        said = (self.job, self.stamp, self.script, self.sql, self.inputs, self.schemas)
+        return identity("definition", *said, *filter(None, [self.writer]))
 
     @property
     def first_asked(self) -> int:
@@ -54,5 +57,5 @@ class DefinitionClaims(Struct, omit_defaults=True):
                     (mapping,) = mappings_of(
                         Write(output, lineage, schema), self.job, self.inputs, outlines, defined=True
                     )
-                    found.add(structs.replace(mapping, sql=self.sql))
+                    found.add(structs.replace(mapping, sql=self.sql, writer=self.writer))
         return found

@@ -17,6 +17,11 @@ from graph_lineage.model.schema import Column
 from graph_lineage.model.scripts import Answer
 from graph_lineage.model.systems import is_location
 
+WRITER_FACET = "graphLineage_writer"
+"""On a JobEvent: its `name` is the `Habits.writer` of the runs that it describes."""
+PARTIAL_SCHEMA_FACET = "graphLineage_partialSchema"
+"""On an input or an output: the dataset may have more columns than the event lists."""
+
 
 class Facet(NamedTuple):
     id: str = ""
@@ -43,6 +48,8 @@ class TagsFact(NamedTuple):
     """A hash of the producer."""
     snapshot: bool
     deleted: bool
+    exhaustive: bool = False
+    """It lists all its author's tags, so an empty list takes the earlier ones back."""
 
 
 class Usage(NamedTuple):
@@ -175,6 +182,11 @@ class JobFacts:
     parent: JobName | None = None
     related: list[JobName] = field(default_factory=list)
     """The parent and the root, which may never send an event of their own."""
+
+    @property
+    def writer(self) -> str:
+        """Of a definition that replaces the writes of runs, and is replaced by them."""
+        return "".join(self.facets.get(WRITER_FACET, Facet()).summary)
 
 
 class Habits(NamedTuple):

@@ -96,7 +96,7 @@ def _tag_flags(tags: TagsFact) -> tuple[str, ...]:
         {
             Flag.SNAPSHOT: tags.snapshot,
             Flag.DELETED: tags.deleted,
-            Flag.PLAIN_TAGS: tags.plain,
+            Flag.PLAIN_TAGS: tags.plain or tags.exhaustive,
             Flag.ROLE_TAGS: tags.grants,
         }
     )
@@ -131,7 +131,9 @@ def stated_by_mapping(mapping_id: str, mapping: Mapping, application: Applicatio
         yield Topic.LIFECYCLE, Statement(Kind.TRUNCATE, dataset=output)
     kind = Kind.DEFINED if mapping.defined else Kind.RAN
     writer = identity("writer", mapping.writer) if mapping.writer else mapping.job
-    lane = LaneName(writer, kind, mapping.renamed_from, mapping_id if mapping.adds_up else "")
+    lane = LaneName(
+        writer, Kind.RAN if mapping.writer else kind, mapping.renamed_from, mapping_id if mapping.adds_up else ""
+    )
     flags = _set_flags({Flag.BARE: not mapping.states_inputs, Flag.UNCONFIRMED: mapping.maybe_renamed})
     if last and not mapping.defined and (mapping.states_inputs or application.replaces):
         flags += tuple(filter(None, [application.replaces]))

@@ -18,6 +18,7 @@ from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 
 _ARRAY_ELEMENT = "_element"
+_IMPORTERS = "urn:graph-lineage:import-"
 _STATISTICS = ("dataQualityMetrics", "inputStatistics", "outputStatistics")
 _MOST_PATH_CHARACTERS = 16_000_000
 """Each child repeats its parents' names, so a small facet can spell out far more than its own size."""
@@ -73,6 +74,7 @@ def read_tags(facet: Any, producer: str, role_prefix: str, *, snapshot: bool) ->
         identity(redact_text(producer))[:16],
         snapshot,
         is_deleted(facet),
+        producer.startswith(_IMPORTERS) and members(facet).get("tags") == [],
     )
 
 

@@ -16,6 +16,9 @@ _BUILDS = frozenset({"MODEL", "SEED", "SNAPSHOT", ""})
 
 
 def is_producer(producer: str, job_type: dict[str, Any]) -> bool:
+    """`import-dbt` gives the same job type, and has none of these habits."""
+    if producer.startswith("urn:graph-lineage:import-dbt"):
+        return False
     return "/integration/dbt" in producer or text(job_type.get("integration")).upper() == "DBT"
 
 

@@ -7,14 +7,19 @@ from typing import Any, TypeVar, cast
 import orjson
 
 from graph_lineage.model.documents import Document, trimmed
-from graph_lineage.model.facts import Facet
+from graph_lineage.model.facts import WRITER_FACET, Facet
 from graph_lineage.model.secrets import is_secret_name, may_hold_secret, redact_json, redact_text
 from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 from graph_lineage.util.memo import Memo
 
 Result = TypeVar("Result")
 
-_SUMMARIES = {"datasetType": ("datasetType", "subType"), "documentation": ("description",), "sql": ("query",)}
+_SUMMARIES = {
+    "datasetType": ("datasetType", "subType"),
+    "documentation": ("description",),
+    "sql": ("query",),
+    WRITER_FACET: ("name",),
+}
 _REMEMBERED_BYTES = 16_000_000
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from graph_lineage.model.documents import Document
-from graph_lineage.model.facts import DatasetFacts, EventFacts, Replacement, ScriptFact
+from graph_lineage.model.facts import PARTIAL_SCHEMA_FACET, DatasetFacts, EventFacts, Replacement, ScriptFact
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.schema import Schema
 from graph_lineage.model.scripts import Script, Table
@@ -57,7 +57,7 @@ def add_script(
 
 def _table(facts: DatasetFacts, documented: bool) -> Table:
     schema = Schema(facts.schema.columns if facts.schema else ())
-    incomplete = documented and not schema.typed
+    incomplete = (documented and not schema.typed) or PARTIAL_SCHEMA_FACET in facts.facets
     return Table(facts.name, columns_of(facts), _aliases(facts), members=schema.nested, incomplete=incomplete)
 
 

@@ -48,6 +48,9 @@ class Catalogue:
     def columns(self, dataset: DatasetName) -> tuple[str, ...]:
         return self._schemas.get(dataset, ())
 
+    def is_complete(self, dataset: DatasetName) -> bool:
+        return dataset not in self._question.incomplete
+
     def rows(self, dataset: DatasetName, created: tuple[str, ...] = ()) -> Relation:
-        complete = bool(created) or dataset not in self._question.incomplete
+        complete = bool(created) or self.is_complete(dataset)
         return stored(dataset, created or self.columns(dataset), self._question.members.get(dataset), complete=complete)

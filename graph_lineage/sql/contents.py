@@ -58,6 +58,8 @@ class Temporary:
 @dataclass
 class Output:
     schema: tuple[str, ...]
+    complete: bool = True
+    """False if the schema may lack columns."""
     writes: list[Relation] = field(default_factory=list)
     reads: Reads = field(default_factory=Reads)
     created: tuple[str, ...] = ()
@@ -80,7 +82,8 @@ class Output:
         self.writes.append(rows)
         self.reads.add(reads)
         self.reads.doubt(write.unread)
-        if not rows.positions_known and not self.schema and not reads.unread:
+        has_more = not rows.positions_known or any(rest.chance and rest.datasets for rest in rows.unlisted)
+        if has_more and not (self.schema and self.complete) and not reads.unread:
             self.reads.doubt(reasons.STAR)
         if any(column.origins and not column.name for column in rows.columns):
             self.reads.doubt(reasons.UNNAMED)

@@ -26,7 +26,8 @@ class Database:
         self.fills_other_tables = False
 
     def output(self, dataset: DatasetName) -> Output:
-        return self.outputs.setdefault(dataset, Output(self._catalogue.columns(dataset)))
+        catalogue = self._catalogue
+        return self.outputs.setdefault(dataset, Output(catalogue.columns(dataset), catalogue.is_complete(dataset)))
 
     def _outputs_named(self, table: TableName) -> list[DatasetName]:
         return [] if folded(table) in self._temporary else self._catalogue.outputs(table)

@@ -114,7 +114,8 @@ class MappingChanges:
             inputs = [each.name.id for each in event.inputs]
             mappings += mappings_of(Write(output.name.id, lineage, schema), job, inputs, outline, defined=True)
         sql = facet.id if (facet := (event.job or output).facets.get("sql")) else ""
-        return [structs.replace(it, writable=output.writable and not it.renamed_from, sql=sql) for it in mappings]
+        said = {"sql": sql, "writer": event.job.writer if event.job else ""}
+        return [structs.replace(it, writable=output.writable and not it.renamed_from, **said) for it in mappings]
 
     def save(self) -> None:
         space = self._space

@@ -1,0 +1,1 @@
+"""A dbt project, from the files that dbt leaves in its target folder."""
