@@ -5,6 +5,7 @@ Settings, all optional:
     GRAPH_LINEAGE_TEST_NEO4J=bolt://…  use this Neo4j, with ..._PASSWORD and ..._USER. It must be empty at first use.
                                        Add `-n0`, as the two workers cannot share it.
     GRAPH_LINEAGE_NEO4J_VERSION        the release to start otherwise
+    GRAPH_LINEAGE_TEST_POSTGRES        the folder of the PostgreSQL programs to start, for another release
     GRAPH_LINEAGE_TEST_CORPUS          the folder of public events and their answers
 """
 

@@ -19,6 +19,8 @@ PASSWORD = "Tr0ub4dor-and-3"
 
 def find_programs():
     """The folder of the newest release, or None."""
+    if chosen := os.environ.get("GRAPH_LINEAGE_TEST_POSTGRES"):
+        return Path(chosen)
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
     initdb = found[-1] if found else shutil.which("initdb")
     return initdb and Path(initdb).resolve().parent

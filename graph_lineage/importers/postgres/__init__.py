@@ -1,0 +1,1 @@
+"""A PostgreSQL database's relations, views and effective access, as ordinary events."""

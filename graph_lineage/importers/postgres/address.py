@@ -1,0 +1,60 @@
+"""A connection string, and how to speak of it without its password."""
+
+import os
+import re
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from graph_lineage.model.errors import BadInput
+from graph_lineage.util.text import printable
+
+_URI = re.compile(r"postgres(ql)?://([^@/?]*@)?[^@]*")
+"""With any other @, libpq would take a part of the password for a host or a database, and quote it in its errors."""
+_KEYWORDS = re.compile(r"\s*\w+\s*=")
+_DEFAULTS = {"fallback_application_name": "graph-lineage", "keepalives_idle": "10", "keepalives_interval": "5"}
+_CONNECT_SECONDS = "10"
+_SECRETS = ("password", "sslpassword")
+
+
+class Address:
+    def __init__(self, dsn: str) -> None:
+        try:
+            given = conninfo_to_dict(dsn) if _URI.fullmatch(dsn) or _KEYWORDS.match(dsn) else None
+        except (psycopg.Error, UnicodeError):
+            given = None  # libpq's message would quote the string.
+        if given is None or _is_misread(given):
+            raise BadInput(
+                "DSN must be a URI such as postgresql://USER@HOST:5432/DATABASE, with any @, /, ? or % in the password "
+                "percent-encoded, or keywords such as 'host=HOST dbname=DATABASE user=USER'"
+            )
+        timeout = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)}
+        self.parameters: dict[str, Any] = {**_DEFAULTS, **timeout, **given, "client_encoding": "utf8"}
+
+    def namespace(self, connected: psycopg.ConnectionInfo) -> str:
+        """Of several hosts the first, so that a failover renames nothing."""
+        host, port = connected.host, str(connected.port)
+        if "," in (hosts := self._setting("host")):
+            host, port = hosts.partition(",")[0], self._setting("port").partition(",")[0] or "5432"
+        if not host or host.startswith(("/", "@")):
+            host = "localhost"
+        return f"postgres://[{host}]:{port}" if ":" in host else f"postgres://{host}:{port}"
+
+    def cause(self, error: Exception) -> str:
+        """One line of what went wrong."""
+        text = str(error).strip().partition("\n")[0].removeprefix("connection failed: ")
+        for secret in filter(None, map(self._setting, _SECRETS)):
+            text = text.replace(secret, "***")
+        return printable(" ".join(text.split()))
+
+    def _setting(self, name: str) -> str:
+        return str(self.parameters.get(name) or os.environ.get(f"PG{name.upper()}", ""))
+
+
+def _is_misread(given: dict[str, Any]) -> bool:
+    """`user:secret/db` has the password as its port, and `dbname= password=secret` has it as its database."""
+    plain = (str(value) for name, value in given.items() if name not in _SECRETS)
+    return not re.fullmatch(r"[\d,]*", str(given.get("port", ""))) or any(
+        re.search(r"password\s*=|://", value) for value in plain
+    )
