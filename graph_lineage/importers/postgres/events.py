@@ -135,7 +135,7 @@ class _Events:
 
 def _name_part(name: str) -> str:
     """OpenLineage's names have no quotes, but without them `"a.b".c` and `a."b.c"` would be one table."""
-    return '"' + name.replace('"', '""') + '"' if "." in name or '"' in name else name
+    return '"' + name.replace('"', '""') + '"' if "." in name else name
 
 
 def _description(comment: str | None) -> Json:

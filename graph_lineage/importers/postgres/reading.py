@@ -52,7 +52,9 @@ FROM pg_roles
 """
 _ACL = """(
   SELECT coalesce(json_object_agg(lower(privilege_type), grantees), '{{}}')
-  FROM (SELECT privilege_type, array_agg(grantee::bigint) AS grantees FROM aclexplode(nullif({}, '{{}}')) GROUP BY 1) AS granted
+  FROM (
+    SELECT privilege_type, array_agg(grantee::bigint) AS grantees FROM aclexplode(nullif({}, '{{}}')) GROUP BY 1
+  ) AS granted
 )"""
 _SCHEMAS = f"""SELECT oid, nspname, {_ACL.format("coalesce(nspacl, acldefault('n', nspowner))")} FROM pg_namespace"""
 _RELATIONS = f"""

@@ -64,13 +64,16 @@ class World:
             options = (("NOINHERIT", 0.3), ("BYPASSRLS", 0.15), ("SUPERUSER", 0.05))
             yield f"CREATE ROLE {role} {' '.join(option for option, share in options if self.chance(share))}"
             groups = [each for each in self.roles[:index] if self.chance(0.25)]
-            groups += [it for it in ("pg_read_all_data", "pg_write_all_data") if self.release >= 14 and self.chance(0.1)]
+            groups += [
+                it for it in ("pg_read_all_data", "pg_write_all_data") if self.release >= 14 and self.chance(0.1)
+            ]
             for group in groups:
                 inherit = self.random.choice(["", "WITH INHERIT TRUE", "WITH INHERIT FALSE", "WITH SET FALSE"])
                 yield f"GRANT {group} TO {role} {inherit if self.release >= 16 else ''}"
 
     def _table(self, name):
-        yield f"CREATE TABLE {name} (gone int, a int, b int, c int){' PARTITION BY LIST (a)' * (parted := self.chance(0.2))}"
+        parted = self.chance(0.2)
+        yield f"CREATE TABLE {name} (gone int, a int, b int, c int) {'PARTITION BY LIST (a)' if parted else ''}"
         yield f"ALTER TABLE {name} DROP COLUMN gone"
         if parted:
             yield f"CREATE TABLE {name}_rest PARTITION OF {name} DEFAULT"
