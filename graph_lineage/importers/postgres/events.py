@@ -1,7 +1,6 @@
 """A catalog as events: a DatasetEvent for each relation, and a JobEvent for each view, partition and child table."""
 
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from graph_lineage.importers.postgres.access import Access, RoleAccess
@@ -26,16 +25,14 @@ _IDENTITY = [{"type": "DIRECT", "subtype": "IDENTITY"}]
 
 
 def snapshot_of(catalog: Catalog, namespace: str, role_prefix: str) -> Snapshot:
-    events = list(_Events(catalog, namespace, role_prefix))
-    present = {Subject.of(event).name for event in events if "dataset" in event}
-    return Snapshot(IMPORTER, JobName(namespace, f"{IMPORTER} {catalog.database}"), events, partial(_ending, present))
+    scope = JobName(namespace, f"{IMPORTER} {catalog.database}")
+    return Snapshot(IMPORTER, scope, list(_Events(catalog, namespace, role_prefix)), _ending)
 
 
-def _ending(present: Collection[str], gone: Subject) -> list[Json]:
-    """A job is named after its relation. Listing that alone ends the job's lineage, and must not bring it back."""
+def _ending(gone: Subject) -> list[Json]:
+    """A job is named after its relation, and listing that with no input ends the job's lineage."""
     named = {"namespace": gone.namespace, "name": gone.name}
-    dataset = named if gone.name in present else named | {"facets": _DROP}
-    return [{"dataset": dataset} if gone.kind == "dataset" else {"job": named, "outputs": [dataset]}]
+    return [{"dataset": named | {"facets": _DROP}} if gone.kind == "dataset" else {"job": named, "outputs": [named]}]
 
 
 class _Events:
