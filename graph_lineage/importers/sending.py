@@ -23,20 +23,22 @@ def plan_against(server: Client, snapshot: Snapshot, now: int, *, everything: bo
     resend = set(map(Subject.of, snapshot.events)) if everything or not job else _dropped_by_others(server, snapshot)
     if server.stale:
         raise Unavailable(f"the graph at {server.url} is behind, so what the last import left is unknown: try again")
-    return plan_import(snapshot, last, now, resend)
+    return plan_import(snapshot, last, now, resend.union(snapshot.lost))
 
 
 def _dropped_by_others(server: Client, snapshot: Snapshot) -> set[Subject]:
-    """A job that drops a table and makes it again ends its grants here, though they look unchanged to the importer."""
+    """The datasets that are dropped in the graph, and the jobs whose lineage into them has ended with that."""
     latest = {Subject.of(event): event["dataset"] for event in snapshot.events if "dataset" in event}
     present = {subject for subject, dataset in latest.items() if not _is_drop(dataset)}
-    return present.intersection(
+    dropped = present.intersection(
         Subject("dataset", namespace, item["name"])
         for namespace in {subject.namespace for subject in present}
         for page in server.pages(_DATASETS, {"namespace": namespace})
         for item in page["items"]
         if item["dropped"]
     )
+    outputs = ((event, output) for event in snapshot.events for output in event.get("outputs", ()))
+    return dropped | {Subject.of(event) for event, output in outputs if Subject.of({"dataset": output}) in dropped}
 
 
 def _is_drop(dataset: Json) -> bool:

@@ -54,6 +54,8 @@ class Snapshot:
     """What could not be imported, for the user to read."""
     own_endings: Mapping[Subject, list[Json]] = field(default_factory=dict)
     """In place of `ending`, where a subject's name does not tell how to end it. The inventory keeps them until then."""
+    lost: Collection[Subject] = field(default=())
+    """Those that the graph is known to lack, to be sent even if they have not changed."""
 
     @property
     def producer(self) -> str:

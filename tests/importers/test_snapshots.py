@@ -5,7 +5,7 @@ import json
 import pytest
 
 from graph_lineage.cli import importing
-from graph_lineage.importers.snapshot import INVENTORY_FACET, Snapshot
+from graph_lineage.importers.snapshot import INVENTORY_FACET, Snapshot, Subject
 from graph_lineage.model.errors import BadInput, LineageError
 from graph_lineage.model.names import JobName
 
@@ -67,6 +67,15 @@ def test_sql_is_read_with_the_schemas_that_come_before_it(embedded_server):
     }
     deliver(table("d.s.a", "x", "y"), job, server=embedded_server)
     assert tables(embedded_server)["d.s.v"] == ["x", "y"]
+
+    view = {"dataset": job["outputs"][0]}
+    deliver(table("d.s.a", "x", "y"), view, job, server=embedded_server)
+    deliver(*ending(Subject.of(view)), server=embedded_server, scope=JobName(NS, "other"))
+    deliver(table("d.s.a", "x", "y"), view, job, server=embedded_server)
+    query = "query($view: DatasetRef!) { datasetLineage(dataset: $view) { edges { source { name } } } }"
+    assert embedded_server.query(query, view=view["dataset"])["datasetLineage"]["edges"] == [
+        {"source": {"name": "d.s.a"}}
+    ]
 
 
 def test_names_that_look_like_secrets_and_long_inventories_are_read_back(embedded_server, capsys):

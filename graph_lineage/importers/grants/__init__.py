@@ -1,0 +1,1 @@
+"""A table of grants, as exported from a database, into role tags."""
