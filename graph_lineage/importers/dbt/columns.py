@@ -4,6 +4,7 @@ A model's come from its SQL and a seed's from its file, because catalog.json des
 would hide a column that the project has dropped since.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -13,6 +14,7 @@ from graph_lineage.importers.dbt.project import Relation
 from graph_lineage.importers.dbt.queries import query_of
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.schema import prefixes
+from graph_lineage.sql.reasons import UNNAMED, sentences
 from graph_lineage.sql.wire import Answer, Question
 from graph_lineage.util.lenient import text
 
@@ -73,7 +75,7 @@ class ColumnFinder:
         """Its parents have to be added first."""
         tables = (self._catalog.table(node.unique_id) for node in relation.nodes)
         stored = sorted(next((it.columns.values() for it in tables if it), ()), key=lambda column: column.index)
-        names, unread = self._from_project(relation)
+        names, unread = self._from_project(relation, stored)
         basis = Basis.PROJECT if names else Basis.CATALOG if stored else Basis.DOCUMENTATION
         if basis is Basis.PROJECT:
             paths = _as_stored(names, stored)
@@ -82,7 +84,7 @@ class ColumnFinder:
             paths = [each.name for each in stored] or list({folded(name): name for name in documented}.values())
         self.found[relation.name] = Columns(tuple(_described(paths, relation, stored)), basis, unread)
 
-    def _from_project(self, relation: Relation) -> tuple[Sequence[str], str]:
+    def _from_project(self, relation: Relation, stored: Sequence[CatalogColumn]) -> tuple[Sequence[str], str]:
         if not relation.has_job:
             return self._header(relation.node) if relation.is_built else (), ""
         if not (query := query_of(relation.node)):
@@ -94,6 +96,8 @@ class ColumnFinder:
         if known := [each for each in answer.unlisted if each.name in self.found]:  # Named without `ref`.
             answer = self._analyse(self._with_tables(question, inputs + known))
         lineage = answer.lineage.get(output)
+        if lineage and output not in answer.columns and lineage.unread in ("", sentences([UNNAMED])):
+            return [*lineage.targets, *(it.name for it in stored if _is_generated(it.name, query))], lineage.unread
         return answer.columns.get(output, ()), lineage.unread if lineage else ""
 
     def _with_tables(self, question: Question, tables: Sequence[DatasetName]) -> Question:
@@ -104,6 +108,13 @@ class ColumnFinder:
             members={name: tuple(it.field for it in each.listed if it.parent) for name, each in known.items()},
             incomplete=tuple(name for name, columns in known.items() if not columns.complete),
         )
+
+
+def _is_generated(name: str, query: str) -> bool:
+    """Whether a warehouse may have given this name to an expression that has no alias: `f0_`, `count`, `a + 1`."""
+    if not name.isidentifier() or re.fullmatch(r"f\d+_|_c(ol)?\d+", name):
+        return True
+    return bool(re.search(rf"\b{name}\s*\(", query, re.IGNORECASE))
 
 
 def _as_stored(names: Iterable[str], stored: Sequence[CatalogColumn]) -> list[str]:
