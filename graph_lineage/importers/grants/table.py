@@ -28,7 +28,8 @@ _REQUIRED = ("role", "table", "privilege")
 _SEPARATORS = ",;\t|"
 _NULLS = ("NULL", "\\N")
 _ROW_COUNT = re.compile(r"\((\d{1,12}) rows?\)")
-_RULE = re.compile(r"[-+:= ]*")
+_CONTROL = re.compile(r"[\x00-\x1f]")
+_RULE = re.compile(r"[-+:=` ]*")
 
 
 class Row(NamedTuple):
@@ -71,9 +72,11 @@ def read_rows(text: str) -> Iterator[Row]:
 
 def _row(line: int, cells: Sequence[str], header: dict[str, int], width: int) -> Row:
     if any("\n" in cells[at] for at in header.values() if at < len(cells)) or _has_swallowed_rows(cells):
-        return Row(line, {}, "a quote is not closed on its line")
+        return Row(line, {}, "a quote is not closed, or a cell has a line break")
     if len(cells) <= max(header.values()) or any(cells[width:]):
         return Row(line, {}, f"it has {len(cells)} cells, and the header has {width}")
+    if odd := [cells[at] for at in header.values() if _CONTROL.search(cells[at])]:
+        return Row(line, {}, f"{odd[0]} has a control character")
     return Row(line, {key: "" if cells[at] in _NULLS else cells[at] for key, at in header.items()})
 
 

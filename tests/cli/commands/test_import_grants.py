@@ -107,6 +107,7 @@ def test_short_names_are_completed(tmp_path):
         (CLEAN + "hr,shop.core.pay,select\n", "line 6: it has 3 cells, and the header has 4"),
         (CLEAN + "hr,shop.core.pay,,select,insert\n", "line 6: it has 5 cells"),
         (CLEAN.replace("id,", '"id,'), "line 2: a quote is not closed"),
+        (CLEAN.replace("people", "people\0", 1), "has a control character"),
         (CLEAN + "(5 rows)\n", "line 6: it counts 5 rows, and there are 4"),
         (CLEAN + "x" * 200_000, "line 6: it cannot be split into cells"),
         (CLEAN.replace("column", "role"), "line 1: two columns are called role"),
