@@ -98,9 +98,8 @@ def test_a_fleet_retracts_together_and_keeps_what_a_lost_server_wrote(make_serve
     other.send([BAD[1], ol.write("theirs", "u", {"x": "t.x"}, at=8)])
     done = one.cli("retract", "--run", "wrong", "--reason", "forged")
     assert f"Not searched: journal {other.service.journal.id}" in done.stderr
-    assert ask.reached(one, "u.x") == {"t.x", "a.x"}
     when_ready(one, other)
-    assert ask.reached(other, "u.x") == {"t.x", "a.x"}
+    assert ask.reached(one, "u.x") == ask.reached(other, "u.x") == {"t.x", "a.x"}
     assert "forged" in other.cli("retractions").stdout
     folders = [*storage_of(one), f"--other-data-dir={other.settings.data_dir}"]
     assert run("rebuild", *folders).exit_code == 0

@@ -80,8 +80,8 @@ def test_a_disk_below_its_reserve_gives_503(start_server):
     refused = server.post(WEBHOOK, ol.write("load", "b", {"x": "a.x"}))
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
     assert "--min-free-bytes" in refused.json()["error"]
+    wait_until(lambda: readiness(server, "queries") is None, "the graph's first answer")
     assert server.query("{ status { problem } }")["status"]["problem"] == readiness(server) == refused.json()["error"]
-    assert readiness(server, "queries") in (None, "the graph has not answered yet")
 
 
 def test_a_second_server_on_one_data_folder_is_refused_by_name(embedded_server):
