@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from graph_lineage.api.auth.caller import CALLER
 from graph_lineage.api.auth.scopes import HELD_SCOPES
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
@@ -22,7 +23,7 @@ Work = Callable[[Context], Result]
 
 _GRACE_SECONDS = 30.0
 _REMEMBERED_REQUESTS = 1_000
-_PASSED_ON = ("type", "query_string", "path_params", BOUNDS, HELD_SCOPES)
+_PASSED_ON = ("type", "query_string", "path_params", BOUNDS, HELD_SCOPES, CALLER)
 
 
 class Large(NamedTuple):

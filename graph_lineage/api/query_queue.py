@@ -24,7 +24,7 @@ class Lane(Enum):
     CHANGE = auto()
     """It stores an event, and keeps its thread until the graph has that."""
     LARGE = auto()
-    """Its body takes much memory once it is parsed, and keeps the GIL meanwhile."""
+    """Its body takes much memory once it is parsed, and keeps the GIL meanwhile. So does the graph of a check."""
     SERVER = auto()
     """It asks about the server or the schema, and so waits for no event."""
 

@@ -8,6 +8,7 @@ from typing import Any
 from graph_lineage.api.dispatch import Large
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
 from graph_lineage.graph.reader import Reader, ReadSession
+from graph_lineage.server.checking import Checker
 from graph_lineage.server.service import naming_of, open_engine
 from graph_lineage.settings import Settings
 from graph_lineage.workers.main_loop import serve
@@ -19,6 +20,7 @@ class _Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.naming = naming_of(settings)
+        self.checker = Checker(settings, self.naming)
         self._engine = open_engine(settings)
         self._reader = Reader(self._engine)
         self._pieces: Iterator[object] = iter(())

@@ -76,7 +76,7 @@ def audit(
     notices = {notice["code"]: notice["message"] for page in pages for notice in page["notices"]}
     if "STALE" in notices:
         raise Unavailable(f"the audit would be incomplete, so run it again. {notices['STALE']}")
-    found = {Entry.model_validate(it).key: it for page in pages for it in map(_plain, page["items"])}
+    found = {Entry.model_validate(it).key: it for page in pages for it in map(plain_exposure, page["items"])}
     return Audit(
         [exposure for key, exposure in found.items() if key not in accepted],
         {key for key in found if key in accepted},
@@ -92,10 +92,16 @@ def _require_role(client: Client, role: str) -> None:
         raise NotFound(f"no grant has named the role {printable(role)!r}", get_close_matches(role, names, cutoff=0.4))
 
 
-def _plain(exposure: Json) -> Json:
-    path = [edge | {"source": _ref(edge["source"]), "target": _ref(edge["target"])} for edge in exposure["path"]]
-    return exposure | {"restricted": _ref(exposure["restricted"]), "exposed": _ref(exposure["exposed"]), "path": path}
+def plain_exposure(exposure: Json) -> Json:
+    path = [
+        edge | {"source": field_ref(edge["source"]), "target": field_ref(edge["target"])} for edge in exposure["path"]
+    ]
+    return exposure | {
+        "restricted": field_ref(exposure["restricted"]),
+        "exposed": field_ref(exposure["exposed"]),
+        "path": path,
+    }
 
 
-def _ref(field: Json) -> Json:
+def field_ref(field: Json) -> Json:
     return {"namespace": field["dataset"]["namespace"], "dataset": field["dataset"]["name"], "field": field["name"]}

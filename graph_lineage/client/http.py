@@ -73,9 +73,9 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def graphql(self, query: str, variables: Mapping[str, Any] | None = None) -> Json:
+    def graphql(self, query: str, variables: Mapping[str, Any] | None = None, *, path: str = "/graphql") -> Json:
         """The `data` of the answer. A GraphQL error is raised as the error that its code names."""
-        answer = self.post("/graphql", json.dumps({"query": query, "variables": variables or {}}).encode())
+        answer = self.post(path, json.dumps({"query": query, "variables": variables or {}}).encode())
         self.stale |= bool((answer.get("extensions") or {}).get("stale"))
         if errors := answer.get("errors"):
             raise _graphql_error(errors[0])

@@ -17,10 +17,11 @@ import ladybug
 from graph_lineage.graph import statements
 from graph_lineage.graph.embedded import FILE_NAME, DamagedGraph, delete_files
 from graph_lineage.graph.engine import Execute, Rows, has_nothing_to_do
-from graph_lineage.model.errors import LineageError, TimedOut, Unavailable
+from graph_lineage.model.errors import LineageError, TimedOut, TooLarge, Unavailable
 
 _BUFFER_BYTES = 1024 * 2**20
 _LARGEST_GRAPH_BYTES = 2**38
+_LARGEST_IN_MEMORY_BYTES = 2**31
 _SMALLEST_GRAPH_BYTES = 2**28
 _OPENING_ERRORS = (RuntimeError, IndexError, MemoryError, OSError)
 _FAULT_OF_THE_MACHINE = re.compile("IO exception(?!: Cannot read)|Buffer manager exception|cannot be a directory")
@@ -44,9 +45,9 @@ def try_new_graph(folder: Path) -> None:
         raise CannotStart(folder, error) from error
 
 
-def _open_database(path: Path) -> ladybug.Database:
+def _open_database(path: Path | None) -> ladybug.Database:
     """It reserves address space for the largest graph that it may hold, so it asks for less where that is short."""
-    size = _LARGEST_GRAPH_BYTES
+    size = _LARGEST_GRAPH_BYTES if path else _LARGEST_IN_MEMORY_BYTES
     while size > (_address_space() or math.inf) / 2:
         size //= 2
     while True:
@@ -92,6 +93,9 @@ class LadybugEngine:
             if not _may_be_damage(error):
                 raise CannotStart(folder, error) from error
             raise DamagedGraph(f"the embedded graph in {folder} cannot be opened: {error}") from error
+        self._connect()
+
+    def _connect(self) -> None:
         self._connection = ladybug.Connection(self._database)
         # With this on, a statement run twice can answer with the rows of its first run.
         self._connection.execute("CALL enable_cached_prepared_statement='none'")
@@ -173,6 +177,27 @@ class LadybugEngine:
         with self._turn:
             self._connection.close()
             self._database.close()
+
+
+class InMemoryEngine(LadybugEngine):
+    """An empty graph that no file holds. It is gone once it is closed."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        try:
+            self._database = _open_database(None)
+        except _OPENING_ERRORS as error:
+            raise Unavailable(f"the embedded engine cannot start in memory: {error}") from error
+        self._connect()
+        self.create_schema()
+
+    def _execute(self, text: str, parameters: dict[str, Any]) -> Rows:
+        try:
+            return super()._execute(text, parameters)
+        except RuntimeError as error:
+            if "Buffer manager exception" in str(error):
+                raise TooLarge("the change does not fit into the memory for a check; check it in parts") from error
+            raise
 
 
 def _naive(value: Any) -> Any:

@@ -116,11 +116,17 @@ def namesakes(session: ReadSession, names: Iterable[str], when: When) -> Mapping
 
     def load(missing: list[str]) -> dict[str, Namesakes]:
         found = {name: Namesakes([], []) for name in missing}
-        for name, dataset, written in session.read("read/namesakes", ids=missing, until=bounds(when)["until"]):
+        rows = session.read("read/namesakes", ids=missing, until=bounds(when)["until"], fewest=2)
+        for name, dataset, written in rows:
             (found[name].written if written else found[name].unwritten).append(dataset)
         return found
 
     return session.cached(("namesakes", when), names, load)
+
+
+def jobs_without_outputs(session: ReadSession, views: Collection[DatasetView]) -> set[tuple[DatasetView, str]]:
+    """The ids of the jobs that read each and write nothing, such as tests and reports. No mapping stands for them."""
+    return {(view, job) for view, (job,) in rows_by_view(session, "read/jobs_without_outputs", list(views))}
 
 
 def kept_apart(session: ReadSession, pairs: Iterable[tuple[DatasetView, DatasetView]]) -> dict[object, bool]:

@@ -12,7 +12,7 @@ from graph_lineage.graph.datetimes import from_text
 from graph_lineage.graph.describer import Describer
 from graph_lineage.graph.engine import Engine, Rows, until_visible
 from graph_lineage.graph.read_names import find_names
-from graph_lineage.graph.timed_reads import TimedReads
+from graph_lineage.graph.timed_reads import Reads, TimedReads
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.dataset import DatasetView, Member
@@ -61,7 +61,7 @@ class Reader:
 class ReadSession:
     """For one thread. Each dataset, field, job and mapping is one object throughout, so they compare by identity."""
 
-    def __init__(self, reads: TimedReads, cache: _Cache) -> None:
+    def __init__(self, reads: Reads, cache: _Cache) -> None:
         self._reads, self._cache = reads, cache
         self.time_left = reads.time_left
         self.stale = False
@@ -74,6 +74,12 @@ class ReadSession:
         rows = self._reads.read(statement, **parameters)
         self.count(len(rows))
         return rows
+
+    def through(self, wrap: Callable[[Reads], Reads]) -> "ReadSession":
+        """Another session within the same time limit, for a view of the graph. It shares nothing that was read."""
+        session = ReadSession(wrap(self._reads), _Cache())
+        session.stale = self.stale
+        return session
 
     def count(self, items: int) -> None:
         """Towards the cache's limit, for what a row holds many of."""

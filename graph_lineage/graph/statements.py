@@ -1,5 +1,6 @@
 """Loads the statements under `cypher/`."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -8,12 +9,19 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
 
 
+def filled(name: str, *parts: str) -> str:
+    """The name of a template under `overlay/`, with what is to stand for `<0>`, `<1>` and so on. Never users' text."""
+    return "\n".join((name, *parts))
+
+
 @cache
 def load(name: str, dialect: str = "") -> str:
+    name, *parts = name.split("\n")
     override = FOLDER / f"{name}.{dialect}.cypher"
     path = override if dialect and override.exists() else FOLDER / f"{name}.cypher"
     lines = path.read_text(encoding="utf-8").splitlines()
-    return "\n".join(line for line in lines if not line.startswith("//"))
+    text = "\n".join(line for line in lines if not line.startswith("//"))
+    return re.sub(r"<(\d)>", lambda place: parts[int(place[1])], text) if parts else text
 
 
 def split(name: str, dialect: str = "") -> list[str]:

@@ -1,7 +1,7 @@
 """One query's reads, within its limits."""
 
 import time
-from typing import Any
+from typing import Any, Protocol
 
 from graph_lineage.graph.engine import Engine, Rows, has_nothing_to_do
 from graph_lineage.model.errors import TimedOut
@@ -12,6 +12,12 @@ LIGHT_IDS = 2_000
 
 class TooHeavy(Exception):
     """A light query passed its budget of processor time or ids. The server then runs it in a worker process."""
+
+
+class Reads(Protocol):
+    def time_left(self) -> float | None: ...
+
+    def read(self, statement: str, /, **parameters: Any) -> Rows: ...
 
 
 class TimedReads:

@@ -34,6 +34,7 @@ from graph_lineage.model.errors import BadInput, LineageError, Unavailable
 from graph_lineage.model.time import parse_instant
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.openlineage.translation import Translator
+from graph_lineage.server.checking import Checker
 from graph_lineage.server.name_key import load_name_key
 from graph_lineage.settings import Role, Settings
 from graph_lineage.sql.inference import SqlInference
@@ -88,6 +89,7 @@ class Service:
             self.journal = self._given_journal or opened.enter_context(
                 closing(open_watched(settings.journal) if settings.journal else open_journal(settings.data_dir))
             )
+            self.checker = opened.enter_context(closing(Checker(settings, self.naming)))
             if self.has_graph:
                 self._open_graph(opened)
             self._admission = Admission(

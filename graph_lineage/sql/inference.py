@@ -24,7 +24,11 @@ _OUT_OF_TIME = -getattr(signal, "SIGPROF", 0)
 class SqlInference:
     """Parses in a process of its own, so that a statement can be stopped and never holds the server's GIL."""
 
-    def __init__(self, cpu_seconds: float = limits.CPU_SECONDS, wall_seconds: float = limits.WALL_SECONDS) -> None:
+    def __init__(
+        self, cpu_seconds: float = limits.CPU_SECONDS, wall_seconds: float = limits.WALL_SECONDS, *, quiet: bool = False
+    ) -> None:
+        """`quiet`: SQL that cannot be read is not logged."""
+        self._quiet = quiet
         self._cpu_seconds = cpu_seconds
         self._wall_seconds = wall_seconds
         # A fixed hash seed makes the parser's sets, and so its answers, the same in every process.
@@ -41,7 +45,7 @@ class SqlInference:
                 answer = self._ask(key, question)
                 self._deaths.pop(key, None)
                 self._cache.put(key, answer, len(pickle.dumps(answer)) + _ENTRY_BYTES)
-                if answer.problem:
+                if answer.problem and not self._quiet:
                     output = min(question.outputs).name
                     log.warning(
                         "Column lineage of %.200r could not be fully read from its SQL: %s", output, answer.problem

@@ -35,6 +35,11 @@ class EventGuard:
         reasons = await self._reasons(request, indexed)
         return [event for index, event in indexed.items() if index not in reasons], reasons
 
+    def refusal(self, request: Mapping[str, Any], event: NewEvent) -> str | None:
+        """For a thread that may take its time."""
+        caller: Caller | None = request.get(CALLER)
+        return None if caller is None or Scope.ADMIN in caller.scopes else self._reason(caller, event.body)
+
     async def _reasons(self, request: Mapping[str, Any], events: Mapping[int, NewEvent]) -> dict[int, str]:
         caller: Caller | None = request.get(CALLER)
         if caller is None or Scope.ADMIN in caller.scopes:

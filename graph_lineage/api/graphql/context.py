@@ -1,6 +1,7 @@
 """What one request works with."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from time import monotonic
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +12,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.errors import TimedOut, TooLarge, Unavailable
 from graph_lineage.openlineage.naming import Naming
+from graph_lineage.server.checking import Checker
 from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 
@@ -44,6 +46,7 @@ class Answering(Protocol):
 
     settings: Settings
     naming: Naming
+    checker: Checker
 
     def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession: ...
 
@@ -59,6 +62,9 @@ class Context:
         """Whether to give up with `TooHeavy`, for another process to answer, should it prove large."""
         self.values = 0
         """How many the answer holds so far."""
+        self.opened = ExitStack()
+        """What its answer still reads from, such as the scratch graph of a check."""
+        self.has_checked = False
         self._no_timeout = no_timeout
         self._session: ReadSession | None = None
         self._changed = False
@@ -107,7 +113,7 @@ class Context:
 
     def restart(self) -> None:
         """For another try in the time that is left, after a write came between two reads."""
-        self._session, self.values = None, 0
+        self._session, self.values, self.has_checked = None, 0, False
 
 
 @strawberry.type

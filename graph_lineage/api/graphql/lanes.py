@@ -18,7 +18,7 @@ _WITHOUT_THE_GRAPH = {"status", "__schema", "__type", "__typename"}
 
 
 def lane_of(body: bytes) -> Lane:
-    if len(body) > _LARGE:
+    if len(body) > _LARGE or b"checkChange" in body:
         return Lane.LARGE
     if len(body) > _LONGEST or not _LIKELY.search(body):
         return Lane.READ

@@ -31,7 +31,8 @@ def answer_request(body: bytes, context: Context, schema: strawberry.Schema = sc
     except LineageError as error:
         return 400, refusal(error)
     for tries_left in reversed(range(_TRIES)):
-        result = schema.execute_sync(query, variables, context, Root(context=context), operation)
+        with context.opened:
+            result = schema.execute_sync(query, variables, context, Root(context=context), operation)
         errors = result.errors or []
         causes = [_cause(error) for error in errors]
         if not tries_left or not any(isinstance(cause, GraphChanged) for cause in causes):

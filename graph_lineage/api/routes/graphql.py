@@ -12,11 +12,13 @@ from graph_lineage.api.http import RETRY_AFTER, read_body, read_graph
 from graph_lineage.model.errors import Overloaded, TooLarge
 
 _LARGEST_REQUEST = 2**20
+_LARGEST_CHECK = 16 * 2**20
+"""For `/graphql?check`: a `checkChange` carries events."""
 
 
 async def graphql(request: Request) -> Response:
     try:
-        body = await read_body(request, _LARGEST_REQUEST)
+        body = await read_body(request, _LARGEST_CHECK if "check" in request.query_params else _LARGEST_REQUEST)
     except TooLarge as error:
         return Response(refusal(error), 413, media_type="application/json")
     except Overloaded as error:

@@ -29,14 +29,14 @@ class AuditBlindSpots:
             found.append(BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message))
         return in_order(found)
 
-    def of_dataset(self, view: DatasetView, sources: Sources) -> list[BlindSpot]:
-        """Those that its own protected data meets, and those behind which other protected data may reach it."""
-        return in_order([*self.around(self._spread([view])), *self._on_the_way_to(view, sources)])
+    def of_datasets(self, views: Collection[DatasetView], sources: Sources) -> list[BlindSpot]:
+        """Those that their own protected data meets, and those behind which other protected data may reach them."""
+        return in_order([*self.around(self._spread(views)), *self._on_the_way_to(views, sources)])
 
     def _spread(self, views: Collection[DatasetView]) -> Spread:
         return Spread(self._session, self._at, self._protection.watched(views))
 
-    def _on_the_way_to(self, view: DatasetView, sources: Sources) -> Iterator[BlindSpot]:
+    def _on_the_way_to(self, views: Collection[DatasetView], sources: Sources) -> Iterator[BlindSpot]:
         """Past a blind spot a column may have any name, so from there on only dataset lineage tells what is near."""
         before, beside = (blind_spots(self._session, it) for it in (sources.walker_back, sources.walker_forward))
         feeding = self._reach({spot.dataset for spot in before}, Direction.BACKWARD)
@@ -48,7 +48,7 @@ class AuditBlindSpots:
         unlinked = unexplained or any(spot.kind is BlindSpotKind.ONLY_FAILED_RUNS for spot in before)
         spread = self._spread(self._protection.datasets() if unlinked else siblings | _datasets(sources.copies))
         wanted = feeding | (siblings & _datasets(spread.backward))
-        ungoverned = {view, *_datasets(self._protection.sensitive.intersection(map(plain, sources.copies)))}
+        ungoverned = {*views, *_datasets(self._protection.sensitive.intersection(map(plain, sources.copies)))}
         for spot in self.around(spread):
             if spot.dataset in (ungoverned if spot.kind is BlindSpotKind.NO_GRANTS else wanted):
                 yield spot

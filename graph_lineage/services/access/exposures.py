@@ -65,14 +65,16 @@ class ExposureSearch:
         at: At,
         sensitive_tags: Collection[str],
         role: str | None = None,
-        dataset: DatasetView | None = None,
+        datasets: Collection[DatasetView] = (),
     ) -> None:
-        """With a dataset, only exposures whose restricted or exposed field is in it."""
-        self._session, self._at, self._dataset = session, at, dataset
+        """With datasets, only exposures whose restricted or exposed field is in one of them."""
+        self._session, self._at, self._datasets = session, at, set(datasets)
         self._protection = protection = Protection(session, at, sensitive_tags, role)
         self._masks = protection.masks
-        self._sources = Sources(session, at, protection.readable(dataset)) if dataset else None
-        near = {dataset, *(it.dataset for it in self._sources.copies)} if dataset and self._sources else None
+        self._masks.load(datasets)
+        ends = [field for view in datasets for field in protection.readable(view)]
+        self._sources = Sources(session, at, ends) if datasets else None
+        near = {*datasets, *(it.dataset for it in self._sources.copies)} if self._sources else None
         views = near or protection.datasets()
         kept = (pair for pair in protection.fields(views).items() if any(pair[1]))
         self._kept = dict(sorted(kept, key=lambda pair: _place(pair[0])))
@@ -89,8 +91,8 @@ class ExposureSearch:
     @cached_property
     def blind_spots(self) -> list[BlindSpot]:
         finder = AuditBlindSpots(self._session, self._at, self._protection)
-        if self._dataset and self._sources:
-            return finder.of_dataset(self._dataset, self._sources)
+        if self._sources:
+            return finder.of_datasets(self._datasets, self._sources)
         return finder.around(self._spread)
 
     def notices(self) -> Iterator[Notice]:
@@ -175,10 +177,10 @@ class ExposureSearch:
         self, restricted: FieldView, starts: list[Way], roles: int, only_certain: bool
     ) -> Iterator[tuple[Way, FieldView, int]]:
         """Each way to a field that some of these roles see, with the field and those roles."""
-        anywhere = self._dataset in (None, restricted.dataset)
+        anywhere = not self._datasets or restricted.dataset in self._datasets
         for way in self._spread.ways_on(starts, self._ahead, roles, only_certain=only_certain):
             for part, mask in self._readable.get(way.end, ()):
-                wanted = mask & roles and (anywhere or part.dataset is self._dataset)
+                wanted = mask & roles and (anywhere or part.dataset in self._datasets)
                 # The struct around a restricted field holds its data, and its siblings do not.
                 if wanted and plain(way.end) not in relatives(restricted)[0]:
                     yield way, shown(part), mask & roles

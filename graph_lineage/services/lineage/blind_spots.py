@@ -57,7 +57,7 @@ def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[Fi
             found += (spot for _, spot in dead_ends(session, {view for view, _ in visited}, when, direction))
     found += spots_of_gaps(session, gaps)
     guesses = (hop.mapping for hop in walker.taken if hop.flow.approximate)
-    return in_order([*found, *_approximate(session, [*walker.approximate(), *guesses])])
+    return in_order([*found, *approximate_writes(session, [*walker.approximate(), *guesses])])
 
 
 def dataset_blind_spots(
@@ -72,7 +72,7 @@ def dataset_blind_spots(
     gaps = gaps_into(session, unread, when)
     found += spots_of_gaps(session, (gap for view in unread for gap in gaps[view] if gap.source is None))
     if has_any(session, "approximate"):
-        found += _approximate(session, [it for it in (*crossed, *(each for _, each in into)) if it.approximate])
+        found += approximate_writes(session, [it for it in (*crossed, *(each for _, each in into)) if it.approximate])
     return in_order(found)
 
 
@@ -98,7 +98,7 @@ def spots_of_gaps(session: ReadSession, gaps: Iterable[Gap]) -> Iterator[BlindSp
         yield BlindSpot(kind, output, gap_message(writer_name(session, job, output), group), field, job)
 
 
-def _approximate(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[BlindSpot]:
+def approximate_writes(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[BlindSpot]:
     views = session.datasets(each.output for each in mappings)
     session.jobs(each.job for each in mappings if each.job)
     for view, job in dict.fromkeys((views[each.output], each.job) for each in mappings):

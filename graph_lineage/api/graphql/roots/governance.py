@@ -108,8 +108,8 @@ class Query(Root):
     ) -> ExposurePage:
         """Where a role can read, downstream or through a sibling, data that is kept from it."""
         session, when = self.context.session, At(inputs.instant(at))
-        view = dataset.require(self.context) if dataset else None
-        search = exposures.ExposureSearch(session, when, self.context.service.settings.sensitive_tags, role, view)
+        views = [dataset.require(self.context)] if dataset else []
+        search = exposures.ExposureSearch(session, when, self.context.service.settings.sensitive_tags, role, views)
         page = search.page(first, after)
         return ExposurePage(
             session=session,

@@ -1,0 +1,98 @@
+"""A check of proposed events, put together: translation, an overlay on the graph, and the comparison."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from graph_lineage.graph.overlay.applying import overlaid
+from graph_lineage.graph.read_names import find_names
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.errors import BadInput
+from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.lineage import Lineage
+from graph_lineage.model.scripts import Script
+from graph_lineage.model.time import Rank, format_instant, instant_of, parse_instant, rank_of
+from graph_lineage.model.timelines import LAST_INSTANT
+from graph_lineage.openlineage import inferred
+from graph_lineage.openlineage.naming import Naming
+from graph_lineage.openlineage.translation import Translator
+from graph_lineage.services.check.comparison import Comparison
+from graph_lineage.services.check.report import Report, check_change
+from graph_lineage.settings import Settings
+from graph_lineage.sql.inference import SqlInference
+
+Event = Mapping[str, Any]
+
+
+class Checked(NamedTuple):
+    report: Report
+    after: ReadSession
+    """The graph with the change."""
+
+
+class Checker:
+    """It has a parser of its own, which starts when it is first needed, so a check never makes the projection wait."""
+
+    def __init__(self, settings: Settings, naming: Naming) -> None:
+        self._settings, self._naming = settings, naming
+        self._parser = SqlInference(quiet=True)
+        self._analyse = self._parser.analyse if settings.infer_sql else None
+
+    @contextmanager
+    def checked(self, stored: ReadSession, events: Sequence[Event]) -> Iterator[Checked]:
+        """For valid events. The report's datasets can be read until the block ends."""
+        facts, analyse = list(self._translated(stored, events)), self._analyse
+        if delay := _delay(stored, facts):
+            facts = list(self._translated(stored, [_delayed(each, delay) for each in events]))
+        with overlaid(stored, facts, partial(inferred.answer, analyse) if analyse else None) as overlay:
+            change = Comparison(stored, overlay.session, overlay.touched)
+            stated, read_sql = _whole_schemas(overlay.session, facts), partial(_read_sql, analyse) if analyse else None
+            yield Checked(check_change(change, stated, read_sql, self._settings.sensitive_tags), overlay.session)
+
+    def _translated(self, stored: ReadSession, events: Sequence[Event]) -> Iterator[EventFacts]:
+        translator = Translator(self._naming, self._settings.role_prefix, self._analyse)
+        for event in events:
+            stored.time_left()
+            yield translator.translate(event)
+
+    def close(self) -> None:
+        self._parser.close()
+
+
+def _delay(stored: ReadSession, events: Sequence[EventFacts]) -> int:
+    """What brings the first event after now, and after all that is stored about the change's datasets and jobs.
+
+    An older event would lose to the stored ones, and the check would find that nothing changes.
+    """
+    if not events:
+        return 0
+    ids = list(find_names(stored, {each.name for it in events for each in (*it.inputs, *it.outputs)}).values())
+    views, jobs = stored.datasets(ids), stored.find_jobs(names := [it.job.name.id for it in events if it.job])
+    seen = [*(views[each].last_seen for each in ids), *(jobs[each].last_seen for each in names if each in jobs)]
+    return max(0, max([time.time_ns() // 1000, *seen]) + 1 - min(instant_of(each.stamp) for each in events))
+
+
+def _delayed(event: Event, delay: int) -> Event:
+    if (instant := parse_instant(event["eventTime"]) + delay) > LAST_INSTANT:
+        raise BadInput("the events' times lie too far apart to follow all that is stored")
+    return {**event, "eventTime": format_instant(instant)}
+
+
+def _read_sql(analyse: inferred.Analyse, script: Script) -> tuple[Lineage | None, tuple[str, ...]]:
+    answer, output = inferred.ask(analyse, script), script.outputs[0].name
+    return answer.lineage.get(output), answer.columns.get(output, ())
+
+
+def _whole_schemas(session: ReadSession, events: Sequence[EventFacts]) -> dict[DatasetView, tuple[str, ...]]:
+    """The last that the events state for each output. A run's does not replace a definition's in the graph."""
+    succeeding = (each for each in events if rank_of(each.stamp) not in (Rank.FAIL, Rank.ABORT))
+    outputs = [output for each in sorted(succeeding, key=lambda it: it.stamp) for output in each.outputs]
+    views = session.find_datasets(each.name.id for each in outputs)
+    return {
+        views[each.name.id]: each.schema.top_level
+        for each in outputs
+        if each.schema and not each.partial_schema and each.name.id in views
+    }

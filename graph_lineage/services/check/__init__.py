@@ -1,0 +1,1 @@
+"""What a proposed change would break, affect and expose: the graph with it, against the graph without it."""

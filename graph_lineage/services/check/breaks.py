@@ -1,0 +1,163 @@
+"""The fields that a change takes away, and the writes that still need them."""
+
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from graph_lineage.graph.read_blind_spots import absent_fields
+from graph_lineage.graph.read_lineage import Links, references
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.grants import EVERY_FIELD
+from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.time import NOW
+from graph_lineage.services.check.comparison import Comparison, in_force
+from graph_lineage.services.check.rereading import Reading, Rereader
+from graph_lineage.services.lineage.nesting import relatives
+from graph_lineage.services.lineage.wording import writer_name
+
+
+class Break(NamedTuple):
+    field: FieldView
+    """The one that goes. `*` where a whole dataset goes, and nothing says which of its fields are read."""
+    dataset: DatasetView
+    job: str
+    message: str
+
+
+class Removals:
+    """A `*` does not break when a column goes. It passes the loss on, so its output's readers are judged next."""
+
+    def __init__(self, change: Comparison, sql: Rereader, stated: Mapping[DatasetView, Collection[str]]) -> None:
+        """`stated` are the columns of the whole schemas that the change states, in force or not."""
+        self._change, self._session, self._sql = change, change.after, sql
+        self.dropped = {it for it in change.changed if change.after.describer.is_dropped(it) and self._was_there(it)}
+        self.gone: dict[DatasetView, dict[FieldView, None]] = {}
+        self._breaks: dict[StoredMapping, list[Break]] = {}
+        self._waiting: deque[StoredMapping] = deque()
+        for view in change.changed:
+            self._remove(view, self._lost(view, stated.get(view)))
+        while self._waiting:
+            mapping = self._waiting.popleft()
+            self._breaks[mapping] = list(self._judge(mapping))
+
+    @property
+    def breaks(self) -> list[Break]:
+        """One for each field, dataset and job."""
+        found = {each[:3]: each for group in self._breaks.values() for each in group}
+        return sorted(found.values(), key=lambda it: (it.field.sort_key, it.dataset.name, it.message))
+
+    def _was_there(self, view: DatasetView) -> bool:
+        return not all(map(self._change.before.describer.is_dropped, self._change.earlier(view)))
+
+    def _lost(self, view: DatasetView, stated: Collection[str] | None) -> list[FieldView]:
+        """By the schema, or by the write itself: a catalogue may be older than the change."""
+        change, held = self._change, self._change.fields_before(view)
+        if view in self.dropped:
+            return [*map(view.field, view.catalog.names)]
+        new = change.new_writes(view)
+        written = {view.field(name) for each in new for name in each.targets}
+        absent = absent_fields(self._session, [view], NOW)[view]
+        if any(change.before.describer.columns(old) for old in change.earlier(view)):
+            lost = [it for it in held if it.key in absent.removed]
+        else:
+            lost = [it for it in held if it.key in absent.keys and it not in written]
+        old_writes = change.writes_before(view)
+        once_written = {view.field(name) for each in old_writes for name in each.targets}
+        unwritten = [it for it in held if it not in written and not view.catalog.ancestors(it.key)]
+        for mapping in new if unwritten else ():
+            if (reading := self._sql.read(mapping, {})) and reading.creates:
+                # A column that the earlier SQL did not explain either may come from a `*` over a partial schema.
+                explained = (it for it in unwritten if it in once_written or not once_written)
+                lost += (it for it in explained if it not in reading.creates)
+        if stated is not None:
+            kept = written.union(map(view.field, stated))
+            jobs = {each.job for each in new}
+            by_others = {view.field(name) for it in self._counting(view) if it.job not in jobs for name in it.targets}
+            lost += (it for it in unwritten if it not in kept and it in once_written - by_others)
+        return lost
+
+    def _counting(self, view: DatasetView) -> list[StoredMapping]:
+        return [each for each in in_force(self._session, [view]) if not self._is_superseded(each, view)]
+
+    def _is_superseded(self, mapping: StoredMapping, output: DatasetView) -> bool:
+        """A job's last run and its definition are in force side by side. Here only the one in the change counts."""
+        new = self._change.new_writes(output) if output in self._change.changed else []
+        return mapping not in new and any(it.job == mapping.job and it.defined != mapping.defined for it in new)
+
+    def _remove(self, view: DatasetView, fields: Collection[FieldView]) -> None:
+        known = self.gone.get(view, {})
+        new = [it for field in fields for it in (field, *relatives(field)[1]) if it not in known]
+        if new or view in self.dropped:
+            self.gone[view] = known | dict.fromkeys(new)
+            readers = in_force(self._session, [view], backward=False)
+            self._waiting += (it for it in readers if not it.renamed_from and it not in self._waiting)
+
+    def _judge(self, mapping: StoredMapping) -> Iterator[Break]:
+        session = self._session
+        views = session.datasets([mapping.output, *mapping.inputs, *mapping.sources])
+        output = views[mapping.output]
+        if self._is_superseded(mapping, output) or session.describer.is_dropped(output):
+            return
+        inputs = [
+            it for it in dict.fromkeys(views[each] for each in (*mapping.inputs, *mapping.sources)) if it in self.gone
+        ]
+        writer = writer_name(session, mapping.job, output)
+
+        def broken(field: FieldView, what: str) -> Break:
+            return Break(field, output, mapping.job, f"{writer} {what}")
+
+        for view in self.dropped.intersection(inputs):
+            for field in self._stored_uses(mapping, view) or [view.field(EVERY_FIELD)]:
+                yield broken(field, f"reads {view.name.name}, which goes.")
+        narrowed = [view for view in inputs if view not in self.dropped]
+        stored = [field for view in narrowed for field in self._stored_uses(mapping, view)]
+        gone = [field for view in narrowed for field in self.gone[view]]
+        for field, reason in self._needed(mapping, output, gone, stored).items() if gone else ():
+            yield broken(field, f"needs {field.name}, which {field.dataset.name.name} would no longer have.{reason}")
+
+    def _stored_uses(self, mapping: StoredMapping, view: DatasetView) -> list[FieldView]:
+        """Those of its gone fields that an edge or a reference of this write names."""
+        session, gone = self._session, self.gone[view]
+        links = Links(session, NOW).of_fields((node for field in gone for node in field.node_ids), backward=False)
+        named = session.cached("references", [view], lambda missing: references(session, missing))[view]
+        return [
+            field
+            for field in gone
+            if mapping.id in named.get(field, ())
+            or any(link.mapping is mapping for node in field.node_ids for link in links[node])
+        ]
+
+    def _needed(
+        self, mapping: StoredMapping, output: DatasetView, gone: list[FieldView], stored: list[FieldView]
+    ) -> dict[FieldView, str]:
+        """Each with any further reason. An edge does not say whether a name or a `*` made it, so the SQL is asked."""
+        whole = self._sql.read(mapping, self.gone)
+        if whole is None:
+            return dict.fromkeys(stored, "")
+        # Where the SQL does not account for an edge, the edge stands.
+        needed = dict.fromkeys((it for it in stored if it not in whole.uses), "")
+        if not (used := [it for it in gone if it in whole.uses]):
+            return needed
+        narrow = self._sql.read(mapping, self.gone, set(gone)) or Reading()
+        if narrow.creates:
+            self._remove(output, [it for it in whole.creates if it not in narrow.creates])
+        if not narrow.unread:
+            return needed | dict.fromkeys(self._needed_all_the_same(mapping, whole, narrow, used), "")
+        named = [it for it in used if self._sql.may_name(mapping, it)]
+        if len(named) > 1 and not whole.unread:
+            alone = ((it, self._sql.read(mapping, self.gone, {it, *relatives(it)[1]})) for it in named)
+            named = [field for field, reading in alone if reading and reading.unread] or named
+        if not named and narrow.unread != whole.unread:  # As when one side of a UNION of two `*` loses a column.
+            return needed | dict.fromkeys(used, f" {narrow.unread}")
+        return needed | dict.fromkeys(named, "")
+
+    def _needed_all_the_same(
+        self, mapping: StoredMapping, whole: Reading, narrow: Reading, used: list[FieldView]
+    ) -> list[FieldView]:
+        """Where the SQL reads without complaint, and yet cannot do without a field.
+
+        A member of a struct is then taken from the struct, as from JSON. And a `*` that fills a table by position
+        gives it too few columns.
+        """
+        members = [it for it in used if relatives(it)[0] and self._sql.may_name(mapping, it)]
+        return members if whole.creates or narrow.creates else used
