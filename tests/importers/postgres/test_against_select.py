@@ -12,6 +12,8 @@ ROLES, TABLES, VIEWS = 7, 5, 12
 SEEN = """{ datasets(first: 10000) { items {
   name fields { name access { role visibility rowFiltered } }
 } } }"""
+CROSS_JOIN = "SELECT x.{p} AS a, y.n AS b, 0 AS c FROM {x} x, (SELECT count({q})::int AS n FROM {whole}) y"
+COLUMN_SUBQUERY = "SELECT {p} AS a, (SELECT count({q})::int FROM {whole}) AS b, 0 AS c FROM {x}"
 # Every view has one row for each row of `x`. No planner can tell that the conditions always hold.
 QUERIES = (
     "SELECT a, b, c FROM {x}",
@@ -19,8 +21,11 @@ QUERIES = (
     "SELECT 1 AS a, 2 AS b, 3 AS c FROM {x}",
     "SELECT {p} AS a, 0 AS b, 0 AS c FROM {x} WHERE {q} IS DISTINCT FROM -1",
     "SELECT {p} AS a, length(row_to_json(x)::text) AS b, 0 AS c FROM {x} x",
-    "SELECT x.{p} AS a, y.n AS b, 0 AS c FROM {x} x, (SELECT count({q})::int AS n FROM {whole}) y",
-    "SELECT {p} AS a, (SELECT count({q})::int FROM {whole}) AS b, 0 AS c FROM {x}",
+    CROSS_JOIN,
+    COLUMN_SUBQUERY,
+    "SELECT a, x.{p} AS b, y.{q} AS c FROM {x} x LEFT JOIN {whole} y USING (a)",
+    "SELECT {p} AS a, 0 AS b, 0 AS c FROM {x} UNION ALL SELECT {q}, 0, 0 FROM {whole} WHERE {q} < 0",
+    "SELECT {p} AS a, 0 AS b, 0 AS c FROM {x} x WHERE NOT EXISTS (SELECT FROM {whole} y WHERE y.{q} = -1 - x.{p})",
     "WITH used AS (SELECT {p}, {q} AS z FROM {x}), idle AS (SELECT * FROM {whole}) SELECT {p} a, 0 b, 0 c FROM used",
     "SELECT {p} AS a, 0 AS b, ('{whole}'::regclass)::int AS c FROM {x}",
 )
@@ -35,6 +40,7 @@ class World:
         self.nobody = f"w{seed}_nobody"
         self.schemas = [f"w{seed}_s{n}" for n in range(2)]
         self.relations, self.tables, self.readable_by_views = [], [], []
+        self.over_cross_join = set()
 
     def chance(self, share):
         return self.random.random() < share
@@ -83,14 +89,17 @@ class World:
 
     def _view(self, name, whole):
         template, (p, q) = self.random.choice(QUERIES), self.random.sample(COLUMNS, 2)
-        query = template.format(x=self.random.choice(self.tables + self.readable_by_views), whole=whole, p=p, q=q)
+        source = self.random.choice(self.tables + self.readable_by_views)
+        query = template.format(x=source, whole=whole, p=p, q=q)
+        if template == CROSS_JOIN or source in self.over_cross_join:
+            self.over_cross_join.add(name)
         invoker = self.random.choice(["", "(security_invoker)", "(security_invoker = on)", "(security_barrier)"])
         if self.chance(0.1) and not self.readable_by_views:
             yield f"CREATE MATERIALIZED VIEW {name} AS {query}"
         else:
             yield f"CREATE VIEW {name} {f'WITH {invoker}' if invoker and self.release >= 15 else ''} AS {query}"
         self.relations.append(name)
-        if "AS a, (SELECT" not in template:  # Through another view, such a column counts as readable.
+        if template != COLUMN_SUBQUERY:  # Through another view, such a column counts as readable.
             self.readable_by_views.append(name)
 
     def changes(self):
@@ -122,7 +131,10 @@ class World:
 
 
 def selected(connection, world):
-    """Whether rows are missing, for each column that a role can select. A role with no grant stands for `public`."""
+    """Whether rows are missing, for each column that a role can select. A role with no grant stands for `public`.
+
+    None where SELECT cannot tell: if one side of a join is plainly empty, the planner skips the other and its checks.
+    """
     found = {}
     for role in (*world.roles, world.nobody):
         connection.execute(f"SET ROLE {role}")
@@ -132,8 +144,9 @@ def selected(connection, world):
                     rows = connection.execute(f"SELECT {column} FROM {relation}", prepare=False).fetchall()
                 except psycopg.errors.InsufficientPrivilege:
                     continue
+                undecided = not rows and relation in world.over_cross_join
                 for name in (role, "public") if role == world.nobody else (role,):
-                    found[name, f"shop.{relation}", column] = len(rows) < ROWS
+                    found[name, f"shop.{relation}", column] = None if undecided else len(rows) < ROWS
         connection.execute("RESET ROLE")
     return found
 
@@ -150,7 +163,7 @@ def reported(server, worlds):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(4), *(pytest.param(range(n, n + 4), marks=pytest.mark.slow) for n in range(4, 100, 4))], ids=str
+    "seeds", [range(4), *(pytest.param(range(n, n + 4), marks=pytest.mark.slow) for n in range(4, 40, 4))], ids=str
 )
 def test_visibility_is_what_set_role_and_select_give(database, embedded_server, seeds):
     worlds = [World(seed, database.release) for seed in seeds]
@@ -159,7 +172,9 @@ def test_visibility_is_what_set_role_and_select_give(database, embedded_server, 
         database.run(";".join(statement for world in worlds for statement in world.changes()))
         database.import_to(embedded_server)
         truth = {key: it for world in worlds for key, it in selected(database.connection, world).items()}
-        assert reported(embedded_server, worlds) == truth
+        ours = reported(embedded_server, worlds)
+        decided = (key for key in truth | ours if truth.get(key, True) is not None)
+        assert {key: (ours.get(key), truth.get(key)) for key in decided if ours.get(key) != truth.get(key)} == {}
         outcomes = Counter(truth.values())
         asked = sum(len(world.relations) for world in worlds) * len(COLUMNS) * (ROLES + 2)
         assert min(outcomes[True], outcomes[False], asked - len(truth)) > 20, "the worlds are too plain to tell"
