@@ -86,7 +86,8 @@ def _summary(catalog: Catalog) -> str:
 
 def _repeat(run: Callable[[bool], None], seconds: int) -> None:
     """Until SIGTERM or Ctrl-C. Until one import has worked, a failure that is no outage ends it too."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(partial(signal.signal, signal.SIGTERM, handler))
     first = True
     with suppress(KeyboardInterrupt):
         while True:

@@ -13,7 +13,13 @@ from graph_lineage.util.text import printable
 _URI = re.compile(r"postgres(ql)?://([^@/?]*@)?[^@]*")
 """With any other @, libpq would take a part of the password for a host or a database, and quote it in its errors."""
 _KEYWORDS = re.compile(r"\s*\w+\s*=")
-_DEFAULTS = {"fallback_application_name": "graph-lineage", "keepalives_idle": "10", "keepalives_interval": "5"}
+_DEFAULTS = {
+    "fallback_application_name": "graph-lineage",
+    # Otherwise a host that vanishes would hold up `--every` for hours.
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "60000",
+}
 _CONNECT_SECONDS = "10"
 _SECRETS = ("password", "sslpassword")
 

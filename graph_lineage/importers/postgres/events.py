@@ -113,7 +113,7 @@ class _Events:
 
     def _child_job(self, child: Relation) -> Json:
         """A parent shows its children's rows. Rows that are written to a partitioned table also land in them."""
-        parents = [self._catalog.relations[oid] for oid in child.parents if oid in self._catalog.relations]
+        parents = [self._catalog.relations[oid] for oid in child.parents]
         copies = [(child, parent) for parent in parents] + [(it, child) for it in parents if child.is_partition]
         return {
             "job": self._job(child),

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import psycopg
+from psycopg import errors
 
 from graph_lineage.importers.postgres.address import Address
 from graph_lineage.importers.postgres.catalog import (
@@ -15,6 +17,7 @@ from graph_lineage.importers.postgres.catalog import (
     Function,
     Kind,
     Policy,
+    Read,
     Relation,
     Role,
     Schema,
@@ -27,7 +30,7 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 Progress = Callable[[Sequence[Relation]], Iterable[Relation]]
 
 OLDEST_RELEASE = 12
-_ATTEMPTS = 3
+_RETRIES = 2
 _REFUSED = re.compile(
     r"authentication failed|no password|does not exist|not permitted|permission denied|pg_hba|invalid"
 )
@@ -93,7 +96,6 @@ WHERE ev_type = '1' AND provolatile <> 'i' AND prokind = 'f'
   AND ('pg_class'::regclass, ev_class) NOT IN (TABLE extended)
 ORDER BY 1, 2, 3
 """
-# Printing a view locks it and its tables. The rollback frees them, or a large database would fill the lock table.
 _DEFINITION = "SELECT pg_get_viewdef(ev_class), ev_action::text FROM pg_rewrite WHERE ev_class = %s AND ev_type = '1'"
 
 
@@ -102,8 +104,12 @@ class Found(NamedTuple):
     catalog: Catalog
 
 
-class _Changed(Exception):
-    """Something was dropped after the transaction began. PostgreSQL's functions see that, though its queries do not."""
+class _ViewDropped(Unavailable):
+    pass
+
+
+_SIGNS_OF_A_DROP = (_ViewDropped, errors.InternalError_, errors.UndefinedObject, errors.UndefinedTable)
+"""PostgreSQL's functions see what was dropped after the transaction began, though its queries do not."""
 
 
 def read_database(address: Address, progress: Progress = iter) -> Found:
@@ -121,13 +127,11 @@ def _read_consistently(connection: Connection, progress: Progress) -> Catalog:
     if (release := connection.info.server_version // 10_000) < OLDEST_RELEASE:
         raise BadInput(f"this is PostgreSQL {release}, and the import needs {OLDEST_RELEASE} or later")
     connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
-    for _ in range(_ATTEMPTS):
-        try:
-            with connection.transaction():
-                return _read_catalog(connection, progress)
-        except (_Changed, psycopg.errors.InternalError_, psycopg.errors.UndefinedObject, psycopg.errors.UndefinedTable):
-            continue
-    raise Unavailable(f"views or roles were dropped during each of {_ATTEMPTS} attempts to read PostgreSQL: try again")
+    for _ in range(_RETRIES):
+        with suppress(*_SIGNS_OF_A_DROP), connection.transaction():
+            return _read_catalog(connection, progress)
+    with connection.transaction():
+        return _read_catalog(connection, progress)
 
 
 def _read_catalog(connection: Connection, progress: Progress) -> Catalog:
@@ -140,7 +144,8 @@ def _read_catalog(connection: Connection, progress: Progress) -> Catalog:
         functions[view].append(Function(*function))
     views = [each for each in relations.values() if each.is_imported and each.kind in (Kind.VIEW, Kind.MATERIALIZED)]
     for view in progress(views):
-        view.definition = _read_definition(connection, view, functions[view.oid])
+        sql, reads = _read_definition(connection, view)
+        view.definition = Definition(sql, [each for each in reads if each.relation in relations], functions[view.oid])
     ((database,),) = connection.execute("SELECT current_database()")
     return Catalog(database, roles, relations)
 
@@ -160,13 +165,14 @@ def _read_relations(connection: Connection) -> dict[int, Relation]:
     return relations
 
 
-def _read_definition(connection: Connection, view: Relation, functions: list[Function]) -> Definition:
+def _read_definition(connection: Connection, view: Relation) -> tuple[str, list[Read]]:
+    name = printable(f"{view.schema.name}.{view.name}")
     try:
+        # Printing a view locks it and its tables. The rollback frees them, or a large database would run out of locks.
         with connection.transaction(force_rollback=True):
             ((sql, tree),) = connection.execute(_DEFINITION, [view.oid])
-    except psycopg.errors.LockNotAvailable:
-        name = printable(f"{view.schema.name}.{view.name}")
+    except errors.LockNotAvailable:
         raise Unavailable(f"another session keeps the view {name} or one of its tables locked: try again") from None
     if sql is None:
-        raise _Changed
-    return Definition(sql.strip(), reads_of(tree), functions)
+        raise _ViewDropped(f"the view {name} was dropped while the database was being read: try again")
+    return sql.strip(), reads_of(tree)
