@@ -1,7 +1,9 @@
 """What the commands that import a snapshot share: their flags, and sending or writing the events."""
 
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -26,7 +28,8 @@ def import_options(command: Command) -> Command:
     """Adds the flags that arrive as `output`, `resend`, `url` and `api_key`."""
     command = option("--resend", is_flag=True, help="Also send what has not changed.")(server_options(command))
     written = "Write the events to this file, or - for standard output, and send nothing."
-    return click.option("--output", "-o", metavar="FILE", help=written)(command)
+    # Not GRAPH_LINEAGE_OUTPUT: set for `export-events`, it would keep an import from being sent.
+    return option("--output", "-o", metavar="FILE", envvar="GRAPH_LINEAGE_IMPORT_OUTPUT", help=written)(command)
 
 
 def with_progress(items: Iterable[Item], unit: str) -> Iterator[Item]:
@@ -69,12 +72,23 @@ def _write(snapshot: Snapshot, path: str, resend: bool) -> Plan:
     try:
         if path == STDIN:
             sys.stdout.buffer.writelines(lines)
+        elif os.path.isfile(path):
+            _replace(os.path.realpath(path), lines)
         else:
-            with click.open_file(path, "wb", atomic=os.path.isfile(path)) as file:
+            with open(path, "wb") as file:
                 file.writelines(lines)
     except OSError as error:
         raise LineageError(f"cannot write {display_name(path)}: {error.strerror or error}") from error
     return difference
+
+
+def _replace(path: str, lines: Iterable[bytes]) -> None:
+    """Whole or not at all. After a failure, click's atomic file would put what it has so far in its place."""
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path)) as folder:
+        with open(os.path.join(folder, "events"), "wb") as file:
+            file.writelines(lines)
+        shutil.copymode(path, file.name)
+        os.replace(file.name, path)
 
 
 def _earlier_events(snapshot: Snapshot, path: str) -> list[Json]:

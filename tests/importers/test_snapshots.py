@@ -1,6 +1,7 @@
 """What every importer gets from `deliver`, tried with one that is given its tables."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -144,6 +145,18 @@ def test_a_file_holds_the_whole_state_and_every_ending(embedded_server, tmp_path
 
     deliver(table("d.s.a", "x"), server=embedded_server)
     assert capsys.readouterr().out.endswith("nothing has changed.\n")
+
+
+def test_a_file_stays_as_it_was_if_writing_is_interrupted(tmp_path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    deliver(table("d.s.a", "x"), output=(file := tmp_path / "events"))
+    before = file.read_bytes()
+    monkeypatch.setattr(importing, "orjson", SimpleNamespace(loads=json.loads, dumps=interrupt))
+    with pytest.raises(KeyboardInterrupt):
+        deliver(table("d.s.b", "x"), output=file)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
 def test_standard_output_holds_only_events(capfd):
