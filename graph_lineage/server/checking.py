@@ -14,7 +14,7 @@ from graph_lineage.model.errors import BadInput
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.scripts import Script
-from graph_lineage.model.time import Rank, format_instant, instant_of, parse_instant, rank_of
+from graph_lineage.model.time import DAWN, Rank, format_instant, parse_instant, rank_of
 from graph_lineage.model.timelines import LAST_INSTANT
 from graph_lineage.openlineage import inferred
 from graph_lineage.openlineage.naming import Naming
@@ -44,9 +44,11 @@ class Checker:
     @contextmanager
     def checked(self, stored: ReadSession, events: Sequence[Event]) -> Iterator[Checked]:
         """For valid events. The report's datasets can be read until the block ends."""
+        # An older event would lose to the stored ones, and the check would find that nothing changes.
+        events = _after(time.time_ns() // 1000, events)
         facts, analyse = list(self._translated(stored, events)), self._analyse
-        if delay := _delay(stored, facts):
-            facts = list(self._translated(stored, [_delayed(each, delay) for each in events]))
+        if (later := _after(_last_seen(stored, facts), events)) is not events:  # Some producer's clock is ahead.
+            facts = list(self._translated(stored, later))
         with overlaid(stored, facts, partial(inferred.answer, analyse) if analyse else None) as overlay:
             change = Comparison(stored, overlay.session, overlay.touched)
             stated, read_sql = _whole_schemas(overlay.session, facts), partial(_read_sql, analyse) if analyse else None
@@ -62,23 +64,22 @@ class Checker:
         self._parser.close()
 
 
-def _delay(stored: ReadSession, events: Sequence[EventFacts]) -> int:
-    """What brings the first event after now, and after all that is stored about the change's datasets and jobs.
-
-    An older event would lose to the stored ones, and the check would find that nothing changes.
-    """
-    if not events:
-        return 0
+def _last_seen(stored: ReadSession, events: Sequence[EventFacts]) -> int:
+    """The time of the last stored event about any of their datasets and jobs."""
     ids = list(find_names(stored, {each.name for it in events for each in (*it.inputs, *it.outputs)}).values())
     views, jobs = stored.datasets(ids), stored.find_jobs(names := [it.job.name.id for it in events if it.job])
     seen = [*(views[each].last_seen for each in ids), *(jobs[each].last_seen for each in names if each in jobs)]
-    return max(0, max([time.time_ns() // 1000, *seen]) + 1 - min(instant_of(each.stamp) for each in events))
+    return max(seen, default=DAWN)
 
 
-def _delayed(event: Event, delay: int) -> Event:
-    if (instant := parse_instant(event["eventTime"]) + delay) > LAST_INSTANT:
+def _after(instant: int, events: Sequence[Event]) -> Sequence[Event]:
+    """Moved forward together, if any is not later than the instant."""
+    times = [parse_instant(each["eventTime"]) for each in events]
+    if not times or (delay := instant + 1 - min(times)) <= 0:
+        return events
+    if max(times) + delay > LAST_INSTANT:
         raise BadInput("the events' times lie too far apart to follow all that is stored")
-    return {**event, "eventTime": format_instant(instant)}
+    return [{**each, "eventTime": format_instant(at + delay)} for each, at in zip(events, times, strict=True)]
 
 
 def _read_sql(analyse: inferred.Analyse, script: Script) -> tuple[Lineage | None, tuple[str, ...]]:

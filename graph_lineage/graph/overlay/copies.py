@@ -133,13 +133,14 @@ class Copies:
         """A proposed run is a new one, even if it has the id of a stored run."""
         new = set(ids) - self._copied["LineageClaims"] - {BACKLOG_ID}
         self._copied["LineageClaims"] |= new
+        unowned = new - self._owned
         self._owned |= new
         rows = self._stored.read(filled("overlay/nodes", "LineageClaims"), ids=list(new))
         claims = {row[0]: row[1] for row in rows}
         for run in self._present("Run", claims):
             del claims[run]
         self._scratch.add_nodes("LineageClaims", claims.values())
-        unknown = claims.keys() - set().union(*self._expanded.values())
+        unknown = claims.keys() & unowned
         self._own({label: self._present(label, unknown) for label in ("Job", "Dataset", "Mapping", "Source")})
 
     def _present(self, label: str, ids: Iterable[str]) -> set[str]:

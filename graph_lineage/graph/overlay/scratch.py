@@ -9,6 +9,9 @@ from graph_lineage.graph.statements import filled
 
 Properties = Mapping[str, Any]
 
+_column_types: dict[str, dict[str, str]] = {}
+"""By table and property. Every scratch graph has the same."""
+
 
 class Scratch:
     def __init__(self, time_left: Callable[[], float | None]) -> None:
@@ -16,7 +19,6 @@ class Scratch:
         from graph_lineage.graph.ladybug_engine import InMemoryEngine
 
         self._engine, self._time_left = InMemoryEngine(), time_left
-        self._types: dict[str, dict[str, str]] = {}
 
     def run(self, statement: str, /, **parameters: Any) -> Rows:
         """Reads or writes. No transaction is needed, as a graph that fails is thrown away."""
@@ -39,12 +41,12 @@ class Scratch:
         self, table: str, items: Iterable[tuple[dict[str, Any], Properties]]
     ) -> Iterator[tuple[str, list[dict[str, Any]]]]:
         """Rows that set the same properties, since the engine cannot tell the type of a null or of an empty list."""
-        if table not in self._types:
-            self._types[table] = {row[0]: row[1] for row in self.run(filled("overlay/table_columns", table))}
+        if table not in _column_types:
+            _column_types[table] = {row[0]: row[1] for row in self.run(filled("overlay/table_columns", table))}
         groups: dict[tuple[str, ...], list[dict[str, Any]]] = {}
         for row, properties in items:
             assignments = []
-            for name, kind in self._types[table].items():
+            for name, kind in _column_types[table].items():
                 if (value := properties.get(name)) == []:
                     assignments.append(f"`{name}`: []")
                 elif value is not None:

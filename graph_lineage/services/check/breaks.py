@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from graph_lineage.graph.read_blind_spots import absent_fields
@@ -34,6 +35,8 @@ class Removals:
         self.gone: dict[DatasetView, dict[FieldView, None]] = {}
         self._breaks: dict[StoredMapping, list[Break]] = {}
         self._waiting: deque[StoredMapping] = deque()
+        self._read_whole: set[StoredMapping] = set()
+        absent_fields(change.after, change.changed, NOW)
         for view in change.changed:
             self._remove(view, self._lost(view, stated.get(view)))
         while self._waiting:
@@ -45,6 +48,11 @@ class Removals:
         """One for each field, dataset and job."""
         found = {each[:3]: each for group in self._breaks.values() for each in group}
         return sorted(found.values(), key=lambda it: (it.field.sort_key, it.dataset.name, it.message))
+
+    @cached_property
+    def explained(self) -> set[tuple[DatasetView, str]]:
+        """The output and the job of each broken write whose SQL could be read whole but for the fields that go."""
+        return {(each.dataset, each.job) for mapping in self._read_whole for each in self._breaks[mapping]}
 
     def _was_there(self, view: DatasetView) -> bool:
         return not all(map(self._change.before.describer.is_dropped, self._change.earlier(view)))
@@ -138,13 +146,15 @@ class Removals:
         needed = dict.fromkeys((it for it in stored if it not in whole.uses), "")
         if not (used := [it for it in gone if it in whole.uses]):
             return needed
+        if not whole.unread:
+            self._read_whole.add(mapping)
         narrow = self._sql.read(mapping, self.gone, set(gone)) or Reading()
         if narrow.creates:
             self._remove(output, [it for it in whole.creates if it not in narrow.creates])
         if not narrow.unread:
             return needed | dict.fromkeys(self._needed_all_the_same(mapping, whole, narrow, used), "")
         named = [it for it in used if self._sql.may_name(mapping, it)]
-        if len(named) > 1 and not whole.unread:
+        if len(named) > 1 and not (whole.unread or whole.guesses):
             alone = ((it, self._sql.read(mapping, self.gone, {it, *relatives(it)[1]})) for it in named)
             named = [field for field, reading in alone if reading and reading.unread] or named
         if not named and narrow.unread != whole.unread:  # As when one side of a UNION of two `*` loses a column.
@@ -156,8 +166,9 @@ class Removals:
     ) -> list[FieldView]:
         """Where the SQL reads without complaint, and yet cannot do without a field.
 
-        A member of a struct is then taken from the struct, as from JSON. And a `*` that fills a table by position
-        gives it too few columns.
+        A member of a struct is then taken from the struct, as from JSON. A name is looked for in a table whose columns
+        are unknown. And a `*` that fills a table by position gives it too few columns.
         """
-        members = [it for it in used if relatives(it)[0] and self._sql.may_name(mapping, it)]
-        return members if whole.creates or narrow.creates else used
+        if not (whole.creates or narrow.creates):
+            return used
+        return [it for it in used if (whole.guesses or relatives(it)[0]) and self._sql.may_name(mapping, it)]

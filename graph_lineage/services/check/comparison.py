@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from graph_lineage.graph.read_lineage import writes
+from graph_lineage.graph.read_sql import stated_sql
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.mappings import StoredMapping
@@ -26,7 +27,7 @@ class Comparison:
             session.describer.load_states(loaded)
             session.describer.load_grants(loaded)
             session.describer.load_tags(loaded)
-            writes(session, loaded, NOW)
+            stated_sql(session, (each for each in in_force(session, loaded) if each.has_sql), NOW)
 
     def earlier(self, view: DatasetView) -> list[DatasetView]:
         """What it is in `before`: none if it is new, and several if the change joins them."""

@@ -9,10 +9,11 @@ from graph_lineage.graph.read_lineage import Links
 from graph_lineage.graph.read_sql import stated_sql
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import FOREVER, NOW
 from graph_lineage.services.access.columns import fields_held
 from graph_lineage.services.check.breaks import Removals
-from graph_lineage.services.check.comparison import Comparison
+from graph_lineage.services.check.comparison import Comparison, in_force
 
 
 class DifferenceKind(Enum):
@@ -31,8 +32,8 @@ class Difference(NamedTuple):
     """Types."""
 
 
-_Derivations = defaultdict[FieldView | None, set[tuple[FieldView, object]]]
-"""By field, each source with its transformations. Under None, the keys of whole writes."""
+_Derivations = defaultdict[FieldView | DatasetView, set[tuple[FieldView, object]]]
+"""By field, each source with its transformations. Under a dataset, the keys of its whole writes."""
 
 
 def differences(change: Comparison, removals: Removals) -> list[Difference]:
@@ -40,21 +41,29 @@ def differences(change: Comparison, removals: Removals) -> list[Difference]:
     found = [Difference(field, DifferenceKind.REMOVED) for fields in removals.gone.values() for field in fields]
     views = [it for it in change.changed if change.earlier(it) and not change.after.describer.is_dropped(it)]
     held = fields_held(change.after, views, FOREVER)
+    gone = {field for fields in removals.gone.values() for field in fields}
+    # A mapping's id is a hash of its lineage, so where the ids are the same there is nothing to read.
+    rewritten = [it for it in views if _ids(change.writes_before(it)) != _ids(in_force(change.after, [it]))]
+    old = _derivations(change, change.before, [each for it in rewritten for each in change.earlier(it)], gone)
+    new = _derivations(change, change.after, rewritten, gone)
     for view in views:
-        found += _of_dataset(change, view, held[view], set(removals.gone.get(view, ())))
+        before = set(change.fields_before(view)) - gone
+        kept = [it for it in held[view] if it in before]
+        own = [
+            *(Difference(it, DifferenceKind.ADDED) for it in held[view] if it not in before and it not in gone),
+            *_retyped(change, view, kept),
+            *(Difference(it, DifferenceKind.LINEAGE) for it in kept if (old[it], old[view]) != (new[it], new[view])),
+        ]
+        found += own if own or view in removals.gone else _edited(change, view, kept)
     return sorted(found, key=lambda it: (it.field.sort_key, it.kind.value))
 
 
-def _of_dataset(change: Comparison, view: DatasetView, held: list[FieldView], gone: set[FieldView]) -> list[Difference]:
-    before = set(change.fields_before(view)) - gone
-    kept = [it for it in held if it in before]
-    found = [Difference(it, DifferenceKind.ADDED) for it in held if it not in before and it not in gone]
-    found += _retyped(change, view, kept)
-    old, new = _derivations(change, change.before, change.earlier(view)), _derivations(change, change.after, [view])
-    found += (Difference(it, DifferenceKind.LINEAGE) for it in kept if (old[it], old[None]) != (new[it], new[None]))
-    if found or gone:
-        return found
-    # A constant or an operator leaves no mark on the edges, so any field that the statement writes may differ.
+def _ids(mappings: Iterable[StoredMapping]) -> set[str]:
+    return {each.id for each in mappings}
+
+
+def _edited(change: Comparison, view: DatasetView, kept: list[FieldView]) -> list[Difference]:
+    """A constant or an operator leaves no mark on the edges, so any field of an edited statement may differ."""
     old_sql = stated_sql(change.before, old_writes := change.writes_before(view), NOW)
     new_sql = stated_sql(change.after, new_writes := change.new_writes(view), NOW)
     known = {_words(old_sql[each].query) for each in old_writes} - {""}
@@ -75,12 +84,19 @@ def _retyped(change: Comparison, view: DatasetView, fields: Iterable[FieldView])
             yield Difference(field, DifferenceKind.TYPE, old, field.type)
 
 
-def _derivations(change: Comparison, session: ReadSession, views: list[DatasetView]) -> _Derivations:
+def _derivations(
+    change: Comparison, session: ReadSession, views: list[DatasetView], gone: set[FieldView]
+) -> _Derivations:
+    """Without the sources that go: to lose one is a break, and no change of the reader's own."""
     nodes = [node for view in views for key in view.catalog.names for node in view.field(key).node_ids]
     nodes += (member for view in views for member in view.members)
     links = Links(session, NOW).of_fields(nodes, backward=True)
-    change.after.datasets({link.source.dataset.id for node in nodes for link in links[node]})
+    later = change.after.datasets(
+        {it.id for node in nodes for link in links[node] for it in (link.source.dataset, link.output)}
+    )
     found = _Derivations(set)
     for link in (link for node in nodes for link in links[node]):
-        found[link.target and change.later(link.target)].add((change.later(link.source), link.flow.transformations))
+        source, output = later[link.source.dataset.id].field(link.source.name), later[link.output.id]
+        if source not in gone:
+            found[output.field(link.target.name) if link.target else output].add((source, link.flow.transformations))
     return found

@@ -17,7 +17,7 @@ from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind,
 from graph_lineage.services.lineage.closure import Closures
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import is_past
-from graph_lineage.services.lineage.walker import Direction
+from graph_lineage.services.lineage.walker import Direction, Walker
 
 
 class AffectedDataset(NamedTuple):
@@ -50,8 +50,10 @@ def check_change(
     removals = Removals(change, sql, stated)
     breaks, found = removals.breaks, differences(change, removals)
     closures = Closures(session, NOW, indirect=True)
-    reached = closures.of((it.field for it in found if it.kind is not DifferenceKind.ADDED), Direction.FORWARD)
-    affected = {shown(hop.far) for hops in reached.values() for hop in hops if not is_past(hop.far)}
+    cut_off = _cut_off(change, removals)
+    starts = [*(it.field for it in found if it.kind is not DifferenceKind.ADDED), *cut_off]
+    reached = closures.of(starts, Direction.FORWARD)
+    affected = cut_off | {shown(hop.far) for hops in reached.values() for hop in hops if not is_past(hop.far)}
 
     beyond = [*blind_spots(session, closures.walker), *unseen.of_unseen_readers(change, list(removals.gone))]
     exposures = exposure_changes(change, sensitive_tags)
@@ -63,7 +65,10 @@ def check_change(
         *unseen.of_added_fields(change, sql, [it.field for it in found if it.kind is DifferenceKind.ADDED]),
     ]
     certain = {field.dataset for field in affected} | {each.dataset for each in breaks}
-    unsure = {it.dataset for it in beyond if it.kind is not BlindSpotKind.FIELD_REMOVED} - set(change.changed)
+    outputs = {
+        it.dataset for it in beyond if it.kind is not BlindSpotKind.FIELD_REMOVED and not _is_judged(it, removals)
+    }
+    unsure = outputs - {each.field.dataset for each in found}
     possible = downstream(session, unsure | {each.dataset for each in breaks})
     return Report(
         change.changed,
@@ -76,8 +81,21 @@ def check_change(
     )
 
 
+def _cut_off(change: Comparison, removals: Removals) -> set[FieldView]:
+    """What the fields that go feed today. A write that is stated again has lost those edges, mended or not."""
+    broken = {each.dataset for each in removals.breaks}
+    gone = [
+        old.field(it.name) for view, fields in removals.gone.items() for old in change.earlier(view) for it in fields
+    ]
+    hops = Walker(change.before, NOW).step((it for it in gone if it.known), Direction.FORWARD)
+    fed = {change.later(shown(hop.far)) for hop in hops if not is_past(hop.far)}
+    return {it for it in fed if it.dataset in broken or it in removals.gone.get(it.dataset, ())}
+
+
 def _is_judged(spot: BlindSpot, removals: Removals) -> bool:
     """A reader of a field that the change removes is a break, or is known not to be one."""
+    if spot.kind is BlindSpotKind.SQL_NOT_READ:
+        return (spot.dataset, spot.job) in removals.explained
     return spot.kind is BlindSpotKind.FIELD_REMOVED and spot.field in removals.gone.get(spot.dataset, ())
 
 

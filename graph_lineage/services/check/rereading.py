@@ -25,6 +25,8 @@ class Reading(NamedTuple):
     creates: tuple[FieldView, ...] = ()
     """The output's columns. Empty where the SQL only adds rows, or its columns are not all known."""
     unread: str = ""
+    guesses: bool = False
+    """It reads a table whose columns are unknown, to which any name that no other table has is put down."""
 
 
 class Rereader:
@@ -63,7 +65,7 @@ class Rereader:
         named = {view.name: view for view in inputs}
         sources = [*((flow.dataset, flow.field) for flow in lineage.flows), *lineage.references]
         uses = frozenset(named[dataset].field(field) for dataset, field in sources if dataset in named)
-        return Reading(uses, tuple(map(output.field, created)), lineage.unread)
+        return Reading(uses, tuple(map(output.field, created)), lineage.unread, not all(it.columns for it in tables))
 
     def _schema(self, view: DatasetView) -> Schema:
         return Schema(tuple(self._session.describer.columns(view).values()))

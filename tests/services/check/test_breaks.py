@@ -1,5 +1,7 @@
 """What breaks, what is affected, and what a check admits that it cannot see."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from graph_lineage.settings import Settings
@@ -89,6 +91,17 @@ def test_a_reader_in_the_change_is_judged_as_it_would_be(shop):
     assert {("selected.total", "REMOVED"), ("copy.amount", "LINEAGE")} <= report.differences
 
 
+def test_a_broken_reader_that_is_stated_again_is_affected_and_no_blind_spot(shop):
+    report = check(shop, without("total"), model("selected", "select id, total from orders", ["orders"]))
+    assert report.breaks == NEEDING["total"] and not report.spots and "selected.total" in report.affected
+    assert report.differences == {("orders.total", "REMOVED"), ("star.total", "REMOVED")}
+
+
+def test_a_table_of_unknown_columns_does_not_excuse_a_reader(shop):
+    reader = model("fresh", "select total from orders join unknown on true", ["orders", "unknown"])
+    assert ("orders.total", "fresh") in check(shop, without("total"), reader).breaks
+
+
 def test_types_keys_and_constants_affect_and_break_nothing(shop):
     retyped = check(shop, define("orders", fields=ORDERS | {"total": "TEXT"}))
     assert retyped.differences == {("orders.total", "TYPE")} and not retyped.breaks
@@ -112,7 +125,9 @@ def test_what_cannot_be_judged_is_a_blind_spot(embedded_server):
     server = embedded_server
     server.send(
         [
-            define("orders", fields=ORDERS, tags=grant("analyst", visible=["*"])),
+            define("orders", fields=ORDERS),
+            define("orders", fields=ORDERS, at=datetime.now(UTC) + timedelta(hours=5)),  # A clock that is ahead.
+            define("star", tags=grant("analyst", visible=["*"])),
             write("script", "scores", inputs=["orders"], at=1),
             write("show", "board", {"score": "scores.score"}, at=2),
             run_event("test", inputs=["orders"], at=1),
