@@ -114,7 +114,7 @@ class Binder:
 
     def _bind(self, name: str) -> Columns | None:
         try:
-            rows = self._database.execute(f"DESCRIBE (\n{self._relations[name].node.compiled_code}\n)").fetchall()
+            rows = self._database.execute(f"DESCRIBE FROM (\n{self._relations[name].node.compiled_code}\n)").fetchall()
         except duckdb.Error:
             return None
         return {row[0]: row[1] for row in rows}

@@ -123,7 +123,7 @@ class Queries:
             keys |= self.values.of_all(plain, scope, Use.GROUP_BY)
         # These change no result, but their columns have to exist.
         self.values.of_all([*scope.windows.values(), *_items(select, "distribute")], scope, Use.IDENTITY)
-        return replace(rows, keys=keys)
+        return replace(rows.numbered() if dialect_of(select) == "duckdb" else rows, keys=keys)
 
     def _from(self, select: exp.Select, scope: Scope) -> None:
         dialect, macros = dialect_of(select), dict(scope.macros)

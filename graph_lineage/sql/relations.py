@@ -101,6 +101,19 @@ class Relation:
         named = (Column(name, known[at].origins if at < len(known) else rest) for at, name in enumerate(names))
         return Relation((*named, *known[len(names) :]), keys=self.keys)
 
+    def numbered(self) -> "Relation":
+        """As DuckDB names a column that is there twice: `id`, `id_1`."""
+        repeats: dict[str, int] = {}
+        columns = []
+        for column in self.columns:
+            name, stem = column.name, column.name.casefold()
+            while name and name.casefold() in repeats:
+                repeats[stem] += 1
+                name = f"{column.name}_{repeats[stem]}"
+            repeats[name.casefold()] = 0
+            columns.append(Column(name, column.origins))
+        return replace(self, columns=tuple(columns))
+
     def without(self, names: Iterable[str]) -> "Relation":
         folded = frozenset(name.casefold() for name in names)
         return replace(

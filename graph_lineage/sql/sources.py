@@ -1,6 +1,7 @@
 """A FROM clause: its tables, joins and lateral views."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -16,6 +17,8 @@ from graph_lineage.sql.tables import TableName, table_name
 from graph_lineage.sql.values import Values, output_name
 
 _VALUES_COLUMNS = {"duckdb": ("col", 0), "mysql": ("column_", 0), "spark": ("col", 1), "databricks": ("col", 1)}
+_USING_KEEPS_PLACE = ("duckdb", "sqlite")
+"""Elsewhere `*` gives the columns of a USING first."""
 
 
 class Sources:
@@ -66,7 +69,12 @@ class Sources:
         elif shared:
             givers = {"RIGHT": [right], "FULL": [left, right]}.get(join.side, [left])
             merged = Relation(tuple(Column(name, together(side.column(name) for side in givers)) for name in shared))
-            scope.rows = side_by_side([merged, left.without(shared), right.without(shared)])
+            first = side_by_side([merged, left.without(shared)])
+            if dialect_of(join) in _USING_KEEPS_PLACE:
+                places = {column.name.casefold(): at for at, column in enumerate(left.columns)}
+                in_place = sorted(first.columns, key=lambda column: places.get(column.name.casefold(), 0))
+                first = replace(first, columns=tuple(in_place))
+            scope.rows = side_by_side([first, right.without(shared)])
         scope.rows = scope.rows.keyed(keys | through(compared, Use.JOIN))
 
     def _array_join(self, join: exp.Join, scope: Scope) -> None:

@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 
 from sqlglot import exp
 
-from graph_lineage.sql.origins import Origins, Use, through
+from graph_lineage.sql.keywords import dialect_of
+from graph_lineage.sql.origins import Origins, Use, through, unknown
 from graph_lineage.sql.relations import Column, Relation, made_of, unknown_table, unpacked
 from graph_lineage.sql.scopes import Scope
 
@@ -55,9 +56,11 @@ def _columns(choice: exp.Expr, scope: Scope, value_of: ValueOf) -> Relation:
     if isinstance(choice, exp.Array) and all(item.is_string for item in choice.expressions):
         return Relation(tuple(Column(it.name, value_of(exp.column(it.name), scope)) for it in choice.expressions))
     try:
-        return _matching(scope.rows, re.compile(choice.name).search) if choice.is_string else _UNREAD
+        found = _matching(scope.rows, re.compile(choice.name).search) if choice.is_string else _UNREAD
     except re.error:
         return _UNREAD
+    fits_none = choice.is_string and not (found.columns or found.keys) and dialect_of(choice) == "duckdb"
+    return found.keyed(unknown("a pattern in COLUMNS fits no column")) if fits_none else found
 
 
 def _matching(rows: Relation, fits: Callable[[str], object]) -> Relation:

@@ -15,6 +15,7 @@ from graph_lineage.sql.stars import expanded, is_star
 from graph_lineage.sql.structs import elements, member, packed
 
 _XML_METHODS = frozenset({"exist", "nodes", "query", "value"})
+_SYSTEM_SCHEMAS = frozenset({"main", "pg_catalog", "system"})
 _TAKE_ROWS = frozenset({"json_agg", "jsonb_agg", "row_to_json", "to_json", "to_jsonb", "json_format", "array_agg"})
 
 
@@ -159,8 +160,16 @@ def _receiver(node: exp.Expr, call: exp.Expr, scope: Scope) -> Origins | None:
         return None
     parts = [part.name for part in node.find_all(exp.Identifier, bfs=False)]
     is_column = scope.listed(parts[0]) is not None or (len(parts) > 1 and scope.source(parts[0]))
-    is_method = function_name(call) in _XML_METHODS or (dialect_of(node) == "duckdb" and scope.column(parts[0]))
+    is_method = function_name(call) in _XML_METHODS or (
+        dialect_of(node) == "duckdb" and _is_chained(parts, call, scope)
+    )
     return scope.resolve(parts) if is_column or is_method else NOTHING
+
+
+def _is_chained(receiver: list[str], call: exp.Expr, scope: Scope) -> bool:
+    """A built-in function is in no schema of the user's, so what stands before it is a column, even a missing one."""
+    is_built_in = function_name(call).upper() in exp.FUNCTION_BY_NAME
+    return bool(scope.column(receiver[0])) or (is_built_in and receiver[-1].lower() not in _SYSTEM_SCHEMAS)
 
 
 def _takes_rows(node: exp.Expr) -> bool:

@@ -278,3 +278,41 @@ def test_columns_that_are_named_and_feed_nothing(dialect, sql, expected):
     found = lineage(dialect, sql)
     assert {f"{it.dataset.name}.{it.field}" for it in found.references} == listed(expected)
     assert found.unread == ""
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql", "columns"),
+    [
+        ("duckdb", "select * from (select x, k from a) p join b using (k)", "x k z"),
+        ("sqlite", "select * from (select x, k from a) p natural join b", "x k z"),
+        ("postgres", "select * from (select x, k from a) p join b using (k)", "k x z"),
+        ("duckdb", "select * from a join b on a.k = b.k", "k x y k_1 z"),
+        ("duckdb", "select x a, y A, k a_1, 4 a from a", "a A_1 a_1_1 a_2"),
+    ],
+)
+def test_columns_are_ordered_and_named_as_the_database_does(dialect, sql, columns):
+    inputs, output = {DatasetName("db", it): tuple(SCHEMAS[it].split()) for it in "ab"}, DatasetName("db", "t")
+    assert analyse(Question(sql, dialect, inputs, {output: ()})).columns[output] == tuple(columns.split())
+
+
+def test_a_repeated_name_is_another_column_in_duckdb():
+    found = lineage("duckdb", "select k, k_1 from (select * from a join b on x = z)")
+    assert (edges(found), found.unread) == (listed("a.k > k, b.k > k_1"), "")
+
+
+@pytest.mark.parametrize(
+    ("sql", "reason"),
+    [
+        ("select gone.upper() m from a", "Column gone is not in a."),
+        ("select main.upper(x) m, util.tidy(y) n from a", ""),
+        ("select k, columns('^gone') from a", "A pattern in COLUMNS fits no column."),
+    ],
+)
+def test_duckdb_needs_a_column_that_a_method_or_a_pattern_names(sql, reason):
+    assert lineage("duckdb", sql).unread == reason
+
+
+def test_a_star_over_a_partial_schema_is_admitted():
+    partial = (DatasetName("db", "a"),)
+    assert "no schema lists" in lineage("postgres", "select * from a", incomplete=partial).unread
+    assert lineage("postgres", "select x, more from (select * from a) s", incomplete=partial).unread == ""

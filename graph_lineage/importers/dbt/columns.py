@@ -94,11 +94,16 @@ class ColumnFinder:
         question = self._with_tables(Question(query, self._dialect, {}, {output: ()}), inputs)
         answer = self._analyse(question)
         if known := [each for each in answer.unlisted if each.name in self.found]:  # Named without `ref`.
-            answer = self._analyse(self._with_tables(question, inputs + known))
-        lineage = answer.lineage.get(output)
-        if lineage and output not in answer.columns and lineage.unread in ("", sentences([UNNAMED])):
-            return [*lineage.targets, *(it.name for it in stored if _is_generated(it.name, query))], lineage.unread
-        return answer.columns.get(output, ()), lineage.unread if lineage else ""
+            answer = self._analyse(question := self._with_tables(question, inputs + known))
+        if not (lineage := answer.lineage.get(output)):
+            return (), ""
+        names = answer.columns.get(output, ())
+        if not names and lineage.unread in ("", sentences([UNNAMED])):
+            names = (*lineage.targets, *(it.name for it in stored if _is_generated(it.name, query)))
+        if lineage.unread and (own := names or tuple(it.name for it in stored)):
+            # The server also knows the model's own columns, which an incremental one reads.
+            lineage = self._analyse(replace(question, outputs={output: own})).lineage.get(output, lineage)
+        return names, lineage.unread
 
     def _with_tables(self, question: Question, tables: Sequence[DatasetName]) -> Question:
         known = {each: self.found.get(each.name, Columns((), Basis.DOCUMENTATION)) for each in tables}

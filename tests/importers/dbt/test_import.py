@@ -60,7 +60,8 @@ EMAIL = [
 ]
 
 
-def test_a_project_arrives_whole_and_then_follows_its_changes(server, shop):
+def test_a_project_arrives_whole_and_then_follows_its_changes(embedded_server, shop):
+    server = embedded_server
     first = shop.imported(server)
     assert first.stderr == ""
     assert "4 models, 1 seed, 1 source, 1 snapshot and 1 exposure" in first.stdout
@@ -125,6 +126,12 @@ def test_dbt_ol_and_the_import_double_no_dataset_and_no_edge(server, shop):
     assert jobs() - {"import-dbt.shop"} == of_dbt_ol
     run("build")
     check()
+
+    # The last run of `customer_value` names the column, but the change replaces that run's edges too.
+    shop.edit("stg_customers", ", lower(email) as email", "")
+    shop.edit("customer_value", "c.email", "c.name as email")
+    report = server.cli("check", "--dbt", shop.target(), "--namespace", NAMESPACE, "--format", "json")
+    assert json.loads(report.stdout)["breaks"] == []
 
 
 def test_what_leaves_the_project_but_not_the_warehouse_is_not_dropped(embedded_server, shop):

@@ -129,6 +129,14 @@ def test_a_table_that_is_named_without_ref_gives_its_columns(shop):
     assert list(columns(shop.snapshot(), "order_log")) == ["id", "name", "email", "updated_at"]
 
 
+def test_an_incremental_model_may_read_its_own_columns(shop):
+    shop.node("order_log")["compiled_code"] = (
+        "select id, amount from shop.main.raw_orders union all select * from shop.main.order_log"
+    )
+    snapshot = shop.snapshot()
+    assert (list(columns(snapshot, "order_log")), snapshot.notes) == (["id", "amount"], [])
+
+
 def test_a_snapshot_has_its_own_names_for_the_columns_that_dbt_adds(shop):
     renamed = {"dbt_valid_to": "until", "dbt_scd_id": None}
     config = {"unique_key": ["id", "name"], "hard_deletes": "new_record", "snapshot_meta_column_names": renamed}
