@@ -16,7 +16,7 @@ _ROUTINE = re.compile(
     r"(?P<kind>proc|procedure|function|trigger|task|event|macro|package(?: body)?) (?:if not exists )?"
 )
 _PREFIX = re.compile(
-    r"< < \w+ > > |\w+ : (?![:=])|explain analy[sz]e (?:verbose )?"
+    r"< < \w+ > > |(?!begin |then |else )\w+ : (?![:=])|explain analy[sz]e (?:verbose )?"
     r"|lock(?:ing)? (?:[^ ;]+ ){1,6}?(?:for|in) (?:access|read|write) (?:mode )?"
 )
 _TRANSACTION = frozenset({";", "deferred", "distributed", "exclusive", "immediate", "isolation", "name", "read"}) | {
@@ -58,7 +58,8 @@ class Blocks:
 
     def __iter__(self) -> Iterator[Statement | Routine]:
         while self._at < len(self._script.words):
-            if len(self._open) == 1 and not self._guarded and not self._declaring:
+            declaring = self._declaring and self._word(self._at) not in RESERVED
+            if len(self._open) == 1 and not self._guarded and not declaring:
                 self.starts.append(self._at)
             ahead = "".join(f"{word} " for word in self._script.words[self._at : self._at + _LOOKAHEAD])
             if prefix := _PREFIX.match(ahead):
@@ -77,6 +78,10 @@ class Blocks:
                     yield line.rewritten("CALL another_file()") if found["file"] else found["rest"]
             elif not self._control(ahead):
                 yield self._statement()
+
+    @property
+    def in_block(self) -> bool:
+        return len(self._open) > 1
 
     def _skip(self, text: str) -> None:
         left = len(text)
@@ -103,7 +108,7 @@ class Blocks:
     def _statement(self) -> Statement:
         first, following = self._word(self._at), self._word(self._at + 1)
         self._declaring = self._declaring and first not in RESERVED and following not in (":=", "into")
-        statement = self._take(self._bounds.end_of_statement(self._at, in_block=len(self._open) > 1))
+        statement = self._take(self._bounds.end_of_statement(self._at, in_block=self.in_block))
         self._guarded = False
         return replace(statement, declares=self._declaring)
 
@@ -156,7 +161,7 @@ class Blocks:
     def _routine(self, kind: str) -> Iterator[Statement | Routine]:
         def starts_body(at: int) -> bool:
             word, before = self._word(at), self._word(at - 1)
-            if word in ("as", "is", "do"):
+            if word in ("as", "is", "do") and not (kind == "trigger" and before in ("new", "old", "table", "row")):
                 return before != "execute" and self._word(at + 1) != "procedure" and self._word(at - 2) != "@"
             if kind == "trigger":
                 return word in ("begin", "declare") or (before == "row" and word in RESERVED)

@@ -1,10 +1,11 @@
 """The tables, views and routines that there are once every statement has run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from graph_lineage.importers.sql import ddl
 from graph_lineage.importers.sql.commands import Command, Definition, Effect
+from graph_lineage.importers.sql.migrations import is_versioned
 from graph_lineage.importers.sql.names import Context
 from graph_lineage.sql.steps import How, Move
 from graph_lineage.sql.tables import TableName
@@ -54,6 +55,11 @@ class Catalog:
     def is_gone(self, name: TableName) -> bool:
         return self._key(name) in self.gone and self._key(name) not in self.tables
 
+    def renamed(self, name: TableName) -> Table | None:
+        """The table that had this name, if it now has another and nothing has taken its place."""
+        table = self.gone[self._key(name)][1] if self.is_gone(name) else None
+        return table if table and not table.dropped_by else None
+
     def run(self, files: Iterable[Sequence[Command]]) -> None:
         for commands in files:
             temporary: set[str] = set()
@@ -67,6 +73,8 @@ class Catalog:
                         temporary.add(self._key(name))
                     elif self._key(name) not in temporary and not self._apply(command, effect):
                         self._waiting.append((command, effect))
+                if any(getattr(it, "cascade", False) for it in command.effects) and is_versioned(command.file):
+                    self._cascade()
             self._waiting = [each for each in self._waiting if not self._apply(*each)]
         for command, effect in self._waiting:
             if isinstance(effect, Move) or (isinstance(effect, ddl.Alter) and effect.old != effect.new.name):
@@ -102,6 +110,12 @@ class Catalog:
                 if not (table := self._existing(source, command)):
                     return False
                 self._rename(table, (*table.name[: -len(target)], *target))
+            case Move(How.SWAP, source, target):
+                one, other = self._existing(source, command), self._existing(target, command)
+                if not one or not other:
+                    return False
+                one.name, other.name = other.name, one.name
+                self.tables |= {self._key(each.name): each for each in (one, other)}
             case ddl.Alter(name) | ddl.Comment(name):
                 if not (table := self._existing(name, command)):
                     return False
@@ -149,7 +163,7 @@ class Catalog:
         return [table for table in self.tables.values() if self._key(table.name[:-1]) == key]
 
     def _cascade(self) -> None:
-        """A table that is made again spares its views, as a folder's files may be in no order of their own."""
+        """Only migrations do this at once. Other files may be in no order, so a table made again spares its views."""
         while lost := [(table, cause) for table in self.tables.values() if (cause := self._cause_of_loss(table))]:
             for table, cause in lost:
                 self._drop(table, cause, cascade=True)
@@ -159,7 +173,16 @@ class Catalog:
         for name, (source, seen) in table.sources.items():
             if self.is_gone(source.name) and ((table.is_view and source.cascaded) or name in parents):
                 return source.dropped_by
-            dropped = (each.old for each in source.changes[seen:] if each.cascade)
-            if table.is_view and any(map(table.command.uses_column, dropped)):
+            if table.is_view and any(map(table.command.uses_column, _cascaded_columns(source.changes[seen:]))):
                 return table.command
         return None
+
+
+def _cascaded_columns(changes: Sequence[ddl.Alter]) -> Iterator[str]:
+    """Those that the changes drop with CASCADE, by the names that they had before the first."""
+    before: dict[str, str] = {}
+    for change in changes:
+        original = before.pop(change.old, change.old)
+        before[change.new.name] = original
+        if change.cascade and original:
+            yield original

@@ -32,13 +32,17 @@ class Columns:
         """The SQL of the views that had to be rewritten."""
         for table in self._sources_first():
             self.of(table)
+        for job in jobs:
+            if job.view and job.view.definition:
+                self._follow_renames(job, job.view, job.view.definition.create.query)
 
     def _sources_first(self) -> Iterable[Table]:
         """So that a long chain of views does not recurse."""
         sorter = TopologicalSorter[Table]()
         for table in self._tables.values():
             job = self._job_of.get(table.command)
-            sorter.add(table, *(self._tables[name] for name in (job.inputs if job else ()) if name in self._tables))
+            inputs = (name for name in job.inputs if name not in job.outputs) if job else ()
+            sorter.add(table, *(self._tables[name] for name in inputs if name in self._tables))
         try:
             return list(sorter.static_order())
         except CycleError:
@@ -57,7 +61,7 @@ class Columns:
     def _as_created(self, table: Table) -> list[Column]:
         if not table.definition:
             return list(table.stored)
-        (create, heading), context = table.definition, table.command.context
+        create, heading = table.definition
         copied = [self._source(table, name, follows=True) for name in heading.parents]
         copied += [self._source(table, name) for name in heading.like]
         if copied:
@@ -66,36 +70,39 @@ class Columns:
         if not create.query:
             return list(heading.columns)
         job = self._job_of.get(table.command)
-        first_name = context.candidates(create.table)[0]
-        if job and table.name in job.outputs:
-            names = self._answer(job).get(_dataset(table.name), ())
-        else:  # It is created empty, or another file has renamed it.
-            inputs = {
-                self._catalog.full_name(name, context): self._source(table, name) for name in table.command.reads()
-            }
-            question = Question(table.command.text, context.dialect, _schemas(inputs), {_dataset(first_name): ()})
-            names = analyse(question).columns.get(_dataset(first_name), ())
+        if not (names := self._selected(table, create.table)) and job and not job.view:
+            names = self._answer(job).get(_dataset(table.name), ())  # It may be made from temporary tables.
         copies = self._source(table, next(table.command.reads(), ("",))) if not create.with_data else ()
         described = {each.name.casefold(): each for each in (*copies, *heading.columns)}
         return [described.get(name.casefold(), Column(name)) for name in names]
 
+    def _selected(self, table: Table, name: TableName) -> Sequence[str]:
+        """By its own statement alone, from its sources as they were then."""
+        context = table.command.context
+        inputs = {self._catalog.full_name(it, context): self._source(table, it) for it in table.command.reads()}
+        output = _dataset(context.candidates(name)[0])
+        question = Question(
+            context.use_statement() + table.command.text, context.dialect, _schemas(inputs), {output: ()}
+        )
+        return analyse(question).columns.get(output, ())
+
     def _source(self, table: Table, name: TableName, *, follows: bool = False) -> Sequence[Column]:
         if name in table.sources:
             source, seen = table.sources[name]
-            return self.of(source, None if follows else seen)
+            is_bound = table.command.context.dialect in _VIEWS_FOLLOW_RENAMES and not source.dropped_by
+            if is_bound or table.dropped_by or not table.is_view:
+                return self.of(source, None if follows else seen)
         return self.named(self._catalog.full_name(name, table.command.context))
 
     def _answer(self, job: Job) -> Schemas:
         if job not in self._answers:
             self._answers[job] = {}
-            if job.view and job.view.definition:
-                self._follow_renames(job, job.view, job.view.definition.create.query)
             inputs = _schemas({name: self.named(name) for name in job.inputs})
             # A script may fill one of its tables from another.
             listed = (table for name in job.outputs if (table := self._tables.get(name)))
             known = {it.name: self.of(it) for it in listed if not it.definition or not it.definition.create.query}
             outputs = _schemas({name: known.get(name, ()) for name in job.outputs})
-            sql, dialect = self.queries.get(job, job.sql), job.commands[0].context.dialect
+            sql, dialect = job.sql, job.commands[0].context.dialect
             self._answers[job] = analyse(Question(sql, dialect, inputs, outputs)).columns
         return self._answers[job]
 

@@ -16,17 +16,25 @@ from graph_lineage.sql import definitions, reasons, steps
 from graph_lineage.sql.calls import statements
 from graph_lineage.sql.dialects import dialects_to_try
 from graph_lineage.sql.limits import OverLimit
-from graph_lineage.sql.outline import NAME, Statement
+from graph_lineage.sql.outline import NAME, WORD, Statement
 from graph_lineage.sql.parsing import is_malformed, parse
 from graph_lineage.sql.steps import Step
-from graph_lineage.sql.tables import TableName, name_from, table_name
+from graph_lineage.sql.tables import TableName, folded, name_from, table_name
 from graph_lineage.sql.targets import behind, changed_table
 
 _CONSTANT_ROWS = rf"(?:insert|replace) (?:ignore )?(?:into )?{NAME}(?:\(\) )?(?:overriding \w+ value )?values "
 _NO_LINEAGE = (
     r"refresh |(?:un)?lock |comment |grant |revoke |alter default privileges |create (?:unique )?index "
-    rf"|(?:create|alter) (?:sequence|type|domain|policy|publication|extension) |select {NAME}\(\) $"
+    r"|(?:create|alter) (?:or replace )?(?:sequence|type|domain|(?:masking |row access )?policy|publication|extension) "
+    rf"|alter table (?:only )?{NAME}(?:owner to {WORD}$|add constraint {WORD}(?:primary key|unique) \(\) $)"
+    r"|(?:exec(?:ute)? )?(?:sys \. )?sp_rename (?:@ \w+ = )?' , (?:@ \w+ = )?' , "
 )
+_TRIGGER = (
+    rf"create {WORD}{{0,3}}trigger {WORD}+?on (?P<table>{NAME})"
+    rf"{WORD}*?execute (?:function|procedure) (?P<function>{NAME})"
+)
+_NO_TARGETS = {("into",), ("of",), ("on",), ("or",), ("set",), ("to",)}
+"""Words that follow INSERT or UPDATE where these name an event, as in a rule."""
 _NAME_IN_TEXT = r"((?:[\w$#]+|\"[^\"]+\"|`[^`]+`|\[[^\]]+\])(?:\.(?:[\w$]+|\"[^\"]+\"|`[^`]+`|\[[^\]]+\]))*)(?=[\s(])"
 _CREATED_IN_TEXT = re.compile(
     rf"(?i)\bcreate\s+(?:(?!temp|volatile)\w+\s+){{0,4}}?(table|view)\s+(?:if\s+not\s+exists\s+)?+{_NAME_IN_TEXT}"
@@ -54,6 +62,8 @@ class Command:
     routine: TableName = ()
     """The procedure, function, trigger or task that it defines."""
     calls: TableName = ()
+    trigger: TableName = ()
+    """The table for whose rows PostgreSQL is to run the function that it `calls`."""
     grants: bool = False
     unread: str = ""
     """Why nothing of it could be parsed. Its effects are then a guess from its text."""
@@ -70,7 +80,8 @@ class Command:
         """Of any of its tables."""
         trees = [part for step in self.steps for part in step if isinstance(part, exp.Expr)]
         stars = (star for tree in trees for star in tree.find_all(exp.Star) if not isinstance(star.parent, exp.Func))
-        named = (each.name.casefold() for tree in trees for each in tree.find_all(exp.Identifier))
+        identifiers = (each for tree in trees for each in tree.find_all(exp.Identifier))
+        named = (each.name.casefold() for each in identifiers if isinstance(each.parent, exp.Column | exp.Join))
         return (by_star and any(stars)) or name.casefold() in named
 
     def writes(self) -> Iterator[TableName]:
@@ -85,7 +96,7 @@ class Command:
                 case steps.Result(_, path) if path:
                     yield path
                 case steps.Unread(reason, targets) if reason != reasons.UNSUPPORTED:
-                    yield from targets or ()
+                    yield from (name for name in targets or () if folded(name) not in _NO_TARGETS)
 
 
 def tables_in(tree: exp.Expr) -> Iterator[exp.Table]:
@@ -138,6 +149,9 @@ def _command(file: str, chunk: Chunk, context: Context) -> Command:
         return _guessed(command, reasons.NOT_CLOSED)
     if statement.match(_CONSTANT_ROWS) and "select" not in statement.words:
         return command
+    if trigger := statement.match(_TRIGGER):
+        command.trigger, command.calls = trigger["table"].table(), trigger["function"].table()
+        return command
     if routine := statement.match(ROUTINE):
         command.routine = routine["name"].table()
     elif ";" not in statement.words and is_malformed(statement):
@@ -146,7 +160,7 @@ def _command(file: str, chunk: Chunk, context: Context) -> Command:
         command.calls = call["name"].table()
     command.grants = statement.verb in ("grant", "revoke")
     try:
-        if statement.verb == "select" or not statement.match(_NO_LINEAGE):
+        if not statement.match(_NO_LINEAGE):
             command.steps = parse(chunk.text, dialects_to_try(chunk.text, context.dialect, ())).steps
         command.effects = list(_effects(command, statement))
     except OverLimit as limit:

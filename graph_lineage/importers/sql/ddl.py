@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from graph_lineage.importers.sql.names import column_name
@@ -23,6 +24,8 @@ class Alter(NamedTuple):
     old: str
     new: Column
     cascade: bool = False
+    after: str | None = None
+    """MySQL's new place for it: the column before, or empty text for the first."""
 
 
 class Drop(NamedTuple):
@@ -101,7 +104,8 @@ def heading(statement: Statement) -> Heading:
 
 def _column(definition: Statement) -> Column:
     kind = (definition[1:].match(_TYPE) or {})["type"]
-    return Column(column_name(definition.tokens[0], definition), re.sub(r"\s+", " ", str(kind)), _comment(definition))
+    spelled = re.sub(r"^\[(\w+)\]", r"\1", " ".join(str(kind).split()))
+    return Column(column_name(definition.tokens[0], definition), spelled, _comment(definition))
 
 
 def _comment(statement: Statement) -> str:
@@ -125,13 +129,13 @@ def changes(statement: Statement) -> Iterator[Change]:
         elif len(name) > 1:
             yield Alter(name[:-1], name[-1], Column(name[-1], description=text))
     elif found := statement.match(_ALTER):
-        for old, new, cascades in _column_changes(found["rest"]):
-            yield Alter(found["table"].table(), old, new, cascades)
+        # In one statement, columns are dropped first.
+        yield from sorted(_column_changes(found["table"].table(), found["rest"]), key=lambda each: bool(each.new.name))
     else:
         yield from (Alter(it.table, it.old, Column(it.new)) for it in definitions.column_changes(statement))
 
 
-def _column_changes(actions: Statement) -> Iterator[tuple[str, Column, bool]]:
+def _column_changes(table: TableName, actions: Statement) -> Iterator[Alter]:
     """`ADD a int, b int` goes on with the verb before."""
     verb = ""
     for item in actions.items():
@@ -142,7 +146,9 @@ def _column_changes(actions: Statement) -> Iterator[tuple[str, Column, bool]]:
             verb = ""
         for each in item.inside().items() if verb else ():
             if not each.match(_NO_COLUMN) and (change := _column_change(verb, each)):
-                yield *change, verb == "drop" and "cascade" in item.words
+                place = each[2:].match(rf"{WORD}*?(?:first |after (?P<column>{WORD}))$")
+                after = "".join(token.text for token in place["column"].tokens) if place else None
+                yield Alter(table, *change, verb == "drop" and "cascade" in item.words, after)
 
 
 def _column_change(verb: str, item: Statement) -> tuple[str, Column] | None:
@@ -160,12 +166,26 @@ def _column_change(verb: str, item: Statement) -> tuple[str, Column] | None:
 
 def altered(columns: list[Column], change: Alter) -> list[Column]:
     """Doing it twice is the same as doing it once."""
-    names, wanted = [each.name for each in columns], change.old or change.new.name
-    found = wanted if wanted in names else next((it for it in names if it.casefold() == wanted.casefold()), None)
-    if found is None:
-        return columns if change.old else [*columns, change.new]
-    at = names.index(found)
-    old, new = columns[at], change.new
-    name = old.name if new.name == wanted else new.name
-    merged = [Column(name, new.type or old.type, new.description or old.description)] if name else []
-    return [*columns[:at], *merged, *columns[at + 1 :]]
+    new, wanted = change.new, change.old or change.new.name
+    at = _position(columns, wanted)
+    if at is None and change.old:
+        return columns
+    if at is None:
+        at = len(columns)
+    else:
+        old = columns[at]
+        new = Column(
+            old.name if new.name == wanted else new.name, new.type or old.type, new.description or old.description
+        )
+    others = [*columns[:at], *columns[at + 1 :]]
+    if change.after is not None:
+        before = _position(others, change.after)
+        at = 0 if before is None else before + 1
+    return [*others[:at], new, *others[at:]] if new.name else others
+
+
+def _position(columns: list[Column], name: str) -> int | None:
+    """The exact spelling first, since two columns may differ in letter case alone."""
+    exact = (at for at, each in enumerate(columns) if each.name == name)
+    folded = (at for at, each in enumerate(columns) if each.name.casefold() == name.casefold())
+    return next(chain(exact, folded), None)

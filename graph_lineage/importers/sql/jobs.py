@@ -1,13 +1,15 @@
 """Which statements make up each job, and which tables the job reads and writes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from graph_lineage.importers.sql import ddl
 from graph_lineage.importers.sql.catalog import Catalog, Table
-from graph_lineage.importers.sql.commands import Command, Definition
-from graph_lineage.importers.sql.names import Context
+from graph_lineage.importers.sql.commands import Command, Definition, read_commands
+from graph_lineage.importers.sql.migrations import is_versioned
+from graph_lineage.importers.sql.names import Context, quoted
 from graph_lineage.sql import reasons, steps
 from graph_lineage.sql.limits import OverLimit
 from graph_lineage.sql.parsing import parse
@@ -39,16 +41,49 @@ class Job:
         return ";\n".join(pieces)
 
 
-def find_jobs(catalog: Catalog, files: Iterable[Sequence[Command]]) -> Iterator[Job]:
+def find_jobs(catalog: Catalog, files: Sequence[Sequence[Command]]) -> Iterator[Job]:
     """A view and a routine are named after themselves, so that any file can replace them. The rest is the file's."""
     for table in catalog.tables.values():
         if table.is_view and _is_view(table.command):
             yield _with_tables(Job(".".join(table.name), [table.command], table), catalog)
+    triggers: defaultdict[TableName, set[TableName]] = defaultdict(set)
+    for each in (command for file in files for command in file if command.trigger):
+        triggers[each.context.candidates(each.calls)[0]].add(catalog.full_name(each.trigger, each.context))
     for name, commands in catalog.routines.values():
-        yield _with_tables(Job(f"{'.'.join(name)}()", commands), catalog)
+        rows = _trigger_rows(commands[0], [table for table in triggers[name] if not catalog.is_gone(table)])
+        yield _with_tables(Job(f"{'.'.join(name)}()", [*rows, *commands]), catalog)
     for file in files:
         if script := _script([each for each in file if not each.routine and not _is_view(each)], catalog):
-            yield _with_tables(Job(script[0].file, script), catalog)
+            name = script[0].file
+            yield _with_tables(Job(name, _after_renames(script, catalog) if is_versioned(name) else script), catalog)
+
+
+def _after_renames(script: Sequence[Command], catalog: Catalog) -> list[Command]:
+    """A migration ran once, so its lineage goes with the tables that later ones rename."""
+    effects = (effect for command in script for effect in command.effects)
+    moved = {effect.source for effect in effects if isinstance(effect, steps.Move)}
+    written = {name: command for command in script for name in command.writes()}
+    named = {name: command for command in script for name in command.reads()} | written
+    before: list[Command] = []
+    after: list[Command] = []
+    for name, command in named.items():
+        context = command.context
+        if name not in moved and (table := catalog.renamed(catalog.full_name(name, context))):
+            old, new = quoted(name, context.dialect), quoted(table.name, context.dialect)
+            if name in written:
+                after += read_commands(command.file, f"ALTER TABLE {old} RENAME TO {new}", context)
+            else:
+                before += read_commands(command.file, f"CREATE TABLE {old} AS SELECT * FROM {new}", context)
+    return [*before, *script, *after]
+
+
+def _trigger_rows(function: Command, tables: Sequence[TableName]) -> list[Command]:
+    """Says what NEW and OLD are in a trigger's function, if it serves one table."""
+    if len(tables) != 1:
+        return []
+    rows = f"RECORD := (SELECT * FROM {quoted(tables[0], function.context.dialect)})"
+    text = f"DO $rows$ DECLARE new {rows}; old {rows}; BEGIN END $rows$"
+    return [replace(each, line=function.line) for each in read_commands(function.file, text, function.context)]
 
 
 def _is_view(command: Command) -> bool:
@@ -129,7 +164,7 @@ def _with_tables(job: Job, catalog: Catalog) -> Job:
                 inputs |= dict.fromkeys(name for name in _mentioned(command, catalog) if name not in outputs)
     scratch.update(filter(catalog.is_gone, outputs))
     job.outputs = [job.view.name] if job.view else [name for name in outputs if name not in scratch]
-    job.inputs = [name for name in inputs if name not in scratch and name not in job.outputs]
+    job.inputs = [name for name in inputs if name not in scratch]
     return job
 
 
@@ -149,7 +184,7 @@ def _as_one_script(job: Job) -> Iterator[Command]:
 
 def _mentioned(command: Command, catalog: Catalog) -> Iterator[TableName]:
     """The tables that a statement which was not read seems to name."""
-    text = re.sub(r'["`\[\]]', "", command.text)
+    text = re.sub(r"""["`\[\]]|(?<=\w)'\w+""", "", command.text)
     for found in re.finditer(r"(?i)(\b(?:from|join)\s+)?([\w$]+(?:\.[\w$]+)*)", text):
         spellings = (tuple(each.split(".")) for each in (found[2], found[2].lower()))
         if table := next(filter(None, (catalog.find(each, command.context) for each in spellings)), None):

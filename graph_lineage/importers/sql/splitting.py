@@ -1,6 +1,7 @@
 """A file's text into its top-level statements. A block or a procedure is one, with all that it holds."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
@@ -21,6 +22,9 @@ _BEFORE_A_DEFINITION = (
     rf"(?P<first>(?:create|alter|drop|insert) (?!schema |default ){WORD}+?)"
     r"(?<!create or )(?=(?:create (?:or replace )?(?:materialized )?|alter )(?:table|view) )"
 )
+_DEFINING = ("create", "alter", "replace")
+_MOST_UNCLOSED = 20
+"""Each has the rest of the file read again. After so many, every semicolon ends a statement."""
 _COPIED_ROWS = re.compile(r"^COPY [^;]{1,99999}? FROM stdin\b[^;\n]*;\n(?:.*\n)*?\\\.$", re.IGNORECASE | re.MULTILINE)
 _VERSIONED_COMMENT = re.compile(r"/\*!\d{5} ?(.*?)\*/", re.DOTALL)
 _PSQL_COMMAND = re.compile(r"^\\(?!(?:c|connect|copy|i|ir|include)\s)[a-z].*$", re.MULTILINE)
@@ -78,13 +82,25 @@ def _tokenized_part(text: str, dialect: Dialect) -> Statement:
 
 
 def _starts(script: Statement) -> Iterator[int]:
-    blocks, bounds = Blocks(script), Boundaries(script)
-    for _ in blocks:
-        pass
-    in_routine = False
-    for start in blocks.starts:
-        # In T-SQL a procedure goes on to the end of its batch.
-        in_routine &= not bounds.ends_batch(start)
+    bounds, in_routine = Boundaries(script), False
+    for start in _outside_blocks(script):
+        # A routine's body follows its head. In T-SQL it goes on to the end of the batch.
+        ended = ";" in (bounds.word(start - 1), bounds.word(start)) and not script.is_in("tsql")
+        in_routine &= not (ended or bounds.ends_batch(start))
         if not in_routine:
             yield start
-            in_routine = script.is_in("tsql") and bool(script[start : start + 8].match(ROUTINE))
+            in_routine = script.words[start] in _DEFINING and bool(script[start : start + 16].match(ROUTINE))
+
+
+def _outside_blocks(script: Statement) -> Iterator[int]:
+    """A block that is never closed ends at the next CREATE, so that it does not hide the rest of the file."""
+    bounds, first = Boundaries(script), 0
+    for _ in range(_MOST_UNCLOSED):
+        blocks = Blocks(script[first:])
+        deque(blocks, maxlen=0)
+        yield from (first + start for start in blocks.starts)
+        later = range(first + blocks.starts[-1] + 1, len(script.words)) if blocks.in_block else ()
+        creates = (at for at in later if script.words[at] == "create" and bounds.word(at - 1) in (";", "/", "go"))
+        if not (first := next(creates, 0)):
+            return
+    yield from (at for at in range(first, len(script.words)) if at == first or bounds.word(at - 1) == ";")

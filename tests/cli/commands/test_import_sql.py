@@ -105,12 +105,20 @@ def test_views_follow_the_renames_of_later_migrations(embedded_server, tmp_path)
         "V2.1__add.sql": "ALTER TABLE users ADD COLUMN ssn text; DROP TABLE junk;",
         "V10__rename.sql": """ALTER TABLE users RENAME mail TO email; ALTER TABLE users RENAME TO people;
             ALTER VIEW m RENAME TO mails; ALTER VIEW mails RENAME COLUMN mail TO address;""",
+        "V3__copy.sql": "CREATE TABLE ids AS SELECT id FROM users",
+        "V11__rename.sql": "ALTER TABLE ids RENAME TO keys",
         "U10__rename.sql": "ALTER TABLE people RENAME TO users;",
     }
     result = run(embedded_server, write(tmp_path / "migrations", files))
     assert result.stderr == "migrations/U10__rename.sql: skipped, as it undoes a migration\n"
-    assert tables(embedded_server) == {"people": "id email old ssn", "everyone": "id mail old", "mails": "address"}
+    assert tables(embedded_server) == {
+        "people": "id email old ssn",
+        "everyone": "id mail old",
+        "mails": "address",
+        "keys": "id",
+    }
     assert origins(embedded_server, "public.everyone", "mail") == {"people.email"}
+    assert origins(embedded_server, "public.keys", "id") == {"people.id"}
     assert origins(embedded_server, "public.mails", "address") == {"people.email"}
     assert gaps(embedded_server) == {}
 
@@ -141,6 +149,24 @@ def test_what_cannot_be_read_is_named_and_is_a_blind_spot_until_it_is_mended(emb
         (folder / name).unlink()
     run(embedded_server, write(folder, good))
     assert (gaps(embedded_server), tables(embedded_server)) == ({}, {"a": "x", "b": "x", "c": "x"})
+
+
+def test_scripts_are_followed_through_scratch_tables_triggers_and_schemas(embedded_server):
+    script = """
+        CREATE TABLE raw.orders (amount int); CREATE TABLE app.orders (amount int); CREATE TABLE app.log (was int);
+        SET search_path TO app, public;
+        CREATE TABLE totals_new AS SELECT sum(amount) AS total FROM orders;
+        DROP TABLE IF EXISTS totals; ALTER TABLE totals_new RENAME TO totals;
+        INSERT INTO orders SELECT amount FROM raw.orders;
+        CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$
+            BEGIN INSERT INTO log VALUES (OLD.amount); RETURN NEW; END $$;
+        CREATE TRIGGER audited AFTER UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION audit();
+    """
+    result = embedded_server.cli("import-sql", "-", "--namespace", NS, "--database", "shop", input=script)
+    assert (result.stderr, gaps(embedded_server)) == ("", {})
+    assert set(tables(embedded_server)) == {"raw.orders", "app.orders", "app.log", "app.totals"}
+    sources = {"app.orders.amount", "raw.orders.amount"}
+    assert origins(embedded_server, "app.totals", "total") == origins(embedded_server, "app.log", "was") == sources
 
 
 def changes(server, *paths):
