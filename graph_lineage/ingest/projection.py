@@ -18,6 +18,7 @@ from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.arrivals import arrival_of
 from graph_lineage.model.errors import LineageError, NewerFormat, Unavailable
 from graph_lineage.model.facts import EventFacts
+from graph_lineage.model.grants import decode_grants
 from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.time import instant_of
 from graph_lineage.openlineage.repeats import Repeats
@@ -28,6 +29,9 @@ _log = logging.getLogger(__name__)
 
 _MOST_EVENTS = 1000
 _MOST_BYTES = 6_000_000
+_MOST_GRANTED_FIELDS = 20_000
+"""Each is a relationship. Five times as many overflow a transaction of Neo4j with 1 GB of heap, at every retry."""
+_USUAL_COLUMNS = 20
 _READ_AT_ONCE = 50
 _GRAPH_IDLE_SECONDS = 0.04
 """After translating for this long, write what there is. The rest is translated while Neo4j works."""
@@ -180,6 +184,9 @@ class Projection:
         last = batch[-1][0]
         reached = Checkpoint(last.position, last.digest.hex())
         events = [facts for _, facts in batch if facts]
+        if len(batch) > 1 and sum(map(_granted_fields, events)) > _MOST_GRANTED_FIELDS:
+            self._write_halves(batch)
+            return
         self._note(batch)
         try:
             self._writer.write(events, self._stored, reached, meanwhile)
@@ -189,12 +196,15 @@ class Projection:
             if not events:
                 raise
             if len(batch) > 1:
-                self._write(batch[: len(batch) // 2])
-                self._write(batch[len(batch) // 2 :])
+                self._write_halves(batch)
                 return
             self._set_aside(last, error)
             self._writer.write([], self._stored, reached)
         self._stored = reached
+
+    def _write_halves(self, batch: Sequence[_Translated]) -> None:
+        self._write(batch[: len(batch) // 2])
+        self._write(batch[len(batch) // 2 :])
 
     def _note(self, batch: Sequence[_Translated]) -> None:
         """What the graph must know before its checkpoint passes these events."""
@@ -213,3 +223,13 @@ class Projection:
         _log.error("event %d is set aside: %s", entry.position, reason)
         _log.debug("where it failed", exc_info=error)
         self._journal.set_aside(entry.position, reason)
+
+
+def _granted_fields(event: EventFacts) -> int:
+    """Roles times fields, which the event's size does not show: one tag can grant a whole table."""
+    return sum(
+        len(decode_grants(each.tags.grants.content))
+        * max(len(each.schema.columns) if each.schema else _USUAL_COLUMNS, len(each.tags.paths))
+        for each in (*event.inputs, *event.outputs)
+        if each.tags and each.tags.grants and each.tags.grants.content  # A repeated event comes without it.
+    )
