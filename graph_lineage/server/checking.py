@@ -51,7 +51,7 @@ class Checker:
             facts = list(self._translated(stored, later))
         with overlaid(stored, facts, partial(inferred.answer, analyse) if analyse else None) as overlay:
             change = Comparison(stored, overlay.session, overlay.touched)
-            stated, read_sql = _whole_schemas(overlay.session, facts), partial(_read_sql, analyse) if analyse else None
+            stated, read_sql = _stated_columns(overlay.session, facts), partial(_read_sql, analyse) if analyse else None
             yield Checked(check_change(change, stated, read_sql, self._settings.sensitive_tags), overlay.session)
 
     def _translated(self, stored: ReadSession, events: Sequence[Event]) -> Iterator[EventFacts]:
@@ -87,13 +87,17 @@ def _read_sql(analyse: inferred.Analyse, script: Script) -> tuple[Lineage | None
     return answer.lineage.get(output), answer.columns.get(output, ())
 
 
-def _whole_schemas(session: ReadSession, events: Sequence[EventFacts]) -> dict[DatasetView, tuple[str, ...]]:
-    """The last that the events state for each output. A run's does not replace a definition's in the graph."""
-    succeeding = (each for each in events if rank_of(each.stamp) not in (Rank.FAIL, Rank.ABORT))
-    outputs = [output for each in sorted(succeeding, key=lambda it: it.stamp) for output in each.outputs]
-    views = session.find_datasets(each.name.id for each in outputs)
-    return {
-        views[each.name.id]: each.schema.top_level
-        for each in outputs
-        if each.schema and not each.partial_schema and each.name.id in views
-    }
+def _stated_columns(session: ReadSession, events: Sequence[EventFacts]) -> dict[DatasetView, tuple[str, ...]]:
+    """All the columns of each output, where the events give them. The graph may keep an older schema all the same.
+
+    They are those of the last whole schema, or else those in the lineage of a definition or of a write that creates it.
+    """
+    by_lineage, by_schema = {}, {}
+    for event in sorted(events, key=lambda each: each.stamp):
+        for output in () if rank_of(event.stamp) in (Rank.FAIL, Rank.ABORT) else event.outputs:
+            if output.schema and not output.partial_schema:
+                by_schema[output.name.id] = output.schema.top_level
+            elif output.lineage and output.lineage.targets and (not event.job or output.lifecycle == "CREATE"):
+                by_lineage[output.name.id] = output.lineage.targets
+    views = session.find_datasets([*by_lineage, *by_schema])
+    return {views[each]: columns for each, columns in (*by_lineage.items(), *by_schema.items()) if each in views}

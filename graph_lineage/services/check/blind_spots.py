@@ -48,8 +48,10 @@ def of_added_fields(change: Comparison, sql: Rereader, added: Collection[FieldVi
     session = change.after
     if not added or not any(list_roles(session, FOREVER).values()):
         return
-    for mapping in in_force(session, {field.dataset for field in added}, backward=False):
-        output = session.datasets([mapping.output])[mapping.output]
+    sql.load(readers := in_force(session, {field.dataset for field in added}, backward=False))
+    outputs = session.datasets(each.output for each in readers)
+    for mapping in readers:
+        output = outputs[mapping.output]
         if "*" not in sql.sql(mapping) or (output in change.changed and mapping in change.new_writes(output)):
             continue
         if (reading := sql.read(mapping, {})) and (taken := reading.uses.intersection(added)):

@@ -1,6 +1,5 @@
 """The fields that a change takes away, and the writes that still need them."""
 
-from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -29,19 +28,23 @@ class Removals:
     """A `*` does not break when a column goes. It passes the loss on, so its output's readers are judged next."""
 
     def __init__(self, change: Comparison, sql: Rereader, stated: Mapping[DatasetView, Collection[str]]) -> None:
-        """`stated` are the columns of the whole schemas that the change states, in force or not."""
+        """`stated` are all the columns of some datasets as the change gives them, in force or not."""
         self._change, self._session, self._sql = change, change.after, sql
         self.dropped = {it for it in change.changed if change.after.describer.is_dropped(it) and self._was_there(it)}
         self.gone: dict[DatasetView, dict[FieldView, None]] = {}
         self._breaks: dict[StoredMapping, list[Break]] = {}
-        self._waiting: deque[StoredMapping] = deque()
+        self._waiting: dict[StoredMapping, None] = {}
+        self._users: dict[FieldView, set[str]] = {}
+        """For each field that goes, the ids of the mappings with an edge from it or a reference to it."""
         self._read_whole: set[StoredMapping] = set()
         absent_fields(change.after, change.changed, NOW)
         for view in change.changed:
             self._remove(view, self._lost(view, stated.get(view)))
         while self._waiting:
-            mapping = self._waiting.popleft()
-            self._breaks[mapping] = list(self._judge(mapping))
+            readers, self._waiting = list(self._waiting), {}
+            self._load(readers)
+            for mapping in readers:
+                self._breaks[mapping] = list(self._judge(mapping))
 
     @property
     def breaks(self) -> list[Break]:
@@ -78,7 +81,7 @@ class Removals:
                 explained = (it for it in unwritten if it in once_written or not once_written)
                 lost += (it for it in explained if it not in reading.creates)
         if stated is not None:
-            kept = written.union(map(view.field, stated))
+            kept = {it for field in (*written, *map(view.field, stated)) for it in (field, *relatives(field)[0])}
             jobs = {each.job for each in new}
             by_others = {view.field(name) for it in self._counting(view) if it.job not in jobs for name in it.targets}
             lost += (it for it in unwritten if it not in kept and it in once_written - by_others)
@@ -98,7 +101,19 @@ class Removals:
         if new or view in self.dropped:
             self.gone[view] = known | dict.fromkeys(new)
             readers = in_force(self._session, [view], backward=False)
-            self._waiting += (it for it in readers if not it.renamed_from and it not in self._waiting)
+            self._waiting |= dict.fromkeys(it for it in readers if not it.renamed_from)
+            links = Links(self._session, NOW).of_fields((node for it in new for node in it.node_ids), backward=False)
+            named = references(self._session, [view])[view]
+            for field in new:
+                edges = {link.mapping.id for node in field.node_ids for link in links[node]}
+                self._users[field] = edges.union(named.get(field, ()))
+
+    def _load(self, readers: list[StoredMapping]) -> None:
+        session = self._session
+        views = session.datasets({each for it in readers for each in (it.output, *it.inputs, *it.sources)})
+        session.describer.load_states(views[it.output] for it in readers)
+        session.jobs(it.job for it in readers if it.job)
+        self._sql.load(readers)
 
     def _judge(self, mapping: StoredMapping) -> Iterator[Break]:
         session = self._session
@@ -124,16 +139,7 @@ class Removals:
             yield broken(field, f"needs {field.name}, which {field.dataset.name.name} would no longer have.{reason}")
 
     def _stored_uses(self, mapping: StoredMapping, view: DatasetView) -> list[FieldView]:
-        """Those of its gone fields that an edge or a reference of this write names."""
-        session, gone = self._session, self.gone[view]
-        links = Links(session, NOW).of_fields((node for field in gone for node in field.node_ids), backward=False)
-        named = session.cached("references", [view], lambda missing: references(session, missing))[view]
-        return [
-            field
-            for field in gone
-            if mapping.id in named.get(field, ())
-            or any(link.mapping is mapping for node in field.node_ids for link in links[node])
-        ]
+        return [field for field in self.gone[view] if mapping.id in self._users[field]]
 
     def _needed(
         self, mapping: StoredMapping, output: DatasetView, gone: list[FieldView], stored: list[FieldView]

@@ -51,14 +51,14 @@ class Comparison:
         return [each for each in in_force(self.after, [view]) if known.get(each.id) != each.runs.last_ended]
 
     @cached_property
-    def changed(self) -> list[DatasetView]:
+    def changed(self) -> Collection[DatasetView]:
         """Those of the touched datasets that are new, or differ in their columns, tags, grants, state or writes."""
-        return [
-            view
+        return {
+            view: None
             for view in self.touched
             if [_state(self.before, old) for old in self.earlier(view)] != [_state(self.after, view)]
             or self.new_writes(view)
-        ]
+        }
 
 
 def in_force(session: ReadSession, views: Iterable[DatasetView], *, backward: bool = True) -> list[StoredMapping]:

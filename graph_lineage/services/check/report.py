@@ -44,7 +44,7 @@ def check_change(
     read_sql: ReadSql | None,
     sensitive_tags: tuple[str, ...],
 ) -> Report:
-    """`stated` are the columns of the whole schemas that the change states."""
+    """`stated` are all the columns of some datasets, as the change gives them."""
     session = change.after
     sql = Rereader(session, read_sql)
     removals = Removals(change, sql, stated)
@@ -71,7 +71,7 @@ def check_change(
     unsure = outputs - {each.field.dataset for each in found}
     possible = downstream(session, unsure | {each.dataset for each in breaks})
     return Report(
-        change.changed,
+        list(change.changed),
         found,
         breaks,
         sorted(affected, key=lambda field: field.sort_key),
@@ -93,10 +93,10 @@ def _cut_off(change: Comparison, removals: Removals) -> set[FieldView]:
 
 
 def _is_judged(spot: BlindSpot, removals: Removals) -> bool:
-    """A reader of a field that the change removes is a break, or is known not to be one."""
+    """A field that goes needs no lineage, and a write that reads it is a break or is known not to be one."""
     if spot.kind is BlindSpotKind.SQL_NOT_READ:
         return (spot.dataset, spot.job) in removals.explained
-    return spot.kind is BlindSpotKind.FIELD_REMOVED and spot.field in removals.gone.get(spot.dataset, ())
+    return spot.kind is not BlindSpotKind.NO_GRANTS and spot.field in removals.gone.get(spot.dataset, ())
 
 
 def _with_owners(session: ReadSession, certain: set[DatasetView], possible: set[DatasetView]) -> list[AffectedDataset]:

@@ -33,6 +33,16 @@ class Rereader:
     def __init__(self, session: ReadSession, read_sql: ReadSql | None) -> None:
         self._session, self._read_sql = session, read_sql
 
+    def load(self, mappings: Iterable[StoredMapping]) -> None:
+        """Reads for many at once what the other methods would read for one."""
+        session, with_sql = self._session, [each for each in mappings if each.has_sql]
+        stated_sql(session, with_sql, NOW)
+        views = session.datasets(ids := {each for it in with_sql for each in (it.output, *it.inputs)})
+        session.describer.load_schemas(named := {views[each] for each in ids})
+        in_force(session, named)
+        jobs = session.jobs(it.job for it in with_sql if it.job)
+        session.describer.load_facets((jobs[it.job] if it.job else views[it.output] for it in with_sql), "sql")
+
     def sql(self, mapping: StoredMapping) -> str:
         return stated_sql(self._session, [mapping], NOW)[mapping].query if mapping.has_sql else ""
 

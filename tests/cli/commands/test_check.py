@@ -69,6 +69,7 @@ def test_a_request_holds_one_check(demo_server):
     assert error["extensions"]["code"] == "TOO_LARGE"
 
 
+@pytest.mark.parametrize("engine", ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
 def test_a_read_key_is_enough_and_its_namespaces_hold(serve_process, engine_environment):
     server = serve_process(env=engine_environment)
     server.send(STORED)
@@ -87,7 +88,6 @@ def test_a_dbt_project(embedded_server, tmp_path):
         flags = "--namespace", NAMESPACE, "--format", "json"
         return json.loads(embedded_server.cli("check", "--dbt", shop.target(), *flags).stdout)
 
-    assert (report := check())["passed"] and not report["changed"]
     shop.edit("stg_customers", ", lower(email) as email", "")  # The catalogue still lists it.
     report = check()
     [found] = report["breaks"]

@@ -48,22 +48,28 @@ NEEDING = {
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    """Checks store nothing, so tests can share it."""
+    """Checks store nothing, so tests can share it. Those that send events use names of their own."""
     with ThreadedServer(Settings(data_dir=tmp_path_factory.mktemp("shop"))) as server:
         server.send(SHOP)
         yield server
 
 
-def test_a_column_breaks_whatever_names_it_and_passes_through_a_star(server):
-    server.send(SHOP)
-    stamp = server.service.engine.read("read/meta", {})
-    report = check(server, without(*NEEDING))
+def test_a_column_breaks_whatever_names_it_and_passes_through_a_star(shop):
+    stamp, position = shop.service.engine.read("read/meta", {}), shop.service.journal.last_position
+    report = check(shop, without(*NEEDING))
     assert report.breaks == set().union(*NEEDING.values()) and not report.spots
     assert report.differences == {(f"{table}.{it}", "REMOVED") for table in ("orders", "star") for it in NEEDING}
     assert report.datasets["selected"] == (True, ["finance"]) and report.datasets["copy"] == (True, ["platform"])
     assert "report.sum" in report.affected and "over_star" not in report.datasets
-    assert server.service.engine.read("read/meta", {}) == stamp, "the write lock counts up the version"
-    assert server.service.journal.last_position == len(SHOP)
+    assert shop.service.engine.read("read/meta", {}) == stamp, "the write lock counts up the version"
+    assert shop.service.journal.last_position == position
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["neo4j"])
+def test_the_same_on_neo4j(server):
+    server.send(SHOP)
+    test_a_column_breaks_whatever_names_it_and_passes_through_a_star(server)
 
 
 @pytest.mark.parametrize(
@@ -72,8 +78,9 @@ def test_a_column_breaks_whatever_names_it_and_passes_through_a_star(server):
         model("orders", "select id, total, status from raw", ["raw"]),
         model("orders", "create table orders as select id, total, status from raw", ["raw"], fields=ORDERS),
         write("orders", "orders", {it: f"raw.{it}" for it in list(ORDERS)[:3]}, fields=list(ORDERS)[:3]),
+        write("orders", "orders", {it: f"raw.{it}" for it in list(ORDERS)[:3]}, lifecycle="CREATE"),
     ],
-    ids=["no schema", "an old schema", "a run under a definition"],
+    ids=["no schema", "an old schema", "a run under a definition", "lineage alone"],
 )
 def test_an_older_catalogue_does_not_hide_it(shop, event):
     assert check(shop, event).breaks == NEEDING["note"]
@@ -143,8 +150,8 @@ def test_what_cannot_be_judged_is_a_blind_spot(embedded_server):
     assert check(server, define(("mistyped", "orders"), fields=["id"])).spots == {("LIKELY_ALIAS", "orders")}
 
 
-def test_a_star_breaks_where_positions_count_and_members_of_structs_are_columns(embedded_server):
-    embedded_server.send(
+def test_a_star_breaks_where_positions_count_and_members_of_structs_are_columns(shop):
+    shop.send(
         [
             define("a", fields={"x": "INT", "y": "INT", "home": ["city", "zip"]}),
             define("b", fields={"x": "INT", "y": "INT", "home": ["city", "zip"]}),
@@ -155,14 +162,14 @@ def test_a_star_breaks_where_positions_count_and_members_of_structs_are_columns(
         ]
     )
     narrow = {"x": "INT", "home": ["city", "zip"]}
-    assert check(embedded_server, define("a", fields=narrow)).breaks == {("a.y", "both"), ("a.y", "loaded")}
-    assert check(embedded_server, *(define(it, fields=narrow) for it in "ab")).breaks == {("a.y", "loaded")}
-    report = check(embedded_server, define("b", fields={"x": "INT", "y": "INT", "home": ["zip"]}))
+    assert check(shop, define("a", fields=narrow)).breaks == {("a.y", "both"), ("a.y", "loaded")}
+    assert check(shop, *(define(it, fields=narrow) for it in "ab")).breaks == {("a.y", "loaded")}
+    report = check(shop, define("b", fields={"x": "INT", "y": "INT", "home": ["zip"]}))
     assert report.breaks == {("b.home.city", "towns")}
 
 
-def test_a_column_that_no_catalogue_lists_yet_can_leak(embedded_server):
-    embedded_server.send(
+def test_a_column_that_no_catalogue_lists_yet_can_leak(shop):
+    shop.send(
         [
             define(
                 "people", fields={"id": "INT", "ssn": "TEXT"}, tags=grant("analyst", visible=["id"], masked=["ssn"])
@@ -171,7 +178,5 @@ def test_a_column_that_no_catalogue_lists_yet_can_leak(embedded_server):
             model("list", "select id from people", ["people"]),
         ]
     )
-    report = check(
-        embedded_server, model("list", "select id, ssn as code from people", ["people"], fields={"id": "INT"})
-    )
+    report = check(shop, model("list", "select id, ssn as code from people", ["people"], fields={"id": "INT"}))
     assert report.opened == {("analyst", "people.ssn", "list.code"): ("DOWNSTREAM", True)}
