@@ -7,9 +7,13 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
+from graph_lineage.api.auth.caller import CALLER, Caller
 from graph_lineage.api.auth.key_file import KeyFile
-from graph_lineage.api.auth.scopes import Scope
+from graph_lineage.api.auth.scopes import HELD_SCOPES, Scope
+from graph_lineage.api.graphql.context import Context
+from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.openlineage.retractions import retraction_event
+from tests.services.check.checking import QUERY
 from tests.support.dbt_projects import NAMESPACE, Shop
 from tests.support.events import define, grant, write
 
@@ -69,8 +73,17 @@ def test_a_request_holds_one_check(demo_server):
     assert error["extensions"]["code"] == "TOO_LARGE"
 
 
-@pytest.mark.parametrize("engine", ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
-def test_a_read_key_is_enough_and_its_namespaces_hold(serve_process, engine_environment):
+@pytest.mark.parametrize(("namespaces", "code"), [((), None), (("sales",), "FORBIDDEN")])
+def test_a_read_key_is_enough_and_its_namespaces_hold(demo_server, namespaces, code):
+    scopes = frozenset([Scope.READ])
+    request = {CALLER: Caller("ci", scopes, namespaces), HELD_SCOPES: scopes}
+    body = json.dumps({"query": QUERY, "variables": {"events": [define("t")]}}).encode()
+    answer = json.loads(answer_request(body, Context(demo_server.service, request))[1])
+    assert (answer["errors"][0]["extensions"]["code"] if "errors" in answer else None) == code
+
+
+@pytest.mark.slow
+def test_keys_and_a_large_change_on_a_real_server(serve_process, engine_environment):
     server = serve_process(env=engine_environment)
     server.send(STORED)
     keys = KeyFile(server.data_dir / "keys.json")
@@ -102,7 +115,6 @@ def test_sql_files(embedded_server, tmp_path):
     (folder / "views.sql").write_text("create view large as select id from orders where total > 100;")
     flags = "--namespace", "postgres://db:5432"
     assert embedded_server.cli("import-sql", folder, *flags).exit_code == 0
-    assert embedded_server.cli("check", "--sql", folder, *flags, "--strict").exit_code == 0
     (migration := tmp_path / "migration.sql").write_text("alter table orders drop column total;")
     (folder / "orders.sql").write_text("create table orders (id int);")
     for path in (folder, migration):

@@ -50,6 +50,7 @@ def test_exposures_open_and_close_as_in_the_audit(server, seed):
     assert seed or (report.opened and report.closed), "the change must be rich enough to tell a wrong answer"
 
 
+@pytest.mark.parametrize("engine", [pytest.param("embedded", marks=pytest.mark.slow), "neo4j"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_graph_of_a_check_is_the_graph_after_ingesting(server, seed):
     makers = [histories.lineage_history, histories.unruly_history, histories.table_history, histories.grant_history]
