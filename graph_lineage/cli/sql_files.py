@@ -61,24 +61,33 @@ def read_sql(
     if graph:
         imports = list(earlier_imports(graph, namespace))
         places = [_as_imported(place, imports, exact=bool(name or _repository(place.path))) for place in places]
+        places = list(map(_with_dependent_files, places))
     earlier = next((place.imported for place in places if place.imported.paths), Imported())
     files = _read(places)
     dialect = choose_dialect(dialect or earlier.dialect, namespace, (file.text for file in files))
     database, schema = database or earlier.database, schema or earlier.default_schema
     context = Context.default(dialect, database, schema)
     stored = stored_tables(graph, namespace) if graph else lambda _: None
-    found = read_files(files, namespace, context, stored, lambda each: with_progress(each, "files"))
+    own = [subject.name for subject in _defined_before(places) if subject.kind == "dataset"]
+    found = read_files(files, namespace, context, stored, lambda each: with_progress(each, "files"), own)
 
     names = sorted({place.name for place in places})
     if graph:
         gone = {*found.gone, *_defined_before(places)}.difference(map(Subject.of, found.events))
-        own = {subject: events for place in places for subject, events in place.imported.endings}
+        of_jobs = {subject: events for place in places for subject, events in place.imported.endings}
         # Jobs first: to list a dataset as an output after its DROP would bring it back.
-        endings = [event for subject in sorted(gone, reverse=True) for event in own.get(subject) or ending(subject)]
+        endings = [event for subject in sorted(gone, reverse=True) for event in of_jobs.get(subject) or ending(subject)]
         # No import has this scope, so nothing else is taken to have gone.
         return Snapshot(IMPORTER, JobName(namespace, "check-sql"), endings + found.events, ending, found.notes)
     scope = JobName(namespace, _scope_name(names, database))
-    record = Imported(paths=names, files=found.subjects, dialect=dialect, database=database, default_schema=schema)
+    record = Imported(
+        paths=names,
+        files=found.subjects,
+        dialect=dialect,
+        database=database,
+        default_schema=schema,
+        dependent_files=found.dependent_files,
+    )
     listing = {"job": {**scope._asdict(), "facets": {FILES_FACET: record.model_dump(mode="json")}}}
     return Snapshot(IMPORTER, scope, [*found.events, listing], ending, found.notes, job_endings(found.events))
 
@@ -131,6 +140,18 @@ def _as_imported(place: _Place, imports: Sequence[Imported], *, exact: bool) -> 
                     name = PurePosixPath(top, *whole.relative_to(folder).parts)
                     best, most = _Place(place.path, str(name), imported), count
     return best
+
+
+def _with_dependent_files(place: _Place) -> _Place:
+    """Where an import's files change each other's tables, one of them says little alone, so its folder is read."""
+    imported = place.imported
+    top = next((path for path in imported.paths if _is_within(place.name, path)), None)
+    if top is None or not any(_is_within(name, place.name) for name in imported.files):
+        return place
+    depth = len(PurePosixPath(place.name).relative_to(top).parts)
+    folder = Path(os.path.abspath(os.path.join(place.path, *[os.pardir] * depth)))
+    needed = [folder / PurePosixPath(it).relative_to(top) for it in imported.dependent_files if _is_within(it, top)]
+    return _Place(str(folder), top, imported) if needed and all(map(os.path.exists, needed)) else place
 
 
 def _is_within(name: str, folder: str) -> bool:

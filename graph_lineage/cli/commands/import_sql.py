@@ -5,7 +5,8 @@ import click
 from graph_lineage.cli.importing import deliver, import_options
 from graph_lineage.cli.options import option
 from graph_lineage.cli.sql_files import read_sql, sql_options
-from graph_lineage.cli.terminal import counted
+from graph_lineage.cli.terminal import counted, printable
+from graph_lineage.model.errors import BadInput
 
 
 @click.command()
@@ -29,4 +30,10 @@ def command(
     snapshot = read_sql(paths, namespace, graph=None, **options)
     datasets = sum("datasetType" in event.get("dataset", {}).get("facets", {}) for event in snapshot.events)
     jobs = sum("outputs" in event for event in snapshot.events)
+    if not datasets and not jobs:
+        for note in snapshot.notes:
+            click.echo(printable(note), err=True)
+        raise BadInput(
+            "the SQL creates and writes no table. Nothing was sent, as that would end all of the last import"
+        )
     deliver(snapshot, f"{counted(datasets, 'dataset')} and {counted(jobs, 'job')}", output, resend, url, api_key)

@@ -1,6 +1,6 @@
 """The tables, views and routines that there are once every statement has run."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from graph_lineage.importers.sql import ddl
@@ -45,6 +45,10 @@ class Catalog:
         self.notes: list[tuple[Command, str]] = []
         self._waiting: list[tuple[Command, Effect]] = []
         """Changes of tables that a later file may create."""
+        self._created: set[str] = set()
+        """The tables for which the files count, and not what is stored."""
+        self.dependent_files: set[str] = set()
+        """Those that change or replace a table of another file."""
 
     def find(self, name: TableName, context: Context) -> Table | None:
         return next(filter(None, (self.tables.get(self._key(each)) for each in context.candidates(name))), None)
@@ -60,7 +64,14 @@ class Catalog:
         table = self.gone[self._key(name)][1] if self.is_gone(name) else None
         return table if table and not table.dropped_by else None
 
-    def run(self, files: Iterable[Sequence[Command]]) -> None:
+    def run(self, files: Sequence[Sequence[Command]], own: Collection[str] = ()) -> None:
+        """`own` are the stored tables that these files defined, so that `IF NOT EXISTS` does not hide a change."""
+        own = {self._key((name,)) for name in own}
+        for command in (each for commands in files for each in commands if not each.routine):
+            for create, _ in (each for each in command.effects if isinstance(each, Definition)):
+                key = self._key(command.context.candidates(create.table)[0])
+                if key in own or not (create.keeps or create.temporary or is_versioned(command.file)):
+                    self._created.add(key)
         for commands in files:
             temporary: set[str] = set()
             for command in commands:
@@ -127,9 +138,12 @@ class Catalog:
 
     def _existing(self, name: TableName, command: Command) -> Table | None:
         if table := self.find(name, command.context):
+            if table.command.file != command.file:
+                self.dependent_files.add(command.file)
             return table
         for each in command.context.candidates(name):
-            if self._key(each) not in self.gone and (columns := self._stored(each)) is not None:
+            is_stored = self._key(each) not in self.gone and self._key(each) not in self._created
+            if is_stored and (columns := self._stored(each)) is not None:
                 return self.tables.setdefault(self._key(each), Table(each, command, None, columns))
         return None
 
@@ -139,6 +153,8 @@ class Catalog:
         if create.keeps and not heading.replaces and self._existing(name, command):
             return
         earlier = self.tables.get(self._key(name))
+        if earlier and earlier.command.file != command.file:
+            self.dependent_files.add(command.file)
         if earlier and earlier.definition and not heading.replaces and earlier.command.file != command.file:
             self.notes.append((command, f"replaces the {'.'.join(name)} that {earlier.command.file} creates"))
         table = Table(name, command, definition, description=heading.description)

@@ -1,6 +1,6 @@
 """SQL files as a snapshot: a DatasetEvent for each table and view, and a JobEvent for each query that fills one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Found:
     """What each file defines."""
     gone: list[Subject] = field(default_factory=list)
     """The tables that were there before the first statement, and are dropped or renamed."""
+    dependent_files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def add(self, file: str, event: Json) -> None:
@@ -61,16 +62,18 @@ def read_files(
     context: Context,
     stored: Stored = lambda _: None,
     progress: Callable[[Sequence[SqlFile]], Iterable[SqlFile]] = iter,
+    own: Collection[str] = (),
 ) -> Found:
+    """`own` names the stored tables that an earlier version of these files defined."""
     ordered = sorted(files, key=lambda file: (migrations.run_order(file.name), file.name))
     kept = [file for file in ordered if not migrations.is_undo(file.name)]
     commands = [list(read_commands(name, migrations.without_undo(text), context)) for name, text in progress(kept)]
     catalog = Catalog(context, stored)
-    catalog.run(commands)
+    catalog.run(commands, own)
     jobs = list(find_jobs(catalog, commands))
     events = _Events(namespace, catalog, Columns(catalog, jobs, stored), stored)
 
-    found = Found(subjects={file.name: [] for file in ordered})
+    found = Found(subjects={file.name: [] for file in ordered}, dependent_files=sorted(catalog.dependent_files))
     for table in catalog.tables.values():
         found.add(table.command.file, events.of_table(table))
     problems = [*catalog.notes, *_not_imported(catalog, commands)]

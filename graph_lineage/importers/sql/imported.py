@@ -32,6 +32,8 @@ class Imported(BaseModel, frozen=True):
 
     paths: list[str] = []
     files: dict[str, list[Subject]] = {}
+    dependent_files: list[str] = []
+    """Those that change or replace a table of another file."""
     dialect: str | None = None
     database: str | None = None
     default_schema: str | None = None

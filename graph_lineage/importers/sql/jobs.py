@@ -54,8 +54,8 @@ def find_jobs(catalog: Catalog, files: Sequence[Sequence[Command]]) -> Iterator[
         yield _with_tables(Job(f"{'.'.join(name)}()", [*rows, *commands]), catalog)
     for file in files:
         if script := _script([each for each in file if not each.routine and not _is_view(each)], catalog):
-            name = script[0].file
-            yield _with_tables(Job(name, _after_renames(script, catalog) if is_versioned(name) else script), catalog)
+            path = script[0].file
+            yield _with_tables(Job(path, _after_renames(script, catalog) if is_versioned(path) else script), catalog)
 
 
 def _after_renames(script: Sequence[Command], catalog: Catalog) -> list[Command]:

@@ -25,7 +25,9 @@ _BEFORE_A_DEFINITION = (
 _DEFINING = ("create", "alter", "replace")
 _MOST_UNCLOSED = 20
 """Each has the rest of the file read again. After so many, every semicolon ends a statement."""
-_COPIED_ROWS = re.compile(r"^COPY [^;]{1,99999}? FROM stdin\b[^;\n]*;\n(?:.*\n)*?\\\.$", re.IGNORECASE | re.MULTILINE)
+_COPIED_ROWS = re.compile(
+    r"^COPY [^;]{1,99999}? FROM stdin\b[^;\n]*;[ \t]*\n(?:.*\n)*?\\\.[ \t]*$", re.IGNORECASE | re.MULTILINE
+)
 _VERSIONED_COMMENT = re.compile(r"/\*!\d{5} ?(.*?)\*/", re.DOTALL)
 _PSQL_COMMAND = re.compile(r"^\\(?!(?:c|connect|copy|i|ir|include)\s)[a-z].*$", re.MULTILINE)
 

@@ -193,7 +193,7 @@ def test_a_table_that_was_made_again_gets_its_grants_back_and_a_dropped_one_stay
     send(embedded_server, grants + "hr,public.b,select\n")
     sql("CREATE TABLE a (x int, y int); CREATE TABLE b (x int)")
     assert visible(embedded_server, "hr") == {"public.a.x", "public.a.y", "public.b.x"}
-    sql("")
+    sql("CREATE TABLE other (x int)")
     sql("CREATE TABLE a (x int)")
     send(embedded_server, grants)
     assert visible(embedded_server, "hr") == {"public.a.x"}

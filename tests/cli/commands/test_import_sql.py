@@ -212,3 +212,18 @@ def test_a_change_from_another_checkout_meets_the_imported_jobs(embedded_server,
     (second / "V2.sql").unlink()
     (second / "load/totals.sql").unlink()
     assert changes(embedded_server, second)["job", script] == "ends"
+
+
+def test_a_change_is_read_as_the_next_import_will_read_it(embedded_server, tmp_path):
+    files = {"t.sql": "CREATE TABLE IF NOT EXISTS t (a int, b int)", "u.sql": "CREATE TABLE u (a int)"}
+    folder = write(tmp_path / "sql", files)
+    run(embedded_server, folder)
+    write(folder, {"t.sql": "CREATE TABLE IF NOT EXISTS t (a int)", "alter.sql": "ALTER TABLE u ADD z int"})
+    assert changes(embedded_server, folder / "t.sql") == {("dataset", "t"): "a"}
+    assert changes(embedded_server, folder) == {("dataset", "t"): "a", ("dataset", "u"): "a z"}
+
+    run(embedded_server, folder)
+    assert changes(embedded_server, folder / "u.sql")["dataset", "u"] == "a z"
+
+    empty = embedded_server.cli("import-sql", write(folder, dict.fromkeys([*files], "")), "--namespace", NS)
+    assert (empty.exit_code, tables(embedded_server)) == (1, {"t": "a", "u": "a z"})
