@@ -3,8 +3,8 @@
 import re
 from typing import Annotated, Any, TypeVar
 
-import orjson
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_core import from_json
 
 from graph_lineage.model.errors import BadInput
 from graph_lineage.util.lenient import members, text
@@ -184,8 +184,8 @@ def read_catalog(content: str, file: str) -> Catalog:
 def _read(artifact: type[Part], content: str, file: str) -> Part:
     kind = artifact.__name__.lower()
     try:
-        document = orjson.loads(content)
-    except orjson.JSONDecodeError as error:
+        document = from_json(content)  # It takes the `Infinity` that dbt writes for a `.inf` in YAML.
+    except ValueError as error:
         raise BadInput(f"{file} is not JSON: {error}") from error
     _check_version(members(members(document).get("metadata")), kind, file)
     try:

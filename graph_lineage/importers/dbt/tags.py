@@ -1,9 +1,8 @@
 """dbt's tags, `meta` and `grants` as entries of a tags facet."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
-
-import orjson
 
 from graph_lineage.importers.dbt.artifacts import Documented
 from graph_lineage.model.grants import EVERY_FIELD
@@ -34,7 +33,7 @@ def meta_tags(meta: dict[str, Any], field: str = "") -> list[Tag]:
 
 
 def _text(value: Any) -> str:
-    return value if isinstance(value, str) else orjson.dumps(value).decode()
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def role_tags(grants: dict[str, Any], adapter: str, prefix: str) -> Iterator[Tag]:

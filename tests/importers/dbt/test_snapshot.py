@@ -53,6 +53,18 @@ def test_the_order_of_the_manifest_changes_nothing(shop):
     assert list(digests_of(shop.snapshot()).items()) == list(before.items())
 
 
+def test_any_value_of_meta_is_a_tag(shop):
+    shop.node("order_log")["meta"] = {
+        "most": float("inf"),
+        "big": 2**70,
+        "sla": {"hours": [1]},
+        "pii": False,
+        "x": None,
+    }
+    tags = {tag["key"]: tag["value"] for tag in facets(shop.snapshot(), "order_log")["tags"]["tags"]}
+    assert tags == {"most": "Infinity", "big": str(2**70), "sla": '{"hours": [1]}', "pii": "false"}
+
+
 def test_tests_are_listed_on_what_they_test(shop):
     snapshot = shop.snapshot()
     listed = {(it.get("test"), it.get("column")) for it in facets(snapshot, "customers")["dbt_tests"]["tests"]}
