@@ -33,6 +33,14 @@ _TRIGGER = (
     rf"create {WORD}{{0,3}}trigger {WORD}+?on (?P<table>{NAME})"
     rf"{WORD}*?execute (?:function|procedure) (?P<function>{NAME})"
 )
+_KNOWN_OBJECT = (
+    rf"create {WORD}{{0,16}}?(?:table|view|stream|pipe|index|sequence|schema|database|catalog|type|domain|extension"
+    r"|role|user|group|login|policy|rule|publication|subscription|statistics|aggregate|operator|cast|collation"
+    r"|conversion|language|method|search|server|wrapper|tablespace|transform|synonym|warehouse|stage|format"
+    r"|integration|tag|share|secret|monitor|alert|volume"
+    r"|location|credential|key|certificate|default|scheme|source|link|directory|profile) "
+)
+"""The server passes over any other CREATE, and here it may be a table's with a typing error."""
 _NO_TARGETS = {("into",), ("of",), ("on",), ("or",), ("set",), ("to",)}
 """Words that follow INSERT or UPDATE where these name an event, as in a rule."""
 _NAME_IN_TEXT = r"((?:[\w$#]+|\"[^\"]+\"|`[^`]+`|\[[^\]]+\])(?:\.(?:[\w$]+|\"[^\"]+\"|`[^`]+`|\[[^\]]+\]))*)(?=[\s(])"
@@ -156,6 +164,8 @@ def _command(file: str, chunk: Chunk, context: Context) -> Command:
         command.routine = routine["name"].table()
     elif ";" not in statement.words and is_malformed(statement):
         return _guessed(command, reasons.SYNTAX)
+    elif statement.verb == "create" and not statement.match(_KNOWN_OBJECT):
+        return _guessed(command, reasons.UNSUPPORTED)
     if call := statement.match(rf"(?:call|exec(?:ute)?|select) (?P<name>{NAME})"):
         command.calls = call["name"].table()
     command.grants = statement.verb in ("grant", "revoke")

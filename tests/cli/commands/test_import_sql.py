@@ -133,15 +133,16 @@ def test_what_cannot_be_read_is_named_and_is_a_blind_spot_until_it_is_mended(emb
         "column.sql": "\nCREATE VIEW u AS SELECT nothing FROM a;",
         "insert.sql": "SELECT 1;\n\nINSERT INTO b SELECT x FROM a WHERE x ===== ;",
         "zwei.sql": "CREATE TABLE d (x int)\nCREATE TABLE e (x int);\nCREATE TABLE f (x int, y char(3);",
+        "typo.sql": "CREATE TABEL g (x int);",
         "call.sql": "CALL elsewhere();",
         "junk.sql": "\n\n\n\nthis is no SQL;",
     }
     result = run(embedded_server, write(folder, bad))
     assert [line.partition(": ")[0] for line in result.stderr.splitlines()] == [
         *("sql/call.sql:1", "sql/column.sql:2", "sql/insert.sql:3", "sql/junk.sql:5", "sql/tables.sql:4"),
-        *("sql/view.sql:2", "sql/view.sql:3", "sql/zwei.sql:3"),
+        *("sql/typo.sql:1", "sql/view.sql:2", "sql/view.sql:3", "sql/zwei.sql:3"),
     ]
-    unknown = [f"(unknown tables written by sql/{name}.sql)" for name in ("call", "junk")]
+    unknown = [f"(unknown tables written by sql/{name}.sql)" for name in ("call", "junk", "typo")]
     assert gaps(embedded_server) == dict.fromkeys([*"bcfuvw", *unknown], "SQL_NOT_READ")
     assert [tables(embedded_server)[name] for name in "cde"] == ["x"] * 3
 
