@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support import events as ol
 from tests.support import questions
 from tests.support.dbt_projects import NAMESPACE, Shop
 
@@ -167,3 +168,31 @@ def test_without_a_catalogue_the_documented_columns_are_not_taken_for_all(embedd
     assert edges == [("shop.crm.crm_people.name", "shop.main.stg_customers.name")]
     assert blind_spots == {("SQL_NOT_READ", "shop.history.people_history")}
     assert trace(embedded_server, "shop.crm.crm_people", "email")[0] == EMAIL
+
+
+def test_a_check_without_a_catalogue_goes_by_the_stored_columns(embedded_server, shop):
+    def checked():
+        arguments = ("--dbt", shop.target(), "--namespace", NAMESPACE, "--format", "json")
+        return json.loads(embedded_server.cli("check", *arguments).stdout)
+
+    shop.node("stg_customers")["compiled_code"] = "select id as customer_id, * from shop.crm.crm_people"
+    shop.catalog["nodes"].pop("model.shop.stg_customers")
+    shop.imported(embedded_server)
+    shop.catalog = None
+    report = checked()
+    assert (report["passed"], report["differences"]) == (True, [])
+    shop.edit("stg_customers", "*", "* exclude (email)")
+    assert [(it["field"]["field"], it["dataset"]["name"]) for it in checked()["breaks"]] == [
+        ("email", "shop.main.customers")
+    ]
+
+
+def test_what_other_tools_said_of_a_table_stays_where_the_project_says_nothing(embedded_server, shop):
+    people, orders = (NAMESPACE, "shop.crm.crm_people"), (NAMESPACE, "shop.main.order_log")
+    tags = [{"key": "gdpr", "value": "true"}, {"key": "acl.role.support", "value": "select"}]
+    embedded_server.send(ol.define(it, tags=tags) for it in (people, orders))
+    shop.node("people").update(source_meta={}, meta={}, config={}, columns={})
+    shop.imported(embedded_server)
+    for table in (people, orders):
+        found = questions.dataset(embedded_server, table, "tags { key } grants { role }")
+        assert found == {"tags": [{"key": "gdpr"}], "grants": [{"role": "support"}]}
