@@ -37,6 +37,9 @@ class Removals:
         self._users: dict[FieldView, set[str]] = {}
         """For each field that goes, the ids of the mappings with an edge from it or a reference to it."""
         self._read_whole: set[StoredMapping] = set()
+        self._passed_on: dict[FieldView, tuple[StoredMapping, list[FieldView]]] = {}
+        """For each field that goes only because a `*` no longer brings it: the write, and the fields it came from."""
+        self._kept: dict[FieldView, bool] = {}
         absent_fields(change.after, change.changed, NOW)
         for view in change.changed:
             self._remove(view, self._lost(view, stated.get(view)))
@@ -49,13 +52,22 @@ class Removals:
     @property
     def breaks(self) -> list[Break]:
         """One for each field, dataset and job."""
-        found = {each[:3]: each for group in self._breaks.values() for each in group}
+        found = {each[:3]: each for group in self._breaks.values() for each in group if not self._stays(each.field)}
         return sorted(found.values(), key=lambda it: (it.field.sort_key, it.dataset.name, it.message))
 
     @cached_property
     def explained(self) -> set[tuple[DatasetView, str]]:
         """The output and the job of each broken write whose SQL could be read whole but for the fields that go."""
         return {(each.dataset, each.job) for mapping in self._read_whole for each in self._breaks[mapping]}
+
+    def _stays(self, field: FieldView) -> bool:
+        """A write that breaks does not run, so its `*` takes no column from its output, nor from those beyond."""
+        if field in self._passed_on and field not in self._kept:
+            self._kept[field] = False  # Ends a circle.
+            mapping, sources = self._passed_on[field]
+            fails = not all(self._stays(each.field) for each in self._breaks[mapping])
+            self._kept[field] = fails or all(map(self._stays, sources))
+        return self._kept.get(field, False)
 
     def _was_there(self, view: DatasetView) -> bool:
         return not all(map(self._change.before.describer.is_dropped, self._change.earlier(view)))
@@ -156,7 +168,10 @@ class Removals:
             self._read_whole.add(mapping)
         narrow = self._sql.read(mapping, self.gone, set(gone)) or Reading()
         if narrow.creates:
-            self._remove(output, [it for it in whole.creates if it not in narrow.creates])
+            lost = [it for it in whole.creates if it not in narrow.creates]
+            for field in lost:
+                self._passed_on[field] = mapping, [it for it in used if it.key == field.key and it != field] or used
+            self._remove(output, lost)
         if not narrow.unread:
             return needed | dict.fromkeys(self._needed_all_the_same(mapping, whole, narrow, used), "")
         named = [it for it in used if self._sql.may_name(mapping, it)]

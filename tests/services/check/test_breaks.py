@@ -168,6 +168,20 @@ def test_a_star_breaks_where_positions_count_and_members_of_structs_are_columns(
     assert report.breaks == {("b.home.city", "towns")}
 
 
+def test_a_write_that_breaks_passes_no_loss_on(shop):
+    shop.send(
+        [
+            define("wide", fields=["x", "y", "z"]),
+            model("some", "select * from wide where y > 0", ["wide"], at=2),
+            model("copied", "select * from some", ["some"], at=3),
+            model("last", "select y, z from copied", ["copied"], at=4),
+        ]
+    )
+    report = check(shop, define("wide", fields=["x", "z"]))
+    assert report.breaks == {("wide.y", "some")} and "last" in report.datasets
+    assert check(shop, define("wide", fields=["x", "y"])).breaks == {("copied.z", "last")}
+
+
 def test_a_column_that_no_catalogue_lists_yet_can_leak(shop):
     shop.send(
         [
