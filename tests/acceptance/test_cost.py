@@ -14,8 +14,14 @@ from tests.support.servers import wait_until
 STATEMENTS = sorted(
     path.relative_to(statements.FOLDER).with_suffix("").as_posix()
     for path in statements.FOLDER.rglob("*.cypher")
-    if ".ladybug" not in path.name and path.parent.name not in ("schema", "upgrade")
+    if ".ladybug" not in path.name and path.parent.name not in ("schema", "upgrade", "overlay")
 )
+STATEMENTS += [
+    statements.filled("overlay/nodes", "Field"),
+    statements.filled("overlay/present", "Run"),
+    statements.filled("overlay/relationships", "Field", "-[r:PART_OF]->", "Field"),
+    statements.filled("overlay/relationships", "Dataset", "<-[r:GRANTED]-", "Role"),
+]
 # Lists, searches and the ranking of gaps are about a whole label, and administration is about the whole graph.
 # Two of Browser's saved queries start from a tag's key or a source's name, which have no index.
 MAY_SCAN = [
