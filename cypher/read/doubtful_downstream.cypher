@@ -23,6 +23,7 @@ WHERE dataset.lineageGroup IS NOT NULL OR dataset.renamed
           AND (NOT mapping.statesFields OR mapping.unread IS NOT NULL
                OR size(mapping.sourceIds) < size(mapping.inputIds) OR size(mapping.targets) <> width)
       }
+      OR EXISTS { MATCH (mapping)-[:WRITES]->(output) WHERE NOT mapping.statesFields AND mapping.job <> '' }
       OR NOT EXISTS {
         MATCH (mapping)-[held:IN_FORCE]->(output)
         WHERE held.validFrom < $until AND held.validTo > $since AND held.validFrom < held.validTo

@@ -9,6 +9,7 @@ WHERE dataset.lineageGroup IS NOT NULL OR dataset.renamed
       AND (NOT mapping.statesFields OR mapping.unread IS NOT NULL
            OR size(mapping.sourceIds) < size(mapping.inputIds) OR size(mapping.targets) <> fields)
   }
+  OR EXISTS { MATCH (mapping:Mapping)-[:WRITES]->(dataset) WHERE NOT mapping.statesFields AND mapping.job <> '' }
   OR EXISTS {
     MATCH (dataset)-[held:HAS_SCHEMA]->(stated)
     WHERE held.validFrom < $until AND held.validTo > $since AND COUNT { MATCH (stated)-[:HAS_COLUMN]->() } < fields

@@ -12,6 +12,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.claims import LinkClaims
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.identity import pair_of
+from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import identity
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
 
@@ -127,6 +128,25 @@ def namesakes(session: ReadSession, names: Iterable[str], when: When) -> Mapping
 def jobs_without_outputs(session: ReadSession, views: Collection[DatasetView]) -> set[tuple[DatasetView, str]]:
     """The ids of the jobs that read each and write nothing, such as tests and reports. No mapping stands for them."""
     return {(view, job) for view, (job,) in rows_by_view(session, "read/jobs_without_outputs", list(views))}
+
+
+def jobs_with_several_outputs(session: ReadSession, views: Iterable[DatasetView]) -> Mapping[DatasetView, set[str]]:
+    """The ids of those that last listed each, as an input or an output."""
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, set[str]]:
+        found: dict[DatasetView, set[str]] = {view: set() for view in missing}
+        for view, (job,) in rows_by_view(session, "read/jobs_with_several_outputs", missing):
+            found[view].add(job)
+        return found
+
+    return session.cached("jobs with several outputs", views, load)
+
+
+def silent_writes(session: ReadSession, jobs: list[str]) -> list[StoredMapping]:
+    """The writes of any time without column lineage, into the outputs that these jobs last listed."""
+    ids = [row[1] for row in session.read("read/silent_writes", ids=jobs)]
+    mappings = session.find_mappings(ids)
+    return [mappings[each] for each in ids if each in mappings]
 
 
 def kept_apart(session: ReadSession, pairs: Iterable[tuple[DatasetView, DatasetView]]) -> dict[object, bool]:

@@ -54,7 +54,15 @@ def every_dataset(session: ReadSession, namespace: str = "", at_once: int = LARG
 
 
 def list_unfed_views(session: ReadSession, namespaces: set[str], at: At) -> set[DatasetView]:
-    rows = session.read("read/list_unfed_views", namespaces=sorted(namespaces), **bounds(at)) if namespaces else []
+    return _in_namespaces(session, "read/list_unfed_views", namespaces, at)
+
+
+def list_unread_outputs(session: ReadSession, namespaces: set[str], at: At) -> set[DatasetView]:
+    return _in_namespaces(session, "read/list_unread_outputs", namespaces, at)
+
+
+def _in_namespaces(session: ReadSession, statement: str, namespaces: set[str], at: At) -> set[DatasetView]:
+    rows = session.read(statement, namespaces=sorted(namespaces), **bounds(at)) if namespaces else []
     views = session.datasets(row[0] for row in rows)
     return {views[row[0]] for row in rows}
 

@@ -33,6 +33,8 @@ class Detail(StrEnum):
     ACCESS = "access"
     """[subject, roles, approximate]"""
     PROBLEMS = "problems"
+    PARTLY_EXTRACTED = "partlyExtracted"
+    """Its producer could not work out the lineage of some statement or task."""
 
 
 _TERMINAL = {Rank.COMPLETE: RunState.COMPLETE, Rank.ABORT: RunState.ABORT, Rank.FAIL: RunState.FAIL}

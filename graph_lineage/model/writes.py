@@ -83,7 +83,6 @@ def _of_snapshots(run: RunClaims, outlines: Outlines) -> dict[Mapping, Applicati
 def _applications(
     run: RunClaims, inputs: list[str], outputs: dict[str, RunOutput], outlines: Outlines, *, long_stream: bool
 ) -> Iterator[tuple[Mapping, Application]]:
-    habits = {"approximate": run.access[2], "adds_up": run.adds_up}
     parent, root = (short_run_id((run.detail(it) or ("", ""))[1]) for it in (Detail.PARENT, Detail.ROOT))
     siblings = parent or (short_run_id(run.run_id) if long_stream else "")
     lineages = {output_id: run.lineage_of(output_id, output) for output_id, output in outputs.items()}
@@ -107,7 +106,11 @@ def _applications(
         application = Application(
             run.started, stated, run.ended, run.open, sql, siblings, family, replaces, columns or ""
         )
-        yield from ((structs.replace(each, writer=writer, **habits), application) for each in mappings)
+        for each in mappings:
+            # Where the lineage is inferred here, or missing, what the producer could not extract takes nothing from it.
+            is_partial = bool(run.detail(Detail.PARTLY_EXTRACTED)) and each.states_fields and not each.inferred
+            approximate = run.access[2] or is_partial
+            yield structs.replace(each, writer=writer, approximate=approximate, adds_up=run.adds_up), application
 
 
 def _inputs_by_output(

@@ -191,6 +191,8 @@ class Translator:
         if facets.get("errorMessage") and "errorMessage" in facts.facets:
             message = text(members(facets["errorMessage"]).get("message"))
             facts.details[Detail.ERROR.value] = redact_text(message)[:_LONGEST_ERROR]
+        if "extractionError" in facts.facets:
+            facts.details[Detail.PARTLY_EXTRACTED.value] = _reports_failures(members(facets.get("extractionError")))
         if duckdb_acl.RUN_FACET in facts.facets:
             facts.details[Detail.ACCESS.value] = duckdb_acl.read_access(facets[duckdb_acl.RUN_FACET])
         return facts
@@ -226,6 +228,10 @@ class Translator:
             return
         facts.documents.append(document)
         add_lineage(facts, inputs, outputs)
+
+
+def _reports_failures(facet: dict[str, Any]) -> bool:
+    return not is_deleted(facet) and (bool(facet.get("errors")) or text(facet.get("failedTasks")) not in ("", "0"))
 
 
 def _rank(event: wire.Event) -> Rank:

@@ -2,19 +2,31 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from graph_lineage.graph.read_catalog import list_unfed_views
+from graph_lineage.graph.read_catalog import list_unfed_views, list_unread_outputs
 from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
 from graph_lineage.services.access.protection import Protection
 from graph_lineage.services.access.spread import Sources, Spread
-from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots, in_order
+from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots, in_order, spots_of_gaps
+from graph_lineage.services.lineage.gaps import Cause, Gap, gaps_into
 from graph_lineage.services.lineage.likely_aliases import likely_aliases
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import is_past, plain
+from graph_lineage.services.lineage.silent_outputs import silent_outputs
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction
 from graph_lineage.services.lineage.wording import some_names
+
+# As `sql.reasons` words them, which services may not import.
+ONLY_LOADS = "It loads files, whose columns it does not name."
+HIDING_A_TABLE = (
+    "It reads a table that the event does not list.",
+    "A table's name fits several datasets.",
+    "It calls a procedure whose body is not in the script.",
+    "It has a procedure that is not written in SQL.",
+    "It runs SQL that is put together at run time.",
+)
 
 
 class AuditBlindSpots:
@@ -24,7 +36,9 @@ class AuditBlindSpots:
     def around(self, spread: Spread) -> list[BlindSpot]:
         """All that protected data meets, on the way back to its origins too."""
         found = [*blind_spots(self._session, spread.walker), *self._without_grants(spread)]
-        for view in self._unexplained_views({*_datasets(spread.forward), *(spot.dataset for spot in found)}):
+        near = {*_datasets(spread.forward), *(spot.dataset for spot in found)}
+        found += spots_of_gaps(self._session, self._with_unknown_inputs(near))
+        for view in self._unexplained_views(near):
             message = f"No event says what the view {view.name.name} reads, and protected data is in its namespace."
             found.append(BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message))
         return in_order(found)
@@ -39,9 +53,9 @@ class AuditBlindSpots:
     def _on_the_way_to(self, views: Collection[DatasetView], sources: Sources) -> Iterator[BlindSpot]:
         """Past a blind spot a column may have any name, so from there on only dataset lineage tells what is near."""
         before, beside = (blind_spots(self._session, it) for it in (sources.walker_back, sources.walker_forward))
-        feeding = self._reach({spot.dataset for spot in before}, Direction.BACKWARD)
+        feeding = self._reach(self._versions({spot.dataset for spot in before}, views), Direction.BACKWARD)
         known = feeding | _datasets(sources.upstream)
-        unexplained = self._unexplained_views(known)
+        unexplained = self._unexplained_views(known) | {gap.output for gap in self._with_unknown_inputs(known)}
         feeding |= unexplained & known
         siblings = self._reach({*feeding, *unexplained, *(spot.dataset for spot in beside)}, Direction.FORWARD)
         # No edge leads from these to what they read, so it may be any protected field.
@@ -53,17 +67,28 @@ class AuditBlindSpots:
             if spot.dataset in (ungoverned if spot.kind is BlindSpotKind.NO_GRANTS else wanted):
                 yield spot
 
+    def _versions(self, wanted: set[DatasetView], ends: Collection[DatasetView]) -> set[DatasetView]:
+        """Those datasets, also as they were when read on the way to the ends. One emptied since has no sources now."""
+        upstream = self._walk(set(ends), Direction.BACKWARD) if wanted else ()
+        return wanted | {node for node in upstream if plain(node) in wanted}
+
     def _reach(self, starts: set[DatasetView], direction: Direction) -> set[DatasetView]:
-        """By dataset lineage, and from a table to its likely aliases."""
+        return set(map(plain, self._walk(starts, direction)))
+
+    def _walk(self, starts: set[DatasetView], direction: Direction) -> set[DatasetView]:
+        """By dataset lineage, from a table to its likely aliases, and between a silent output and its job's inputs."""
+        backward = direction is Direction.BACKWARD
         walker = DatasetWalker(self._session, self._at, deep=True)
         reached, level = set(starts), starts
         while level:
             views = set(map(plain, level))
             pairs = likely_aliases(self._session, views, self._at)
             aliases = (it for view in views for pair in pairs[view] for it in (pair.written, pair.unwritten))
-            level = {*(hop.far for hop in walker.step(level, direction)), *aliases} - reached
+            silent = silent_outputs(self._session, views, self._at, backward=backward)
+            unlinked = (it for _, each in silent for it in (each.sources if backward else [each.output]))
+            level = {*(hop.far for hop in walker.step(level, direction)), *aliases, *unlinked} - reached
             reached |= level
-        return set(map(plain, reached))
+        return reached
 
     def _without_grants(self, spread: Spread) -> Iterator[BlindSpot]:
         """Not at an origin: the data comes from there."""
@@ -80,10 +105,16 @@ class AuditBlindSpots:
             message = f"No role tags say who reads {view.name.name}, which has protected data in {names}."
             yield BlindSpot(BlindSpotKind.NO_GRANTS, view, message, fields.pop() if len(fields) == 1 else None)
 
+    def _with_unknown_inputs(self, near: Iterable[DatasetView]) -> list[Gap]:
+        """In the namespaces of these, the SQL that may read a table to which no edge leads."""
+        outputs = list_unread_outputs(self._session, _namespaces(near), self._at)
+        gaps = gaps_into(self._session, outputs, self._at)
+        return [gap for view in outputs for gap in gaps[view] if gap.cause is Cause.UNREAD and _hides_a_table(gap)]
+
     def _unexplained_views(self, near: Iterable[DatasetView]) -> set[DatasetView]:
         """In the namespaces of these. A table with no writer is an origin, but a view always reads something."""
         session, at = self._session, self._at
-        views = list_unfed_views(session, {it.namespace for view in near for it in (view.name, *view.aliases)}, at)
+        views = list_unfed_views(session, _namespaces(near), at)
         stated = writes(session, views, at)
         session.describer.load_states(views, at.instant)
         return {
@@ -92,6 +123,18 @@ class AuditBlindSpots:
             if not any(it.has_inputs or it.targets or it.unread for part in stated[view] for it in part)
             and not session.describer.is_dropped(view, at.instant)
         }
+
+
+def _hides_a_table(gap: Gap) -> bool:
+    """With no input listed, all SQL that is unread does, unless it only loads files."""
+    unread = gap.mapping.unread
+    if gap.source is None:
+        return unread != ONLY_LOADS
+    return any(reason in unread for reason in HIDING_A_TABLE)
+
+
+def _namespaces(views: Iterable[DatasetView]) -> set[str]:
+    return {it.namespace for view in views for it in (view.name, *view.aliases)}
 
 
 def _datasets(fields: Iterable[FieldView]) -> set[DatasetView]:

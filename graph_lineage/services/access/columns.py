@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from graph_lineage.graph.read_blind_spots import absent_fields
-from graph_lineage.graph.read_lineage import writes
+from graph_lineage.graph.read_lineage import Links, writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At, Window
@@ -35,6 +35,21 @@ def fields_held(
         written = {view.catalog.key(name) for mapping in found[view].fields for name in mapping.targets}
         held[view] += map(view.field, sorted(keys & written))
     return held
+
+
+def unlisted_but_read(session: ReadSession, views: Collection[DatasetView], instant: int) -> set[FieldView]:
+    """The fields that no schema lists, and that a write in force has read since the schema came: it is out of date."""
+    unlisted, at = never_listed(session, views, instant), At(instant)
+    fields = [view.field(key) for view, keys in unlisted.items() for key in keys]
+    absent = absent_fields(session, unlisted, at)
+    readers = Links(session, at).of_fields((node for field in fields for node in field.node_ids), backward=False)
+    return {
+        field
+        for field in fields
+        for node in field.node_ids
+        for link in readers[node]
+        if link.mapping.runs.overlap(Window(min(absent[field.dataset].since, instant), instant + 1)) is not False
+    }
 
 
 def fields_removed(session: ReadSession, views: Collection[DatasetView], instant: int) -> set[FieldView]:

@@ -10,7 +10,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.grants import EVERY_FIELD
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import At
-from graph_lineage.services.access.columns import fields_held, never_listed
+from graph_lineage.services.access.columns import fields_held, never_listed, unlisted_but_read
 from graph_lineage.services.access.role_masks import RoleMasks
 from graph_lineage.services.access.tags import own_tags
 
@@ -71,7 +71,10 @@ class Protection:
         masks.load(views)
         governed = [view for view in views if masks.are_known(view)]
         missing = [view for view in governed if view not in self._found]
-        for view, fields in fields_held(self._session, missing, self._at.instant).items():
+        held = fields_held(self._session, missing, self._at.instant)
+        for field in unlisted_but_read(self._session, missing, self._at.instant):
+            held[field.dataset] = [*held[field.dataset], field]
+        for view, fields in held.items():
             restricted, ungranted = masks.restricted(view, fields), self.asked & ~masks.selecting(view)
             self._found[view] = {
                 field: KeptFrom(restricted.get(field, 0) & self.asked, ungranted)

@@ -17,8 +17,15 @@ from graph_lineage.services.lineage.failed_writes import failed_writes
 from graph_lineage.services.lineage.gaps import Cause, Gap, by_write, gaps_into
 from graph_lineage.services.lineage.likely_aliases import likely_aliases
 from graph_lineage.services.lineage.nodes import Hop, plain
+from graph_lineage.services.lineage.silent_outputs import silent_outputs
 from graph_lineage.services.lineage.walker import Direction, Walker
-from graph_lineage.services.lineage.wording import alias_message, failure_message, gap_message, writer_name
+from graph_lineage.services.lineage.wording import (
+    alias_message,
+    failure_message,
+    gap_message,
+    silence_message,
+    writer_name,
+)
 
 MOST_JOBS = 10
 """Of one kind at one dataset or field. Where each statement is a job, there may be thousands."""
@@ -150,6 +157,10 @@ def dead_ends(
         for job, count in failures.items():
             message = failure_message(writer_name(session, job, output), output, count)
             yield near, BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, output, message, job=job)
+    for near, (mapping, output, sources) in silent_outputs(session, views, when, backward=backward):
+        kind = BlindSpotKind.SQL_NOT_READ if mapping.unread else BlindSpotKind.NO_COLUMN_LINEAGE
+        message = silence_message(writer_name(session, mapping.job, output), output, sources, mapping.unread)
+        yield near, BlindSpot(kind, output, message, job=mapping.job)
     if backward:
         counting = writes(session, views, when)
         views = [view for view in views if not any(counting[view])]

@@ -45,6 +45,14 @@ def _what(gaps: list[Gap]) -> str:
             return f"{write}, and its column lineage leaves out {fields}"
 
 
+def silence_message(writer: str, output: DatasetView, sources: Iterable[DatasetView], unread: str) -> str:
+    names = some_names(it.name.name for it in sources)
+    return (
+        f"{writer} states column lineage for other outputs only, so {output.name.name} may also come from {names}. "
+        f"{unread}"
+    ).strip()
+
+
 def failure_message(writer: str, output: DatasetView, failures: int) -> str:
     runs = "its one run" if failures == 1 else f"all {failures:,} of its runs"
     return f"{writer} failed to write {output.name.name} in {runs} in the time asked for, and no other job wrote it."

@@ -2,9 +2,23 @@
 
 import pytest
 
+from graph_lineage.services.access.audit_blind_spots import HIDING_A_TABLE, ONLY_LOADS
 from graph_lineage.settings import Settings
+from graph_lineage.sql import reasons
 from tests.services.access.asking import audit, exposures
-from tests.support.events import dataset_ref, define, facet, field_ref, grant, source, tag, time, write
+from tests.support.events import (
+    dataset,
+    dataset_ref,
+    define,
+    facet,
+    field_ref,
+    grant,
+    run_event,
+    source,
+    tag,
+    time,
+    write,
+)
 from tests.support.servers import ThreadedServer
 
 ALL, NOBODY = grant("analyst", visible=["*"]), [tag("acl.role.", "none")]
@@ -38,6 +52,48 @@ def test_a_certain_path_wins_over_a_shorter_possible_one(shared):
     both, one = ("analyst", "a1.ssn", "a3.both"), ("analyst", "a1.ssn", "a3.one")
     assert of(shared, "a3") == ({both: ("DOWNSTREAM", True), one: ("DOWNSTREAM", False)}, set())
     assert exposures(shared, dataset=dataset_ref("a3"))[both][1] == [("a1.ssn", "a2.x"), ("a2.x", "a3.both")]
+
+
+@pytest.mark.parametrize("end", ["DROP", "TRUNCATE", "RENAME"])
+def test_an_audit_of_one_dataset_sees_a_gap_into_a_table_that_is_gone(shared, end):
+    people, staging, report = (f"{end}_{it}" for it in ("people", "staging", "report"))
+    moved = [define(report, renamed_from=staging, tags=ALL, at=2)]
+    copied = [write(report, report, {"x": f"{staging}.x"}, at=2), define(staging, lifecycle=end, at=3)]
+    shared.send(
+        [
+            define(people, **HIDING_SSN),
+            define(report, fields=["x"], tags=ALL),
+            write(staging, staging, inputs=[people], fields=["x"], at=1),
+            *(moved if end == "RENAME" else copied),
+        ]
+    )
+    assert of(shared, report) == of(shared, people) == ({}, {(GAP, staging)})
+
+
+def test_an_output_without_lineage_beside_one_with_lineage_is_a_blind_spot(shared):
+    shared.send(
+        [
+            define("two_people", **HIDING_SSN),
+            define("two_export", fields=["x"], tags=ALL),
+            run_event(
+                "two", inputs=["two_people"], outputs=[dataset("two_ids", {"id": "two_people.id"}), "two_export"]
+            ),
+        ]
+    )
+    assert of(shared, "two_people") == of(shared, "two_export") == ({}, {(GAP, "two_export")})
+
+
+def test_a_hidden_column_that_only_its_reader_names_is_protected(shared):
+    shared.send(
+        [
+            define("stale_people", **HIDING_SSN),
+            define("stale_copy", fields=["x"], tags=ALL),
+            write("stale", "stale_copy", {"x": "stale_people.pay"}, at=2),
+        ]
+    )
+    leak = {("analyst", "stale_people.pay", "stale_copy.x"): ("DOWNSTREAM", True)}
+    assert of(shared, "stale_people") == of(shared, "stale_copy") == (leak, set())
+    assert of(shared, "stale_people", at=1) == ({}, set())
 
 
 def test_which_tags_protect_a_field(shared):
@@ -146,6 +202,30 @@ def test_a_view_of_which_nothing_is_known_may_show_anything_in_its_namespace(sha
     )
     assert of(shared, ("g", "people")) == of(shared, ("g", "silent")) == ({}, {(GAP, "silent")})
     assert of(shared, ("g", "constants")) == of(shared, ("g2", "elsewhere")) == ({}, set())
+
+
+def test_unread_sql_that_may_read_an_unlisted_table_may_show_anything_in_its_namespace(shared):
+    scripts = {
+        "called": ("CALL copy_people()", []),
+        "dynamic": ("EXECUTE IMMEDIATE 'INSERT INTO dynamic SELECT ssn FROM ' || name", ["other"]),
+        "unlisted": ("INSERT INTO unlisted SELECT ssn FROM u_people", ["other"]),
+        "loaded": ("COPY loaded FROM '/data/file.csv'", []),
+        "starred": ("INSERT INTO starred SELECT * EXCEPT (y) FROM other", ["other"]),
+    }
+    events = [define(("u", "u_people"), **HIDING_SSN)]
+    for name, (query, inputs) in scripts.items():
+        read, sql = [("u", it) for it in inputs], {"sql": facet(query=query)}
+        events += [define(("u", name), tags=ALL), write(f"u {name}", ("u", name), inputs=read, job_facets=sql, at=1)]
+    shared.send(events)
+    blind = {("SQL_NOT_READ", it) for it in ("called", "dynamic", "unlisted")}
+    assert of(shared, ("u", "u_people")) == ({}, blind)
+    assert of(shared, ("u", "called")) == ({}, {("SQL_NOT_READ", "called")})
+    assert of(shared, ("u", "loaded")) == of(shared, ("u", "u_people"), at=0.5) == ({}, set())
+
+
+def test_the_audit_knows_the_reasons_by_the_words_that_the_inference_uses():
+    worded = {reasons.sentences([text]) for name, text in vars(reasons).items() if name.isupper() and name[0] != "_"}
+    assert {ONLY_LOADS, *HIDING_A_TABLE} <= worded
 
 
 def test_a_column_that_a_run_adds_is_hidden_until_it_is_granted(shared):

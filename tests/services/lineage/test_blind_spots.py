@@ -107,6 +107,56 @@ SCENES = {
         up("b.x", B),
         down("a.x", B),
     ),
+    "one of two outputs has no lineage": (
+        [
+            run_event("py", inputs=[table("a", "x")], outputs=[dataset("c", {"x": "a.x"}), output], at=at)
+            for at, output in enumerate([table("b", "y"), dataset("b", {"y": "a.x"})] * 2, start=1)
+        ],
+        down("a.x", at=time(0)),
+        down("a.x", B, at=time(1)),
+        up("b.y", B, at=time(1)),
+        up("c.x", at=time(1)),
+        down("a.x", at=time(2)),
+        up("b.y", B, at=time(3)),
+        down("a.x"),
+        down("a.x", B, window={}),
+        down("a.x", window=window(3.5)),
+    ),
+    "the output without lineage has an input of its own, or another writer": (
+        [
+            run_event("py", inputs=["a", "d"], outputs=[dataset("c", {"x": "a.x"}), table("b", "y")]),
+            job_event("declared", inputs=["e"], outputs=[dataset("f", {"x": "e.x"}), "g"]),
+            write("other", "g", {"x": "h.x"}),
+        ],
+        down("a.x", B),
+        down("e.x", (GAP, "g")),
+        up("g.x", (GAP, "g")),
+    ),
+    "the output without lineage is dropped": (
+        [
+            run_event("py", inputs=["a"], outputs=[dataset("c", {"x": "a.x"}), "b", "unused"]),
+            write("next", "d", {"x": "b.x"}, at=1),
+            *(define(it, lifecycle="DROP", at=2) for it in ("b", "unused")),
+        ],
+        down("a.x", B),
+        up("d.x", B),
+    ),
+    "the other output is dropped, or its definition explains it": (
+        [
+            run_event("py", inputs=["a"], outputs=[dataset("c", {"x": "a.x"}), dataset("d", lifecycle="DROP"), "b"]),
+            define("b", {"x": "a.x"}),
+        ],
+        down("a.x"),
+    ),
+    "the producer could not extract everything": (
+        [
+            write("j", "b", {"x": "a.x"}, run_facets={"extractionError": facet(totalTasks=2, failedTasks=n)}, at=at)
+            for at, n in ((1, 1), (2, 0))
+        ],
+        up("b.x", ("APPROXIMATE", "b"), at=time(1)),
+        down("a.x", ("APPROXIMATE", "b"), at=time(1)),
+        up("b.x"),
+    ),
     "an input that the lineage does not mention": (
         [write("j", "b", {"x": "a.x", "y": "a.y"}, fields=["x", "y"], inputs=["a", table("k", "flag", "y")])],
         down("a.x"),

@@ -1,0 +1,6 @@
+// Each job's writes without column lineage, of any time, into the outputs that it last listed.
+UNWIND $ids AS id
+MATCH (job:Job {lineageId: id})
+MATCH (job)-[:HAS_OUTPUT]->(:Dataset)<-[:WRITES]-(mapping:Mapping)
+WHERE mapping.job = id AND NOT mapping.statesFields AND coalesce(mapping.effect, '') = ''
+RETURN id, mapping.lineageId
