@@ -104,12 +104,13 @@ def test_a_project_arrives_whole_and_then_follows_its_changes(embedded_server, s
     assert dataset(server, "shop.main.customers", "description owners tags { key }") == bare
 
 
-def test_dbt_ol_and_the_import_double_no_dataset_and_no_edge(server, shop):
-    def run(verb):
-        lines = (shop.recorded / f"dbt-ol-{verb}.ndjson").read_text().splitlines()
-        now = datetime.now(UTC).isoformat()
-        server.send(json.loads(line) | {"eventTime": now} for line in lines)
+def run_dbt_ol(server, shop, verb):
+    lines = (shop.recorded / f"dbt-ol-{verb}.ndjson").read_text().splitlines()
+    now = datetime.now(UTC).isoformat()
+    server.send(json.loads(line) | {"eventTime": now} for line in lines)
 
+
+def test_dbt_ol_and_the_import_double_no_dataset_and_no_edge(server, shop):
     def check():
         # dbt-ol lists an ephemeral model as an input, which feeds nothing.
         assert names(server) - {"shop.main.paid_orders"} == DATASETS
@@ -118,20 +119,25 @@ def test_dbt_ol_and_the_import_double_no_dataset_and_no_edge(server, shop):
     def jobs():
         return {it["name"] for it in server.query("{ jobs { items { name } } }")["jobs"]["items"]}
 
-    run("run")
+    run_dbt_ol(server, shop, "run")
     of_dbt_ol = jobs() | {"shop.history.shop.people_history.snapshot"}
     shop.imported(server)
     check()
     job = questions.job(server, ("dbt", "shop.main.shop.customer_value"), "facets")
     assert "graphLineage_writer" in job["facets"]
     assert jobs() - {"import-dbt.shop"} == of_dbt_ol
-    run("build")
+    run_dbt_ol(server, shop, "build")
     check()
 
-    # The last run of `customer_value` names the column, but the change replaces that run's edges too.
+
+def test_a_column_that_only_the_last_run_of_a_changed_model_names_is_no_break(embedded_server, shop):
+    server = embedded_server
+    shop.imported(server)
+    run_dbt_ol(server, shop, "build")
     shop.edit("stg_customers", ", lower(email) as email", "")
     shop.edit("customer_value", "c.email", "c.name as email")
     report = server.cli("check", "--dbt", shop.target(), "--namespace", NAMESPACE, "--format", "json")
+    assert report.stdout, report.stderr
     assert json.loads(report.stdout)["breaks"] == []
 
 
