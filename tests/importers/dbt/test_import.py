@@ -130,6 +130,7 @@ def test_dbt_ol_and_the_import_double_no_dataset_and_no_edge(server, shop):
     check()
 
 
+@pytest.mark.slow
 def test_a_column_that_only_the_last_run_of_a_changed_model_names_is_no_break(embedded_server, shop):
     server = embedded_server
     shop.imported(server)
@@ -167,6 +168,7 @@ def test_a_manifest_without_compiled_sql_does_not_look_complete(embedded_server,
     assert DASHBOARD in impact(embedded_server, "shop.crm.crm_people")
 
 
+@pytest.mark.slow
 def test_without_a_catalogue_the_documented_columns_are_not_taken_for_all(embedded_server, shop):
     shop.catalog = None
     assert "only partly known" in shop.imported(embedded_server).stderr
@@ -176,6 +178,7 @@ def test_without_a_catalogue_the_documented_columns_are_not_taken_for_all(embedd
     assert trace(embedded_server, "shop.crm.crm_people", "email")[0] == EMAIL
 
 
+@pytest.mark.slow
 def test_a_check_without_a_catalogue_goes_by_the_stored_columns(embedded_server, shop):
     def checked():
         arguments = ("--dbt", shop.target(), "--namespace", NAMESPACE, "--format", "json")
@@ -193,6 +196,7 @@ def test_a_check_without_a_catalogue_goes_by_the_stored_columns(embedded_server,
     ]
 
 
+@pytest.mark.slow
 def test_what_other_tools_said_of_a_table_stays_where_the_project_says_nothing(embedded_server, shop):
     people, orders = (NAMESPACE, "shop.crm.crm_people"), (NAMESPACE, "shop.main.order_log")
     tags = [{"key": "gdpr", "value": "true"}, {"key": "acl.role.support", "value": "select"}]
