@@ -10,10 +10,12 @@ from graph_lineage.cli.importing import with_progress
 from graph_lineage.cli.options import Command, option
 from graph_lineage.client import Client
 from graph_lineage.importers.snapshot import Snapshot, Subject
-from graph_lineage.importers.sql.events import SqlFile, ending, job_endings, read_files
-from graph_lineage.importers.sql.imported import FILES_FACET, IMPORTER, Imported, earlier_imports, stored_tables
+from graph_lineage.importers.sql.events import Found, SqlFile, ending, job_endings, read_files
+from graph_lineage.importers.sql.imported import FILES_FACET, IMPORTER, Imported, StoredGraph, earlier_imports
 from graph_lineage.importers.sql.names import Context, choose_dialect
+from graph_lineage.model.errors import BadInput
 from graph_lineage.model.names import JobName, content_id
+from graph_lineage.util.text import printable
 
 SQL_SUFFIXES = (".sql", ".ddl", ".hql", ".pgsql", ".psql", ".bql")
 _MOST_PATHS_NAMED = 3
@@ -51,11 +53,13 @@ def read_sql(
     schema: str | None = None,
     name: str | None = None,
     graph: Client | None = None,
+    role_prefix: str | None = None,
 ) -> Snapshot:
     """With `graph`, which is only read, the files are a change to what it holds, and the events are all of that change.
 
     They then have the names and the flags of the import that they came from. An ALTER or a DROP applies to the stored
-    table, and what a file defined at that import and no longer does is ended.
+    table, and what a file defined at that import and no longer does is ended. With `role_prefix` too, GRANT and
+    REVOKE apply to the stored role tags.
     """
     places = [_Place(path, _name(path, name, alone=len(paths) == 1)) for path in paths]
     if graph:
@@ -67,18 +71,21 @@ def read_sql(
     dialect = choose_dialect(dialect or earlier.dialect, namespace, (file.text for file in files))
     database, schema = database or earlier.database, schema or earlier.default_schema
     context = Context.default(dialect, database, schema)
-    stored = stored_tables(graph, namespace) if graph else lambda _: None
+    stored = StoredGraph(graph, namespace, {it for place in places for it in place.imported.files}) if graph else None
     own = [subject.name for subject in _defined_before(places) if subject.kind == "dataset"]
-    found = read_files(files, namespace, context, stored, lambda each: with_progress(each, "files"), own)
+    found = read_files(files, namespace, context, stored, lambda each: with_progress(each, "files"), own, role_prefix)
 
     names = sorted({place.name for place in places})
-    if graph:
+    if stored:
+        if not earlier.paths:
+            _refuse_wrong_flags(stored, found)
         gone = {*found.gone, *_defined_before(places)}.difference(map(Subject.of, found.events))
         of_jobs = {subject: events for place in places for subject, events in place.imported.endings}
         # Jobs first: to list a dataset as an output after its DROP would bring it back.
         endings = [event for subject in sorted(gone, reverse=True) for event in of_jobs.get(subject) or ending(subject)]
         # No import has this scope, so nothing else is taken to have gone.
-        return Snapshot(IMPORTER, JobName(namespace, "check-sql"), endings + found.events, ending, found.notes)
+        scope = JobName(namespace, "check-sql")
+        return Snapshot(IMPORTER, scope, endings + found.events, ending, found.notes, complete=not found.unapplied)
     scope = JobName(namespace, _scope_name(names, database))
     record = Imported(
         paths=names,
@@ -90,6 +97,15 @@ def read_sql(
     )
     listing = {"job": {**scope._asdict(), "facets": {FILES_FACET: record.model_dump(mode="json")}}}
     return Snapshot(IMPORTER, scope, [*found.events, listing], ending, found.notes, job_endings(found.events))
+
+
+def _refuse_wrong_flags(graph: StoredGraph, found: Found) -> None:
+    """With them, a change would touch nothing that is stored, and pass."""
+    if pair := graph.longer_name():
+        written, stored = (".".join(name) for name in pair)
+        raise BadInput(printable(f"the graph has no {written}, but has {stored}: check --database and --schema"))
+    if found.unapplied and not graph.tables:
+        raise BadInput(printable(f"the graph has no table in {graph.namespace} to change: check --namespace"))
 
 
 def _read(places: Iterable[_Place]) -> list[SqlFile]:

@@ -56,6 +56,8 @@ class Snapshot:
     """In place of `ending`, where a subject's name does not tell how to end it. The inventory keeps them until then."""
     lost: Collection[Subject] = field(default=())
     """Those that the graph is known to lack, to be sent even if they have not changed."""
+    complete: bool = True
+    """False if a note names a part of the change that the events leave out, and that is no blind spot in them."""
 
     @property
     def producer(self) -> str:

@@ -33,11 +33,11 @@ _FORMATS = click.Choice(["text", "json", "markdown"])
 @option("--events", metavar="FILE", multiple=True, type=click.Path(), help="OpenLineage events. May be repeated.")
 @option("--namespace", help="For --dbt and --sql: that of the tables, as given to the import.")
 @option("--job-namespace", help="For --dbt: as given to import-dbt.")
-@option("--grants/--no-grants", default=True, help="For --dbt: as given to import-dbt.")
-@option("--role-prefix", default=Settings.role_prefix, help="For --dbt: as given to import-dbt.")
+@option("--grants/--no-grants", default=True, help="Whether dbt's grants config, or GRANT and REVOKE, count.")
+@option("--role-prefix", default=Settings.role_prefix, help="For --dbt and --sql: the server's own.")
 @sql_options
 @option("--accepted", metavar="FILE", help="Exposures to let pass, as `audit --format json` prints them.")
-@option("--strict", is_flag=True, help="Also exit 1 if the check has a blind spot.")
+@option("--strict", is_flag=True, help="Also exit 1 if the check has a blind spot, or could not apply a statement.")
 @option(
     "--format", "output", type=_FORMATS, default="text", envvar="GRAPH_LINEAGE_CHECK_FORMAT", help="How to print it."
 )
@@ -58,14 +58,15 @@ def command(
     allowed = read_accepted(accepted) if accepted else {}
     with Remote(url, api_key) as remote:
         notes: Sequence[str] = ()
+        applied = True
         if namespace and (dbt or sql):
             prefix = role_prefix if grants else None
             snapshot = (
                 read_target(dbt, namespace, job_namespace=job_namespace, role_prefix=prefix)
                 if dbt
-                else read_sql(sql, namespace, graph=remote, **sql_flags)
+                else read_sql(sql, namespace, graph=remote, role_prefix=prefix, **sql_flags)
             )
-            plan, notes = plan_against(remote, snapshot, now()), snapshot.notes
+            plan, notes, applied = plan_against(remote, snapshot, now()), snapshot.notes, snapshot.complete
             proposed = [(printable(Subject.of(event).name), event) for event in (*plan.endings, *plan.changes)]
         elif not (proposed := list(_from_files(events))):
             raise BadInput("found no events to check")
@@ -73,12 +74,13 @@ def command(
             report = check_change(remote, [event for _, event in proposed], allowed) | {"notes": list(notes)}
         except LineageError as error:
             raise _located(error, [place for place, _ in proposed]) from error
+    report |= {"complete": report["complete"] and applied}
     if output == "json":
         echo_json(report)
         click.echo(verdict(report), err=True)
     else:
         click.echo("\n".join(as_markdown(report) if output == "markdown" else as_text(report)))
-    if not report["passed"] or (strict and report["blindSpots"]):
+    if not report["passed"] or (strict and (report["blindSpots"] or not applied)):
         raise SystemExit(1)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from graph_lineage.importers.sql import ddl
 from graph_lineage.importers.sql.commands import Command, Definition, Effect
+from graph_lineage.importers.sql.imported import StoredGraph
 from graph_lineage.importers.sql.migrations import is_versioned
 from graph_lineage.importers.sql.names import Context
 from graph_lineage.sql.steps import How, Move
@@ -35,16 +36,21 @@ class Table:
 
 
 class Catalog:
-    def __init__(self, context: Context, stored: Stored) -> None:
+    def __init__(self, context: Context, graph: StoredGraph | None) -> None:
         self._key = context.key
-        self._stored = stored
+        self._graph = graph
+        self.stored: Stored = graph.columns if graph else lambda _: None
         self.tables: dict[str, Table] = {}
         self.gone: dict[str, tuple[TableName, Table]] = {}
         """The names that a table was dropped under or renamed from."""
         self.routines: dict[str, tuple[TableName, list[Command]]] = {}
         self.notes: list[tuple[Command, str]] = []
+        self.unapplied: list[tuple[Command, str]] = []
+        """The statements that found nothing to change, each with the reason."""
         self._waiting: list[tuple[Command, Effect]] = []
         """Changes of tables that a later file may create."""
+        self._missed: list[tuple[Command, TableName]] = []
+        """The tables and schemas that were not there to be dropped or renamed. They may be created afterwards."""
         self._created: set[str] = set()
         """The tables for which the files count, and not what is stored."""
         self.dependent_files: set[str] = set()
@@ -55,6 +61,23 @@ class Catalog:
 
     def full_name(self, name: TableName, context: Context) -> TableName:
         return table.name if (table := self.find(name, context)) else context.candidates(name)[0]
+
+    def final_name(self, name: TableName, context: Context) -> TableName | None:
+        """After any renames. None if there never was such a table."""
+        if table := self.find(name, context):
+            return table.name
+        known = (each for each in context.candidates(name) if self.is_gone(each) or self.stored(each) is not None)
+        return next((table.name if (table := self.renamed(each)) else each for each in known), None)
+
+    def names_in(self, schema: TableName, command: Command) -> list[TableName]:
+        """Those of the files, and the stored ones that are left."""
+        schema = command.context.candidates((*schema, "t"))[0][:-1]
+        stored = self._graph.tables if self._graph and not self._graph.has_run(command.file) else ()
+        names = dict.fromkeys([*(table.name for table in self.tables.values()), *stored])
+        found = [name for name in names if self._key(name[:-1]) == self._key(schema) and not self.is_gone(name)]
+        if self._graph and not found:
+            self._graph.missed.add(schema)
+        return found
 
     def is_gone(self, name: TableName) -> bool:
         return self._key(name) in self.gone and self._key(name) not in self.tables
@@ -87,9 +110,16 @@ class Catalog:
                 if any(getattr(it, "cascade", False) for it in command.effects) and is_versioned(command.file):
                     self._cascade()
             self._waiting = [each for each in self._waiting if not self._apply(*each)]
+            self._missed = [each for each in self._missed if self._key(each[1]) not in temporary]
+        unknown = "neither the graph nor the files have" if self._graph else "none of the files creates"
         for command, effect in self._waiting:
             if isinstance(effect, Move) or (isinstance(effect, ddl.Alter) and effect.old != effect.new.name):
-                self.notes.append((command, "not applied: it changes a table that none of the files creates"))
+                self.unapplied.append((command, f"it changes a table that {unknown}"))
+        for command, name in self._missed:
+            # In an import that is harmless. In a check, a wrong name would make the change look safe.
+            is_new = self._graph and command.file not in self._graph.imported_files
+            if is_new and not self.final_name(name, command.context) and not self.names_in(name, command):
+                self.unapplied.append((command, f"{unknown} {'.'.join(name)}"))
         self._cascade()
 
     def _add_routine(self, command: Command) -> None:
@@ -109,11 +139,13 @@ class Catalog:
             case ddl.Drop(name, cascade):
                 if table := self._existing(name, command):
                     self._drop(table, command, cascade)
+                elif name[-1][:1] != "#":
+                    self._missed.append((command, name))
             case ddl.DropSchema(schema):
-                for each in self._in_schema(schema, context):
+                for each in self._in_schema(schema, command):
                     self._drop(each, command, cascade=True)
             case ddl.RenameSchema(schema, new):
-                for each in self._in_schema(schema, context):
+                for each in self._in_schema(schema, command):
                     self._rename(each, (*each.name[:-2], new, each.name[-1]))
             case ddl.DropRoutine(name):
                 self.routines.pop(self._key(context.candidates(name)[0]), None)
@@ -143,7 +175,7 @@ class Catalog:
             return table
         for each in command.context.candidates(name):
             is_stored = self._key(each) not in self.gone and self._key(each) not in self._created
-            if is_stored and (columns := self._stored(each)) is not None:
+            if is_stored and (columns := self.stored(each)) is not None:
                 return self.tables.setdefault(self._key(each), Table(each, command, None, columns))
         return None
 
@@ -174,9 +206,10 @@ class Catalog:
         table.name = name
         self.tables[self._key(name)] = table
 
-    def _in_schema(self, schema: TableName, context: Context) -> list[Table]:
-        key = self._key(context.candidates((*schema, "t"))[0][:-1])
-        return [table for table in self.tables.values() if self._key(table.name[:-1]) == key]
+    def _in_schema(self, schema: TableName, command: Command) -> list[Table]:
+        if not (names := self.names_in(schema, command)):
+            self._missed.append((command, schema))
+        return [table for name in names if (table := self.tables.get(self._key(name)) or self._existing(name, command))]
 
     def _cascade(self) -> None:
         """Only migrations do this at once. Other files may be in no order, so a table made again spares its views."""

@@ -10,8 +10,10 @@ from graph_lineage.importers.sql.catalog import Catalog, Stored, Table
 from graph_lineage.importers.sql.columns import Columns
 from graph_lineage.importers.sql.commands import Command, read_commands
 from graph_lineage.importers.sql.ddl import Column
+from graph_lineage.importers.sql.imported import StoredGraph
 from graph_lineage.importers.sql.jobs import Job, find_jobs
 from graph_lineage.importers.sql.names import Context
+from graph_lineage.importers.sql.privileges import Privileges
 from graph_lineage.model.names import DatasetName
 from graph_lineage.sql.script import analyse
 from graph_lineage.sql.steps import Result
@@ -34,6 +36,8 @@ class Found:
     """The tables that were there before the first statement, and are dropped or renamed."""
     dependent_files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unapplied: int = 0
+    """How many statements changed nothing, though they should have. Each has a note."""
 
     def add(self, file: str, event: Json) -> None:
         self.events.append(event)
@@ -60,15 +64,20 @@ def read_files(
     files: Sequence[SqlFile],
     namespace: str,
     context: Context,
-    stored: Stored = lambda _: None,
+    graph: StoredGraph | None = None,
     progress: Callable[[Sequence[SqlFile]], Iterable[SqlFile]] = iter,
     own: Collection[str] = (),
+    role_prefix: str | None = None,
 ) -> Found:
-    """`own` names the stored tables that an earlier version of these files defined."""
+    """`own` names the stored tables that an earlier version of these files defined.
+
+    With `graph` and `role_prefix`, GRANT and REVOKE change the stored role tags.
+    """
     ordered = sorted(files, key=lambda file: (migrations.run_order(file.name), file.name))
     kept = [file for file in ordered if not migrations.is_undo(file.name)]
     commands = [list(read_commands(name, migrations.without_undo(text), context)) for name, text in progress(kept)]
-    catalog = Catalog(context, stored)
+    catalog = Catalog(context, graph)
+    stored = catalog.stored
     catalog.run(commands, own)
     jobs = list(find_jobs(catalog, commands))
     events = _Events(namespace, catalog, Columns(catalog, jobs, stored), stored)
@@ -76,11 +85,26 @@ def read_files(
     found = Found(subjects={file.name: [] for file in ordered}, dependent_files=sorted(catalog.dependent_files))
     for table in catalog.tables.values():
         found.add(table.command.file, events.of_table(table))
-    problems = [*catalog.notes, *_not_imported(catalog, commands)]
+    problems, unapplied = [*catalog.notes, *_not_imported(catalog, commands)], list(catalog.unapplied)
+    role_tags: list[Json] = []
+    if graph and role_prefix:
+        privileges = Privileges(catalog, graph)
+        left_out = list(privileges.apply(command for each in commands for command in each))
+        unapplied += [each for each in left_out if each[0].file not in graph.imported_files]
+        # Those in imported files are there in every check, so they are not counted against this one.
+        old = [each for each in left_out if each[0].file in graph.imported_files]
+        problems += [(command, f"not applied{_more(old)}: {why}") for command, why in old[:1]]
+        role_tags += privileges.events(role_prefix)
+    elif grants := [command for each in commands for command in each if command.grants]:
+        advice = "use import-grants or import-postgres"
+        problems.append((grants[0], f"GRANT and REVOKE are not imported{_more(grants)}: {advice}"))
+    problems += [(command, f"not applied: {why}") for command, why in unapplied]
+    found.unapplied = len(unapplied)
     for job in jobs:
         for event in events.of_job(job):
             found.add(job.commands[-1].file, event)
         problems += [(command, f"not read: {reason}") for command, reason in job.problems] or events.doubts(job)
+    found.events += role_tags
     gone = (name for name, _ in catalog.gone.values() if catalog.is_gone(name) and stored(name) is not None)
     found.gone = [Subject("dataset", namespace, ".".join(name)) for name in gone]
     problems.sort(key=lambda each: (migrations.run_order(each[0].file), each[0].line))
@@ -95,8 +119,6 @@ def _more(items: Sequence[object]) -> str:
 
 
 def _not_imported(catalog: Catalog, files: Sequence[Sequence[Command]]) -> Iterator[tuple[Command, str]]:
-    if grants := [command for commands in files for command in commands if command.grants]:
-        yield grants[0], f"GRANT and REVOKE are not imported{_more(grants)}: use import-grants or import-postgres"
     for commands in files:
         if commands and all(it.steps and isinstance(it.steps[0], Result) and not any(it.writes()) for it in commands):
             yield commands[0], "the file only queries, and writes no table"

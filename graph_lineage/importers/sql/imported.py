@@ -1,16 +1,19 @@
 """What a server already holds of a namespace, for reading files as a change to it."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from graph_lineage.client import Client
 from graph_lineage.client.http import LARGEST_PAGE
 from graph_lineage.importers.snapshot import Inventory, Json, Subject
-from graph_lineage.importers.sql.catalog import Stored
 from graph_lineage.importers.sql.ddl import Column
+from graph_lineage.importers.sql.migrations import is_versioned
 from graph_lineage.model.errors import BadInput
+from graph_lineage.model.grants import Grant
 from graph_lineage.model.names import JobName
 from graph_lineage.sql.tables import TableName
 from graph_lineage.util.text import printable
@@ -24,6 +27,14 @@ _JOBS = f"""query Jobs($namespace: String!, $after: String) {{
 _FACETS = "query Files($namespace: String!, $name: String!) { job(namespace: $namespace, name: $name) { facets } }"
 _TABLE = """query Table($namespace: String!, $name: String!) {
   dataset(namespace: $namespace, name: $name) { dropped fields { name type description } }
+}"""
+_TABLES = f"""query Tables($namespace: String!, $after: String) {{
+  page: datasets(namespace: $namespace, first: {LARGEST_PAGE}, after: $after) {{ items {{ name dropped }} next }}
+}}"""
+_GRANTS = """query Grants($namespace: String!, $name: String!) {
+  dataset(namespace: $namespace, name: $name) {
+    dropped grants { role capabilities rowFiltered visibleFields maskedFields }
+  }
 }"""
 
 
@@ -52,12 +63,55 @@ def earlier_imports(server: Client, namespace: str) -> Iterator[Imported]:
                 raise BadInput(printable(f"the job {name} lists no files that this release can read")) from error
 
 
-def stored_tables(server: Client, namespace: str) -> Stored:
-    @cache
-    def columns(table: TableName) -> list[Column] | None:
-        dataset = server.graphql(_TABLE, {"namespace": namespace, "name": ".".join(table)})["dataset"]
-        if not dataset or dataset["dropped"]:
-            return None
-        return [Column(each["name"], each["type"] or "", each["description"] or "") for each in dataset["fields"]]
+@dataclass
+class StoredGraph:
+    """The tables that are there before the first statement of a change."""
 
-    return columns
+    server: Client
+    namespace: str
+    imported_files: Collection[str] = ()
+    missed: set[TableName] = field(default_factory=set)
+    """The tables and schemas that were asked for in vain."""
+    _columns: dict[TableName, list[Column] | None] = field(default_factory=dict)
+
+    def has_run(self, file: str) -> bool:
+        """A migration runs once, so what it did to other tools' tables is in the graph already."""
+        return file in self.imported_files and is_versioned(file)
+
+    @cached_property
+    def tables(self) -> list[TableName]:
+        pages = self.server.pages(_TABLES, {"namespace": self.namespace})
+        return [tuple(item["name"].split(".")) for page in pages for item in page["items"] if not item["dropped"]]
+
+    @cached_property
+    def roles(self) -> list[str]:
+        return [each["name"] for each in self.server.graphql("{ roles { name } }")["roles"]]
+
+    def columns(self, table: TableName) -> list[Column] | None:
+        if table not in self._columns:
+            dataset = self._dataset(_TABLE, table)
+            self._columns[table] = dataset and [
+                Column(each["name"], each["type"] or "", each["description"] or "") for each in dataset["fields"]
+            ]
+            if not dataset:
+                self.missed.add(table)
+        return self._columns[table]
+
+    def grants(self, table: TableName) -> dict[str, Grant]:
+        return {
+            it["role"]: Grant(
+                it["role"], tuple(it["capabilities"]), it["rowFiltered"], it["visibleFields"], it["maskedFields"]
+            )
+            for it in (self._dataset(_GRANTS, table) or {}).get("grants", ())
+        }
+
+    def longer_name(self) -> tuple[TableName, TableName] | None:
+        """A missed name, with a stored one that has a database or a schema in front of it."""
+        missed = {name for name in self.missed if len(name) < 3}
+        names = (name for table in (self.tables if missed else ()) for name in (table, table[:-1]))
+        ends = ((name[at:], name) for name in names for at in range(1, len(name)))
+        return next((pair for pair in ends if pair[0] in missed), None)
+
+    def _dataset(self, query: str, table: TableName) -> Any:
+        dataset = self.server.graphql(query, {"namespace": self.namespace, "name": ".".join(table)})["dataset"]
+        return None if not dataset or dataset["dropped"] else dataset
