@@ -105,7 +105,21 @@ class Removals:
     def _is_superseded(self, mapping: StoredMapping, output: DatasetView) -> bool:
         """A job's last run and its definition are in force side by side. Here only the one in the change counts."""
         new = self._change.new_writes(output) if output in self._change.changed else []
-        return mapping not in new and any(it.job == mapping.job and it.defined != mapping.defined for it in new)
+        if not new or mapping in new:
+            return False
+        if any(it.job == mapping.job and it.defined != mapping.defined for it in new):
+            return True
+        return self._is_view_definition(mapping, output) and any(self._creates(it) for it in new)
+
+    def _is_view_definition(self, mapping: StoredMapping, output: DatasetView) -> bool:
+        """Importers name such a job after its view. It never runs, and changes when a tool makes the view again."""
+        if not (mapping.job and mapping.defined and mapping.has_sql):
+            return False
+        job = self._session.jobs([mapping.job])[mapping.job]
+        return (job.namespace, job.name) in (output.name, *output.aliases)
+
+    def _creates(self, mapping: StoredMapping) -> bool:
+        return bool((reading := self._sql.read(mapping, self.gone)) and reading.creates)
 
     def _remove(self, view: DatasetView, fields: Collection[FieldView]) -> None:
         known = self.gone.get(view, {})

@@ -194,3 +194,19 @@ def test_a_column_that_no_catalogue_lists_yet_can_leak(shop):
     )
     report = check(shop, model("list", "select id, ssn as code from people", ["people"], fields={"id": "INT"}))
     assert report.opened == {("analyst", "people.ssn", "list.code"): ("DOWNSTREAM", True)}
+
+
+def test_a_model_that_makes_a_view_again_replaces_its_imported_definition(shop):
+    view = dataset("mirrored")
+    sql = {"sql": facet(query="select id, name from mirror_base", dialect="postgres")}
+    imported = job_event(
+        (view["namespace"], view["name"]), inputs=["mirror_base"], outputs=[view], job_facets=sql, at=1
+    )
+    shop.send([define("mirror_base", fields=["id", "name"]), imported])
+    narrower = define("mirror_base", fields=["id"])
+
+    def breaks(query):
+        return check(shop, narrower, model("mirrored", query, ["mirror_base"])).breaks
+
+    assert not breaks("select id from mirror_base") and not breaks("select * from mirror_base")
+    assert breaks("insert into mirrored (id) select id from mirror_base") == {("mirror_base.name", "mirrored")}
