@@ -10,7 +10,7 @@ from graph_lineage.model.documents import Document
 from graph_lineage.model.names import DatasetName, content_id
 from graph_lineage.model.schema import Schema
 
-PARSER_VERSION = 2
+PARSER_VERSION = 3
 """Raise it when SQL is read differently, or new runs would be given the answers that the graph holds for old ones."""
 
 

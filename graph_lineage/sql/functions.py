@@ -10,6 +10,8 @@ _MASKING = frozenset(
     | {"md5", "md5_digest", "sha", "sha1", "sha1_digest", "sha2", "sha2_digest", "sha224", "sha256", "sha512"}
     | {"xxhash64"}
 )
+_WITHOUT_HASH = ("bigquery", "mysql", "oracle", "postgres", "redshift", "sqlite", "trino", "tsql")
+_LACKING = {"hash": _WITHOUT_HASH, "mask": (*_WITHOUT_HASH, "duckdb", "snowflake")}
 # Where the parser's name is not the usual one.
 _USUAL_NAMES: dict[type[exp.Expr], str] = {
     exp.ApproxDistinct: "approx_count_distinct",
@@ -54,9 +56,16 @@ def aggregate_name(node: exp.Expr) -> str:
 
 
 def masks(node: exp.Expr) -> bool:
-    return function_name(node) in _MASKING
+    return function_name(node) in _MASKING and _is_built_in(node)
+
+
+def is_lacking(call: exp.Expr, dialect: str) -> bool:
+    """Whether the system has no function of this name, so that it is a user's."""
+    return dialect in _LACKING.get(function_name(call), ())
 
 
 def _is_built_in(call: exp.Expr) -> bool:
-    """With a schema before it, the name is that of a user's function."""
-    return not (isinstance(call.parent, exp.Dot) and call.arg_key == "expression")
+    """With a schema other than PostgreSQL's own before it, the name is that of a user's function."""
+    if not (isinstance(call.parent, exp.Dot) and call.arg_key == "expression"):
+        return True
+    return call.parent.text("this").lower() == "pg_catalog"

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from graph_lineage.sql.functions import aggregate_name, function_name, masks
+from graph_lineage.sql.functions import aggregate_name, function_name, is_lacking, masks
+from graph_lineage.sql.keywords import dialect_of
 from graph_lineage.sql.origins import Step, Use
 
 _TRANSPARENT = (
@@ -48,7 +49,8 @@ def operands(node: exp.Expr) -> Iterator[tuple[exp.Expr, Step]]:
         return
     aggregate = aggregate_name(node)
     use = Use.IDENTITY if isinstance(node, _TRANSPARENT) else Use.AGGREGATION if aggregate else Use.TRANSFORMATION
-    step = Step(use, masks(node), aggregate, isinstance(node, _KEEP_MEMBERS))
+    masked = masks(node) and not is_lacking(node, dialect_of(node))
+    step = Step(use, masked, aggregate, isinstance(node, _KEEP_MEMBERS))
     influences, conditions = _INFLUENCES.get(type(node), {}), _conditions(node)
     for operand in node.iter_expressions():
         influence = Use.CONDITIONAL if operand.index in conditions else influences.get(operand.arg_key or "")
