@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlglot import Dialect
 from sqlglot.errors import SqlglotError
 
-from graph_lineage.sql import reasons
+from graph_lineage.model import reasons
 from graph_lineage.sql.blocks import Blocks, Routine, without_delimiters
 from graph_lineage.sql.limits import MAX_CHARACTERS, MAX_QUOTING, MAX_TOKENS, OverLimit
 from graph_lineage.sql.outline import NAME, QUERY_START, WORD, Statement

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from graph_lineage.model import reasons
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
-from graph_lineage.sql import reasons
 from graph_lineage.sql.limits import Budget
 from graph_lineage.sql.origins import NOTHING, Origin, Origins, flows, gaps, stored_columns, together
 from graph_lineage.sql.relations import Column, Relation

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 
+from graph_lineage.model import reasons
 from graph_lineage.model.names import DatasetName
-from graph_lineage.sql import reasons
 from graph_lineage.sql.catalogue import Catalogue
 from graph_lineage.sql.contents import Output, Reads, Temporary, with_column
 from graph_lineage.sql.limits import Budget

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 
-from graph_lineage.sql import definitions, reasons, variables
+from graph_lineage.model import reasons
+from graph_lineage.sql import definitions, variables
 from graph_lineage.sql.calls import statements
 from graph_lineage.sql.limits import MAX_NESTING, MAX_TOKENS, OverLimit
 from graph_lineage.sql.outline import NAME, NAMES, QUERY_START, WORD, Statement

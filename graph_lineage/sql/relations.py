@@ -7,9 +7,9 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from graph_lineage.model import reasons
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.schema import prefixes
-from graph_lineage.sql import reasons
 from graph_lineage.sql.origins import NOTHING, Origin, Origins, Use, through, together, unknown
 from graph_lineage.sql.structs import ANY_MEMBERS, below, member, member_names
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from sqlglot import exp
 
+from graph_lineage.model import reasons
 from graph_lineage.model.lineage import Lineage
 from graph_lineage.model.names import DatasetName
-from graph_lineage.sql import reasons
 from graph_lineage.sql.catalogue import Catalogue
 from graph_lineage.sql.contents import Reads
 from graph_lineage.sql.database import Database

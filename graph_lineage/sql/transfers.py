@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
-from graph_lineage.sql import reasons
+from graph_lineage.model import reasons
 from graph_lineage.sql.outline import NAME, QUERY_START, WORD, Statement
 from graph_lineage.sql.steps import Change, Result, Step, Unread
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from graph_lineage.model.lineage import Authority, Lineage
 from graph_lineage.model.names import DatasetName
-from graph_lineage.sql.reasons import sentences
+from graph_lineage.model.reasons import sentences
 
 Schemas = Mapping[DatasetName, tuple[str, ...]]
 """Each dataset's top-level column names in order, or none when the event does not give them."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from graph_lineage.sql import reasons
+from graph_lineage.model import reasons
 from graph_lineage.sql.origins import Origins, Use
 from graph_lineage.sql.queries import Queries
 from graph_lineage.sql.relations import Column, Relation, side_by_side

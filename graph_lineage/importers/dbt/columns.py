@@ -13,8 +13,8 @@ from graph_lineage.importers.dbt.artifacts import Catalog, CatalogColumn, Docume
 from graph_lineage.importers.dbt.project import Relation
 from graph_lineage.importers.dbt.queries import query_of
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.reasons import UNNAMED, sentences
 from graph_lineage.model.schema import prefixes
-from graph_lineage.sql.reasons import UNNAMED, sentences
 from graph_lineage.sql.wire import Answer, Question
 from graph_lineage.util.lenient import text
 

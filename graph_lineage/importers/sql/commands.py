@@ -12,7 +12,8 @@ from sqlglot.errors import SqlglotError
 from graph_lineage.importers.sql import ddl
 from graph_lineage.importers.sql.names import Context
 from graph_lineage.importers.sql.splitting import ROUTINE, Chunk, split
-from graph_lineage.sql import definitions, reasons, steps
+from graph_lineage.model import reasons
+from graph_lineage.sql import definitions, steps
 from graph_lineage.sql.calls import statements
 from graph_lineage.sql.dialects import dialects_to_try
 from graph_lineage.sql.limits import OverLimit

@@ -10,7 +10,8 @@ from graph_lineage.importers.sql.catalog import Catalog, Table
 from graph_lineage.importers.sql.commands import Command, Definition, read_commands
 from graph_lineage.importers.sql.migrations import is_versioned
 from graph_lineage.importers.sql.names import Context, quoted
-from graph_lineage.sql import reasons, steps
+from graph_lineage.model import reasons
+from graph_lineage.sql import steps
 from graph_lineage.sql.limits import OverLimit
 from graph_lineage.sql.parsing import parse
 from graph_lineage.sql.tables import TableName

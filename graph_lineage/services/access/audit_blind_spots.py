@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from graph_lineage.graph.read_catalog import list_unfed_views, list_unread_outputs
 from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model import reasons
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
 from graph_lineage.services.access.protection import Protection
@@ -17,16 +18,6 @@ from graph_lineage.services.lineage.nodes import is_past, plain
 from graph_lineage.services.lineage.silent_outputs import silent_outputs
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction
 from graph_lineage.services.lineage.wording import some_names
-
-# As `sql.reasons` words them, which services may not import.
-ONLY_LOADS = "It loads files, whose columns it does not name."
-HIDING_A_TABLE = (
-    "It reads a table that the event does not list.",
-    "A table's name fits several datasets.",
-    "It calls a procedure whose body is not in the script.",
-    "It has a procedure that is not written in SQL.",
-    "It runs SQL that is put together at run time.",
-)
 
 
 class AuditBlindSpots:
@@ -129,8 +120,8 @@ def _hides_a_table(gap: Gap) -> bool:
     """With no input listed, all SQL that is unread does, unless it only loads files."""
     unread = gap.mapping.unread
     if gap.source is None:
-        return unread != ONLY_LOADS
-    return any(reason in unread for reason in HIDING_A_TABLE)
+        return unread != reasons.sentences([reasons.LOAD])
+    return bool(reasons.among(unread, reasons.HIDING_A_TABLE))
 
 
 def _namespaces(views: Iterable[DatasetView]) -> set[str]:

@@ -2,9 +2,7 @@
 
 import pytest
 
-from graph_lineage.services.access.audit_blind_spots import HIDING_A_TABLE, ONLY_LOADS
 from graph_lineage.settings import Settings
-from graph_lineage.sql import reasons
 from tests.services.access.asking import audit, exposures
 from tests.support.events import (
     dataset,
@@ -221,11 +219,6 @@ def test_unread_sql_that_may_read_an_unlisted_table_may_show_anything_in_its_nam
     assert of(shared, ("u", "u_people")) == ({}, blind)
     assert of(shared, ("u", "called")) == ({}, {("SQL_NOT_READ", "called")})
     assert of(shared, ("u", "loaded")) == of(shared, ("u", "u_people"), at=0.5) == ({}, set())
-
-
-def test_the_audit_knows_the_reasons_by_the_words_that_the_inference_uses():
-    worded = {reasons.sentences([text]) for name, text in vars(reasons).items() if name.isupper() and name[0] != "_"}
-    assert {ONLY_LOADS, *HIDING_A_TABLE} <= worded
 
 
 def test_a_column_that_a_run_adds_is_hidden_until_it_is_granted(shared):

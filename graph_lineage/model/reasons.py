@@ -18,9 +18,19 @@ AMBIGUOUS_TABLE = "a table's name fits several datasets"
 UNKNOWN_TABLE = "it reads a table that the event does not list"
 NOT_WRITTEN = "no statement writes this output"
 
+HIDING_A_TABLE = (PROCEDURE, OTHER_LANGUAGE, DYNAMIC, UNKNOWN_TABLE, AMBIGUOUS_TABLE)
+"""With one of these, the SQL may use a table to which no edge leads."""
+
 _MOST = 3
 
 
 def sentences(reasons: Iterable[str]) -> str:
-    """The first few, each once."""
-    return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in list(dict.fromkeys(reasons))[:_MOST])
+    """A few, each once. Those that an audit looks for are the last to be left out."""
+    distinct = list(dict.fromkeys(reasons))
+    kept = sorted(distinct, key=lambda reason: reason not in HIDING_A_TABLE)[:_MOST]
+    return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in distinct if reason in kept)
+
+
+def among(unread: str, reasons: Iterable[str]) -> list[str]:
+    """Those of the reasons that these sentences give."""
+    return [reason for reason in reasons if sentences([reason]) in unread]
