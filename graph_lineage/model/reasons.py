@@ -8,6 +8,8 @@ UNSUPPORTED = "a statement of a kind that is not supported may write the table"
 PROCEDURE = "it calls a procedure whose body is not in the script"
 OTHER_LANGUAGE = "it has a procedure that is not written in SQL"
 DYNAMIC = "it runs SQL that is put together at run time"
+TEMPLATE = "it has a template that was not filled in"
+SQL_IN_A_STRING = "it calls a function that runs SQL, or reads a table, given as a string"
 REFRESH = "it refreshes a view whose query is not in the script"
 LOAD = "it loads files, whose columns it does not name"
 STAR = "a * stands for columns that no schema lists"
@@ -18,7 +20,9 @@ AMBIGUOUS_TABLE = "a table's name fits several datasets"
 UNKNOWN_TABLE = "it reads a table that the event does not list"
 NOT_WRITTEN = "no statement writes this output"
 
-HIDING_A_TABLE = (PROCEDURE, OTHER_LANGUAGE, DYNAMIC, UNKNOWN_TABLE, AMBIGUOUS_TABLE)
+UNSEEN_CODE = (PROCEDURE, OTHER_LANGUAGE, DYNAMIC, TEMPLATE, SQL_IN_A_STRING)
+"""More ran than the text shows."""
+HIDING_A_TABLE = (*UNSEEN_CODE, UNKNOWN_TABLE, AMBIGUOUS_TABLE)
 """With one of these, the SQL may use a table to which no edge leads."""
 
 _MOST = 3

@@ -18,6 +18,7 @@ from graph_lineage.sql.steps import Assign, Change, Create, Result, Step, Touch,
 from graph_lineage.sql.tables import TableName, table_node
 from graph_lineage.sql.transfers import transfer
 from graph_lineage.sql.trees import NotUnderstood, tree_of
+from graph_lineage.sql.unseen import starts_with_template
 from graph_lineage.sql.verbs import WRITE_NO_VALUE
 
 _DATA = rf"(?:insert|update(?! statistics )|upd|merge|delete|del) |{QUERY_START}"
@@ -78,6 +79,8 @@ class _Reader:
                 steps.append(statement)
                 continue
             self._check_size(statement)
+            if starts_with_template(statement):
+                steps.append(Unread(reasons.TEMPLATE))
             try:
                 steps += list(self._steps(statement))
             except (NotUnderstood, SqlglotError):

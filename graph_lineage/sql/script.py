@@ -19,6 +19,7 @@ from graph_lineage.sql.scopes import Scope
 from graph_lineage.sql.steps import AlterColumn, Assign, Change, Create, How, Move, Result, Step, Touch, Unread, Use
 from graph_lineage.sql.tables import TableName, table_name
 from graph_lineage.sql.targets import behind, changed_table
+from graph_lineage.sql.unseen import unseen_in
 from graph_lineage.sql.variables import bind, variable_table
 from graph_lineage.sql.wire import Answer, Question, unread
 from graph_lineage.sql.writes import Write, Writes, named
@@ -128,6 +129,8 @@ class _Script:
         columns = self._queries.names_in(statement)
         reads = self._database.reads(self._reading, targets)
         reads.named |= columns
+        for reason in unseen_in(statement):
+            reads.doubt(reason)
         self._reading = {}
         return reads
 

@@ -7,6 +7,7 @@ from graph_lineage.sql.keywords import note_dialect
 from graph_lineage.sql.limits import MAX_SYNTAX_NODES, OverLimit
 from graph_lineage.sql.outline import Statement
 from graph_lineage.sql.rewrites import rewritten
+from graph_lineage.sql.unseen import has_template, note_template
 
 _UNIT_FIRST = frozenset({"date_add", "date_diff", "dateadd", "datediff", "timeadd", "timestampadd", "timestampdiff"})
 _UNITS = frozenset({"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "dd", "mm"})
@@ -41,6 +42,8 @@ def tree_of(statement: Statement) -> exp.Expr:
     for stream in list(tree.find_all(exp.Stream)):
         stream.replace(stream.this)
     note_dialect(tree, statement.dialect)
+    if has_template(statement):
+        note_template(tree)
     _settle_table_names(tree, statement)
     return tree
 

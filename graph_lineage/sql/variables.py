@@ -8,6 +8,7 @@ from sqlglot import exp
 from graph_lineage.sql.outline import NAME, QUERY_START, WORD, Statement
 from graph_lineage.sql.relations import Relation
 from graph_lineage.sql.tables import TableName, table_name, table_node
+from graph_lineage.sql.unseen import RUNS_A_STRING
 
 _VARIABLE = r"(?:[@:$] )?[\w`][^ ]* "
 _TARGETS = rf"{_VARIABLE}(?:\. \w+ )?(?:, {_VARIABLE}(?:\. \w+ )?)*"
@@ -105,7 +106,7 @@ def query_of(assignment: Assignment, known: Collection[str]) -> str:
     words = {token.text.casefold() for token in value.tokens}
     if value.match(rf"{NAME}$|.*\. \. ") and value.verb not in known:
         return ""
-    if "select" not in words and words.isdisjoint(known):
+    if "select" not in words and words.isdisjoint(known) and not any(map(RUNS_A_STRING.fullmatch, value.words)):
         return ""
     if assignment.member:
         return f"SELECT {value} AS {assignment.member}"
