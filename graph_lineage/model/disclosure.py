@@ -33,7 +33,7 @@ _TOKEN = re.compile(
 
 def disclosure_of(flow: Flow) -> Disclosure:
     """Each direct transformation is a way of its own, so the most open one decides."""
-    ways = [step for step in flow.transformations or (IDENTITY,) if step.type == "DIRECT"]
+    ways = [step for step in flow.transformations or (IDENTITY,) if step.type != "INDIRECT"]
     if len(ways) == 1:
         return _of_step(ways[0], flow.field)
     found = max((_of_step(step, flow.field) for step in ways), default=Disclosure.NONE)
@@ -44,6 +44,8 @@ def disclosure_of(flow: Flow) -> Disclosure:
 def _of_step(step: Transformation, source: str) -> Disclosure:
     if step.masking:
         return Disclosure.NONE
+    if step.type != "DIRECT":
+        return Disclosure.POSSIBLE
     return _of_aggregate(step.description, source) if step.subtype == "AGGREGATION" else Disclosure.CERTAIN
 
 

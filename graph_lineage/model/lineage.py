@@ -20,7 +20,8 @@ IDENTITY = Transformation("DIRECT", "IDENTITY")
 
 
 def is_direct(transformations: tuple[Transformation, ...]) -> bool:
-    return not transformations or any(step.type == "DIRECT" for step in transformations)
+    """A type that the spec lacks may carry the value too."""
+    return not transformations or any(step.type != "INDIRECT" for step in transformations)
 
 
 def is_masking(transformations: tuple[Transformation, ...]) -> bool:
@@ -29,8 +30,8 @@ def is_masking(transformations: tuple[Transformation, ...]) -> bool:
 
 def is_copy(transformations: tuple[Transformation, ...]) -> bool:
     """Whether the value is said to pass unchanged."""
-    direct = [step for step in transformations if step.type == "DIRECT"]
-    return bool(direct) and all(step.subtype == "IDENTITY" and not step.masking for step in direct)
+    direct = [step for step in transformations if step.type != "INDIRECT"]
+    return bool(direct) and all(step[:2] == IDENTITY[:2] and not step.masking for step in direct)
 
 
 class Flow(NamedTuple):

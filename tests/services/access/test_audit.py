@@ -289,3 +289,14 @@ def test_the_graph_draws_a_whole_table_grant_to_later_columns(neo4j_database, st
     rows = neo4j_database.cypher("MATCH (:Role)-[it:SEES|SAW]->(f:Field) RETURN type(it), f.name, it.visibility")
     now = {("SEES", name, "VISIBLE") for name in ("id", "mail", "later")}
     assert {tuple(row.values()) for row in rows} == now | {("SAW", "mail", "MASKED")}
+
+
+@pytest.mark.parametrize(("kind", "subtype"), [("COPY", ""), ("SQL", "IDENTITY"), ("CUSTOM", "FILTER")])
+def test_a_transformation_type_that_the_spec_lacks_may_carry_the_value(shared, kind, subtype):
+    people, copy = f"{kind}_people", f"{kind}_copy"
+    event = write(copy, copy, {"x": f"{people}.ssn"}, at=1)
+    (edge,) = event["outputs"][0]["facets"]["columnLineage"]["fields"]["x"]["inputFields"]
+    edge["transformations"] = [{"type": kind, "subtype": subtype}]
+    shared.send([define(people, **HIDING_SSN), define(copy, fields=["x"], tags=ALL), event])
+    leak = {("analyst", f"{people}.ssn", f"{copy}.x"): ("DOWNSTREAM", False)}
+    assert of(shared, people) == of(shared, copy) == (leak, set())
