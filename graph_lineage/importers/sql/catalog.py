@@ -51,8 +51,9 @@ class Catalog:
         """Changes of tables that a later file may create."""
         self._missed: list[tuple[Command, TableName]] = []
         """The tables and schemas that were not there to be dropped or renamed. They may be created afterwards."""
-        self._created: set[str] = set()
-        """The tables for which the files count, and not what is stored."""
+        self._created: dict[str, str] = {}
+        """The tables for which the files count, and not what is stored. Only a file that makes one anew, which is given
+        here, sees the stored table until it does."""
         self.dependent_files: set[str] = set()
         """Those that change or replace a table of another file."""
 
@@ -94,7 +95,7 @@ class Catalog:
             for create, _ in (each for each in command.effects if isinstance(each, Definition)):
                 key = self._key(command.context.candidates(create.table)[0])
                 if key in own or not (create.keeps or create.temporary or is_versioned(command.file)):
-                    self._created.add(key)
+                    self._created[key] = "" if key in own else command.file
         for commands in files:
             temporary: set[str] = set()
             for command in commands:
@@ -174,9 +175,10 @@ class Catalog:
                 self.dependent_files.add(command.file)
             return table
         for each in command.context.candidates(name):
-            is_stored = self._key(each) not in self.gone and self._key(each) not in self._created
+            key = self._key(each)
+            is_stored = key not in self.gone and self._created.get(key, command.file) == command.file
             if is_stored and (columns := self.stored(each)) is not None:
-                return self.tables.setdefault(self._key(each), Table(each, command, None, columns))
+                return self.tables.setdefault(key, Table(each, command, None, columns))
         return None
 
     def _create(self, command: Command, definition: Definition) -> None:

@@ -32,6 +32,13 @@ class Privileges:
     def __init__(self, catalog: Catalog, graph: StoredGraph) -> None:
         self._catalog, self._graph = catalog, graph
         self._grants: dict[TableName, dict[str, Grant]] = {}
+        # Grants stay with a stored table that is renamed, so what takes its old name starts with none.
+        moved = ((old, it.name) for old, it in catalog.gone.values() if not (it.definition or it.dropped_by))
+        for old, new in moved:
+            if grants := graph.grants(old):
+                self._grants[new] = grants
+                if not catalog.is_gone(old):
+                    self._grants.setdefault(old, {})
 
     def apply(self, commands: Iterable[Command]) -> Iterator[tuple[Command, str]]:
         """Also those in blocks. Yields each that it cannot apply, with the reason."""

@@ -8,6 +8,7 @@ from tests.support.events import define, grant
 
 NAMESPACE = "postgres://db:5432"
 VIEW = "create view mart.leak as select id, ssn from core.people;"
+SWAP = "alter table core.people rename to old; create view core.people as select * from core.old;"
 
 
 @pytest.fixture
@@ -39,6 +40,8 @@ def test_grants(check):
             ("public", "shop.mart.payroll"),
         },
         "revoke all on core.people from hr; grant select (id) on core.people to hr": {("hr", "shop.mart.payroll")},
+        f"{SWAP} grant select on core.people to hr": set(),
+        f"{SWAP} grant select on core.people to analyst": {("analyst", "shop.core.people")},
     }.items():
         result = check(sql, "--strict")
         found = {(it["role"], it["exposed"]["dataset"]) for it in json.loads(result.stdout)["newExposures"]}
@@ -58,6 +61,7 @@ def test_schemas_and_what_cannot_be_applied(check):
     assert "check --namespace" in check("drop table core.people", "--namespace", "postgres://other:5432").stderr
 
 
+@pytest.mark.slow
 def test_imported_grants_do_not_look_new(embedded_server, tmp_path):
     (path := tmp_path / "schema.sql").write_text(
         f"create table core.people (id int, ssn text); {VIEW}"
