@@ -18,11 +18,13 @@ COUNT = "it inserts by position, and the number of columns does not fit the tabl
 UNNAMED = "a column that it writes has no name"
 AMBIGUOUS_TABLE = "a table's name fits several datasets"
 UNKNOWN_TABLE = "it reads a table that the event does not list"
+UNLISTED_WRITE = "it copies columns into a table that the event does not list as an output"
+RENAMED_COLUMN = "it renames a column, whose lineage stays under the old name"
 NOT_WRITTEN = "no statement writes this output"
 
 UNSEEN_CODE = (PROCEDURE, OTHER_LANGUAGE, DYNAMIC, TEMPLATE, SQL_IN_A_STRING)
 """More ran than the text shows."""
-HIDING_A_TABLE = (*UNSEEN_CODE, UNKNOWN_TABLE, AMBIGUOUS_TABLE)
+HIDING_A_TABLE = (*UNSEEN_CODE, UNKNOWN_TABLE, AMBIGUOUS_TABLE, UNLISTED_WRITE)
 """With one of these, the SQL may use a table to which no edge leads."""
 
 _MOST = 3
@@ -31,7 +33,7 @@ _MOST = 3
 def sentences(reasons: Iterable[str]) -> str:
     """A few, each once. Those that an audit looks for are the last to be left out."""
     distinct = list(dict.fromkeys(reasons))
-    kept = sorted(distinct, key=lambda reason: reason not in HIDING_A_TABLE)[:_MOST]
+    kept = sorted(distinct, key=lambda reason: reason not in (*HIDING_A_TABLE, RENAMED_COLUMN))[:_MOST]
     return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in distinct if reason in kept)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from graph_lineage.model import reasons
 from graph_lineage.model.documents import Document
 from graph_lineage.model.facts import LineageFact
 from graph_lineage.model.lineage import Authority, Lineage, Reference
@@ -32,7 +33,9 @@ def ask(analyse: Analyse, script: Script) -> wire.Answer:
 
 def answer(analyse: Analyse, question: str, script: Script) -> Answer:
     found = ask(analyse, script)
-    lineages = {each.name: _lineage(each, script, found.lineage) for each in script.outputs}
+    lineages = {
+        each.name: _with_doubts(_lineage(each, script, found.lineage), each.name, found) for each in script.outputs
+    }
     for output, inputs in _inputs(script, lineages, found.lineage).items():
         lineages[output] = with_inputs(lineages[output], inputs)
     facts = {output: LineageFact.of(lineage) for output, lineage in lineages.items() if lineage}
@@ -82,6 +85,16 @@ def _lineage(output: Table, script: Script, inferred: Mapping[DatasetName, Linea
     sources = {(flow.dataset, flow.field.casefold()) for flow in stated.flows}
     named = {*found.references, *(Reference(flow.dataset, flow.field) for flow in found.flows)}
     return replace(stated, references=tuple(it for it in named if (it.dataset, it.field.casefold()) not in sources))
+
+
+def _with_doubts(lineage: Lineage | None, output: DatasetName, found: wire.Answer) -> Lineage | None:
+    """What the script does out of sight, lineage that a producer states does not show either."""
+    inferred = found.lineage.get(output, _NOTHING_STATED)
+    doubts = [*reasons.among(inferred.unread, reasons.UNSEEN_CODE), *found.side_effects.get(output, ())]
+    said = lineage or _NOTHING_STATED
+    if added := [reason for reason in doubts if not reasons.among(said.unread, [reason])]:
+        return replace(said, unread=f"{said.unread} {reasons.sentences(added)}".strip())
+    return lineage
 
 
 def _says_anything(found: Lineage) -> bool:

@@ -1,5 +1,6 @@
 """Takes an event's SQL out as a script, where its outputs' lineage is missing or may have a known fault."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -7,6 +8,7 @@ from msgspec import structs
 
 from graph_lineage.model.documents import Document
 from graph_lineage.model.facts import PARTIAL_SCHEMA_FACET, DatasetFacts, EventFacts, Replacement, ScriptFact
+from graph_lineage.model.lineage import Authority
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.schema import Schema
 from graph_lineage.model.scripts import Script, Table
@@ -15,6 +17,11 @@ from graph_lineage.model.time import Rank, rank_of
 from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.openlineage.sql_parser import columns_of, untyped
 from graph_lineage.util.lenient import text
+
+# A call, SQL in a string, or a second statement.
+_MAY_DO_MORE = re.compile(
+    r"\b(?:call|exec|execute|perform)\s|\b(?:dblink\w*|\w+_to_xml\w*)\s*\(|;\s*[^\s;]", re.IGNORECASE
+)
 
 
 def script_of(
@@ -44,7 +51,14 @@ def add_script(
     documented: bool,
 ) -> None:
     """Lineage that the SQL may correct leaves the event, and comes back with the script's answer."""
-    doubtful = [each for each in facts.outputs if not each.lineage or untyped(each.lineage)]
+    does_more = bool(_MAY_DO_MORE.search(text(sql_facet.get("query"))))
+    doubtful = [
+        each
+        for each in facts.outputs
+        if not each.lineage
+        or untyped(each.lineage)
+        or (does_more and each.lineage.authority == Authority.COLUMN_LINEAGE)
+    ]
     if not doubtful or rank_of(facts.stamp) in (Rank.FAIL, Rank.ABORT):
         return
     is_batch_start = facts.run is not None and not facts.run.streaming and rank_of(facts.stamp) is Rank.START

@@ -63,8 +63,12 @@ class Output:
     writes: list[Relation] = field(default_factory=list)
     reads: Reads = field(default_factory=Reads)
     created: tuple[str, ...] = ()
-    """Its columns, where the script creates it and they are all known."""
+    """Its columns, where the script creates or alters it and they are all known."""
     external: bool = False
+    is_new: bool = False
+    """The script creates it."""
+    renames_stored: bool = False
+    """A column that may hold values of earlier writes gets another name."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -88,9 +92,14 @@ class Output:
         if any(column.origins and not column.name for column in rows.columns):
             self.reads.doubt(reasons.UNNAMED)
         if write.creates and not (write.keeps and self.schema):
+            self.is_new = True
             self.created = names if all(names) and not any(rest.chance for rest in rows.unlisted) else ()
 
     def alter(self, old: str, new: str) -> None:
+        self.renames_stored |= bool(old and new) and old.casefold() != new.casefold() and not self.is_new
+        if new and new.casefold() not in map(str.casefold, self.schema) and self.complete and not self.is_new:
+            # The schema is from before this statement. Later SQL needs the columns that the table has now.
+            self.created = self.columns
         if old:
             self.writes = [with_column(rows, old, new) for rows in self.writes]
         if self.created:

@@ -24,6 +24,9 @@ class Database:
         """Those that the script has touched."""
         self.all_read: set[DatasetName] = set()
         self.fills_other_tables = False
+        self.lasting_copies: set[TableName] = set()
+        """The tables that hold values of stored columns, outlast the script, and are no outputs."""
+        self._session_tables: set[TableName] = set()
 
     def output(self, dataset: DatasetName) -> Output:
         catalogue = self._catalogue
@@ -68,9 +71,13 @@ class Database:
         self.all_read |= found.datasets
         return found
 
-    def write(self, write: Write, reads: Reads) -> None:
+    def write(self, write: Write, reads: Reads, *, temporary: bool = False) -> None:
         self._budget.spend(1 + len(write.rows.columns) + len(reads.datasets) + len(reads.named))
         outputs = [] if write.hides else self._outputs_named(write.table)
+        if temporary or write.hides or write.table[0].startswith(("#", "@")):
+            self._session_tables.add(folded(write.table))
+        if not outputs and folded(write.table) not in self._session_tables and _has_values(write.rows):
+            self.lasting_copies.add(folded(write.table))
         if len(outputs) == 1:
             self.output(outputs[0]).fill(write, reads)
         elif outputs:
@@ -91,9 +98,12 @@ class Database:
 
     def forget(self, table: TableName) -> None:
         self._temporary.pop(folded(table), None)
+        self.lasting_copies.discard(folded(table))
 
     def touch(self, table: TableName, reads: Reads, *, empties: bool = False) -> None:
         """For a statement that puts no value into the table."""
+        if empties:
+            self.lasting_copies.discard(folded(table))
         if temporary := self._temporary.get(folded(table)):
             if empties:
                 temporary.rows, temporary.reads = Relation().renamed(self.columns_of(table)), Reads()
@@ -119,3 +129,7 @@ class Database:
 
 def _together(top: Relation, bottom: Relation) -> Relation:
     return stacked(top, bottom, by_name=True)
+
+
+def _has_values(rows: Relation) -> bool:
+    return any(origin.use.direct and not origin.masked for origin in rows.origins | rows.unexpanded)

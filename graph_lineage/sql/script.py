@@ -75,9 +75,14 @@ class _Script:
         if sum(len(lineage.flows) for lineage in found.values()) > MAX_EDGES:
             raise OverLimit(f"it gives more than {MAX_EDGES:,} edges")
         columns = {name: output.created for name, output in database.outputs.items() if output.created}
-        return Answer(
-            found, problem, columns, tuple(sorted(database.all_read.difference(self._question.inputs, outputs)))
-        )
+        unlisted = tuple(sorted(database.all_read.difference(self._question.inputs, outputs)))
+        effects = {output: each for output in outputs if (each := self._side_effects(output))}
+        return Answer(found, problem, columns, unlisted, effects)
+
+    def _side_effects(self, dataset: DatasetName) -> tuple[str, ...]:
+        output = self._database.outputs.get(dataset)
+        copies = (reasons.UNLISTED_WRITE,) if self._database.lasting_copies else ()
+        return (*copies, reasons.RENAMED_COLUMN) if output and output.renames_stored else copies
 
     def _lineage(self, dataset: DatasetName) -> Lineage | None:
         database, output = self._database, self._database.outputs.get(dataset)
@@ -169,7 +174,7 @@ class _Script:
         )
         hides |= step.temporary and not reads.datasets.isdisjoint(self._catalogue.inputs(step.table))
         write = named(step.table, rows, step.columns)._replace(creates=True, keeps=step.keeps, hides=hides)
-        self._database.write(write, reads)
+        self._database.write(write, reads, temporary=step.temporary)
         for output in self._catalogue.outputs(step.table) if step.external and self._question.inputs else ():
             self._database.output(output).external = True
 

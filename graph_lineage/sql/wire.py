@@ -33,9 +33,11 @@ class Answer:
     """For each output that the script changes. One that it could not read, or not whole, says why in `unread`."""
     problem: str = ""
     columns: Schemas = field(default_factory=dict)
-    """In order, the columns of each output that the script creates, where it knows them all."""
+    """In order, the columns of each output that the script creates or alters, where it knows them all."""
     unlisted: tuple[DatasetName, ...] = ()
     """The tables that the script reads and the event leaves out. They do not depend on any schema."""
+    side_effects: Mapping[DatasetName, tuple[str, ...]] = field(default_factory=dict)
+    """By output, the reasons why the script moves values where no edge shows it, even if it was read whole."""
 
 
 def unread(question: Question, reason: str) -> Answer:

@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.sql.test_unread import lineages
+from graph_lineage.model import reasons
+from graph_lineage.model.names import DatasetName
+from graph_lineage.sql.script import analyse
+from graph_lineage.sql.wire import Question
+from tests.sql.test_unread import FILL, lineages
 
 
 @pytest.mark.parametrize(
@@ -27,3 +31,21 @@ def test_only_a_built_in_function_masks(dialect, call, masking):
 def test_a_reason_that_an_audit_looks_for_is_not_crowded_out():
     sql = "insert into t select k, x, x from a; copy t from '/f'; update t set q = = 1; call more()"
     assert "procedure" in lineages(sql, "postgres")["t"].unread
+
+
+@pytest.mark.parametrize(
+    ("more", "lasts"),
+    [
+        ("insert into extra select x from a", True),
+        ("insert into bare (v) select x from a", True),
+        ("create view extra as select * from bare", True),
+        ("create temp table w as select x from a; alter table w rename to extra", True),
+        ("create temp table w (v int); insert into w select x from a", False),
+        ("insert into log select count(x), now() from a", False),
+        ("create table w as select x from a; drop table t; alter table w rename to t", False),
+    ],
+)
+def test_a_copy_into_a_table_that_is_no_output_is_reported(more, lasts):
+    inputs = {DatasetName("db", "a"): ("k", "x"), DatasetName("db", "bare"): ()}
+    answer = analyse(Question(f"{FILL}; {more}", "postgres", inputs, {DatasetName("db", "t"): ("p", "q")}))
+    assert list(answer.side_effects.values()) == [(reasons.UNLISTED_WRITE,)] * lasts

@@ -97,10 +97,12 @@ class AuditBlindSpots:
             yield BlindSpot(BlindSpotKind.NO_GRANTS, view, message, fields.pop() if len(fields) == 1 else None)
 
     def _with_unknown_inputs(self, near: Iterable[DatasetView]) -> list[Gap]:
-        """In the namespaces of these, the SQL that may read a table to which no edge leads."""
+        """In their namespaces, SQL that may use a table to which no edge leads. In these, renamed columns."""
+        near = set(near)
         outputs = list_unread_outputs(self._session, _namespaces(near), self._at)
         gaps = gaps_into(self._session, outputs, self._at)
-        return [gap for view in outputs for gap in gaps[view] if gap.cause is Cause.UNREAD and _hides_a_table(gap)]
+        unread = (gap for view in outputs for gap in gaps[view] if gap.cause is Cause.UNREAD)
+        return [gap for gap in unread if _hides_a_table(gap) or (gap.output in near and _renames_a_column(gap))]
 
     def _unexplained_views(self, near: Iterable[DatasetView]) -> set[DatasetView]:
         """In the namespaces of these. A table with no writer is an origin, but a view always reads something."""
@@ -117,11 +119,15 @@ class AuditBlindSpots:
 
 
 def _hides_a_table(gap: Gap) -> bool:
-    """With no input listed, all SQL that is unread does, unless it only loads files."""
+    """With no input listed, all SQL that is unread does, unless it only loads files or renames a column."""
     unread = gap.mapping.unread
     if gap.source is None:
-        return unread != reasons.sentences([reasons.LOAD])
+        return unread not in (reasons.sentences([reasons.LOAD]), reasons.sentences([reasons.RENAMED_COLUMN]))
     return bool(reasons.among(unread, reasons.HIDING_A_TABLE))
+
+
+def _renames_a_column(gap: Gap) -> bool:
+    return bool(reasons.among(gap.mapping.unread, [reasons.RENAMED_COLUMN]))
 
 
 def _namespaces(views: Iterable[DatasetView]) -> set[str]:

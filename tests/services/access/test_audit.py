@@ -300,3 +300,43 @@ def test_a_transformation_type_that_the_spec_lacks_may_carry_the_value(shared, k
     shared.send([define(people, **HIDING_SSN), define(copy, fields=["x"], tags=ALL), event])
     leak = {("analyst", f"{people}.ssn", f"{copy}.x"): ("DOWNSTREAM", False)}
     assert of(shared, people) == of(shared, copy) == (leak, set())
+
+
+def sql_job(space, name, query, inputs=(), output=None, columns=None, at=1):
+    read, sql = [(space, it) for it in inputs], {"sql": facet(query=query)}
+    return write(f"{space} {name}", (space, output or name), columns, inputs=read, job_facets=sql, at=at)
+
+
+@pytest.mark.parametrize(
+    ("space", "more", "is_blind"),
+    [
+        ("copies", "CREATE TABLE extra AS SELECT ssn FROM people", True),
+        ("calls", "CALL copy_people()", True),
+        ("tidies", "CREATE TABLE extra AS SELECT ssn FROM people; DROP TABLE extra", False),
+    ],
+)
+def test_sql_that_does_more_than_the_stated_lineage_is_a_blind_spot(shared, space, more, is_blind):
+    query, people = f"INSERT INTO ids (id) SELECT id FROM people; {more}", (space, "people")
+    event = sql_job(space, "ids", query, ["people"], columns={})
+    edge = {"namespace": space, "name": "people", "field": "id", "transformations": [{"type": "DIRECT"}]}
+    event["outputs"][0]["facets"]["columnLineage"]["fields"] = {"id": {"inputFields": [edge]}}
+    shared.send([define(people, **HIDING_SSN), define((space, "ids"), fields=["id"], tags=ALL), event])
+    assert of(shared, people) == ({}, {("SQL_NOT_READ", "ids")} if is_blind else set())
+
+
+@pytest.mark.parametrize("space", ["added", "renamed"])
+def test_a_star_after_an_earlier_job_altered_the_table(shared, space):
+    change = "ADD COLUMN x text" if space == "added" else "RENAME COLUMN y TO x"
+    filled = "x" if space == "added" else "y"
+    shared.send(
+        [
+            define((space, "people"), **HIDING_SSN),
+            define((space, "mid"), fields=["id", "y"], tags=NOBODY),
+            define((space, "copy"), tags=ALL),
+            sql_job(space, "alter", f"ALTER TABLE mid {change}", output="mid", at=1 if space == "added" else 3),
+            sql_job(space, "mid", f"INSERT INTO mid ({filled}) SELECT ssn FROM people", ["people"], at=2),
+            sql_job(space, "copy", "CREATE TABLE copy AS SELECT * FROM mid", ["mid"], at=4),
+        ]
+    )
+    found, blind = of(shared, (space, "copy"))
+    assert ("analyst", "people.ssn", "copy.x") in found if space == "added" else ("SQL_NOT_READ", "mid") in blind
