@@ -96,6 +96,17 @@ class Database:
         self._temporary[folded(write.table)] = table
         self.fills_other_tables |= bool(reads.datasets)
 
+    def held(self) -> set[tuple[TableName, str, DatasetName, str]]:
+        """Each column of a temporary table or a variable, with each stored column that reaches it."""
+        found = {
+            (name, column.name, origin.dataset, origin.field)
+            for name, table in self._temporary.items()
+            for column in table.rows.columns
+            for origin in column.origins
+        }
+        self._budget.spend(len(found))
+        return found
+
     def forget(self, table: TableName) -> None:
         self._temporary.pop(folded(table), None)
         self.lasting_copies.discard(folded(table))

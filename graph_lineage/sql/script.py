@@ -1,6 +1,7 @@
 """Follows a script from step to step, through its temporary tables and variables, to the event's outputs."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlglot import exp
 
@@ -23,6 +24,8 @@ from graph_lineage.sql.unseen import unseen_in
 from graph_lineage.sql.variables import bind, variable_table
 from graph_lineage.sql.wire import Answer, Question, unread
 from graph_lineage.sql.writes import Write, Writes, named
+
+_LOOP = re.compile(r"\b(?:loop|while|repeat|end\s+for)\b", re.IGNORECASE)
 
 
 def analyse(question: Question) -> Answer:
@@ -64,7 +67,7 @@ class _Script:
     def answer(self, problem: str) -> Answer:
         database, outputs = self._database, self._question.outputs
         final = next((step for step in reversed(self._steps) if isinstance(step, Result | Change | Unread)), None)
-        for step in self._steps:
+        for step in self._with_loops():
             try:
                 self._take(step, is_final=step is final)
             except (AssertionError, AttributeError, LookupError) as error:
@@ -78,6 +81,23 @@ class _Script:
         unlisted = tuple(sorted(database.all_read.difference(self._question.inputs, outputs)))
         effects = {output: each for output in outputs if (each := self._side_effects(output))}
         return Answer(found, problem, columns, unlisted, effects)
+
+    def _with_loops(self) -> Iterator[Step]:
+        """A loop may use a variable before it assigns it, so its body is taken again until nothing new is held."""
+        if not _LOOP.search(self._question.sql):
+            yield from self._steps
+            return
+        body: list[Step] = []
+        for step in (*self._steps, None):
+            if isinstance(step, Change | Assign | Create) and _may_not_run(step):
+                body.append(step)
+            elif step is None or isinstance(step, Change | Assign | Create | Move):
+                held = None
+                while body and held != (held := self._database.held()):
+                    yield from body
+                body = []
+            if step is not None:
+                yield step
 
     def _side_effects(self, dataset: DatasetName) -> tuple[str, ...]:
         output = self._database.outputs.get(dataset)
@@ -210,6 +230,10 @@ class _Script:
             database.forget(step.source)
         for write, reads in moved:
             database.write(write._replace(creates=step.how is not How.APPEND), reads)
+
+
+def _may_not_run(step: Change | Assign | Create) -> bool:
+    return step.conditional if isinstance(step, Change) else step.keeps
 
 
 def _qualified_tables(steps: Sequence[Step]) -> set[str]:

@@ -49,3 +49,19 @@ def test_a_copy_into_a_table_that_is_no_output_is_reported(more, lasts):
     inputs = {DatasetName("db", "a"): ("k", "x"), DatasetName("db", "bare"): ()}
     answer = analyse(Question(f"{FILL}; {more}", "postgres", inputs, {DatasetName("db", "t"): ("p", "q")}))
     assert list(answer.side_effects.values()) == [(reasons.UNLISTED_WRITE,)] * lasts
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        (
+            "postgres",
+            "do $$ declare v text; w text; begin loop insert into t (p) values (v); v := w; "
+            "select x into w from a; end loop; end $$",
+        ),
+        ("tsql", "declare @v int while 1 = 1 begin insert into t (p) values (@v) select @v = x from a end"),
+        ("mysql", "while true do insert into t (p) values (@v); select x into @v from a; end while"),
+    ],
+)
+def test_a_loop_may_assign_a_variable_after_its_use(dialect, sql):
+    assert [(it.field, it.target) for it in lineages(sql, dialect)["t"].flows] == [("x", "p")]
