@@ -34,7 +34,7 @@ from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.naming import EventNaming, Naming
 from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
 from graph_lineage.sql import wire as sql_wire
-from graph_lineage.util.lenient import is_deleted, is_empty, members, text
+from graph_lineage.util.lenient import is_deleted, is_empty, members, reports_failures, text
 
 _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT, Rank.FAIL)}
 _DEFINITION_RANKS = {"DROP": Rank.DROP, "CREATE": Rank.CREATE}
@@ -192,7 +192,7 @@ class Translator:
             message = text(members(facets["errorMessage"]).get("message"))
             facts.details[Detail.ERROR.value] = redact_text(message)[:_LONGEST_ERROR]
         if "extractionError" in facts.facets:
-            facts.details[Detail.PARTLY_EXTRACTED.value] = _reports_failures(members(facets.get("extractionError")))
+            facts.details[Detail.PARTLY_EXTRACTED.value] = reports_failures(facets.get("extractionError"))
         if duckdb_acl.RUN_FACET in facts.facets:
             facts.details[Detail.ACCESS.value] = duckdb_acl.read_access(facets[duckdb_acl.RUN_FACET])
         return facts
@@ -228,10 +228,6 @@ class Translator:
             return
         facts.documents.append(document)
         add_lineage(facts, inputs, outputs)
-
-
-def _reports_failures(facet: dict[str, Any]) -> bool:
-    return not is_deleted(facet) and (bool(facet.get("errors")) or text(facet.get("failedTasks")) not in ("", "0"))
 
 
 def _rank(event: wire.Event) -> Rank:

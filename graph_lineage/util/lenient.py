@@ -32,3 +32,9 @@ def is_empty(facet: Any) -> bool:
     if not isinstance(facet, dict):
         return facet is None
     return all(name[:1] == "_" or value is None or value == [] or value == {} for name, value in facet.items())
+
+
+def reports_failures(extraction_error: Any) -> bool:
+    """Whether this `extractionError` facet says that the producer could not extract some of the run's lineage."""
+    facet = members(extraction_error)
+    return not is_deleted(facet) and (bool(facet.get("errors")) or text(facet.get("failedTasks")) not in ("", "0"))

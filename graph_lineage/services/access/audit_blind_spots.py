@@ -10,6 +10,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
 from graph_lineage.services.access.protection import Protection
 from graph_lineage.services.access.spread import Sources, Spread
+from graph_lineage.services.access.unlisted_outputs import unlisted_outputs
 from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots, in_order, spots_of_gaps
 from graph_lineage.services.lineage.gaps import Cause, Gap, gaps_into
 from graph_lineage.services.lineage.likely_aliases import likely_aliases
@@ -29,6 +30,7 @@ class AuditBlindSpots:
         found = [*blind_spots(self._session, spread.walker), *self._without_grants(spread)]
         near = {*_datasets(spread.forward), *(spot.dataset for spot in found)}
         found += spots_of_gaps(self._session, self._with_unknown_inputs(near))
+        found += unlisted_outputs(self._session, _datasets(map(plain, spread.forward)), self._at)
         for view in self._unexplained_views(near):
             message = f"No event says what the view {view.name.name} reads, and protected data is in its namespace."
             found.append(BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message))

@@ -340,3 +340,21 @@ def test_a_star_after_an_earlier_job_altered_the_table(shared, space):
     )
     found, blind = of(shared, (space, "copy"))
     assert ("analyst", "people.ssn", "copy.x") in found if space == "added" else ("SQL_NOT_READ", "mid") in blind
+
+
+def test_a_job_that_lists_no_output_and_may_have_one_is_a_blind_spot(shared):
+    def reader(name, query, **facets):
+        return run_event(f"no {name}", inputs=[("no", name)], job_facets={"sql": facet(query=query)}, at=1, **facets)
+
+    failed = {"extractionError": facet(totalTasks=1, failedTasks=1, errors=[])}
+    shared.send(
+        [
+            *(define(("no", it), **HIDING_SSN) for it in ("copied", "failed", "tested")),
+            reader("copied", "-- nightly\nCREATE OR REPLACE TABLE extra AS SELECT ssn FROM copied"),
+            reader("failed", "SELECT 1", run_facets=failed),
+            reader("tested", "SELECT count(*) FROM tested WHERE note = 'insert into x' -- create table"),
+        ]
+    )
+    assert of(shared, ("no", "copied")) == ({}, {("SQL_NOT_READ", "copied")})
+    assert of(shared, ("no", "failed")) == ({}, {("APPROXIMATE", "failed")})
+    assert of(shared, ("no", "tested")) == of(shared, ("no", "copied"), at=0.5) == ({}, set())
