@@ -94,6 +94,9 @@ def _check(faults, producers, env):
     pending = sum(server.status()["pendingEvents"] for server in apart)
     eventually(lambda: not any(readiness(it) or it.status()["pendingEvents"] for it in servers), "the projection")
     caught_up = time.monotonic()
+    # An event on which several kills fell has its last try 30 s after the last of them.
+    while any(it.status()["failedEvents"] for it in apart) and time.monotonic() < began + 45:
+        time.sleep(1)
     others = [] if faults.postgres else [f"--other-data-dir={server.data_dir}" for server in servers[1:]]
     with ThreadPoolExecutor(1) as beside:
         lost = beside.submit(producers.lost, servers[0])
@@ -101,13 +104,17 @@ def _check(faults, producers, env):
     return {
         "acknowledged": len(producers.acknowledged),
         "lost": len(lost.result()),
-        "set_aside": sum(server.status()["failedEvents"] for server in apart),
+        "set_aside": [it["reason"] for server in apart for it in _set_aside(server)],
         "equals_a_clean_replay": verified.exit_code == 0,
         "verify": verified.output.strip(),
         "pending_when_the_load_ended": pending,
         "seconds_to_catch_up": round(caught_up - began),
         "seconds_to_check": round(time.monotonic() - caught_up),
     }
+
+
+def _set_aside(server):
+    return json.loads(server.cli("set-aside", "list", "--format=json").stdout)
 
 
 if __name__ == "__main__":

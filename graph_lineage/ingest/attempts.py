@@ -1,27 +1,57 @@
 """Finds an event that kills the writer, as by using up its memory. The count is in the graph, which outlasts it.
 
 A writer that starts with a backlog notes its first batch. If it dies there, the next takes that batch in small parts,
-and the one after that takes the fatal part event by event. Any progress clears the suspicion.
+and the one after that takes the fatal part event by event. Any progress clears the suspicion. Kills from outside
+can also strike one event several times, so it gets a last try once a writer has lived for a while.
 """
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from graph_lineage.graph import recovery
 from graph_lineage.graph.recovery import Attempt
 from graph_lineage.graph.writer import Writer
+from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.model.errors import LineageError
 
 MOST_DEATHS = 3
 """On one event alone, with no progress in between."""
 _PART = 32
 _PAUSE_SECONDS = 1.0
+_STABLE_SECONDS = 30.0
+_TRY_AHEAD = "; it will be tried once more"
 
 
 class FatalEvent(LineageError):
     def __init__(self, event: str) -> None:
-        super().__init__(f"the writer died {MOST_DEATHS} times on event {event} alone, perhaps for want of memory")
+        cause = f"the writer died {MOST_DEATHS} times on event {event} alone, perhaps for want of memory"
+        super().__init__(cause + _TRY_AHEAD)
+
+
+class LastTries:
+    """The reason under which an event is set aside says whether it has had its last try."""
+
+    def __init__(self, journal: Journal, retry: Callable[[Entry], None]) -> None:
+        self._journal, self._retry = journal, retry
+        self.schedule()
+
+    def schedule(self) -> None:
+        self._due = time.monotonic() + _STABLE_SECONDS
+
+    def make_if_due(self) -> None:
+        if time.monotonic() < self._due:
+            return
+        for position, _, reason in self._journal.list_set_aside():
+            if reason.endswith(_TRY_AHEAD) and (entry := self._journal.entry(position)):
+                self._journal.set_aside(position, reason.removesuffix(_TRY_AHEAD))
+                try:
+                    self._retry(entry)
+                except Exception:  # That was no death.
+                    self._journal.set_aside(position, reason)
+                    raise
+        self._due = math.inf
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from time import monotonic
 from graph_lineage.graph import recovery
 from graph_lineage.graph.meta import Checkpoint
 from graph_lineage.graph.writer import Writer
-from graph_lineage.ingest.attempts import Attempts, FatalEvent
+from graph_lineage.ingest.attempts import Attempts, FatalEvent, LastTries
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.retracting import Retracting
@@ -56,6 +56,7 @@ class Projection:
         self._ahead: list[_Translated] = []
         self._retracting, self._looked_at = Retracting(journal, writer), 0.0
         self._attempts: Attempts | None = None
+        self._last_tries = LastTries(journal, self.retry)
         self.position = 0
         """Every event up to here is in the graph, or was set aside."""
 
@@ -89,6 +90,7 @@ class Projection:
             self.find_position()
             self._journal.clear_set_aside(self.position)
             return 0
+        self._last_tries.make_if_due()
         attempts = self._attempts
         count = self._advance_with_care(attempts) if attempts and attempts.left > 0 else self._advance()
         if monotonic() - self._looked_at > _LOOK_SECONDS or self.problem:
@@ -104,6 +106,7 @@ class Projection:
             if attempts.is_fatal(self.position) and not self._is_retracted(entries[0]):
                 self._set_aside(entries[0], FatalEvent(entries[0].digest.hex()))
                 self._write([(entries[0], None)])
+                self._last_tries.schedule()
             else:
                 self._write([(entry, self._translate(entry)) for entry in entries])
         self._read_waiting_sql()

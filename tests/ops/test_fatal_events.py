@@ -25,7 +25,7 @@ import os, sys
 if {{"serve", "graph_lineage.server.projection_worker"}} & set(sys.orig_argv):
     from graph_lineage.graph.write.batch import Batch
     from graph_lineage.ingest import attempts
-    attempts._PAUSE_SECONDS, add = 0, Batch.add
+    attempts._PAUSE_SECONDS, attempts._STABLE_SECONDS, add = 0, 0, Batch.add
     def add_or_die(batch, events, answers):
         if any(it.job and it.job.name.name == "fatal" for it in events) or "fatal_column" in repr(answers):
             print(file=open({deaths!r}, "a"), flush=True)
@@ -67,8 +67,9 @@ def test_it_is_named_and_set_aside_and_the_rest_go_on(restarted, tmp_path, innoc
     [aside] = json.loads(restarted.cli("set-aside", "list", "--format=json").stdout)
     event = json.loads(restarted.cli("events", "list", "fatal", "--namespace=db", "--format=json").stdout)[0]["id"]
     assert aside["position"] == innocent and f"died 3 times on event {event}" in aside["reason"]
+    assert "once more" not in aside["reason"]
     assert ask.reached(restarted, "a.x", "FORWARD") == {f"{job}.x" for job in jobs}
-    assert len((tmp_path / "deaths").read_text()) == 4 + (innocent > 32)
+    assert len((tmp_path / "deaths").read_text()) == 5 + (innocent > 32)
 
 
 @pytest.mark.slow
@@ -98,9 +99,12 @@ def test_a_writer_that_is_killed_again_and_again_sets_nothing_aside(serve_proces
     assert (server.status()["failedEvents"], len(ask.reached(server, "a.x", "FORWARD"))) == (0, 12)
 
 
-@pytest.mark.parametrize("last", [Attempt(1, 1000), Attempt(1, 5), Attempt(1, 1, 1), Attempt(0, 1, 2)])
-def test_deaths_that_do_not_recur_set_nothing_aside(start_server, monkeypatch, last):
+@pytest.mark.parametrize(
+    "last", [Attempt(1, 1000), Attempt(1, 5), Attempt(1, 1, 1), Attempt(0, 1, 2), Attempt(1, 1, 2)]
+)
+def test_deaths_that_do_not_recur_leave_nothing_aside(start_server, monkeypatch, last):
     monkeypatch.setattr(attempts, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(attempts, "_STABLE_SECONDS", 0)
     first = start_server()
     first.send(ol.write("b", "b", {"x": "a.x"}))
     with recovery.editing(first.service.engine) as notes:
