@@ -20,7 +20,7 @@ from graph_lineage.util.lenient import text
 
 # A call, SQL in a string, or a second statement.
 _MAY_DO_MORE = re.compile(
-    r"\b(?:call|exec|execute|perform)\s|\b(?:dblink\w*|\w+_to_xml\w*)\s*\(|;\s*[^\s;]", re.IGNORECASE
+    r"\b(?:call|exec|execute|perform)\s|\b(?:dblink\w*|[a-z]+_to_xml\w*)\s*\(|;\s*[^\s;]", re.IGNORECASE
 )
 
 

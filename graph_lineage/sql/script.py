@@ -180,8 +180,9 @@ class _Script:
         writes = list(self._writes.of(statement))
         # A table that an INSERT fills is read only if its query names it too.
         reads = self._reads(statement, [write.table for write in writes if write.updates])
+        temporary = any(into.args.get("temporary") for into in statement.find_all(exp.Into))
         for write in writes:
-            self._database.write(write._replace(keeps=step.conditional), reads)
+            self._database.write(write._replace(keeps=step.conditional), reads, temporary=temporary)
 
     def _create(self, step: Create) -> None:
         rows, reads = self._rows(step.query)

@@ -41,6 +41,7 @@ def test_a_reason_that_an_audit_looks_for_is_not_crowded_out():
         ("create view extra as select * from bare", True),
         ("create temp table w as select x from a; alter table w rename to extra", True),
         ("create temp table w (v int); insert into w select x from a", False),
+        ("select x into temp w from a", False),
         ("insert into log select count(x), now() from a", False),
         ("create table w as select x from a; drop table t; alter table w rename to t", False),
     ],
