@@ -74,7 +74,7 @@ def _after_renames(script: Sequence[Command], catalog: Catalog) -> list[Command]
             if name in written:
                 after += read_commands(command.file, f"ALTER TABLE {old} RENAME TO {new}", context)
             else:
-                before += read_commands(command.file, f"CREATE TABLE {old} AS SELECT * FROM {new}", context)
+                before += read_commands(command.file, f"CREATE TEMPORARY TABLE {old} AS SELECT * FROM {new}", context)
     return [*before, *script, *after]
 
 
