@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -33,8 +32,8 @@ def read_target(
     """With `role_prefix=None`, the grants are left out."""
     manifest, catalog, project_dir = read_artifacts(Path(target_dir))
     jobs = job_namespace or os.environ.get("OPENLINEAGE_NAMESPACE") or "dbt"  # As in dbt-ol.
-    inference.log.setLevel(logging.ERROR)  # The snapshot's notes say the same.
-    with closing(inference.SqlInference()) as parser:
+    # The snapshot's notes say what the log would.
+    with closing(inference.SqlInference(quiet=True)) as parser:
         return project_snapshot(manifest, catalog, project_dir, Options(namespace, jobs, role_prefix), parser.analyse)
 
 

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -155,7 +155,9 @@ class Neo4jEngine:
     def close(self) -> None:
         self._closed.set()
         self._readers.close()
-        self._driver.close()
+        # The driver raises this if another thread is still sending. Waiting for it could hang on a frozen Neo4j.
+        with suppress(BufferError):
+            self._driver.close()
 
 
 def _create(session: neo4j.Session, statement: str) -> None:

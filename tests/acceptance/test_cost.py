@@ -88,6 +88,7 @@ def reads_of(make_server):
 @pytest.mark.parametrize("engine", ["neo4j"])
 def test_no_statement_on_a_hot_path_scans(server, neo4j_database, shop_events):
     server.send(shop_events)
+    neo4j_database.refresh_statistics()
     assert scans(neo4j_database, "MATCH (field:Field {unindexed: $name}) RETURN field")
     scanning = {name: found for name in STATEMENTS if (found := scans(neo4j_database, statements.load(name)))}
     excused = {name for name in scanning if any(fnmatch(name, it) for it in MAY_SCAN)} - set(MUST_NOT_SCAN)

@@ -49,6 +49,7 @@ def demo(neo4j_of_the_run, tmp_path_factory):
     neo4j_of_the_run.clear()
     with ThreadedServer(Settings(data_dir=tmp_path_factory.mktemp("browser"), **neo4j_of_the_run.settings)) as server:
         server.send([*demo_events(NOW), *KNOTS, *EVENTS])
+        neo4j_of_the_run.refresh_statistics()
         yield Demo(server, neo4j_of_the_run)
 
 

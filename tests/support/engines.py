@@ -38,6 +38,10 @@ class Database(NamedTuple):
                 pytest.exit(f"tests empty their Neo4j, and {self.uri} holds data that is not theirs")
             self.cypher("CREATE INDEX owned_by_tests FOR (n:OwnedByTests) ON (n.unused)")
 
+    def refresh_statistics(self):
+        """For a test of plans, which would otherwise depend on the graphs of earlier tests."""
+        self.cypher("CALL db.prepareForReplanning()")
+
     def clear(self):
         self.cypher("MATCH (n) DETACH DELETE n")
 
