@@ -38,6 +38,11 @@ class Subject(NamedTuple):
         return cls(kind, redact_text(event[kind]["namespace"]), redact_text(event[kind]["name"]))
 
 
+def drop_event(dataset: Subject) -> Json:
+    facets = {"lifecycleStateChange": {"lifecycleStateChange": "DROP"}}
+    return {"dataset": {"namespace": dataset.namespace, "name": dataset.name, "facets": facets}}
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """Everything that one importer sees in one place. Its events have no `eventTime`, `producer` or `schemaURL` yet."""

@@ -12,7 +12,7 @@ from graph_lineage.importers.dbt.notes import notes_on
 from graph_lineage.importers.dbt.project import Project, Relation, job_name
 from graph_lineage.importers.dbt.queries import dialect_of, query_of
 from graph_lineage.importers.dbt.tags import labels
-from graph_lineage.importers.snapshot import Json, Snapshot, Subject
+from graph_lineage.importers.snapshot import Json, Snapshot, Subject, drop_event
 from graph_lineage.model.facts import PARTIAL_SCHEMA_FACET, WRITER_FACET
 from graph_lineage.model.names import JobName
 
@@ -39,15 +39,10 @@ def snapshot_of(
         IMPORTER,
         JobName(options.namespace, f"{IMPORTER}.{project.manifest.metadata.project_name}"),
         [event for event, _ in pairs] + exposures,
-        _drop,
+        lambda gone: [drop_event(gone)],
         notes_on(project.manifest, relations, columns),
         own_endings={Subject.of(event): [ending] for event, ending in pairs if ending},
     )
-
-
-def _drop(subject: Subject) -> list[Json]:
-    facet = {"lifecycleStateChange": {"lifecycleStateChange": "DROP"}}
-    return [{"dataset": {"namespace": subject.namespace, "name": subject.name, "facets": facet}}]
 
 
 @dataclass(frozen=True)

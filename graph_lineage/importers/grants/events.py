@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from graph_lineage.client import Client
 from graph_lineage.importers.grants.grants import Access, Grants
+from graph_lineage.importers.role_tags import role_tags, role_tags_facet
 from graph_lineage.importers.snapshot import Json, Snapshot, Subject
 from graph_lineage.model.grants import EVERY_FIELD
 from graph_lineage.model.names import DatasetName, JobName
@@ -51,8 +52,8 @@ def snapshot_of(grants: Grants, role_prefix: str, name: str | None, known: list[
         )
 
     def event(dataset: str, roles: Mapping[str, Access]) -> Json:
-        tags = list(_tags(roles, role_prefix)) or [{"key": role_prefix, "value": "none"}]
-        return {"dataset": {"namespace": namespace, "name": dataset, "facets": {"tags": {"tags": tags}}}}
+        tags = role_tags_facet(_tags(roles, role_prefix), role_prefix)
+        return {"dataset": {"namespace": namespace, "name": dataset, "facets": {"tags": tags}}}
 
     def ending(gone: Subject) -> list[Json]:
         """A dropped dataset has no grants, and any event would bring it back."""
@@ -98,7 +99,5 @@ def _by_graph_names(
 
 def _tags(roles: Mapping[str, Access], role_prefix: str) -> Iterator[Json]:
     for role, access in sorted(roles.items()):
-        key = role_prefix + role
-        yield {"key": key, "value": ",".join(sorted(access.privileges))}
-        for column in [EVERY_FIELD] if EVERY_FIELD in access.readable else sorted(access.readable):
-            yield {"key": key, "value": "visible", "field": column}
+        visible = [EVERY_FIELD] if EVERY_FIELD in access.readable else sorted(access.readable)
+        yield from role_tags(role_prefix + role, sorted(access.privileges), visible)

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from graph_lineage.importers.postgres.access import Access, RoleAccess
 from graph_lineage.importers.postgres.catalog import Catalog, Definition, Function, Kind, Relation
-from graph_lineage.importers.snapshot import Json, Snapshot, Subject
+from graph_lineage.importers.role_tags import role_tags, role_tags_facet
+from graph_lineage.importers.snapshot import Json, Snapshot, Subject, drop_event
 from graph_lineage.model.grants import EVERY_FIELD
 from graph_lineage.model.names import JobName
 from graph_lineage.model.secrets import redact_sql, redact_text
@@ -20,7 +21,6 @@ _TYPES = {
     Kind.VIEW: {"datasetType": "VIEW"},
     Kind.MATERIALIZED: {"datasetType": "VIEW", "subType": "MATERIALIZED"},
 }
-_DROP = {"lifecycleStateChange": {"lifecycleStateChange": "DROP"}}
 _IDENTITY = [{"type": "DIRECT", "subtype": "IDENTITY"}]
 
 
@@ -32,7 +32,7 @@ def snapshot_of(catalog: Catalog, namespace: str, role_prefix: str) -> Snapshot:
 def _ending(gone: Subject) -> list[Json]:
     """A job is named after its relation, and listing that with no input ends the job's lineage."""
     named = {"namespace": gone.namespace, "name": gone.name}
-    return [{"dataset": named | {"facets": _DROP}} if gone.kind == "dataset" else {"job": named, "outputs": [named]}]
+    return [drop_event(gone) if gone.kind == "dataset" else {"job": named, "outputs": [named]}]
 
 
 class _Events:
@@ -81,7 +81,7 @@ class _Events:
         facets: Json = {
             "schema": {"fields": fields},
             "datasetType": _TYPES[relation.kind] | ({"subType": "PARTITION"} if relation.is_partition else {}),
-            "tags": {"tags": tags or [{"key": self._role_prefix, "value": "none"}]},
+            "tags": role_tags_facet(tags, self._role_prefix),
             FACET: {"oid": relation.oid, "owner": self._catalog.roles[relation.owner].name},
         }
         if relation.comment:
@@ -89,14 +89,9 @@ class _Events:
         return {"dataset": self._relation(relation) | {"facets": facets}}
 
     def _tags(self, access: RoleAccess) -> Iterator[Json]:
-        key = self._role_prefix + access.role
-        yield {"key": key, "value": ",".join(access.privileges)}
-        if access.columns is None:
-            yield {"key": key, "value": "visible", "field": EVERY_FIELD}
-        for column in access.columns or ():
-            yield {"key": key, "value": "visible", "field": f'"{column}"' if column == EVERY_FIELD else column}
-        if access.row_filtered:
-            yield {"key": f"{key}.rls", "value": "true"}
+        listed = (f'"{column}"' if column == EVERY_FIELD else column for column in access.columns or ())
+        visible = [EVERY_FIELD] if access.columns is None else listed
+        return role_tags(self._role_prefix + access.role, access.privileges, visible, row_filtered=access.row_filtered)
 
     def _job(self, relation: Relation, **facets: Json) -> Json:
         """With the OID, a relation that was dropped and made again counts as changed. Its DROP may have been sent."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graph_lineage.importers.snapshot import Json, Subject
+from graph_lineage.importers.snapshot import Json, Subject, drop_event
 from graph_lineage.importers.sql import migrations
 from graph_lineage.importers.sql.catalog import Catalog, Stored, Table
 from graph_lineage.importers.sql.columns import Columns
@@ -46,9 +46,7 @@ class Found:
 
 def ending(subject: Subject) -> list[Json]:
     """Each job has an ending of its own, in `job_endings`."""
-    facets = {"lifecycleStateChange": {"lifecycleStateChange": "DROP"}}
-    dataset = {"namespace": subject.namespace, "name": subject.name, "facets": facets}
-    return [{"dataset": dataset}] if subject.kind == "dataset" else []
+    return [drop_event(subject)] if subject.kind == "dataset" else []
 
 
 def job_endings(events: Iterable[Json]) -> dict[Subject, list[Json]]:

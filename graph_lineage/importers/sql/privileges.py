@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlglot import Dialect
 
+from graph_lineage.importers.role_tags import role_tags, role_tags_facet
 from graph_lineage.importers.snapshot import Json
 from graph_lineage.importers.sql.catalog import Catalog
 from graph_lineage.importers.sql.commands import Command
@@ -82,7 +83,7 @@ class Privileges:
     def events(self, role_prefix: str) -> Iterator[Json]:
         for table, grants in self._grants.items():
             tags = [tag for _, grant in sorted(grants.items()) for tag in _tags(grant, role_prefix)]
-            facets = {"tags": {"tags": tags or [{"key": role_prefix, "value": "none"}]}}
+            facets = {"tags": role_tags_facet(tags, role_prefix)}
             yield {"dataset": {"namespace": self._graph.namespace, "name": ".".join(table), "facets": facets}}
 
 
@@ -105,9 +106,5 @@ def _revoke(grants: dict[str, Grant], role: str, columns: set[str]) -> None:
 
 
 def _tags(grant: Grant, role_prefix: str) -> Iterator[Json]:
-    key = role_prefix + grant.role
-    yield {"key": key, "value": ",".join(sorted(set(grant.capabilities)))}
-    yield from ({"key": key, "value": "visible", "field": each} for each in grant.visible)
-    yield from ({"key": key, "value": "masked", "field": each} for each in grant.masked)
-    if grant.row_filtered:
-        yield {"key": f"{key}.rls", "value": "true"}
+    key, capabilities = role_prefix + grant.role, sorted(set(grant.capabilities))
+    return role_tags(key, capabilities, grant.visible, grant.masked, row_filtered=grant.row_filtered)
