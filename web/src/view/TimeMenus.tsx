@@ -1,20 +1,27 @@
 import { Clock, GitCompareArrows } from "lucide-react";
 import { Menu, MenuItem } from "../ui/controls";
 import { change, useView } from "./navigation";
-import { before, describeTime, formatTime, fromInput, NOW, PRESETS, type Time, toInput } from "./time";
+import { before, describeTime, formatExactly, fromInput, NOW, PRESETS, type Time, toInput } from "./time";
 
 function TimeInput({ label, name, value, required }: { label: string; name: string; value: string; required?: true }) {
   return (
     <label className="field">
       {label}
-      <input className="input" type="datetime-local" name={name} defaultValue={toInput(value)} required={required} />
+      <input
+        className="input"
+        type="datetime-local"
+        step={1}
+        name={name}
+        defaultValue={toInput(value)}
+        required={required}
+      />
     </label>
   );
 }
 
 function InstantForm({ label, value, onChoose }: { label: string; value: string; onChoose(at: string): void }) {
   return (
-    <form className="menu-form" action={(form) => onChoose(fromInput(String(form.get("at"))))}>
+    <form className="menu-form" action={(form) => onChoose(fromInput(String(form.get("at")), value))}>
       <TimeInput label={label} name="at" value={value} required />
       <button type="submit" className="button">
         Set instant
@@ -26,13 +33,20 @@ function InstantForm({ label, value, onChoose }: { label: string; value: string;
 function WindowForm({ time, onChoose }: { time: Time; onChoose(window: Partial<Time>): void }) {
   function checkOrder({ elements }: HTMLFormElement) {
     const [from, to] = [elements.namedItem("from"), elements.namedItem("to")] as [HTMLInputElement, HTMLInputElement];
-    to.setCustomValidity(to.value && to.value <= from.value ? "The window must end after it starts." : "");
+    to.setCustomValidity(
+      to.value && toInput(to.value) <= toInput(from.value) ? "The window must end after it starts." : "",
+    );
   }
   return (
     <form
       className="menu-form"
       onChange={(event) => checkOrder(event.currentTarget)}
-      action={(form) => onChoose({ from: fromInput(String(form.get("from"))), to: fromInput(String(form.get("to"))) })}
+      action={(form) =>
+        onChoose({
+          from: fromInput(String(form.get("from")), time.from),
+          to: fromInput(String(form.get("to")), time.to),
+        })
+      }
     >
       <TimeInput label="Window from (UTC)" name="from" value={time.from} />
       <TimeInput label="Window until (UTC)" name="to" value={time.to} />
@@ -43,7 +57,7 @@ function WindowForm({ time, onChoose }: { time: Time; onChoose(window: Partial<T
   );
 }
 
-/** Lineage takes a window or an instant, grants only an instant, and runs only a window. */
+/** Sets the one time setting. `only` narrows what the menu offers; it still shows whatever is set. */
 export function TimeMenu({ only }: { only?: "instants" | "windows" }) {
   const view = useView();
   const now = only === "windows" ? "Any time" : "Now";
@@ -91,7 +105,7 @@ export function CompareMenu() {
   const face = (
     <>
       <GitCompareArrows />
-      <span className="clipped">{compare ? `vs ${formatTime(compare)}` : "Compare"}</span>
+      <span className="clipped">{compare ? `vs ${formatExactly(compare)}` : "Compare"}</span>
     </>
   );
   return (

@@ -1,6 +1,7 @@
 import type { AnchorHTMLAttributes, MouseEvent } from "react";
 import type { FieldName, Named } from "../api/types";
 import { createStore, useStore } from "../ui/store";
+import { NOW } from "./time";
 import { parseView, type View, viewUrl } from "./view";
 
 const current = createStore(parseView(location.search));
@@ -10,9 +11,15 @@ export function useView(): View {
   return useStore(current);
 }
 
-/** Goes to a view that has only the given settings. */
+/** The time setting goes along to every page, unless the destination has one of its own. `...NOW` clears it. */
+function timed(view: Partial<View>): Partial<View> {
+  const { last, from, to, at } = current.get();
+  return Object.keys(NOW).some((name) => name in view) ? view : { last, from, to, at, ...view };
+}
+
+/** Goes to a view that has only the given settings, and the time. */
 export function go(view: Partial<View>) {
-  const url = new URL(viewUrl(view), location.href);
+  const url = new URL(viewUrl(timed(view)), location.href);
   if (url.href === location.href) return;
   history.pushState(null, "", url);
   current.set(parseView(location.search));
@@ -25,8 +32,8 @@ export function change(settings: Partial<View>) {
 
 /** A trace from somewhere else keeps how the user is looking, and drops what belonged to the old start. */
 function lens(): Partial<View> {
-  const { direction, depth, indirect, last, from, to, at, compare, role } = current.get();
-  return { direction, depth, indirect, last, from, to, at, compare, role };
+  const { direction, depth, indirect, guess, compare, role } = current.get();
+  return { direction, depth, indirect, guess, compare, role };
 }
 
 export function traceOfField({ dataset, name }: Pick<FieldName, "dataset" | "name">): Partial<View> {
@@ -38,7 +45,7 @@ export function traceOfDataset({ namespace, name }: Named): Partial<View> {
 }
 
 export function pageOfDataset({ namespace, name }: Named): Partial<View> {
-  return { page: "dataset", namespace, dataset: name, at: current.get().at };
+  return { page: "dataset", namespace, dataset: name };
 }
 
 export function pageOfJob({ namespace, name }: Named): Partial<View> {
@@ -46,11 +53,13 @@ export function pageOfJob({ namespace, name }: Named): Partial<View> {
 }
 
 export function Link({ to, onClick, ...rest }: { to: Partial<View> } & AnchorHTMLAttributes<HTMLAnchorElement>) {
+  // The address holds the time setting, so it is drawn again when the view changes.
+  useView();
   function follow(event: MouseEvent<HTMLAnchorElement>) {
     onClick?.(event);
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     go(to);
   }
-  return <a {...rest} href={viewUrl(to)} onClick={follow} />;
+  return <a {...rest} href={viewUrl(timed(to))} onClick={follow} />;
 }

@@ -1,3 +1,4 @@
+import { dateOf, fractionText, normalised, parseInstant } from "./instants";
 import type { View } from "./view";
 
 const MINUTE = 60_000;
@@ -24,47 +25,86 @@ export function before(span: number): string {
   return new Date(Math.floor((Date.now() - span) / MINUTE) * MINUTE).toISOString().replace(".000Z", "Z");
 }
 
+/** For lineage, which takes a window or an instant. */
 export function when({ last, from, to, at }: Time): When {
   const preset = PRESETS.get(last);
-  if (at) return { at };
+  if (at) return { at: normalised(at) };
   if (preset) return { window: { start: before(preset.span) } };
-  return from || to ? { window: { start: from || undefined, end: to || undefined } } : {};
+  return from || to ? { window: { start: normalised(from) || undefined, end: normalised(to) || undefined } } : {};
 }
 
-/** Grants and schemas hold at an instant: for a window, that is its end. */
+/** For state, such as grants and schemas. For a window that is its last instant, as in the server. Undefined for now. */
 export function instant(time: Time): string | undefined {
-  return time.at || time.to || undefined;
+  const { at, window } = when(time);
+  return at ?? (window?.end && normalised(window.end, -1n));
 }
 
-/** Like the API, reads a time without an offset as UTC. */
+/** For what happened, such as runs. For an instant that is everything up to and including it. Undefined for now. */
+export function period(time: Time): When["window"] {
+  const { at, window } = when(time);
+  return at ? { end: normalised(at, 1n) } : window;
+}
+
+/** Why the times in a link cannot be used, if they cannot. */
+export function timeProblem(view: Time & Pick<View, "compare">): string | undefined {
+  for (const name of ["at", "from", "to", "compare"] as const) {
+    if (!view[name] || parseInstant(view[name]) !== undefined) continue;
+    return `The link has ${name}=${view[name].slice(0, 60)}, which is not a time. Write one like 2026-03-02T10:00:00Z.`;
+  }
+  if (view.last && !PRESETS.has(view.last)) {
+    return `The link has last=${view.last.slice(0, 60)}. It must be one of ${[...PRESETS.keys()].join(", ")}.`;
+  }
+  const [from, to] = [parseInstant(view.from), parseInstant(view.to)];
+  return from !== undefined && to !== undefined && to <= from ? "The window must end after it starts." : undefined;
+}
+
 function parse(text: string): Date {
-  return new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text);
+  return new Date(normalised(text));
 }
 
-const DATE_AND_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+const format = (timeStyle: "short" | "medium") =>
+  new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle, timeZone: "UTC" });
+const [TO_THE_MINUTE, TO_THE_SECOND] = [format("short"), format("medium")];
 
+/** With its seconds, unless they are zero. */
 export function formatTime(text: string): string {
-  const date = parse(text);
-  return Number.isNaN(date.getTime()) ? text : DATE_AND_TIME.format(date);
+  const instant = parseInstant(text);
+  if (instant === undefined) return text;
+  const date = dateOf(instant);
+  return (date.getUTCSeconds() ? TO_THE_SECOND : TO_THE_MINUTE).format(date);
+}
+
+/** For settings, where two instants that give different answers must not share a label. */
+export function formatExactly(text: string): string {
+  const instant = parseInstant(text);
+  if (instant === undefined || !fractionText(instant)) return formatTime(text);
+  return TO_THE_SECOND.format(dateOf(instant)) + fractionText(instant);
+}
+
+/** The server's messages spell times for programs. A time inside a name, such as a partition's, is left alone. */
+export function withReadableTimes(message: string): string {
+  const time = /(?<=^|[\s(])\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)(?=$|[.,;:)]?(?:\s|$))/g;
+  return message.replace(time, (text) => `${formatTime(text)} UTC`);
 }
 
 /** The value of a `datetime-local` input. The explorer shows every time in UTC. */
 export function toInput(text: string): string {
-  const date = parse(text);
-  return Number.isNaN(date.getTime()) ? "" : date.toISOString().slice(0, 16);
+  const instant = parseInstant(text);
+  return instant === undefined ? "" : dateOf(instant).toISOString().slice(0, 19);
 }
 
-export function fromInput(value: string): string {
-  return value && `${value}:00Z`;
+/** An input holds whole seconds, so one that was not edited gives back the exact time that it `showed`. */
+export function fromInput(value: string, showed = ""): string {
+  return value && toInput(value) === toInput(showed) ? showed : normalised(value);
 }
 
 export function describeTime({ last, from, to, at }: Time): string {
   const preset = PRESETS.get(last);
-  if (at) return `At ${formatTime(at)}`;
+  if (at) return `At ${formatExactly(at)}`;
   if (preset) return preset.label;
-  if (from && to) return `${formatTime(from)} – ${formatTime(to)}`;
-  if (from) return `Since ${formatTime(from)}`;
-  return to ? `Before ${formatTime(to)}` : "Now";
+  if (from && to) return `${formatExactly(from)} – ${formatExactly(to)}`;
+  if (from) return `Since ${formatExactly(from)}`;
+  return to ? `Before ${formatExactly(to)}` : "Now";
 }
 
 export function formatAge(text: string): string {

@@ -18,13 +18,15 @@ const DEFAULTS = {
   /** Hops from the start; 0 means all. */
   depth: 2,
   indirect: true,
+  /** Whether to cross writes without column lineage, to the columns of the same name. */
+  guess: false,
   limit: FIRST_LIMIT,
   /** Time is one of: a preset (`last`), a window (`from`, `to`), an instant (`at`), or none of them for now. */
   last: "",
   from: "",
   to: "",
   at: "",
-  /** The earlier instant of a comparison. */
+  /** The instant that the time on screen is compared with. */
   compare: "",
   role: [] as string[],
   /** Cards whose next hop is loaded, as `upstream:ID` or `downstream:ID`. */
