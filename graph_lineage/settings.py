@@ -45,6 +45,11 @@ class Settings:
 
     sensitive_tags: tuple[str, ...] = ("pii",)
 
+    alert_hosts: tuple[str, ...] = ()
+    alert_interval: float = 10.0
+    alert_lateness: int = 3600
+    public_url: str | None = None
+
     max_event_bytes: int = 32 * MEGABYTE
     max_batch_bytes: int = 128 * MEGABYTE
     max_body_memory: int = 160 * MEGABYTE

@@ -31,6 +31,19 @@ def _sensitive_tags(_context: click.Context, _parameter: click.Parameter, given:
     return tags
 
 
+def _alert_hosts(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    hosts = tuple(host for each in given for part in each.lower().split(",") if (host := part.strip()))
+    if not all(re.fullmatch(r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", it) for it in hosts):
+        raise click.BadParameter("write each as HOST, HOST:PORT or *.DOMAIN, in ASCII, with no scheme or path")
+    return hosts
+
+
+def _public_url(_context: click.Context, _parameter: click.Parameter, given: str | None) -> str | None:
+    if given and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%/-]*)?", given, re.ASCII):
+        raise click.BadParameter("write it like https://lineage.example.com, with no password, query or fragment")
+    return given.rstrip("/") if given else None
+
+
 data_dir_option = option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
@@ -101,6 +114,32 @@ sensitive_tags_option = option(
     default=_DEFAULTS.sensitive_tags,
     callback=_sensitive_tags,
     help="Tags that make a field protected in an audit.",
+)
+
+ALERTS = (
+    option(
+        "--alert-hosts",
+        metavar="HOST[:PORT],...",
+        multiple=True,
+        callback=_alert_hosts,
+        help="The only hosts that alerts may be sent to.  [default: none]",
+    ),
+    option(
+        "--alert-interval",
+        type=click.FloatRange(0.05, 3600),
+        default=_DEFAULTS.alert_interval,
+        help="Least seconds between two searches for changes to alert on.",
+    ),
+    option(
+        "--alert-lateness",
+        type=click.IntRange(1, 86_400),
+        metavar="SECONDS",
+        default=_DEFAULTS.alert_lateness,
+        help="A change that arrives later than this after its time is history, and sends no alert.",
+    ),
+    option(
+        "--public-url", metavar="URL", callback=_public_url, help="Where people open the explorer, for links in alerts."
+    ),
 )
 
 LIMITS = (
