@@ -19,7 +19,7 @@ import { KeyDialog } from "./KeyDialog";
 import { Search } from "./Search";
 import { Brand, TopBar } from "./TopBar";
 
-const PAGES: Record<PageName, () => ReactNode> = {
+const PAGES: Partial<Record<PageName, () => ReactNode>> = {
   home: HomePage,
   trace: TracePage,
   datasets: DatasetsPage,
@@ -66,7 +66,7 @@ function StaleBanner() {
 
 export function App() {
   const { page } = useView();
-  const Content = PAGES[page];
+  const Content = PAGES[page] ?? HomePage;
   return (
     <>
       <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>

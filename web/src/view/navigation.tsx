@@ -30,6 +30,14 @@ export function change(settings: Partial<View>) {
   go({ ...current.get(), ...settings });
 }
 
+/** Like `change`, but without a step for Back: for what is typed a letter at a time. */
+export function replace(settings: Partial<View>) {
+  const url = viewUrl({ ...current.get(), ...settings });
+  if (url === viewUrl(current.get())) return;
+  history.replaceState(null, "", url);
+  current.set(parseView(location.search));
+}
+
 /** A trace from somewhere else keeps how the user is looking, and drops what belonged to the old start. */
 function lens(): Partial<View> {
   const { direction, depth, indirect, guess, compare, role } = current.get();
@@ -50,6 +58,20 @@ export function pageOfDataset({ namespace, name }: Named): Partial<View> {
 
 export function pageOfJob({ namespace, name }: Named): Partial<View> {
   return { page: "job", namespace, job: name };
+}
+
+/** The job tells apart runs that share an id. */
+export function pageOfRun({ id, job }: { id: string; job?: Named | null }): Partial<View> {
+  return { page: "run", run: id, namespace: job?.namespace, job: job?.name };
+}
+
+export function pageOfTimeline({ namespace, name }: Named): Partial<View> {
+  return { page: "timeline", namespace, dataset: name };
+}
+
+/** "What changed upstream?" of a dataset, or of one of its columns. */
+export function pageOfCauses({ namespace, name }: Named, field = ""): Partial<View> {
+  return { page: "causes", namespace, dataset: name, field };
 }
 
 export function Link({ to, onClick, ...rest }: { to: Partial<View> } & AnchorHTMLAttributes<HTMLAnchorElement>) {

@@ -1,6 +1,22 @@
 /** Everything that decides what is on screen, and its spelling in the query string. */
 
-const PAGES = ["home", "trace", "datasets", "dataset", "roles", "exposures", "sources", "jobs", "job", "runs"] as const;
+const PAGES = [
+  "home",
+  "trace",
+  "datasets",
+  "dataset",
+  "roles",
+  "exposures",
+  "sources",
+  "jobs",
+  "job",
+  "runs",
+  "run",
+  "coverage",
+  "changes",
+  "timeline",
+  "causes",
+] as const;
 export type PageName = (typeof PAGES)[number];
 export type Direction = "both" | "upstream" | "downstream";
 
@@ -13,6 +29,9 @@ const DEFAULTS = {
   dataset: "",
   field: "",
   job: "",
+  run: "",
+  /** The alias of a source in `namespace`. */
+  source: "",
   level: "field" as "field" | "dataset",
   direction: "both" as Direction,
   /** Hops from the start; 0 means all. */
@@ -41,6 +60,10 @@ const DEFAULTS = {
   panel: "",
   state: "",
   subject: "",
+  /** A group of kinds of change. */
+  kind: "",
+  /** The text filter of the page's list. */
+  q: "",
 };
 
 export type View = typeof DEFAULTS;
