@@ -45,6 +45,11 @@ class BlindSpot:
         return Field(session=self.session, view=self.spot.field, as_of=self.as_of) if self.spot.field else None
 
     @resolver()
+    def sources(self) -> list[Dataset]:
+        """The datasets whose data may reach `dataset` unseen here. Empty where none is known."""
+        return [Dataset(session=self.session, view=view, as_of=self.as_of) for view in self.spot.sources]
+
+    @resolver()
     def job(self) -> Job | None:
         """The job that it concerns, if any."""
         return Job.of(self.session, self.spot.job)

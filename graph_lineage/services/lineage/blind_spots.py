@@ -48,6 +48,8 @@ class BlindSpot(NamedTuple):
     field: FieldView | None = None
     job: str = ""
     """Its id. Empty where no job is to blame, or a dataset's own definition is."""
+    sources: tuple[DatasetView, ...] = ()
+    """Where the data that it hides may come from, as far as that is known."""
 
 
 def blind_spots(session: ReadSession, walker: Walker, *, skipping: Collection[FieldView] = ()) -> list[BlindSpot]:
@@ -102,7 +104,12 @@ def spots_of_gaps(session: ReadSession, gaps: Iterable[Gap]) -> Iterator[BlindSp
         left_out = {gap.left_out if gap.cause is Cause.FIELDS_LEFT_OUT else None for gap in group}
         fields = (left_out.pop() if len(left_out) == 1 else None) or ()
         field = next(iter(fields)) if len(fields) == 1 else None
-        yield BlindSpot(kind, output, gap_message(writer_name(session, job, output), group), field, job)
+        message = gap_message(writer_name(session, job, output), group)
+        yield BlindSpot(kind, output, message, field, job, _by_name(gap.source for gap in group))
+
+
+def _by_name(views: Iterable[DatasetView | None]) -> tuple[DatasetView, ...]:
+    return tuple(sorted({view for view in views if view}, key=lambda view: view.name))
 
 
 def approximate_writes(session: ReadSession, mappings: list[StoredMapping]) -> Iterator[BlindSpot]:
@@ -156,11 +163,12 @@ def dead_ends(
     for near, output, failures in failed:
         for job, count in failures.items():
             message = failure_message(writer_name(session, job, output), output, count)
-            yield near, BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, output, message, job=job)
+            read = () if backward else (near,)
+            yield near, BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, output, message, job=job, sources=read)
     for near, (mapping, output, sources) in silent_outputs(session, views, when, backward=backward):
         kind = BlindSpotKind.SQL_NOT_READ if mapping.unread else BlindSpotKind.NO_COLUMN_LINEAGE
         message = silence_message(writer_name(session, mapping.job, output), output, sources, mapping.unread)
-        yield near, BlindSpot(kind, output, message, job=mapping.job)
+        yield near, BlindSpot(kind, output, message, job=mapping.job, sources=_by_name(sources))
     if backward:
         counting = writes(session, views, when)
         views = [view for view in views if not any(counting[view])]
@@ -168,7 +176,8 @@ def dead_ends(
     for view in views:
         for unwritten, written in pairs[view]:
             if view is (unwritten if backward else written):
-                yield view, BlindSpot(BlindSpotKind.LIKELY_ALIAS, unwritten, alias_message(unwritten, written))
+                message = alias_message(unwritten, written)
+                yield view, BlindSpot(BlindSpotKind.LIKELY_ALIAS, unwritten, message, sources=(written,))
 
 
 def in_order(spots: Iterable[BlindSpot]) -> list[BlindSpot]:
@@ -176,7 +185,9 @@ def in_order(spots: Iterable[BlindSpot]) -> list[BlindSpot]:
     alike: defaultdict[tuple[int, DatasetView, FieldView | None], dict[str, BlindSpot]] = defaultdict(dict)
     kinds = list(BlindSpotKind)
     for spot in sorted(spots, key=lambda it: (it.message, it.job), reverse=True):
-        alike[kinds.index(spot.kind), spot.dataset, spot.field][spot.job] = spot
+        by_job = alike[kinds.index(spot.kind), spot.dataset, spot.field]
+        same = by_job.get(spot.job)
+        by_job[spot.job] = spot._replace(sources=_by_name((*same.sources, *spot.sources))) if same else spot
     found = []
     for key in sorted(alike, key=lambda it: (it[0], it[1].name, it[2].name if it[2] else "")):
         group = sorted(alike[key].values(), key=lambda it: (it.message, it.job))

@@ -1,39 +1,48 @@
-"""How a field's lineage differs between two times.
+"""How the lineage of a field or of a dataset differs between two times.
 
 The two traces only choose which edges to compare. Each is then looked up at both times, so an edge that merely lies
 past the depth or off the path at one of them is no difference.
 """
 
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.dataset import FieldView
+from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import When
 from graph_lineage.services.lineage.blind_spots import BlindSpot, in_order
-from graph_lineage.services.lineage.diff_sides import Side
-from graph_lineage.services.lineage.edges import Edge
+from graph_lineage.services.lineage.dataset_edges import DatasetHops, dataset_edges_of
+from graph_lineage.services.lineage.diff_sides import DatasetSide, FieldSide, Hops, Node, Side
+from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.parallel_edges import bundled
 from graph_lineage.services.lineage.traversal import Reach, Truncation
 
 _WORST_FIRST = (Truncation.TIMEOUT, Truncation.LIMIT, Truncation.DEPTH)
 
+AnyEdge = TypeVar("AnyEdge", bound=Edge | DatasetHops)
 
-class Bundle(NamedTuple):
+
+class Bundle(NamedTuple, Generic[AnyEdge]):
     """One edge of the answer."""
 
-    edges: list[Edge]
+    edges: list[AnyEdge]
     """The equal edges of its jobs, the latest first."""
     when: When
 
 
-class Diff(NamedTuple):
-    added: list[Bundle]
-    removed: list[Bundle]
-    changed: list[Bundle]
-    changed_from: list[Bundle]
+@dataclass(frozen=True)
+class Diff(Generic[Node, AnyEdge]):
+    added: list[Bundle[AnyEdge]]
+    removed: list[Bundle[AnyEdge]]
+    changed: list[Bundle[AnyEdge]]
+    changed_from: list[Bundle[AnyEdge]]
+    unchanged: list[Bundle[AnyEdge]]
+    depths: dict[Node, int]
+    """The nodes of both traces, nearest first."""
+    has_more: set[Node]
     truncated: Truncation | None
     blind_spots: Callable[[], list[BlindSpot]]
     """Those of both sides, worked out when first asked for."""
@@ -41,39 +50,66 @@ class Diff(NamedTuple):
 
 def diff_lineage(
     session: ReadSession, start: FieldView, reach: Reach, before: When, after: When, *, indirect: bool = True
-) -> Diff:
-    earlier, later = (Side(session, start, reach, when, indirect=indirect) for when in (before, after))
-    traced = (earlier.explored.links, later.explored.links)
-    old, new = ({_key(edge): edge for edge in side.edges_like(*traced)} for side in (earlier, later))
-    differing = [edge for key, edge in new.items() if key in old and _meaning(old[key]) != _meaning(edge)]
-    changed = _bundles(differing, lambda edge: (edge.meaning, old[_key(edge)].meaning))
-    cuts = (earlier.explored.truncated, later.explored.truncated)
+) -> Diff[FieldView, Edge]:
+    earlier, later = (FieldSide(session, start, reach, when, indirect=indirect) for when in (before, after))
+    return _diff(earlier, later, edges_of, _transformations)
+
+
+def diff_dataset_lineage(
+    session: ReadSession, start: DatasetView, reach: Reach, before: When, after: When
+) -> Diff[DatasetView, DatasetHops]:
+    """An edge between datasets says only that one feeds the other, so none counts as changed."""
+    earlier, later = (DatasetSide(session, start, reach, when) for when in (before, after))
+    return _diff(earlier, later, dataset_edges_of, attrgetter("meaning"))
+
+
+def _diff(
+    earlier: Side[Node],
+    later: Side[Node],
+    edges: Callable[[Hops], list[AnyEdge]],
+    compared: Callable[[AnyEdge], Hashable],
+) -> Diff[Node, AnyEdge]:
+    sides = (earlier.explored, later.explored)
+    traced = [each.links for each in sides]
+    old, new = ({_key(edge): edge for edge in edges(side.hops_like(*traced))} for side in (earlier, later))
+    differing = [edge for key, edge in new.items() if key in old and compared(old[key]) != compared(edge)]
+    added, changed = _only_in(new, old), _bundles(differing, lambda edge: (edge.meaning, old[_key(edge)].meaning))
+    listed = {_key(edge) for each in (*added, *changed) for edge in each}
+    depths: dict[Node, int] = {}
+    for node, depth in sorted((it for each in sides for it in each.depths.items()), key=lambda it: it[1]):
+        depths.setdefault(node, depth)
+    cuts = [each.truncated for each in sides]
     return Diff(
-        _dated(later, _only_in(new, old)),
+        _dated(later, added),
         _dated(earlier, _only_in(old, new)),
         _dated(later, changed),
         _dated(earlier, ([old[_key(edge)] for edge in each] for each in changed)),
+        _dated(later, _bundles([edge for key, edge in new.items() if key not in listed])),
+        depths,
+        earlier.explored.has_more | later.explored.has_more,
         next((cut for cut in _WORST_FIRST if cut in cuts), None),
         cache(lambda: [] if Truncation.TIMEOUT in cuts else in_order(earlier.blind_spots() + later.blind_spots())),
     )
 
 
-def _key(edge: Edge) -> Hashable:
+def _key(edge: Edge | DatasetHops) -> Hashable:
     return edge.source, edge.target, edge.job
 
 
-def _meaning(edge: Edge) -> Hashable:
-    return edge.source, edge.target, frozenset(edge.transformations), edge.direct, edge.whole_dataset
+def _transformations(edge: Edge) -> Hashable:
+    return frozenset(edge.transformations), edge.direct, edge.whole_dataset
 
 
-def _only_in(ours: dict[Hashable, Edge], theirs: dict[Hashable, Edge]) -> list[list[Edge]]:
+def _only_in(ours: dict[Hashable, AnyEdge], theirs: dict[Hashable, AnyEdge]) -> list[list[AnyEdge]]:
     """An edge that many jobs give is one edge, which the other side has if it has it through any of them."""
     return [each for each in _bundles([*(ours | theirs).values()]) if theirs.keys().isdisjoint(map(_key, each))]
 
 
-def _bundles(edges: list[Edge], meaning: Callable[[Edge], Hashable] = attrgetter("meaning")) -> list[list[Edge]]:
+def _bundles(
+    edges: list[AnyEdge], meaning: Callable[[AnyEdge], Hashable] = attrgetter("meaning")
+) -> list[list[AnyEdge]]:
     return bundled(edges, attrgetter("mappings"), meaning, None).edges
 
 
-def _dated(side: Side, bundles: Iterable[list[Edge]]) -> list[Bundle]:
-    return [Bundle(each, side.time_of(each)) for each in bundles]
+def _dated(side: Side[Node], bundles: Iterable[list[AnyEdge]]) -> list[Bundle[AnyEdge]]:
+    return [Bundle(each, side.time_of(it for edge in each for it in edge.mappings)) for each in bundles]

@@ -7,14 +7,21 @@ import pytest
 
 from graph_lineage.settings import Settings
 from tests.services.access.asking import EDGE, label
-from tests.support.events import define, field_ref, run_event, source, time, window, write
+from tests.support.events import dataset_ref, define, field_ref, run_event, source, time, window, write
 from tests.support.servers import ThreadedServer
 
 LISTS = ("added", "removed", "changed", "changedFrom")
 QUERY = f"""
 query($field: FieldRef!, $before: When!, $after: When, $direction: Direction! = BACKWARD, $depth: Int) {{
   lineageDiff(field: $field, before: $before, after: $after, direction: $direction, depth: $depth) {{
-    truncated {" ".join(f"{name} {{ ...E job {{ name }} jobCount }}" for name in LISTS)} }} }}{EDGE}"""
+    truncated {" ".join(f"{name} {{ ...E job {{ name }} jobCount }}" for name in (*LISTS, "unchanged"))}
+    nodes {{ field {{ name dataset {{ namespace name }} }} }} }} }}{EDGE}"""
+DATASET_LISTS = ("added", "removed", "unchanged")
+DATASET_QUERY = f"""
+query($dataset: DatasetRef!, $before: When!, $after: When, $direction: Direction!, $depth: Int) {{
+  datasetLineageDiff(dataset: $dataset, before: $before, after: $after, direction: $direction, depth: $depth) {{
+    {" ".join(f"{name} {{ source {{ name }} target {{ name }} job {{ name }} }}" for name in DATASET_LISTS)}
+    nodes {{ dataset {{ name }} }} }} }}"""
 LIMIT, HOURS = 12, 12
 
 
@@ -39,6 +46,19 @@ def diff(server, *arguments, **more):
     answer = ask(server, *arguments, **more)
     edges = {name: sorted(f"{label(it['source'])}>{label(it['target'])}" for it in answer[name]) for name in LISTS}
     return {name: each for name, each in edges.items() if each}
+
+
+def dataset_diff(server, field, before, after, **reach):
+    """Of the field's table, with its nodes. Each table is named by its one field, `x`."""
+    times = {"before": when(before), "after": when(after)}
+    answer = server.query(DATASET_QUERY, dataset=dataset_ref(field[:-2]), **times, **reach)["datasetLineageDiff"]
+    edges = {
+        name: sorted(
+            (f"{it['source']['name']}.x", f"{it['target']['name']}.x", it["job"]["name"]) for it in answer[name]
+        )
+        for name in DATASET_LISTS
+    }
+    return edges, sorted(f"{it['dataset']['name']}.x" for it in answer["nodes"])
 
 
 class Write(NamedTuple):
@@ -114,6 +134,13 @@ def test_a_diff_is_that_of_all_edges_within_reach_of_either_side(shared):
             }
             ends = naive_reach(old, start, **reach) | naive_reach(new, start, **reach)
             assert found == naive_diff(old, new, ends), (start, sides, reach)
+            kept = {key for key in old.keys() & new.keys() if key[:2] in ends}
+            same = [(label(it["source"]), label(it["target"]), it["job"]["name"]) for it in answer["unchanged"]]
+            assert sorted(same) == sorted(kept - set(found["changed"]))
+            nodes = sorted({start, *(end for each in ends for end in each)})
+            assert sorted(label(it["field"]) for it in answer["nodes"]) == nodes
+            between_tables = {"added": found["added"], "removed": found["removed"], "unchanged": sorted(kept)}
+            assert dataset_diff(shared, start, *sides, **reach) == (between_tables, nodes)
             whole = naive_reach(old, start, reach["direction"], None) | naive_reach(
                 new, start, reach["direction"], None
             )
