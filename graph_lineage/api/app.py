@@ -3,6 +3,7 @@
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
@@ -19,6 +20,7 @@ from graph_lineage.api.routes import webhook
 from graph_lineage.model.errors import UNEXPECTED, LineageError
 from graph_lineage.server.service import Service
 
+_COMPRESSED_FROM = 8 * 1024
 _REFUSALS = (LineageError, HTTPException, ClientDisconnect)
 
 
@@ -28,7 +30,11 @@ def create_app(service: Service) -> Starlette:
     tables = sorted(gather(routes, "routes"), key=lambda table: table is not webhook.routes)
     app = Starlette(
         routes=routes_for(service.settings.role, [route for table in tables for route in table]),
-        middleware=[Middleware(BodyBudgetMiddleware, BodyBudget(service.settings))],
+        middleware=[
+            Middleware(BodyBudgetMiddleware, BodyBudget(service.settings)),
+            # The fastest level already takes nine tenths off a trace.
+            Middleware(GZipMiddleware, minimum_size=_COMPRESSED_FROM, compresslevel=1),
+        ],
         exception_handlers={**dict.fromkeys(_REFUSALS, _refuse), Exception: _report_fault},
     )
     app.state.service = service

@@ -97,7 +97,11 @@ def json_response(content: Any, status: int = 200, headers: dict[str, str] | Non
     return Response(orjson.dumps(content), status, headers, "application/json")
 
 
+def status_of(error: Exception) -> int:
+    return _STATUS.get(error.code, 500) if isinstance(error, LineageError) else 500
+
+
 def error_response(error: LineageError) -> Response:
     """One line, since producers log no more than that."""
-    status = _STATUS.get(error.code, 500)
+    status = status_of(error)
     return json_response({"error": str(error)}, status, RETRY_AFTER if status == 503 else None)

@@ -5,7 +5,9 @@ import time
 from collections.abc import Sequence
 from http import HTTPMethod
 
+import orjson
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -25,6 +27,9 @@ class RequestLog:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         began, status, route, body = time.perf_counter(), 500, self._route(scope), bytearray()
+
+        if route == "/graphql" and scope["method"] == "GET":
+            body.extend(orjson.dumps(dict(QueryParams(scope["query_string"]))))
 
         async def noting_body() -> Message:
             message = await receive()

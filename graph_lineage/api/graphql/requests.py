@@ -7,6 +7,8 @@ import orjson
 import strawberry
 from graphql import GraphQLError
 from strawberry.exceptions import StrawberryGraphQLError
+from strawberry.schema.exceptions import InvalidOperationTypeError
+from strawberry.types.graphql import OperationType
 
 from graph_lineage.api.auth.scopes import Forbidden
 from graph_lineage.api.graphql.context import Context, Root
@@ -23,16 +25,30 @@ _TRIES = 3
 _garbage = RequestGarbage()
 
 
-def answer_request(body: bytes, context: Context, schema: strawberry.Schema = schema) -> tuple[int, bytes]:
-    """The HTTP status and body. Raises TooHeavy if `context` is light and the query is not."""
+def answer_request(
+    body: bytes,
+    context: Context,
+    schema: strawberry.Schema = schema,
+    *,
+    read_only: bool = False,
+    strict_status: bool = False,
+) -> tuple[int, bytes]:
+    """The HTTP status and body. Raises TooHeavy if `context` is light and the query is not.
+
+    `strict_status`: a request that never ran gets 400, as application/graphql-response+json asks.
+    """
     _garbage.add(len(body))
     try:
         query, variables, operation = _parts(parse_json(body))
     except LineageError as error:
         return 400, refusal(error)
+    allowed = [OperationType.QUERY] if read_only else None
     for tries_left in reversed(range(_TRIES)):
-        with context.opened:
-            result = schema.execute_sync(query, variables, context, Root(context=context), operation)
+        try:
+            with context.opened:
+                result = schema.execute_sync(query, variables, context, Root(context=context), operation, allowed)
+        except InvalidOperationTypeError:
+            return 405, refusal(BadInput("a mutation must be sent with POST"))
         errors = result.errors or []
         causes = [_cause(error) for error in errors]
         if not tries_left or not any(isinstance(cause, GraphChanged) for cause in causes):
@@ -49,7 +65,8 @@ def answer_request(body: bytes, context: Context, schema: strawberry.Schema = sc
         answer["errors"] = [error.formatted | each for error, each in zip(errors, shown, strict=True)]
     if extensions := (result.extensions or {}) | ({"stale": True} if context.stale else {}):
         answer["extensions"] = extensions
-    return 403 if not ran and isinstance(causes[0], Forbidden) else 200, orjson.dumps(answer)
+    refused = 403 if causes and isinstance(causes[0], Forbidden) else 400 if strict_status else 200
+    return 200 if ran else refused, orjson.dumps(answer)
 
 
 def refusal(error: Exception) -> bytes:

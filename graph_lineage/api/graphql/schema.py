@@ -13,21 +13,17 @@ from graph_lineage.api.graphql import roots
 from graph_lineage.api.graphql.batching import BatchLoading
 from graph_lineage.api.graphql.executor import Executor
 from graph_lineage.api.graphql.guards import Guards
-from graph_lineage.model.errors import BadInput
-from graph_lineage.model.time import parse_instant, to_datetime
-
-
-def _parse_time(value: object) -> datetime:
-    if not isinstance(value, str):
-        raise BadInput("a time must be a string, like 2026-03-02T10:00:00Z")
-    return to_datetime(parse_instant(value))
-
+from graph_lineage.api.times import asked_instant
+from graph_lineage.model.time import to_datetime
 
 _DATE_TIME = strawberry.scalar(
     name="DateTime",
-    description="A time in RFC 3339. As input, also a bare date or a time without an offset, which is read as UTC.",
+    description=(
+        "A time in RFC 3339. As input, also milliseconds since 1970, "
+        "and a bare date or a time without an offset, which is read as UTC."
+    ),
     serialize=lambda moment: moment.isoformat().replace("+00:00", "Z"),
-    parse_value=_parse_time,
+    parse_value=lambda value: to_datetime(asked_instant(value)),
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from starlette.requests import Request
@@ -10,15 +10,17 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from graph_lineage.api.dispatch import Work
-from graph_lineage.api.export import impact, matrix
+from graph_lineage.api.export import edges, impact, matrix
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.http import dispatcher_of, in_query_thread
 from graph_lineage.api.streaming import WorkedOutResponse
+from graph_lineage.api.times import asked_instant
 from graph_lineage.model.errors import BadInput, NotFound
-from graph_lineage.model.time import DAWN, FOREVER, At, When, Window, parse_instant
+from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
 from graph_lineage.services.access.impact import impact_of
 from graph_lineage.services.access.matrix import Matrix
 from graph_lineage.services.lineage.lookup import require_dataset, require_field
+from graph_lineage.services.lineage.namespace_edges import NamespaceEdges
 from graph_lineage.services.lineage.notices import STALE
 from graph_lineage.util.staleness import STALE_HEADER
 
@@ -27,27 +29,28 @@ _STALE = b"stale"
 _FILES = {
     "table": ("text/plain", "txt"),
     "json": ("application/json", "json"),
+    "ndjson": ("application/x-ndjson", "ndjson"),
     "csv": ("text/csv", "csv"),
     "mermaid": ("text/plain", "mmd"),
     "dot": ("text/vnd.graphviz; charset=utf-8", "dot"),
 }
 
-Instant = Annotated[int, BeforeValidator(parse_instant)]
+Instant = Annotated[int, BeforeValidator(asked_instant)]
 
 
-class _MatrixQuestion(BaseModel):
+class _Question(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     namespace: str
-    dataset: str = ""
     at: Instant = FOREVER
     format: str = "json"
 
 
-class _ImpactQuestion(_MatrixQuestion):
-    dataset: str = Field(min_length=1)
-    field: str = ""
-    depth: int | None = None
+class _MatrixQuestion(_Question):
+    dataset: str = ""
+
+
+class _LineageQuestion(_Question):
     since: Instant = DAWN
     until: Instant = FOREVER
     indirect: bool = True
@@ -61,7 +64,17 @@ class _ImpactQuestion(_MatrixQuestion):
         return Window(self.since, self.until)
 
 
-Question = TypeVar("Question", bound=_MatrixQuestion)
+class _ImpactQuestion(_LineageQuestion):
+    dataset: str = Field(min_length=1)
+    field: str = ""
+    depth: int | None = None
+
+
+class _EdgesQuestion(_LineageQuestion):
+    level: Literal["field", "dataset"] = "field"
+
+
+Question = TypeVar("Question", bound=_Question)
 
 
 async def export_impact(request: Request) -> Response:
@@ -72,6 +85,18 @@ async def export_impact(request: Request) -> Response:
 async def export_matrix(request: Request) -> Response:
     asked = _question(request, _MatrixQuestion)
     return await _streamed(request, "matrix", partial(_matrix, asked), matrix.FORMATS, asked.format)
+
+
+async def export_edges(request: Request) -> Response:
+    asked = _question(request, _EdgesQuestion)
+    return await _streamed(request, "edges", partial(_edges, asked, asked.when), edges.FORMATS, asked.format)
+
+
+def _edges(asked: _EdgesQuestion, when: When, context: Context) -> Iterator[str]:
+    found = NamespaceEdges(context.session, context.service.naming.dataset(asked.namespace, "").namespace, when)
+    if asked.level == "dataset":
+        return edges.FORMATS[asked.format](edges.DATASET_COLUMNS, edges.rows(found.of_datasets()))
+    return edges.FORMATS[asked.format](edges.FIELD_COLUMNS, edges.rows(found.of_fields(indirect=asked.indirect)))
 
 
 def _impact(asked: _ImpactQuestion, when: When, context: Context) -> Iterator[str]:
@@ -128,4 +153,8 @@ def _next_chunk(pieces: Iterator[str]) -> bytes:
     return "".join(taken).encode()
 
 
-routes = [Route("/api/v1/export/impact", export_impact), Route("/api/v1/export/matrix", export_matrix)]
+routes = [
+    Route("/api/v1/export/edges", export_edges),
+    Route("/api/v1/export/impact", export_impact),
+    Route("/api/v1/export/matrix", export_matrix),
+]
