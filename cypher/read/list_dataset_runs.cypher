@@ -1,13 +1,14 @@
 // A page of the runs that read or wrote one dataset, under any of its names, newest first.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {lineageId: id})
-MATCH (dataset)<-[:READ_FROM|WROTE_TO]-(run:Run)
-WHERE ($job = '' OR run.job = $job)
-  AND run.startedAt <= $cursorTime AND run.startedAt < $before
+MATCH (dataset)<-[link:READ_FROM|WROTE_TO]-(run:Run)
+WHERE run.startedAt <= $cursorTime AND run.startedAt < $before
   AND CASE WHEN (run.startedAt < $cursorTime OR run.lineageId < $cursorId)
             AND (run.endedAt >= $after OR run.state = 'OPEN')
+            AND ($anyJob OR run.job IN $jobs) AND (NOT $wrote OR type(link) = 'WROTE_TO')
             AND ($state = '' OR run.state = $state OR ($state = 'RUNNING' AND run.state = 'OPEN'))
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
+            AND ($idPart = '' OR toLower(run.runId) CONTAINS $idPart)
            THEN true ELSE false END
 WITH DISTINCT run
 RETURN run.lineageId

@@ -6,6 +6,7 @@ WHERE run.job = $job
             AND (run.endedAt >= $after OR run.state = 'OPEN')
             AND ($state = '' OR run.state = $state OR ($state = 'RUNNING' AND run.state = 'OPEN'))
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
+            AND ($idPart = '' OR toLower(run.runId) CONTAINS $idPart)
            THEN true ELSE false END
 RETURN run.lineageId
 ORDER BY run.job DESC, run.startedAt DESC, run.lineageId DESC LIMIT $first

@@ -3,8 +3,10 @@ MATCH (run:Run)
 WHERE run.startedAt <= $cursorTime AND run.startedAt < $before
   AND CASE WHEN (run.startedAt < $cursorTime OR run.lineageId < $cursorId)
             AND (run.endedAt >= $after OR run.state = 'OPEN')
+            AND ($anyJob OR run.job IN $jobs)
             AND ($state = '' OR run.state = $state OR ($state = 'RUNNING' AND run.state = 'OPEN'))
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
+            AND ($idPart = '' OR toLower(run.runId) CONTAINS $idPart)
            THEN true ELSE false END
   AND run.lineageId <> ''
 RETURN run.lineageId

@@ -1,6 +1,8 @@
 """Pages of a list, and the opaque cursors between them."""
 
 import base64
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +11,7 @@ import orjson
 from graph_lineage.model.errors import BadInput
 
 Item = TypeVar("Item")
+Position = tuple[str | int, ...]
 
 LARGEST_PAGE = 10_000
 
@@ -40,3 +43,12 @@ def read_cursor(cursor: str | None, *start: str | int) -> list[Any]:
     if not isinstance(parts, list) or [type(each) for each in parts] != [type(each) for each in start]:
         raise BadInput("after is not a cursor from this list; pass the `next` of the page before")
     return parts
+
+
+def page_of(
+    ordered: Sequence[Item], position: Callable[[Item], Position], first: int, after: str | None, like: Position
+) -> Page[Item]:
+    """Of items that are sorted by `position`. `like` has the types of a position's parts."""
+    start = bisect_right(ordered, tuple(read_cursor(after, *like)), key=position) if after else 0
+    items = list(ordered[start : start + check_page_size(first)])
+    return Page(items, write_cursor(*position(items[-1])) if items and start + first < len(ordered) else None)

@@ -1,56 +1,20 @@
-"""Lists of namespaces, datasets, jobs, sources and roles."""
+"""Lists of namespaces, sources, tags and roles."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from graph_lineage.graph.datetimes import bounds, from_text, interval_from
 from graph_lineage.graph.engine import Rows
-from graph_lineage.graph.paging import LARGEST_PAGE, Page, check_page_size, read_cursor, write_cursor
+from graph_lineage.graph.paging import Page, page_of
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, JobLinks, Source, SourceDetails
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.names import DatasetName, role_id, tag_id
 from graph_lineage.model.time import At
+from graph_lineage.model.words import Words
 
 
 def list_namespaces(session: ReadSession) -> list[str]:
     return sorted({row[0] for row in session.read("read/list_namespaces")})
-
-
-def _names_after(session: ReadSession, statement: str, namespace: str, name: str, after: list[str], first: int) -> Rows:
-    cursor = {"afterNamespace": after[0], "afterName": after[1]}
-    return session.read(statement, namespace=namespace, name=name, first=first, **cursor)
-
-
-def list_datasets(
-    session: ReadSession, namespace: str, name: str, first: int, after: str | None = None
-) -> Page[DatasetView]:
-    """An empty `namespace` or `name` matches all. A dataset with several names is listed once."""
-    position = read_cursor(after, "", "")
-    found: list[tuple[DatasetName, DatasetView]] = []
-    while len(found) <= check_page_size(first):
-        rows = _names_after(session, "read/list_datasets", namespace, name, position, first + 1)
-        views = session.datasets(row[0] for row in rows)
-        for dataset_id, *position in rows:
-            view = views[dataset_id]
-            matching = (
-                each
-                for each in (view.name, *view.aliases)
-                if namespace in ("", each.namespace) and name in ("", each.name)
-            )
-            if next(matching, None) == (listed := DatasetName(*position)):
-                found.append((listed, view))
-        if len(rows) <= first:
-            break
-    more = 0 < first < len(found)
-    return Page([view for _, view in found[:first]], write_cursor(*found[first - 1][0]) if more else None)
-
-
-def every_dataset(session: ReadSession, namespace: str = "", at_once: int = LARGEST_PAGE) -> Iterator[DatasetView]:
-    page = list_datasets(session, namespace, "", at_once)
-    yield from page.items
-    while page.next:
-        page = list_datasets(session, namespace, "", at_once, page.next)
-        yield from page.items
 
 
 def list_unfed_views(session: ReadSession, namespaces: set[str], at: At) -> set[DatasetView]:
@@ -65,15 +29,6 @@ def _in_namespaces(session: ReadSession, statement: str, namespaces: set[str], a
     rows = session.read(statement, namespaces=sorted(namespaces), **bounds(at)) if namespaces else []
     views = session.datasets(row[0] for row in rows)
     return {views[row[0]] for row in rows}
-
-
-def list_jobs(session: ReadSession, namespace: str, first: int, after: str | None = None) -> Page[Job]:
-    rows = _names_after(
-        session, "read/list_jobs", namespace, "", read_cursor(after, "", ""), check_page_size(first) + 1
-    )
-    jobs = session.jobs(row[0] for row in rows[:first])
-    more = 0 < first < len(rows)
-    return Page([jobs[row[0]] for row in rows[:first]], write_cursor(*rows[first - 1][1:]) if more else None)
 
 
 def job_links(session: ReadSession, jobs: Iterable[Job]) -> Mapping[str, JobLinks]:
@@ -125,7 +80,41 @@ def fields_tagged(session: ReadSession, key: str, value: str | None, at: At) -> 
 
 def list_roles(session: ReadSession, instant: int) -> dict[str, bool]:
     """Every role that ever held a grant, with whether it holds one at the instant."""
-    return {name: bool(holds) for name, holds in sorted(map(tuple, session.read("read/list_roles", instant=instant)))}
+
+    def load() -> dict[str, bool]:
+        rows = session.read("read/list_roles", instant=instant)
+        return {name: bool(holds) for name, holds in sorted(map(tuple, rows))}
+
+    return session.once(f"roles at {instant}", load)
+
+
+def revoked_roles(session: ReadSession, instant: int) -> set[str]:
+    """Those that had held a grant by then, and hold none."""
+
+    def load() -> set[str]:
+        known = {row[0] for row in session.read("read/list_known_roles", instant=instant)}
+        return {role for role, holds in list_roles(session, instant).items() if role in known and not holds}
+
+    return session.once(f"revoked roles at {instant}", load)
+
+
+def granted_datasets(
+    session: ReadSession, role: str, instant: int, words: Words, first: int, after: str | None
+) -> tuple[Page[DatasetView], int]:
+    """A page of those on which the role holds a grant then, and how many there are."""
+    named = _by_shown_name(session, session.read("read/list_granted", role=role_id(role), instant=instant))
+    matching = [each for each in named if words.match(*each[0])]
+    page = page_of(matching, lambda each: each[0], first, after, ("", ""))
+    views = session.datasets(each for _, each in page.items)
+    return Page([views[each] for _, each in page.items], page.next), len(matching)
+
+
+def _by_shown_name(session: ReadSession, rows: Rows) -> list[tuple[DatasetName, str]]:
+    """Each dataset once, with its id. Only those with several names have to be loaded for that."""
+    joined = session.datasets(each for each, group, *_ in rows if group)
+    return sorted(
+        {(joined[each].name, joined[each].id) if group else (DatasetName(*name), each) for each, group, *name in rows}
+    )
 
 
 def role_datasets(session: ReadSession, roles: Iterable[str]) -> Mapping[str, list[DatasetView]]:

@@ -1,15 +1,20 @@
 """Lists by name, and for callers that page by offset and want a total."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
-from graph_lineage.graph.paging import LARGEST_PAGE, Page, read_cursor, write_cursor
+from graph_lineage.graph.paging import LARGEST_PAGE, Page, page_of
+from graph_lineage.graph.read_blind_spots import jobs_without_outputs
 from graph_lineage.graph.read_catalog import list_namespaces
 from graph_lineage.graph.read_names import find_names
-from graph_lineage.graph.read_runs import RunFilter, list_runs
+from graph_lineage.graph.read_pages import DatasetFilter
+from graph_lineage.graph.read_run_pages import RunFilter, list_runs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, Run
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.time import DAWN, FOREVER
 
 
 def dataset_ids(session: ReadSession, namespace: str) -> list[str]:
@@ -19,18 +24,18 @@ def dataset_ids(session: ReadSession, namespace: str) -> list[str]:
     return list(dict.fromkeys(joined[dataset_id].id if links else dataset_id for dataset_id, _, links in rows))
 
 
-def datasets_spelled(
-    session: ReadSession, namespace: str, name: str, first: int, after: str | None
-) -> Page[DatasetView]:
-    """Those that the name would find, in the namespace or in any."""
-    found = find_names(
-        session, (DatasetName(it, name) for it in ([namespace] if namespace else list_namespaces(session)))
-    )
+def datasets_called(
+    session: ReadSession, wanted: DatasetFilter, name: str, first: int, after: str | None
+) -> tuple[Page[DatasetView], int]:
+    """Those with exactly this name or, if there is none, those that it would find. With how many there are."""
+    names = [DatasetName(it, name) for it in ([wanted.namespace] if wanted.namespace else list_namespaces(session))]
+    stored = session.find_datasets(each.id for each in names)
+    found = {each: each.id for each in names if each.id in stored} or find_names(session, names)
     views = session.datasets(found.values())
     asked_as = {views[found[each]]: each for each in sorted(found, reverse=True)}
-    position = DatasetName(*read_cursor(after, "", ""))
-    rest = sorted((view for view, each in asked_as.items() if each > position), key=asked_as.__getitem__)
-    return Page(rest[:first], write_cursor(*asked_as[rest[first - 1]]) if 0 < first < len(rest) else None)
+    anywhere = replace(wanted, namespace="")
+    listed = sorted(filter(anywhere.listed_as, asked_as), key=asked_as.__getitem__)
+    return page_of(listed, asked_as.__getitem__, first, after, ("", "")), len(listed)
 
 
 def job_ids(session: ReadSession, namespace: str) -> list[str]:
@@ -69,3 +74,45 @@ def jobs_ever_near(session: ReadSession, views: Collection[DatasetView]) -> set[
     members = [member for view in views for member in view.members]
     rows = session.read("read/dataset_jobs", ids=members)
     return {row[0] for row in (*rows, *session.read("read/declaring_jobs", ids=members))}
+
+
+def jobs_only_reading(
+    session: ReadSession, views: Collection[DatasetView], instant: int
+) -> set[tuple[DatasetView, str]]:
+    """The ids of the jobs that write nothing and read each: now, or in a run that had started by a past instant."""
+    if instant == FOREVER:
+        return jobs_without_outputs(session, views)
+    owners = {member: view for view in views for member in view.members}
+    rows = session.read("read/list_past_readers", ids=list(owners), instant=instant)
+    return {(owners[member], job) for member, job in rows}
+
+
+class Partition(NamedTuple):
+    name: str
+    written: int | None
+    """When the last run that wrote it, and did not fail, ended."""
+    read: int | None
+
+    @property
+    def position(self) -> tuple[int, str]:
+        return -max(it for it in (self.written, self.read) if it is not None), self.name
+
+
+def partitions(
+    session: ReadSession, views: Iterable[DatasetView], instant: int
+) -> Mapping[DatasetView, list[Partition]]:
+    """Those that runs had written or read by then, the latest first."""
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, list[Partition]]:
+        owners = {member: view for view in missing for member in view.members}
+        times: dict[DatasetView, dict[str, dict[bool, int]]] = {view: {} for view in missing}
+        for member, name, wrote, ended in session.read("read/list_partitions", ids=list(owners), instant=instant):
+            last = times[owners[member]].setdefault(name, {})
+            last[wrote] = max(last.get(wrote, DAWN), ended)
+        found = {
+            view: [Partition(name, last.get(True), last.get(False)) for name, last in named.items()]
+            for view, named in times.items()
+        }
+        return {view: sorted(each, key=lambda it: it.position) for view, each in found.items()}
+
+    return session.cached(("partitions", instant), views, load)

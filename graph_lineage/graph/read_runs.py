@@ -1,28 +1,17 @@
 """Runs, newest first."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from graph_lineage.graph.arrival_properties import arrival_from
 from graph_lineage.graph.engine import Rows
-from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
+from graph_lineage.graph.paging import check_page_size
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Run, RunName, RunState
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import run_key_prefix
-from graph_lineage.model.time import ALL_TIME, DAWN, FOREVER, At, When, Window
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RunFilter:
-    job: str = ""
-    dataset: DatasetView | None = None
-    role: str = ""
-    subject: str = ""
-    state: RunState | None = None
-    window: Window = ALL_TIME
+from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
 
 
 def newest_first(runs: Iterable[Run]) -> list[Run]:
@@ -83,28 +72,6 @@ def run_datasets(session: ReadSession, runs: Iterable[Run]) -> Mapping[Run, RunD
 def runs_with_id(session: ReadSession, run_id: str) -> list[Run]:
     """One for each job that used this run id."""
     return newest_first(_runs_in(session, session.read("read/runs_by_run_id", prefix=run_key_prefix(run_id))))
-
-
-def list_runs(session: ReadSession, wanted: RunFilter, first: int, after: str | None = None) -> Page[Run]:
-    cursor_time, cursor_id = read_cursor(after, FOREVER, "")
-    if wanted.window.start == wanted.window.end:
-        return Page([])
-    statement = "read/list_dataset_runs" if wanted.dataset else "read/list_job_runs" if wanted.job else "read/list_runs"
-    rows = session.read(
-        statement,
-        **({"ids": list(wanted.dataset.members)} if wanted.dataset else {}),
-        job=wanted.job,
-        role=wanted.role,
-        subject=wanted.subject,
-        state=wanted.state.value if wanted.state else "",
-        after=wanted.window.start,
-        before=wanted.window.end,
-        cursorTime=max(DAWN, min(cursor_time, FOREVER)),
-        cursorId=cursor_id,
-        first=check_page_size(first) + 1,
-    )
-    runs = _runs_in(session, rows[:first])
-    return Page(runs, write_cursor(runs[-1].started, runs[-1].id) if runs and len(rows) > first else None)
 
 
 def dataset_runs(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Annotated, TypeVar
 
@@ -10,7 +10,9 @@ import strawberry
 from strawberry.scalars import JSON
 
 from graph_lineage.api.graphql.arrivals import Arrival, GrantEvent
+from graph_lineage.api.graphql.dataset_use import DatasetUse
 from graph_lineage.api.graphql.inputs import (
+    AfterArgument,
     AsOfArgument,
     AtArgument,
     FirstArgument,
@@ -19,15 +21,20 @@ from graph_lineage.api.graphql.inputs import (
     instant,
     span,
 )
+from graph_lineage.api.graphql.pages import DatasetText, Paged
 from graph_lineage.api.graphql.resolving import described, resolver
+from graph_lineage.graph.paging import Page
+from graph_lineage.graph.read_blind_spots import absent_fields
 from graph_lineage.graph.read_grant_events import load_grant_events
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import FOREVER, At, to_datetime
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.model.words import Words
 from graph_lineage.services.access import sources
 from graph_lineage.services.access.evidence import arrival_at, grant_events
+from graph_lineage.services.access.matrix import grant_instant, granted_fields, load_granted_fields
 from graph_lineage.services.access.tags import inherited_tags, own_tags
 from graph_lineage.services.access.visibility import access, grant_history, load_visibility, visibility
 from graph_lineage.services.facets import dataset_description, dataset_type, owners
@@ -51,6 +58,11 @@ def _load_states(each: list[Dataset], at: datetime | None = None) -> None:
 def _load_described(each: list[Field], at: datetime | None = None) -> None:
     for as_of, fields in _by_instant(((it.view, it.as_of) for it in each), at).items():
         each[0].session.describer.load_described(fields if as_of != FOREVER else (), as_of)
+
+
+def _load_absent(each: list[Field], at: datetime | None = None) -> None:
+    for as_of, views in _by_instant(((it.view.dataset, it.as_of) for it in each), at).items():
+        absent_fields(each[0].session, views, At(as_of))
 
 
 def _load_properties(each: list[Field], at: datetime | None = None) -> None:
@@ -110,12 +122,7 @@ class DatasetName:
 
 
 @strawberry.type(description="A table, view, file or topic. Names that symlinks join are one dataset.")
-class Dataset:
-    session: strawberry.Private[ReadSession]
-    view: strawberry.Private[DatasetView]
-    as_of: strawberry.Private[int] = FOREVER
-    """The time of the question that led to it."""
-
+class Dataset(DatasetUse):
     @resolver()
     def id(self) -> strawberry.ID:
         """A hash of the name that it is shown by."""
@@ -161,6 +168,11 @@ class Dataset:
     def dropped(self, at: AsOfArgument = None) -> bool:
         """Whether it was dropped or renamed away, and has not been written or defined since."""
         return self.session.describer.is_dropped(self.view, instant(at, self.as_of))
+
+    @resolver()
+    def first_seen(self) -> datetime:
+        """The time of the first event that named it."""
+        return to_datetime(self.view.first_seen)
 
     @resolver()
     def updated_at(self) -> datetime:
@@ -238,6 +250,12 @@ class Field:
         """From the last schema that had given it one by then."""
         return self.session.describer.described(self.view, instant(at, self.as_of)).description or None
 
+    @resolver(_load_absent)
+    def removed(self, at: AsOfArgument = None) -> bool:
+        """Whether an earlier schema of its dataset had it, and the schema of that time does not."""
+        dataset = self.view.dataset
+        return self.view.key in absent_fields(self.session, [dataset], At(instant(at, self.as_of)))[dataset].removed
+
     @resolver(_load_seen)
     def first_seen(self) -> datetime:
         """The time of the first event that named it."""
@@ -300,6 +318,18 @@ class FieldAccess:
     row_filtered: bool = described("Whether the role sees only some rows.")
 
 
+@strawberry.type(description="What a grant lets its role read of one field.")
+class GrantedField:
+    field: Field = described("The field.")
+    visibility: Visibility = described("As in the access matrix.")
+
+
+def _load_granted_fields(each: list[Grant]) -> None:
+    reached = ((it.dataset.view, grant_instant(it.grant, it.dataset.as_of)) for it in each)
+    for then, views in _by_instant(reached, None).items():
+        load_granted_fields(each[0].dataset.session, views, then)
+
+
 @strawberry.type(description="What one role may do with one dataset, over the time in which that stayed the same.")
 class Grant:
     grant: strawberry.Private[grants.Grant]
@@ -329,6 +359,15 @@ class Grant:
     def masked_fields(self) -> list[str]:
         """The paths tagged masked."""
         return [self.dataset.view.field(path).name for path in self.grant.masked]
+
+    @resolver(_load_granted_fields)
+    def access(self) -> list[GrantedField]:
+        """Each field of the dataset, as `accessMatrix` has it for this role at the time asked for, within the grant."""
+        session, then = self.dataset.session, grant_instant(self.grant, self.dataset.as_of)
+        return [
+            GrantedField(field=Field(session=session, view=field, as_of=then), visibility=seen)
+            for field, seen in granted_fields(session, self.dataset.view, self.grant.role, then)
+        ]
 
     @resolver()
     def since(self) -> datetime:
@@ -379,18 +418,31 @@ class Source:
 
     @resolver()
     def datasets(self, first: FirstArgument = 100) -> list[Dataset]:
-        """The datasets of its namespace that belong to it, by name. `Query.datasets` pages through the namespace."""
-        views = sources.datasets_of(self.session, self.namespace, self.alias, self.instant, first)
-        return [Dataset(session=self.session, view=each, as_of=self.instant) for each in views]
+        """The first of `datasetPage`."""
+        return self._page(Words(), first, None).items
+
+    @resolver()
+    def dataset_page(
+        self, text: DatasetText = None, first: FirstArgument = 100, after: AfterArgument = None
+    ) -> DatasetPage:
+        """The datasets of its namespace that were known at the instant asked for, and belonged to it then."""
+        return self._page(Words.of(text), first, after)
+
+    def _page(self, words: Words, first: int, after: str | None) -> DatasetPage:
+        held = sources.SourceDatasets(self.session, self.namespace, self.alias, self.instant, words)
+        return DatasetPage.of(self.session, held.page(first, after), held.count, self.instant)
 
 
 @strawberry.type(description="A page of datasets.")
-class DatasetPage:
+class DatasetPage(Paged):
     items: list[Dataset] = described("The datasets, by namespace and name.")
-    next: str | None = described("Pass this as `after` for the next page. Null on the last.")
+
+    @staticmethod
+    def of(session: ReadSession, page: Page[DatasetView], count: Callable[[], int], as_of: int) -> DatasetPage:
+        items = [Dataset(session=session, view=each, as_of=as_of) for each in page.items]
+        return DatasetPage(items=items, next=page.next, count=count)
 
 
 @strawberry.type(description="A page of fields.")
-class FieldPage:
+class FieldPage(Paged):
     items: list[Field] = described("The fields, by namespace, dataset and name.")
-    next: str | None = described("Pass this as `after` for the next page. Null on the last.")

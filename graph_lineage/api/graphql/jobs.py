@@ -219,15 +219,3 @@ class Run:
     def facets(self) -> JSON:
         """The latest of each facet, as it was sent but for its secrets."""
         return JSON(self.session.describer.facets(self.node))
-
-
-@strawberry.type(description="A page of jobs.")
-class JobPage:
-    items: list[Job] = described("The jobs, by namespace and name.")
-    next: str | None = described("Pass this as `after` for the next page. Null on the last.")
-
-
-@strawberry.type(description="A page of runs.")
-class RunPage:
-    items: list[Run] = described("The runs, newest first.")
-    next: str | None = described("Pass this as `after` for the next page. Null on the last.")

@@ -4,9 +4,9 @@ from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.nodes import node_id
 from graph_lineage.api.marquez.shapes import Shape
 from graph_lineage.graph.paging import LARGEST_PAGE
-from graph_lineage.graph.search import LONGEST_TEXT
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.time import DAWN, FOREVER, format_instant, parse_instant
+from graph_lineage.model.words import LONGEST_TEXT
 from graph_lineage.services.catalog import named_like
 
 _KINDS = ("DATASET", "JOB")

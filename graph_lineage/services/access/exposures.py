@@ -7,16 +7,15 @@ it, so the search from a protected field enters only those branches that hold an
 from collections.abc import Collection, Iterator
 from enum import Enum
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
-from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
 from graph_lineage.services.access.audit_blind_spots import AuditBlindSpots
 from graph_lineage.services.access.protection import KeptFrom, Protection
 from graph_lineage.services.access.spread import Sources, Spread, Way
+from graph_lineage.services.access.tags import place_of
 from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind
 from graph_lineage.services.lineage.closure import feeders
 from graph_lineage.services.lineage.edges import Edge
@@ -43,7 +42,7 @@ class Exposure(NamedTuple):
 
     @property
     def position(self) -> Position:
-        return (*_place(self.restricted), *_place(self.exposed), self.role)
+        return (*place_of(self.restricted), *place_of(self.exposed), self.role)
 
     @property
     def certain(self) -> bool:
@@ -52,10 +51,6 @@ class Exposure(NamedTuple):
     @property
     def path(self) -> list[Edge]:
         return self.way.edges
-
-
-def _place(field: FieldView) -> Position:
-    return (*field.dataset.name, field.name)
 
 
 class ExposureSearch:
@@ -77,7 +72,7 @@ class ExposureSearch:
         near = {*datasets, *(it.dataset for it in self._sources.copies)} if self._sources else None
         views = near or protection.datasets()
         kept = (pair for pair in protection.fields(views).items() if any(pair[1]))
-        self._kept = dict(sorted(kept, key=lambda pair: _place(pair[0])))
+        self._kept = dict(sorted(kept, key=lambda pair: place_of(pair[0])))
         self._spread = Spread(session, at, protection.watched(views))
         self._protected = protection.fields({field.dataset for field in self._spread.backward})
         self._masks.load(field.dataset for field in self._spread.forward)
@@ -119,15 +114,10 @@ class ExposureSearch:
             changed = list(following)
         return ahead
 
-    def page(self, first: int, cursor: str | None) -> Page[Exposure]:
-        check_page_size(first)
-        found = list(islice(self.after(tuple(read_cursor(cursor, *[""] * 7))), first + 1))
-        return Page(found[:first], write_cursor(*found[first - 1].position) if 0 < first < len(found) else None)
-
     def after(self, position: Position = ()) -> Iterator[Exposure]:
         """By restricted field, exposed field and role."""
         for field, roles in self._kept.items():
-            if _place(field) >= position[:3]:
+            if place_of(field) >= position[:3]:
                 self._session.time_left()
                 found = self._best(field, roles, only_certain=False)
                 if not all(each.certain for each in found.values()):

@@ -1,19 +1,21 @@
 """Every role against every field, for a dataset or a namespace."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from graph_lineage.graph.read_catalog import every_dataset
 from graph_lineage.graph.read_grant_events import load_grant_events
+from graph_lineage.graph.read_pages import DatasetFilter, every_dataset
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.arrivals import Arrival
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import NotFound
+from graph_lineage.model.grants import Grant
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.time import FOREVER
 from graph_lineage.model.visibility import Visibility
 from graph_lineage.services.access.columns import fields_held
 from graph_lineage.services.access.evidence import last_grant_event
-from graph_lineage.services.access.visibility import is_knowable, load_visibility
+from graph_lineage.services.access.visibility import is_knowable, load_visibility, visibility
 from graph_lineage.services.lineage.lookup import require_dataset
 
 
@@ -27,7 +29,7 @@ class Matrix:
         self.roles = sorted({grant.role for view in self._views for grant in session.describer.grants(view, instant)})
 
     def _held_in(self, namespace: str) -> list[DatasetView]:
-        views = list(every_dataset(self._session, namespace)) if namespace else []
+        views = list(every_dataset(self._session, DatasetFilter(namespace=namespace))) if namespace else []
         if not views:
             raise NotFound(f"no dataset is in namespace {namespace[:200]!r}")
         describer, instant = self._session.describer, self._instant
@@ -59,3 +61,20 @@ class Matrix:
         granted = {grant.role for grant in describer.grants(view, instant)}
         sights = [describer.sight(view, [role], instant) if role in granted else None for role in self.roles]
         return ((field, [it.of(field.key) if it else Visibility.HIDDEN for it in sights]) for field in fields)
+
+
+def grant_instant(grant: Grant, asked: int) -> int:
+    """The instant of the grant that is nearest to the one asked about."""
+    return max(grant.since, asked if grant.until == FOREVER else min(asked, grant.until - 1))
+
+
+def load_granted_fields(session: ReadSession, views: Collection[DatasetView], instant: int) -> None:
+    load_visibility(session, views, instant)
+    fields_held(session, views, instant)
+
+
+def granted_fields(
+    session: ReadSession, view: DatasetView, role: str, instant: int
+) -> list[tuple[FieldView, Visibility]]:
+    """One role's column of a dataset's matrix."""
+    return [(it, visibility(session, it, [role], instant)) for it in fields_held(session, [view], instant)[view]]

@@ -1,15 +1,13 @@
 """Which sources are attached, and which one a dataset belongs to."""
 
-from itertools import islice
-
-from graph_lineage.graph.paging import check_page_size
-from graph_lineage.graph.read_catalog import every_dataset, sources_by_namespace
+from graph_lineage.graph.paging import Page
+from graph_lineage.graph.read_catalog import sources_by_namespace
+from graph_lineage.graph.read_pages import DatasetFilter, count_datasets, every_dataset, list_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Source, database_of, host_of, host_rank
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.names import DatasetName
-
-_SMALLEST_PAGE = 500
+from graph_lineage.model.words import Words
 
 
 def _sources_in(session: ReadSession, namespace: str, instant: int) -> list[Source]:
@@ -37,13 +35,23 @@ def source_of(session: ReadSession, view: DatasetView, instant: int) -> Source |
     return max(hosts, key=lambda each: each[0])[1] if hosts else None
 
 
-def datasets_of(session: ReadSession, namespace: str, alias: str, instant: int, first: int) -> list[DatasetView]:
-    """Those that were known by then, and whose names in the namespace belong to this source."""
+class SourceDatasets:
+    """Those that were known by then, and whose names in the source's namespace belong to it."""
 
-    def belongs(view: DatasetView) -> bool:
-        names = (each for each in (view.name, *view.aliases) if each.namespace == namespace)
-        hosts = [host for name in names if (host := _host(session, name, instant))]
-        return bool(hosts) and max(hosts, key=lambda each: each[0])[1].name == alias
+    def __init__(self, session: ReadSession, namespace: str, alias: str, instant: int, words: Words) -> None:
+        self._session, self._alias = session, alias
+        self._wanted = DatasetFilter(namespace=namespace, words=words, instant=instant)
 
-    listed = every_dataset(session, namespace, max(check_page_size(first), _SMALLEST_PAGE))
-    return list(islice((view for view in listed if view.first_seen <= instant and belongs(view)), first))
+    def page(self, first: int, after: str | None = None) -> Page[DatasetView]:
+        return list_datasets(self._session, self._wanted, first, after, self._belongs)
+
+    def count(self) -> int:
+        session, wanted = self._session, self._wanted
+        if [each.name for each in _sources_in(session, wanted.namespace, wanted.instant)] == [self._alias]:
+            return count_datasets(session, wanted)
+        return sum(map(self._belongs, every_dataset(session, wanted)))
+
+    def _belongs(self, view: DatasetView) -> bool:
+        names = (each for each in (view.name, *view.aliases) if each.namespace == self._wanted.namespace)
+        hosts = [host for name in names if (host := _host(self._session, name, self._wanted.instant))]
+        return bool(hosts) and max(hosts, key=lambda each: each[0])[1].name == self._alias

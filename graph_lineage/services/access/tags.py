@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
 from graph_lineage.graph.read_catalog import fields_tagged
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.lineage import is_masking
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import At
+from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.closure import Closures
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import is_past
@@ -66,17 +66,23 @@ def inherited_tags(session: ReadSession, fields: Iterable[FieldView], instant: i
 
 
 def tagged_fields(
-    session: ReadSession, key: str, value: str | None, instant: int, first: int, after: str | None, *, inherited: bool
-) -> Page[FieldView]:
+    session: ReadSession, key: str, value: str | None, instant: int, words: Words, *, inherited: bool
+) -> list[FieldView]:
     """By name. A dropped dataset still passes its tags on, but its own fields are left out."""
-    check_page_size(first)
-    namespace, dataset, name = read_cursor(after, "", "", "")
-    found: Iterable[FieldView] = fields_tagged(session, key, value, At(instant))
-    if inherited:
-        found = Closures(session, At(instant)).of(found, Direction.FORWARD, _carries_tags)
-    fields = _held(found)
-    session.describer.load_states((field.dataset for field in fields), instant)
-    held = (field for field in fields if not session.describer.is_dropped(field.dataset, instant))
-    rest = sorted((it for it in held if it.sort_key > ((namespace, dataset), name)), key=lambda it: it.sort_key)
-    cursor = write_cursor(*rest[first - 1].dataset.name, rest[first - 1].name) if 0 < first < len(rest) else None
-    return Page(rest[:first], cursor)
+
+    def load() -> list[FieldView]:
+        found: Iterable[FieldView] = fields_tagged(session, key, value, At(instant))
+        if inherited:
+            found = Closures(session, At(instant)).of(found, Direction.FORWARD, _carries_tags)
+        fields = _held(found)
+        session.describer.load_states((field.dataset for field in fields), instant)
+        return sorted((it for it in fields if not session.describer.is_dropped(it.dataset, instant)), key=place_of)
+
+    question = (key, value, instant, inherited)
+    fields = session.cached("tagged fields", [question], lambda _: {question: load()})[question]
+    return [it for it in fields if words.match(it.dataset.name.namespace, it.label)] if words else fields
+
+
+def place_of(field: FieldView) -> tuple[str, str, str]:
+    """Where it comes in a list of fields."""
+    return (*field.dataset.name, field.name)

@@ -1,14 +1,14 @@
 """Every gap in the graph, by how much lies behind it."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
+from graph_lineage.graph.paging import Page, check_page_size, page_of
 from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_outputs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import When
+from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.blind_spots import BlindSpot, spots_of_gaps
 from graph_lineage.services.lineage.closure import Closures
 from graph_lineage.services.lineage.gaps import Cause, Gap, by_write, gaps_into
@@ -35,23 +35,31 @@ class RankedGap(NamedTuple):
 
 
 def rank_gaps(
-    session: ReadSession, when: When, namespace: str | None, first: int, after: str | None
+    session: ReadSession, when: When, namespace: str | None, words: Words, first: int, after: str | None
 ) -> tuple[Page[RankedGap], int]:
     """A page, and how many there are in all. Queries share the ranking until the next write."""
     check_page_size(first)
-    position = tuple(read_cursor(after, 0, 0, "", "", "", 0)) if after else ()
     ranked = session.cached("gap ranking", [when], lambda _: {when: _ranking(session, when)})[when]
     if namespace is not None:
         ranked = [it for it in ranked if any(m.name.namespace == namespace for m in it.gaps[0].output.members.values())]
-    start = bisect_right(ranked, position, key=lambda each: each.position)
-    chosen = ranked[start : start + first]
-    spots = spots_of_gaps(session, (gap for each in chosen for gap in each.gaps))
+    if words:
+        ranked = [it for it in ranked if words.match(*_names(session, it.gaps))]
+    page = page_of(ranked, lambda each: each.position, first, after, (0, 0, "", "", "", 0))
+    spots = spots_of_gaps(session, (gap for each in page.items for gap in each.gaps))
     items = [
         RankedGap(spot, sorted({it.source for it in gaps if it.source}, key=lambda it: it.name), -place[0], -place[1])
-        for spot, (place, gaps) in zip(spots, chosen, strict=True)
+        for spot, (place, gaps) in zip(spots, page.items, strict=True)
     ]
-    cursor = write_cursor(*chosen[-1].position) if chosen and start + first < len(ranked) else None
-    return Page(items, cursor), len(ranked)
+    return Page(items, page.next), len(ranked)
+
+
+def _names(session: ReadSession, gaps: list[Gap]) -> Iterator[str]:
+    """Of a write's output, its inputs without lineage, and its job."""
+    for view in (gaps[0].output, *(gap.source for gap in gaps if gap.source)):
+        yield from view.name
+    if job_id := gaps[0].mapping.job:
+        job = session.jobs([job_id])[job_id]
+        yield from (job.namespace, job.name)
 
 
 def _ranking(session: ReadSession, when: When) -> list[_Ranked]:

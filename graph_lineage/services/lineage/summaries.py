@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from heapq import nsmallest
 from typing import NamedTuple
 
-from graph_lineage.graph.read_catalog import every_dataset
 from graph_lineage.graph.read_lineage import writes
+from graph_lineage.graph.read_pages import DatasetFilter, every_dataset
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import NOW
@@ -34,7 +34,7 @@ def coverage(session: ReadSession) -> dict[str, Coverage]:
 
 
 def _coverage(session: ReadSession) -> dict[str, Coverage]:
-    views = _not_dropped(session, list(every_dataset(session)))
+    views = _not_dropped(session, list(every_dataset(session, DatasetFilter())))
     in_force, targets = writes(session, views, NOW), _traced_fields(session)
     derived = {view for view in views if any(it.has_inputs for it in (*in_force[view].inputs, *in_force[view].fields))}
     session.describer.load_schemas(derived)

@@ -1,5 +1,6 @@
 """Lookups and lists. A lookup of something unknown gives null."""
 
+from datetime import datetime
 from typing import Annotated
 
 import strawberry
@@ -7,42 +8,34 @@ import strawberry
 from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Dataset, DatasetPage, Field, Source
-from graph_lineage.api.graphql.jobs import Job, JobPage, Run, RunPage
-from graph_lineage.api.graphql.resolving import resolver
-from graph_lineage.graph import read_catalog
-from graph_lineage.graph.read_listings import datasets_spelled
-from graph_lineage.graph.read_runs import RunFilter, list_runs, runs_with_id
-from graph_lineage.graph.search import search
+from graph_lineage.api.graphql.jobs import Job, Run
+from graph_lineage.api.graphql.pages import DatasetText, Paged, text_filter
+from graph_lineage.api.graphql.resolving import described, resolver
+from graph_lineage.graph import read_catalog, read_pages
+from graph_lineage.graph.read_listings import datasets_called
+from graph_lineage.graph.read_run_pages import RunFilter, count_runs, list_runs
+from graph_lineage.graph.read_runs import runs_with_id
 from graph_lineage.model.catalog import RunState
-from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.errors import BadInput
+from graph_lineage.model.words import Words
 from graph_lineage.services.access.sources import sources_known_at
 from graph_lineage.services.lineage.lookup import find_field
 
-SearchHit = Annotated[
-    Dataset | Field | Job, strawberry.union("SearchHit", description="Something that a search found.")
-]
 _NAME_FILTER = "Only those with exactly this name or, if there is none, those of which it is a spelling or a partition."
+
+
+@strawberry.type(description="A page of jobs.")
+class JobPage(Paged):
+    items: list[Job] = described("The jobs, by namespace and name.")
+
+
+@strawberry.type(description="A page of runs.")
+class RunPage(Paged):
+    items: list[Run] = described("The runs, newest first.")
 
 
 @strawberry.type
 class Query(Root):
-    @resolver()
-    def search(
-        self,
-        text: Annotated[str, strawberry.argument(description="Part of a name or a note, in any letter case.")],
-        first: inputs.FirstArgument = 20,
-    ) -> list[SearchHit]:
-        """Datasets, fields and jobs, best match first. `orders.amount` finds a field by its dataset too."""
-        session = self.context.session
-        return [
-            Dataset(session=session, view=hit)
-            if isinstance(hit, DatasetView)
-            else Field(session=session, view=hit)
-            if isinstance(hit, FieldView)
-            else Job(session=session, node=hit)
-            for hit in search(session, text, first)
-        ]
-
     @resolver()
     def namespaces(self) -> list[str]:
         """Every namespace that holds a dataset, a job or a source."""
@@ -59,16 +52,22 @@ class Query(Root):
         self,
         namespace: inputs.NamespaceFilter = None,
         name: Annotated[str | None, strawberry.argument(description=_NAME_FILTER)] = None,
+        text: DatasetText = None,
+        at: Annotated[
+            datetime | None, strawberry.argument(description="Only those known by this instant, as they were then.")
+        ] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> DatasetPage:
         """The datasets, dropped ones too. One with several names is listed once."""
-        session = self.context.session
-        wanted = self.context.service.naming.dataset(namespace or "", name or "")
-        page = read_catalog.list_datasets(session, *wanted, first, after)
-        if name and not page.items:
-            page = datasets_spelled(session, *wanted, first, after)
-        return DatasetPage(items=[Dataset(session=session, view=each) for each in page.items], next=page.next)
+        session, instant = self.context.session, inputs.instant(at)
+        named = self.context.service.naming.dataset(namespace or "", name or "")
+        wanted = read_pages.DatasetFilter(namespace=named.namespace, words=Words.of(text), instant=instant)
+        if not name:
+            page = read_pages.list_datasets(session, wanted, first, after)
+            return DatasetPage.of(session, page, lambda: read_pages.count_datasets(session, wanted), instant)
+        page, total = datasets_called(session, wanted, named.name, first, after)
+        return DatasetPage.of(session, page, lambda: total, instant)
 
     @resolver()
     def field(
@@ -90,15 +89,16 @@ class Query(Root):
     def jobs(
         self,
         namespace: inputs.NamespaceFilter = None,
+        text: Annotated[str | None, text_filter("its namespace or name")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> JobPage:
         """The jobs, with those known only as a parent."""
-        session = self.context.session
-        page = read_catalog.list_jobs(
-            session, self.context.service.naming.job(namespace or "", "").namespace, first, after
-        )
-        return JobPage(items=[Job(session=session, node=each) for each in page.items], next=page.next)
+        session, words = self.context.session, Words.of(text)
+        wanted = self.context.service.naming.job(namespace or "", "").namespace
+        page = read_pages.list_jobs(session, wanted, words, first, after)
+        items = [Job(session=session, node=each) for each in page.items]
+        return JobPage(items=items, next=page.next, count=lambda: read_pages.count_jobs(session, wanted, words))
 
     @resolver()
     def run(self, id: Annotated[str, strawberry.argument(description="The producer's run id.")]) -> Run | None:
@@ -113,29 +113,56 @@ class Query(Root):
         dataset: Annotated[
             inputs.DatasetRef | None, strawberry.argument(description="Only those that read or wrote this.")
         ] = None,
+        wrote: Annotated[
+            bool, strawberry.argument(description="With `dataset`, only those that wrote it, or were to.")
+        ] = False,
         role: Annotated[str | None, strawberry.argument(description="Only those that ran with this role.")] = None,
         subject: Annotated[
             str | None, strawberry.argument(description="Only those run for this user or service.")
         ] = None,
         state: Annotated[RunState | None, strawberry.argument(description="Only those in this state.")] = None,
         window: inputs.WindowArgument = None,
+        text: Annotated[str | None, text_filter("its job's namespace or name or, if no job has them, its id")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> RunPage:
         """The runs that match every filter given, newest first."""
         session, naming = self.context.session, self.context.service.naming
+        if wrote and not dataset:
+            raise BadInput("`wrote` needs a `dataset`")
         view = session.dataset(naming.dataset(dataset.namespace, dataset.name)) if dataset else None
         if dataset and not view:
-            return RunPage(items=[], next=None)
+            return RunPage(items=[], next=None, count=lambda: 0)
         job_id = naming.job(job.namespace, job.name).id if job else ""
         wanted = RunFilter(
-            job=job_id, dataset=view, role=role or "", subject=subject or "", state=state, window=inputs.span(window)
+            job=job_id,
+            dataset=view,
+            wrote=wrote,
+            role=role or "",
+            subject=subject or "",
+            state=state,
+            window=inputs.span(window),
+            words=Words.of(text),
         )
         page = list_runs(session, wanted, first, after)
-        return RunPage(items=[Run(session=session, node=each) for each in page.items], next=page.next)
+        items = [Run(session=session, node=each) for each in page.items]
+        return RunPage(items=items, next=page.next, count=lambda: count_runs(session, wanted))
 
     @resolver()
     def sources(self, at: inputs.AtArgument = None) -> list[Source]:
         """The sources known by then, attached or not."""
         session, instant = self.context.session, inputs.instant(at)
         return [Source.of(session, each, instant) for each in sources_known_at(session, instant)]
+
+    @resolver()
+    def source(
+        self,
+        namespace: inputs.NamespaceArgument,
+        alias: Annotated[str, strawberry.argument(description="The name that it was attached by.")],
+        at: inputs.AtArgument = None,
+    ) -> Source | None:
+        """One of `sources`."""
+        session, instant = self.context.session, inputs.instant(at)
+        wanted = (self.context.service.naming.namespace(namespace), alias)
+        known = (each for each in sources_known_at(session, instant) if (each.namespace, each.name) == wanted)
+        return next((Source.of(session, each, instant) for each in known), None)

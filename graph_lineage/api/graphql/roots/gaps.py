@@ -1,5 +1,7 @@
 """The writes that lack column lineage, across the whole graph."""
 
+from typing import Annotated
+
 import strawberry
 
 from graph_lineage.api.graphql import inputs
@@ -7,8 +9,10 @@ from graph_lineage.api.graphql.blind_spots import BlindSpotKind
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Dataset
 from graph_lineage.api.graphql.jobs import Job
+from graph_lineage.api.graphql.pages import text_filter
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.gap_ranking import RankedGap, rank_gaps
 from graph_lineage.services.producers import load_producers, producer_of
 
@@ -74,11 +78,12 @@ class Query(Root):
         namespace: inputs.NamespaceFilter = None,
         window: inputs.WindowArgument = None,
         at: inputs.AtArgument = None,
+        text: Annotated[str | None, text_filter("its dataset, its sources or its job")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> GapPage:
         """The writes that lack column lineage, by how much lies behind them: which producer to mend first."""
         session = self.context.session
         wanted = None if namespace is None else self.context.service.naming.namespace(namespace)
-        page, total = rank_gaps(session, inputs.when(window, at), wanted, first, after)
+        page, total = rank_gaps(session, inputs.when(window, at), wanted, Words.of(text), first, after)
         return GapPage(items=[Gap(session=session, gap=it) for it in page.items], next=page.next, total_count=total)

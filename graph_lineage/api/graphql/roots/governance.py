@@ -10,14 +10,18 @@ from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.datasets import Field, FieldPage
 from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.lineage import Notice, notices_of
+from graph_lineage.api.graphql.pages import Paged, text_filter
 from graph_lineage.api.graphql.resolving import described, resolver
+from graph_lineage.graph.paging import page_of
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.errors import TooLarge
 from graph_lineage.model.time import At
 from graph_lineage.model.visibility import Visibility
+from graph_lineage.model.words import Words
 from graph_lineage.services.access import exposures
+from graph_lineage.services.access.audit import Audit
 from graph_lineage.services.access.matrix import Matrix
-from graph_lineage.services.access.tags import tagged_fields
+from graph_lineage.services.access.tags import place_of, tagged_fields
 
 strawberry.enum(
     exposures.ExposureKind,
@@ -58,26 +62,25 @@ class Exposure:
 
 
 @strawberry.type(description="A page of exposures.")
-class ExposurePage:
+class ExposurePage(Paged):
     session: strawberry.Private[ReadSession]
-    search: strawberry.Private[exposures.ExposureSearch]
+    audit: strawberry.Private[Audit]
     items: list[Exposure] = described("By restricted field, exposed field and role.")
-    next: str | None = described("Pass this as `after` for the next page. Null on the last.")
 
     @resolver()
     def complete(self) -> bool:
-        """Whether the pages together are the whole answer: no blind spot, and no event still on its way."""
-        return not (self.session.stale or self.search.blind_spots)
+        """Whether the pages together are the whole answer: a known role, no blind spot, no event still on its way."""
+        return not self.session.stale and self.audit.complete
 
     @resolver()
     def blind_spots(self) -> list[BlindSpot]:
-        """Where there may be more exposures. The same on every page."""
-        return blind_spots_of(self.session, self.search.blind_spots)
+        """Where there may be more exposures. The same on every page, and for any `text`."""
+        return blind_spots_of(self.session, self.audit.blind_spots)
 
     @resolver()
     def notices(self) -> list[Notice]:
-        """Why there may be more exposures than these: BLIND_SPOT, APPROXIMATE or STALE."""
-        return notices_of(self.session, self.search.notices())
+        """Why there may be more exposures than these: UNKNOWN_ROLE, BLIND_SPOT, APPROXIMATE or STALE."""
+        return notices_of(self.session, self.audit.notices())
 
 
 @strawberry.type(description="One field, against every role.")
@@ -103,20 +106,17 @@ class Query(Root):
             strawberry.argument(description="Only those whose restricted or exposed field is in this dataset."),
         ] = None,
         at: inputs.AtArgument = None,
+        text: Annotated[str | None, text_filter("its role, or either field's namespace, dataset or name")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> ExposurePage:
         """Where a role can read, downstream or through a sibling, data that is kept from it."""
         session, when = self.context.session, At(inputs.instant(at))
         views = [dataset.require(self.context)] if dataset else []
-        search = exposures.ExposureSearch(session, when, self.context.service.settings.sensitive_tags, role, views)
-        page = search.page(first, after)
-        return ExposurePage(
-            session=session,
-            search=search,
-            items=[Exposure.of(session, each, when) for each in page.items],
-            next=page.next,
-        )
+        audit = Audit(session, when, self.context.service.settings.sensitive_tags, role, views, Words.of(text))
+        page = audit.page(first, after)
+        items = [Exposure.of(session, each, when) for each in page.items]
+        return ExposurePage(session=session, audit=audit, items=items, next=page.next, count=audit.count)
 
     @resolver()
     def tagged_fields(
@@ -125,15 +125,16 @@ class Query(Root):
         value: Annotated[str | None, strawberry.argument(description="Only tags with exactly this value.")] = None,
         inherited: Annotated[bool, strawberry.argument(description="Also the fields that it flows into.")] = True,
         at: inputs.AtArgument = None,
+        text: Annotated[str | None, text_filter("its namespace, dataset or name")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> FieldPage:
         """The fields that carry a tag. `tags(inherited: true)` on each says where it got it from."""
-        session = self.context.session
-        page = tagged_fields(session, key, value, inputs.instant(at), first, after, inherited=inherited)
-        return FieldPage(
-            items=[Field(session=session, view=field, as_of=inputs.instant(at)) for field in page.items], next=page.next
-        )
+        session, instant = self.context.session, inputs.instant(at)
+        fields = tagged_fields(session, key, value, instant, Words.of(text), inherited=inherited)
+        page = page_of(fields, place_of, first, after, ("", "", ""))
+        items = [Field(session=session, view=field, as_of=instant) for field in page.items]
+        return FieldPage(items=items, next=page.next, count=lambda: len(fields))
 
     @resolver()
     def access_matrix(

@@ -1,0 +1,115 @@
+"""Pages of datasets and of jobs, by namespace and name."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from graph_lineage.graph.datetimes import bounds
+from graph_lineage.graph.engine import Rows
+from graph_lineage.graph.paging import LARGEST_PAGE, Page, check_page_size, read_cursor, write_cursor
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.catalog import Job
+from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.names import DatasetName
+from graph_lineage.model.time import FOREVER, At
+from graph_lineage.model.words import NO_WORDS, Words
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DatasetFilter:
+    namespace: str = ""
+    """Empty for all."""
+    words: Words = NO_WORDS
+    instant: int = FOREVER
+    """Only those that an event had named by then."""
+
+    def listed_as(self, view: DatasetView) -> DatasetName | None:
+        """The first of its names that matches, by the same rule as the statements."""
+        if view.first_seen > self.instant:
+            return None
+        return self._first_matching([view.name]) or self._first_matching(view.aliases)
+
+    def _first_matching(self, names: list[DatasetName]) -> DatasetName | None:
+        for name in names:
+            text = f"{name.namespace.lower()} {name.name.casefold()}"
+            if self.namespace in ("", name.namespace) and all(word in text for word in self.words.each):
+                return name
+        return None
+
+
+def _matching(namespace: str, words: Words) -> dict[str, object]:
+    return {"namespace": namespace, "words": words.parameter}
+
+
+def _names_after(
+    session: ReadSession, statement: str, namespace: str, words: Words, after: list[str], first: int, **more: object
+) -> Rows:
+    cursor = {"afterNamespace": after[0], "afterName": after[1]}
+    return session.read(statement, first=first, **_matching(namespace, words), **cursor, **more)
+
+
+def list_datasets(
+    session: ReadSession,
+    wanted: DatasetFilter,
+    first: int,
+    after: str | None = None,
+    keep: Callable[[DatasetView], bool] = lambda _: True,
+) -> Page[DatasetView]:
+    """A dataset with several names is listed once."""
+    position, at_once = read_cursor(after, "", ""), check_page_size(first) + 1
+    found: list[tuple[DatasetName, DatasetView]] = []
+    listed: dict[DatasetView, DatasetName | None] = {}
+    while len(found) <= first:
+        asked = (wanted.namespace, wanted.words, position, at_once)
+        rows = _names_after(session, "read/list_datasets", *asked, **bounds(At(wanted.instant)))
+        views = session.datasets(row[0] for row in rows)
+        for dataset_id, *position in rows:
+            if (view := views[dataset_id]) not in listed:
+                listed[view] = wanted.listed_as(view) if keep(view) else None
+            if listed[view] == (name := DatasetName(*position)):
+                found.append((name, view))
+        if len(rows) < at_once:
+            break
+        at_once = min(2 * at_once, LARGEST_PAGE)  # The names passed over may be thousands, of one dataset.
+    more = 0 < first < len(found)
+    return Page([view for _, view in found[:first]], write_cursor(*found[first - 1][0]) if more else None)
+
+
+def every_dataset(session: ReadSession, wanted: DatasetFilter) -> Iterator[DatasetView]:
+    page = list_datasets(session, wanted, LARGEST_PAGE)
+    yield from page.items
+    while page.next:
+        page = list_datasets(session, wanted, LARGEST_PAGE, page.next)
+        yield from page.items
+
+
+def count_datasets(session: ReadSession, wanted: DatasetFilter) -> int:
+    def load() -> int:
+        asked = _matching(wanted.namespace, wanted.words) | bounds(At(wanted.instant))
+        total = 0
+        for known, count, ids in session.read("read/count_datasets", **asked):
+            # A name that came later may belong to a dataset that was known by another.
+            later = session.datasets([] if known else ids)
+            total += count if known else sum(later[each].first_seen <= wanted.instant for each in ids)
+        return total
+
+    return session.cached("dataset counts", [wanted], lambda _: {wanted: load()})[wanted]
+
+
+def list_jobs(session: ReadSession, namespace: str, words: Words, first: int, after: str | None = None) -> Page[Job]:
+    position = read_cursor(after, "", "")
+    rows = _names_after(session, "read/list_jobs", namespace, words, position, check_page_size(first) + 1)
+    jobs = session.jobs(row[0] for row in rows[:first])
+    more = 0 < first < len(rows)
+    return Page([jobs[row[0]] for row in rows[:first]], write_cursor(*rows[first - 1][1:]) if more else None)
+
+
+def count_jobs(session: ReadSession, namespace: str, words: Words) -> int:
+    return sum(row[0] for row in session.read("read/count_jobs", **_matching(namespace, words)))
+
+
+def jobs_matching(session: ReadSession, words: Words) -> list[str]:
+    """Their ids."""
+    rows = session.cached(
+        "jobs matching", [words], lambda _: {words: session.read("read/list_matching_jobs", words=words.parameter)}
+    )
+    return [row[0] for row in rows[words]]
