@@ -26,6 +26,7 @@ STATEMENTS += [
 # Two of Browser's saved queries start from a tag's key or a source's name, which have no index.
 MAY_SCAN = [
     "read/list_*",
+    "read/count_*",
     "read/search_*",
     "read/runs_by_run_id",
     "read/doubtful_outputs",
@@ -34,7 +35,9 @@ MAY_SCAN = [
     "browser/source-datasets",
 ]
 ON_A_TIMER = ("read/checkpoint", "read/meta", "read/claims", "read/recovery", "read/retraction_ids", "read/agreement")
-MUST_NOT_SCAN = ["read/list_job_runs", "read/list_dataset_runs"]
+MUST_NOT_SCAN = [
+    f"read/{it}_{runs}" for it in ("list", "count") for runs in ("job_runs", "dataset_runs", "runs_of_jobs")
+]
 
 
 def operators(plan):
