@@ -1,0 +1,6 @@
+// The mappings that runs have applied to each dataset, but for those that only drop or empty it.
+UNWIND $ids AS id
+MATCH (dataset:Dataset {lineageId: id})
+MATCH (mapping:Mapping)-[:WRITES]->(dataset)
+WHERE NOT mapping.defined AND coalesce(mapping.effect, '') = ''
+RETURN mapping.lineageId

@@ -1,0 +1,84 @@
+"""What runs came to, in order of time: completed writes and failures."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import orjson
+
+from graph_lineage.graph.read_staging import rows_by_view
+from graph_lineage.graph.reader import ReadSession
+from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.model.time import DAWN, Window
+from graph_lineage.util.lenient import members, text
+
+
+class Write(NamedTuple):
+    """A completed run, and what it says of one dataset."""
+
+    time: int
+    run: str
+    rows: int | None
+    bytes: int | None
+    sql: str | None
+    """The id of its `sql` facet."""
+    job: str
+    member: str
+    """The id of the name that it used."""
+
+
+class Outcome(NamedTuple):
+    """A finished run, or the result of an assertion in one."""
+
+    order: int
+    run: str
+    time: int
+    failed: bool
+
+
+def applied_mappings(session: ReadSession, views: Iterable[DatasetView]) -> list[StoredMapping]:
+    """Those by which runs have ever written these datasets."""
+    ids = [row[0] for row in session.read("changes/writers", ids=[it for view in views for it in view.members])]
+    found = session.find_mappings(ids)
+    return [found[each] for each in ids if each in found]
+
+
+def completed_writes(
+    session: ReadSession, mappings: Iterable[StoredMapping], window: Window, earlier: int
+) -> list[Write]:
+    """Those that ended in the window, and at least the last `earlier` of each mapping before it. Oldest first."""
+    by_id = {each.id: each for each in mappings if each.runs.first_started < window.end}
+    limits = {"after": window.start, "before": window.end, "earlier": earlier, "never": DAWN}
+    found = {}
+    for mapping_id, *row in session.read("changes/writes", ids=list(by_id), **limits):
+        job, member = by_id[mapping_id].job, by_id[mapping_id].output
+        for time, run, rows, size, sql in row[0] if len(row) == 1 else [row]:
+            found[time, run, member] = Write(time, run, rows, size, sql, job, member)
+    return [found[key] for key in sorted(found)]
+
+
+def sql_texts(session: ReadSession, facets: Collection[str]) -> dict[str, str]:
+    rows = session.read("read/facets", ids=list(facets))
+    return {facet: text(members(orjson.loads(content)).get("query")) for facet, content in rows}
+
+
+def failed_jobs(session: ReadSession, window: Window) -> dict[str, set[str]]:
+    """The jobs with a run that failed in the window, and the ids of the outputs that such runs listed."""
+    found: dict[str, set[str]] = {}
+    for job, output in session.read("changes/failed_jobs", after=window.start, before=window.end):
+        found.setdefault(job, set()).update([output] if output else ())
+    return found
+
+
+def writing_jobs(session: ReadSession, views: Iterable[DatasetView]) -> set[tuple[DatasetView, str]]:
+    """The ids of the jobs that have written each dataset, or were last said to."""
+    return {(view, job) for view, (job,) in rows_by_view(session, "changes/writing_jobs", list(views))}
+
+
+def run_outcomes(session: ReadSession, jobs: Collection[str], window: Window) -> dict[str, list[Outcome]]:
+    """By job and in order of start, from its last success before the window. A job with no failure may be absent."""
+    found: dict[str, list[Outcome]] = {}
+    rows = session.read("changes/outcomes", ids=list(jobs), after=window.start, before=window.end, never=DAWN)
+    for job, *outcome in rows:
+        found.setdefault(job, []).append(Outcome(*outcome))
+    return {job: sorted(outcomes) for job, outcomes in found.items()}

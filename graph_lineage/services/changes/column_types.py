@@ -1,0 +1,48 @@
+"""Whether two spellings are one type, and whether a new type holds every value of the old."""
+
+import re
+
+_SYNONYMS = {
+    "int": "integer",
+    "int4": "integer",
+    "int8": "bigint",
+    "int64": "bigint",
+    "long": "bigint",
+    "int2": "smallint",
+    "short": "smallint",
+    "bool": "boolean",
+    "numeric": "decimal",
+    "float4": "real",
+    "float8": "double",
+    "float64": "double",
+    "doubleprecision": "double",
+    "charactervarying": "varchar",
+    "string": "varchar",
+    "text": "varchar",
+    "timestampwithouttimezone": "timestamp",
+    "timestampwithtimezone": "timestamptz",
+}
+_LADDERS = (("tinyint", "smallint", "integer", "bigint"), ("real", "float", "double"))
+_SIZED = re.compile(r"(\w+)\((\d{1,9})(?:,(\d{1,9}))?\)")
+
+
+def _parsed(spelling: str) -> tuple[str, tuple[int, int] | None]:
+    """The type's name, and its digits or characters before and after the point."""
+    plain = "".join(spelling.casefold().split())
+    if not (sized := _SIZED.fullmatch(plain)):
+        return _SYNONYMS.get(plain, plain), None
+    scale = int(sized[3] or 0)
+    return _SYNONYMS.get(sized[1], sized[1]), (int(sized[2]) - scale, scale)
+
+
+def same_type(old: str, new: str) -> bool:
+    """Producers spell one column's type in their own ways, and some leave out its size."""
+    (old_name, old_size), (new_name, new_size) = _parsed(old), _parsed(new)
+    return old_name == new_name and (old_size == new_size or None in (old_size, new_size))
+
+
+def widens(old: str, new: str) -> bool:
+    (old_name, old_size), (new_name, new_size) = _parsed(old), _parsed(new)
+    if old_name == new_name and old_size and new_size:
+        return old_size[0] <= new_size[0] and old_size[1] <= new_size[1]
+    return any(old_name in ladder and new_name in ladder[ladder.index(old_name) :] for ladder in _LADDERS)

@@ -1,0 +1,64 @@
+"""Runs that failed or were aborted. Those of one job in a row are one change."""
+
+from collections.abc import Collection, Iterator
+
+from graph_lineage.graph.read_catalog import job_links
+from graph_lineage.graph.read_outcomes import failed_jobs, run_outcomes, writing_jobs
+from graph_lineage.graph.read_runs import run_datasets, runs_by_key
+from graph_lineage.model.catalog import Run, RunState
+from graph_lineage.services.changes.change import Change, ChangeKind
+from graph_lineage.services.changes.scope import Scope
+from graph_lineage.services.changes.streaks import Streak, streaks
+
+_LONGEST_ERROR = 200
+
+
+def run_failures(scope: Scope) -> Iterator[Change]:
+    session = scope.session
+    outcomes = run_outcomes(session, _jobs(scope), scope.window)
+    found = [(job, streak) for job, each in outcomes.items() for streak in streaks(each)]
+    runs = runs_by_key(session, (each.run for _, streak in found for each in streak.failures))
+    failed = [[run for each in streak.failures if (run := runs[each.run])] for _, streak in found]
+    listed = run_datasets(session, (run for each in failed for run in each))
+    jobs = session.jobs(outcomes)
+    links = job_links(session, (jobs[job] for job in outcomes))
+    # A producer often lists no dataset when a run fails, so the job's outputs stand in.
+    outputs = [
+        {each for run in its_runs for each in listed[run].outputs} or links[job].outputs
+        for (job, _), its_runs in zip(found, failed, strict=True)
+    ]
+    session.datasets(each for ids in outputs for each in ids)
+    for (_, streak), its_runs, ids in zip(found, failed, outputs, strict=True):
+        if its_runs:
+            yield _change(scope, streak, its_runs, ids)
+
+
+def _jobs(scope: Scope) -> Collection[str]:
+    """Those that may have a failure to report."""
+    if scope.datasets is None:
+        return failed_jobs(scope.session, scope.window)
+    members = {member for view in scope.datasets for member in view.members}
+    listing = {job for job, outputs in failed_jobs(scope.session, scope.window).items() if outputs & members}
+    return listing | {job for _, job in writing_jobs(scope.session, scope.datasets)}
+
+
+def _change(scope: Scope, streak: Streak, runs: list[Run], outputs: Collection[str]) -> Change:
+    first, named = runs[0], scope.session.datasets(outputs)
+    views = sorted({named[each] for each in outputs}, key=lambda it: (it not in (scope.datasets or ()), it.name))
+    verb = "was aborted" if all(run.state is RunState.ABORT for run in runs) else "failed"
+    error = next((run.error.strip() for run in reversed(runs) if run.error.strip()), "")
+    why = f": {error.splitlines()[0][:_LONGEST_ERROR].removesuffix('.')}" if error else ""
+    return Change(
+        ChangeKind.RUN_FAILED,
+        streak.failures[0].time,
+        (first.id,),
+        f"The job {scope.session.jobs([first.job])[first.job].name} {verb}{streak.how_often}{why}.",
+        views[0] if views else None,
+        job=first.job,
+        run=first.id,
+        after=error or None,
+        count=len(streak.failures),
+        repeated=streak.repeated,
+        ended=streak.ended,
+        others=tuple(views[1:]),
+    )

@@ -1,0 +1,79 @@
+"""Datasets that were dropped or renamed away, and sources that were detached."""
+
+from collections.abc import Iterator
+
+from graph_lineage.graph.read_catalog import sources_by_namespace
+from graph_lineage.graph.read_history import Held, History, Touched, history
+from graph_lineage.model.catalog import Source
+from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.time import ALL_TIME, FOREVER
+from graph_lineage.services.access.sources import source_of
+from graph_lineage.services.changes.change import MINUTE, Change, ChangeKind
+from graph_lineage.services.changes.scope import Scope
+from graph_lineage.services.lineage.renames import renames_of
+
+REPLACED_WITHIN = 10 * MINUTE
+"""A dataset that is made again so soon was only being replaced."""
+
+
+def drops(scope: Scope) -> Iterator[Change]:
+    """A name that is renamed away again and again, as a job's temporary table is, gives one change with a count."""
+    session, views = scope.session, scope.candidates(Touched.DROPPED)
+    intervals = history(session, History.DROPS, views, scope.window.end)
+    renames = renames_of(session, (view for view in views if intervals[view]), ALL_TIME, backward=False)
+    for view in views:
+        renamed: dict[str, list[Held]] = {}
+        for held in intervals[view]:
+            spans = ((it.runs.first_started, it.runs.last_ended, it.output) for it in renames.get(view, ()))
+            heir = max(((first, it) for first, last, it in spans if first <= held.start <= last), default=None)
+            if held.end - held.start < REPLACED_WITHIN:
+                continue
+            if heir:
+                renamed.setdefault(heir[1], []).append(held)
+            else:
+                yield _dropped(scope, view, [held], None)
+        for heir_id, times in renamed.items():
+            yield _dropped(scope, view, times, session.datasets([heir_id])[heir_id])
+
+
+def _dropped(scope: Scope, view: DatasetView, times: list[Held], heir: DatasetView | None) -> Change:
+    name = view.name.name
+    return Change(
+        ChangeKind.DATASET_DROPPED,
+        times[0].start,
+        (times[0].member,),
+        f"{name} was renamed to {heir.name.name}." if heir else f"{name} was dropped.",
+        view,
+        before=name if heir else None,
+        after=heir.name.name if heir else None,
+        count=len(times),
+        repeated=times[-1].start if times[1:] else None,
+        ended=scope.known(times[-1].end),
+    )
+
+
+def detachments(scope: Scope) -> Iterator[Change]:
+    """Asked for some datasets, each names those of them that the source held."""
+    session = scope.session
+    for source in (each for sources in sources_by_namespace(session).values() for each in sources):
+        for time, back in _detached(source):
+            asked = (view for view in scope.datasets or () if view.first_seen < time)
+            views = sorted((it for it in asked if source_of(session, it, time - 1) is source), key=lambda it: it.name)
+            yield Change(
+                ChangeKind.SOURCE_DETACHED,
+                time,
+                (source.namespace, source.name),
+                f"The source {source.name} of {source.namespace} was detached.",
+                views[0] if views else None,
+                before=source.name,
+                ended=scope.known(back),
+                others=tuple(views[1:]),
+            )
+
+
+def _detached(source: Source) -> Iterator[tuple[int, int]]:
+    """When it was detached, and when it came back."""
+    ends = {each.end for each in source.attachments} | {source.first_declared or FOREVER}
+    for end in sorted(ends - {FOREVER}):
+        if source.is_attached(end - 1) and not source.is_attached(end):
+            yield end, min((each.start for each in source.attachments if each.start > end), default=FOREVER)

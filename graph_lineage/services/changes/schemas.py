@@ -1,0 +1,56 @@
+"""Fields that were added, removed or given another type."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from graph_lineage.graph.read_history import Held, History, Touched, column_types, history
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.services.changes.change import Change, ChangeKind
+from graph_lineage.services.changes.column_types import same_type
+from graph_lineage.services.changes.scope import Scope
+
+_Types = dict[FieldView, str]
+
+
+def schema_changes(scope: Scope) -> Iterator[Change]:
+    """A dataset's first schema is no change."""
+    views = scope.candidates(Touched.SCHEMA)
+    schemas = history(scope.session, History.SCHEMAS, views, scope.window.end)
+    steps = [(view, old, new) for view in views for old, new in pairwise(schemas[view]) if scope.holds(new.start)]
+    types = column_types(scope.session, {held.content for _, *pair in steps for held in pair})
+    for view, old, new in steps:
+        before, after = ({view.field(name): kind for name, kind in types[it.content].items()} for it in (old, new))
+        yield from _differences(view, new, before, after)
+
+
+def _differences(view: DatasetView, schema: Held, before: _Types, after: _Types) -> Iterator[Change]:
+    def change(kind: ChangeKind, field: FieldView, message: str) -> Change:
+        old, new = before.get(field) or None, after.get(field) or None
+        return Change(kind, schema.start, (schema.member, field.key), message, view, field, before=old, after=new)
+
+    name = view.name.name
+    for field in _only_in(after, before):
+        yield change(ChangeKind.FIELD_ADDED, field, f"{name} gained the field {field.name}.")
+    for field in _only_in(before, after):
+        yield change(ChangeKind.FIELD_REMOVED, field, f"{name} lost the field {field.name}.")
+    # A struct's type may spell out its children, which have changes of their own.
+    structs = _parents(before) & _parents(after)
+    for field, old in before.items():
+        if old and (new := after.get(field)) and field not in structs and not same_type(old, new):
+            yield change(ChangeKind.TYPE_CHANGED, field, f"{field.label} changed from {old} to {new}.")
+
+
+def _ancestors(field: FieldView) -> list[FieldView]:
+    return [field.dataset.field(key) for key in field.dataset.catalog.ancestors(field.key)]
+
+
+def _parents(schema: _Types) -> set[FieldView]:
+    return {parent for field in schema for parent in _ancestors(field)}
+
+
+def _only_in(ours: _Types, theirs: _Types) -> list[FieldView]:
+    """The outermost only. A schema may list a struct without its children, or the children without the struct."""
+    parents = _parents(theirs)
+    missing = {field for field in ours if field not in theirs and field not in parents}
+    hiding = missing | (theirs.keys() - parents)
+    return [field for field in missing if hiding.isdisjoint(_ancestors(field))]
