@@ -13,6 +13,8 @@ CREATE CONSTRAINT graph_lineage_state IF NOT EXISTS FOR (n:State) REQUIRE n.line
 CREATE CONSTRAINT graph_lineage_owner IF NOT EXISTS FOR (n:Owner) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_facet IF NOT EXISTS FOR (n:Facet) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_grant_event IF NOT EXISTS FOR (n:GrantEvent) REQUIRE n.lineageId IS UNIQUE;
+CREATE CONSTRAINT graph_lineage_assertion IF NOT EXISTS FOR (n:Assertion) REQUIRE n.lineageId IS UNIQUE;
+CREATE CONSTRAINT graph_lineage_run_tag IF NOT EXISTS FOR (n:RunTag) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_claims IF NOT EXISTS FOR (n:LineageClaims) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_document IF NOT EXISTS FOR (n:LineageDocument) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_page IF NOT EXISTS FOR (n:LineagePage) REQUIRE n.lineageId IS UNIQUE;
@@ -20,6 +22,7 @@ CREATE CONSTRAINT graph_lineage_meta IF NOT EXISTS FOR (n:LineageMeta) REQUIRE n
 CREATE CONSTRAINT graph_lineage_checkpoint IF NOT EXISTS FOR (n:LineageCheckpoint) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_recovery IF NOT EXISTS FOR (n:LineageRecovery) REQUIRE n.lineageId IS UNIQUE;
 CREATE CONSTRAINT graph_lineage_retraction IF NOT EXISTS FOR (n:LineageRetraction) REQUIRE n.lineageId IS UNIQUE;
+CREATE CONSTRAINT graph_lineage_alert IF NOT EXISTS FOR (n:LineageAlert) REQUIRE n.lineageId IS UNIQUE;
 CREATE TEXT INDEX graph_lineage_dataset_names IF NOT EXISTS FOR (n:Dataset) ON (n.name);
 CREATE TEXT INDEX graph_lineage_job_names IF NOT EXISTS FOR (n:Job) ON (n.name);
 CREATE INDEX graph_lineage_field_names IF NOT EXISTS FOR (n:Field) ON (n.dataset, n.name);
@@ -27,13 +30,20 @@ CREATE TEXT INDEX graph_lineage_dataset_search IF NOT EXISTS FOR (n:Dataset) ON 
 CREATE TEXT INDEX graph_lineage_job_search IF NOT EXISTS FOR (n:Job) ON (n.searchName);
 CREATE TEXT INDEX graph_lineage_field_search IF NOT EXISTS FOR (n:Field) ON (n.searchName);
 CREATE TEXT INDEX graph_lineage_tag_search IF NOT EXISTS FOR ()-[r:TAGGED]-() ON (r.searchText);
+CREATE TEXT INDEX graph_lineage_tags_search IF NOT EXISTS FOR ()-[r:TAGGED]-() ON (r.searchTag);
 CREATE TEXT INDEX graph_lineage_property_search IF NOT EXISTS FOR ()-[r:HAS_PROPERTY]-() ON (r.searchText);
+CREATE TEXT INDEX graph_lineage_run_tag_search IF NOT EXISTS FOR (n:RunTag) ON (n.searchText);
+CREATE INDEX graph_lineage_dataset_order IF NOT EXISTS FOR (n:Dataset) ON (n.sortKey);
+CREATE INDEX graph_lineage_job_order IF NOT EXISTS FOR (n:Job) ON (n.sortKey);
 CREATE INDEX graph_lineage_groups IF NOT EXISTS FOR (n:Dataset) ON (n.lineageGroup);
 CREATE INDEX graph_lineage_table_names IF NOT EXISTS FOR (n:Dataset) ON (n.tableName);
 CREATE INDEX graph_lineage_runs_by_time IF NOT EXISTS FOR (n:Run) ON (n.startedAt);
 CREATE INDEX graph_lineage_runs_by_job IF NOT EXISTS FOR (n:Run) ON (n.job, n.startedAt);
+CREATE INDEX graph_lineage_failed_runs IF NOT EXISTS FOR (n:Run) ON (n.failedAt);
 CREATE INDEX graph_lineage_runs_by_parent IF NOT EXISTS FOR (n:Run) ON (n.parentKey);
 CREATE INDEX graph_lineage_applications IF NOT EXISTS FOR ()-[r:APPLIED]-() ON (r.mapping, r.endedAt);
+CREATE INDEX graph_lineage_reports IF NOT EXISTS FOR ()-[r:REPORTED]-() ON (r.lineageSlot, r.lineageStamp);
+CREATE INDEX graph_lineage_failed_assertions IF NOT EXISTS FOR ()-[r:ASSERTED]-() ON (r.failedAt);
 CREATE INDEX graph_lineage_renames IF NOT EXISTS FOR (n:Mapping) ON (n.renamedFrom);
 CREATE INDEX graph_lineage_approximate IF NOT EXISTS FOR (n:Mapping) ON (n.approximate);
 CREATE INDEX graph_lineage_writable IF NOT EXISTS FOR (n:Mapping) ON (n.writable);

@@ -2,14 +2,15 @@
 CREATE NODE TABLE IF NOT EXISTS Dataset(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, fullName STRING,
   searchName STRING, type STRING, subType STRING, description STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP,
   annotatedAt TIMESTAMP, preferred BOOL, ignoresCase BOOL, renamed BOOL, caseCollisions STRING[], flatFields STRING[],
-  lineageGroup STRING, tableName STRING);
+  lineageGroup STRING, tableName STRING, sortKey STRING);
 CREATE NODE TABLE IF NOT EXISTS Field(lineageId STRING PRIMARY KEY, datasetId STRING, namespace STRING, dataset STRING,
   name STRING, searchName STRING, type STRING, description STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP);
 CREATE NODE TABLE IF NOT EXISTS Job(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, fullName STRING,
-  searchName STRING, description STRING, sql STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP);
+  searchName STRING, description STRING, sql STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP, sortKey STRING);
 CREATE NODE TABLE IF NOT EXISTS Run(lineageId STRING PRIMARY KEY, runId STRING, job STRING, state STRING, startedAt INT64,
   endedAt INT64, startTime TIMESTAMP, endTime TIMESTAMP, subject STRING, roles STRING[], approximate BOOL, error STRING,
   problems STRING[], parentKey STRING, parentJob STRING, parentRunId STRING, rootJob STRING, rootRunId STRING,
+  stackTrace STRING, failedAt INT64, nominalStartTime TIMESTAMP, nominalEndTime TIMESTAMP,
   receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);
 CREATE NODE TABLE IF NOT EXISTS GrantEvent(lineageId STRING PRIMARY KEY, eventTime TIMESTAMP, roles STRING[],
   receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);
@@ -28,6 +29,8 @@ CREATE NODE TABLE IF NOT EXISTS State(lineageId STRING PRIMARY KEY, name STRING)
 CREATE NODE TABLE IF NOT EXISTS Tag(lineageId STRING PRIMARY KEY, key STRING);
 CREATE NODE TABLE IF NOT EXISTS Property(lineageId STRING PRIMARY KEY, key STRING);
 CREATE NODE TABLE IF NOT EXISTS Facet(lineageId STRING PRIMARY KEY, json STRING);
+CREATE NODE TABLE IF NOT EXISTS Assertion(lineageId STRING PRIMARY KEY, name STRING, kind STRING, `column` STRING);
+CREATE NODE TABLE IF NOT EXISTS RunTag(lineageId STRING PRIMARY KEY, key STRING, value STRING, source STRING, searchText STRING);
 CREATE NODE TABLE IF NOT EXISTS LineageClaims(lineageId STRING PRIMARY KEY, json STRING);
 CREATE NODE TABLE IF NOT EXISTS LineageDocument(lineageId STRING PRIMARY KEY, json STRING);
 CREATE NODE TABLE IF NOT EXISTS LineagePage(lineageId STRING PRIMARY KEY, timeline STRING, since INT64, until INT64,
@@ -55,6 +58,12 @@ CREATE REL TABLE IF NOT EXISTS REFERENCES(FROM Mapping TO Field);
 CREATE REL TABLE IF NOT EXISTS OF(FROM Run TO Job);
 CREATE REL TABLE IF NOT EXISTS READ_FROM(FROM Run TO Dataset, rows INT64, bytes INT64, partition STRING, lineageWeight STRING);
 CREATE REL TABLE IF NOT EXISTS WROTE_TO(FROM Run TO Dataset, rows INT64, bytes INT64, partition STRING, lineageWeight STRING);
+CREATE REL TABLE IF NOT EXISTS REPORTED(FROM Run TO Facet, name STRING, dataset STRING, output BOOL, hasFailure BOOL,
+  lineageSlot INT64, lineageStamp INT64);
+CREATE REL TABLE IF NOT EXISTS ASSERTED(FROM Run TO Assertion, success BOOL, severity STRING, expected STRING, actual STRING,
+  reportedAt INT64, failedAt INT64);
+CREATE REL TABLE IF NOT EXISTS CHECKS(FROM Assertion TO Dataset);
+CREATE REL TABLE IF NOT EXISTS HAS_TAG(FROM Run TO RunTag);
 CREATE REL TABLE IF NOT EXISTS APPLIED(FROM Run TO Mapping, mapping STRING, startedAt INT64, statedAt INT64, endedAt INT64,
   startTime TIMESTAMP, endTime TIMESTAMP, open BOOL, sqlFacet STRING);
 CREATE REL TABLE IF NOT EXISTS FLOWS_TO(FROM Field TO Field, mapping STRING, job STRING, validFrom TIMESTAMP,
@@ -74,7 +83,7 @@ CREATE REL TABLE IF NOT EXISTS HAS_SCHEMA(FROM Dataset TO Schema,
 CREATE REL TABLE IF NOT EXISTS HAS_STATE(FROM Dataset TO State, FROM Source TO State, uri STRING, kind STRING,
   validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
 CREATE REL TABLE IF NOT EXISTS TAGGED(FROM Dataset TO Tag, FROM Field TO Tag, FROM Job TO Tag, value STRING, source STRING,
-  searchText STRING, validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
+  searchText STRING, searchTag STRING, validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
 CREATE REL TABLE IF NOT EXISTS HAS_PROPERTY(FROM Field TO Property, FROM Dataset TO Property, json STRING, searchText STRING,
   validFrom TIMESTAMP, validTo TIMESTAMP, lineageTimeline STRING, lineageFact STRING);
 CREATE REL TABLE IF NOT EXISTS GRANTED(FROM Role TO Dataset, capabilities STRING[], rowFiltered BOOL, visible STRING[],

@@ -1,4 +1,4 @@
-// Format 1's indexes.
-SHOW INDEXES YIELD name
-WHERE name IN ['graph_lineage_runs_by_time', 'graph_lineage_runs_by_job', 'graph_lineage_applications']
+// This product's indexes, but for those that serve a constraint.
+SHOW INDEXES YIELD name, owningConstraint
+WHERE name STARTS WITH 'graph_lineage_' AND owningConstraint IS NULL
 RETURN name

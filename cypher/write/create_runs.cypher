@@ -6,6 +6,7 @@ CREATE (:Run {
   startTime: datetime(row.startTime), endTime: datetime(row.endTime), subject: row.subject, error: row.error,
   roles: CASE WHEN size(row.roles) > 0 THEN row.roles END, problems: CASE WHEN size(row.problems) > 0 THEN row.problems END,
   approximate: row.approximate, parentKey: row.parentKey, parentJob: row.parentJob, parentRunId: row.parentRunId,
-  rootJob: row.rootJob, rootRunId: row.rootRunId,
+  rootJob: row.rootJob, rootRunId: row.rootRunId, stackTrace: row.stackTrace, failedAt: toInteger(row.failedAt),
+  nominalStartTime: datetime(row.nominalStartTime), nominalEndTime: datetime(row.nominalEndTime),
   receivedAt: datetime(row.receivedAt), sender: row.sender, late: row.late, eventId: row.eventId
 })-[:OF]->(job)

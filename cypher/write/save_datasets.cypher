@@ -2,7 +2,7 @@
 UNWIND $rows AS row
 MERGE (n:Dataset {lineageId: row.id})
 ON CREATE SET n.namespace = row.namespace, n.name = row.name, n.fullName = row.fullName, n.searchName = row.searchName,
-              n.tableName = row.tableName
+              n.tableName = row.tableName, n.sortKey = row.sortKey
 SET n.firstSeen = datetime(row.firstSeen), n.lastSeen = datetime(row.lastSeen), n.annotatedAt = datetime(row.annotatedAt),
     n.type = nullIf(coalesce(row.type, n.type), ''), n.subType = nullIf(coalesce(row.subType, n.subType), ''),
     n.description = nullIf(coalesce(row.description, n.description), ''),

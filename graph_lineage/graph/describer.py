@@ -198,9 +198,17 @@ class Describer:
         ids = {
             facet for linked in self.facet_ids(set(owners)) for key, facet in linked.items() if _is_wanted(key, name)
         }
+        self.load_contents(ids)
+
+    def load_contents(self, facet_ids: set[str]) -> None:
         self._contents.update(
-            (row[0], row[1]) for row in self._session.read("read/facets", ids=list(ids - self._contents.keys()))
+            (row[0], row[1]) for row in self._session.read("read/facets", ids=list(facet_ids - self._contents.keys()))
         )
+
+    def contents(self, facet_ids: Mapping[str, str]) -> dict[str, Any]:
+        """Both are by name."""
+        self.load_contents(set(facet_ids.values()))
+        return {name: self._parse(facet) for name, facet in sorted(facet_ids.items()) if facet in self._contents}
 
     def facet(self, owner: FacetOwner, name: str) -> Any:
         self.load_facets([owner], name)

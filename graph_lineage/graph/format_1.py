@@ -33,17 +33,21 @@ class Item(NamedTuple):
     """The times of events that it came from: a lost event may be about something that other events name too."""
 
 
-def items(engine: Engine) -> Iterator[Item]:
-    for _, run_id, started, ended in _rows(engine, "upgrade/runs"):
+def runs(engine: Engine) -> Iterator[Item]:
+    for _, run_id, started, ended in paged(engine, "upgrade/runs"):
         yield Item("run", (run_id,), [each for each in (started, ended) if each is not None])
-    for _, namespace, name in _rows(engine, "upgrade/jobs"):
+
+
+def items(engine: Engine) -> Iterator[Item]:
+    yield from runs(engine)
+    for _, namespace, name in paged(engine, "upgrade/jobs"):
         yield Item("job", (namespace, name), [])
     decompress = zstandard.ZstdDecompressor(dict_data=_DICTIONARY).decompress
-    for _, namespace, name, record in _rows(engine, "upgrade/datasets"):
+    for _, namespace, name, record in paged(engine, "upgrade/datasets"):
         yield Item("dataset", (namespace, name), _definition_times(orjson.loads(decompress(record))))
 
 
-def _rows(engine: Engine, statement: str) -> Iterator[Sequence[Any]]:
+def paged(engine: Engine, statement: str) -> Iterator[Sequence[Any]]:
     after = ""
     while page := engine.read(statement, {"after": after, "first": _PAGE}):
         yield from page

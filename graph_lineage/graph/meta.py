@@ -6,9 +6,10 @@ from typing import NamedTuple
 from graph_lineage.graph.engine import Engine, Execute, Rows
 from graph_lineage.model.errors import NewerFormat, Unavailable
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 WIPING, RETRACTING = "wiping", "retracting"
 UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
+EMPTYING = (WIPING, RETRACTING, UPGRADE_DELETING, UPGRADE_INDEXING)
 _DELETED_AT_ONCE = 5000
 
 

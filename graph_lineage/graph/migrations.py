@@ -6,7 +6,7 @@ one that was killed, and several can work at once.
 
 from collections.abc import Iterator, Mapping
 
-from graph_lineage.graph import meta
+from graph_lineage.graph import meta, recovery
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint, Stamp
 
@@ -22,7 +22,7 @@ def change_checkpoints(
 ) -> None:
     """In a graph of any format. None deletes one. Does nothing if a writer has come in between."""
     with engine.transaction() as run:
-        busy = lock(run).token in (meta.WIPING, meta.RETRACTING, meta.UPGRADE_DELETING, meta.UPGRADE_INDEXING)
+        busy = lock(run).token in meta.EMPTYING
         now = {journal: Checkpoint(*rest) for journal, *rest in run("upgrade/checkpoints")}
         if busy or any(now.get(journal) != seen.get(journal) for journal in {*seen, *changes}):
             return
@@ -53,6 +53,10 @@ def empty(engine: Engine, checked: Stamp) -> Iterator[int]:
         if found.format < meta.FORMAT_VERSION and found.token == checked.token:
             run("upgrade/create_replays")
             run("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.UPGRADE_DELETING)
+            if run("read/recovery"):
+                with recovery.changing(run) as notes:  # They are about what is deleted now.
+                    notes.attempts, notes.lost, notes.skipped = {}, {}, {}
+                    notes.due, notes.call, notes.replies = set(), "", {}
     deleted = 0
     while count := _delete_some(engine):
         deleted += count

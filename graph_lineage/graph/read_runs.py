@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from graph_lineage.graph.arrival_properties import arrival_from
+from graph_lineage.graph.datetimes import from_text
 from graph_lineage.graph.engine import Rows
 from graph_lineage.graph.paging import check_page_size
 from graph_lineage.graph.reader import ReadSession
@@ -33,7 +34,8 @@ def runs_by_key(session: ReadSession, keys: Iterable[str]) -> Mapping[str, Run |
 
 
 def _run(key: str, job: str, run_id: str, started: int, ended: int, state: str, *details: Any) -> Run:
-    parent_job, parent_id, root_job, root_id, error, problems, subject, roles, approximate, *arrival = details
+    parent_job, parent_id, root_job, root_id, error, problems, subject, roles, approximate, *rest = details
+    nominal_start, nominal_end, *arrival = rest
     return Run(
         key,
         job,
@@ -49,6 +51,8 @@ def _run(key: str, job: str, run_id: str, started: int, ended: int, state: str, 
         tuple(roles or ()),
         approximate,
         arrival_from(*arrival) if arrival[-1] else None,
+        from_text(nominal_start) if nominal_start else None,
+        from_text(nominal_end) if nominal_end else None,
     )
 
 

@@ -4,9 +4,10 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
 
-from graph_lineage.graph import format_1, inventories, meta, migrations
+from graph_lineage.graph import format_1, format_2, inventories, meta, migrations, recovery
 from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.meta import Checkpoint, Stamp
+from graph_lineage.ingest.survey import survey
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.maintenance import DamagedJournal, intact_entries
 from graph_lineage.journal.store import Journal
@@ -19,6 +20,7 @@ from graph_lineage.openlineage.decoding import whole_text
 from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.translation import Translator
 
+_ITEMS = {1: format_1.items, 2: format_2.items}
 _UPGRADING = f"the graph is being upgraded to format {meta.FORMAT_VERSION}"
 _OR_REBUILD = "or give that up for good with `rebuild`, which names any journal that needs --force"
 _RESTORE = f"serve the data folder that wrote it, {_OR_REBUILD}"
@@ -43,8 +45,8 @@ class Upgrade:
         """Yields its progress, and can be left at any step. It has none if the graph is of the current format."""
         self._replaying = True
         while found := meta.outdated(self._engine):
-            # A graph that `rebuild` had begun to empty was given up already.
-            if found.format < meta.FORMAT_VERSION and found.token != meta.WIPING:
+            # A graph that was being emptied has been checked, or given up, already.
+            if found.format < meta.FORMAT_VERSION and found.token not in meta.EMPTYING:
                 yield from self._check_once(found)
             yield f"{_UPGRADING}: emptying it"
             for deleted in migrations.empty(self._engine, found):
@@ -67,19 +69,22 @@ class Upgrade:
             # An unnamed database is a temporary file, for more keys than would fit in memory.
             with closing(sqlite3.connect("")) as replayable:
                 replayable.execute("CREATE TABLE keys (key TEXT PRIMARY KEY) WITHOUT ROWID")
-                yield from self._check(replayable)
+                yield from self._check(replayable, found.format)
         except WouldLoseData as refusal:
             # Otherwise another server has begun to empty the graph, and what was read of it means nothing.
             if (now := meta.outdated(self._engine)) and now.format == found.format:
                 self._refusal = refusal
                 raise
 
-    def _check(self, replayable: sqlite3.Connection) -> Iterator[str]:
+    def _check(self, replayable: sqlite3.Connection, version: int) -> Iterator[str]:
         engine, journal = self._engine, self._journal
         held = migrations.checkpoints(engine)
         own = held.get(journal.id, Checkpoint())
         if own.position and (journal.digest_at(own.position) or b"").hex() != own.digest:
             raise WouldLoseData(f"it holds events up to number {own.position}, which this journal lacks; {_RESTORE}")
+        notes = recovery.read(engine) if version > 1 else recovery.Recovery()
+        if journal.id in notes.lost and (loss := survey(journal, own, notes).loss):
+            raise WouldLoseData(f"{loss}, {_OR_REBUILD}")
         others = held.keys() - {journal.id}
         if not others:
             yield from self._read_journal(replayable)
@@ -87,7 +92,7 @@ class Upgrade:
             raise WouldLoseData(f"it holds the events of journal {', '.join(sorted(others))}; {_RESTORE}")
         else:
             yield from self._read_inventories(replayable, held)
-        for count, item in enumerate(format_1.items(engine)):
+        for count, item in enumerate(_ITEMS[version](engine)):
             what = f"{item.kind} {' '.join(item.name)}"
             # Releases hide secrets differently, so a name that has one is checked only by its times.
             has_secret = any(HIDDEN in redact_text(part) for part in item.name)
@@ -161,8 +166,9 @@ def _keys(facts: EventFacts) -> Iterator[str]:
     if facts.job:
         yield from (identity("job", *name) for name in (facts.job.name, *facts.job.related))
     names = {name for name, _ in facts.notes}
+    names.update((facts.decision.one, facts.decision.other) if facts.decision else ())
     for dataset in (*facts.inputs, *facts.outputs):
         names.update([dataset.name, dataset.renamed_from or dataset.name], (alias.name for alias in dataset.aliases))
-        names.update(dataset.lineage.sources if dataset.lineage else ())
+        names.update(dataset.lineage.sources if dataset.lineage else (), *dataset.resolved)
     names.update(facts.answer.inference.tables if facts.answer else ())  # SQL may read tables that are not listed.
     yield from (key for name in names for key in _old_keys(*name))

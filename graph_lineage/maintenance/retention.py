@@ -13,9 +13,18 @@ from graph_lineage.maintenance.past_writes import PastWrites
 from graph_lineage.model.facts import DatasetFacts, EventFacts
 from graph_lineage.model.mappings import Application, Mapping
 from graph_lineage.model.names import run_key
+from graph_lineage.model.reports import counts_for_dataset
 from graph_lineage.model.runs import Detail, RunClaims
 from graph_lineage.model.statements import DATED_FACETS
 from graph_lineage.model.time import Rank, instant_of, rank_of
+
+_REPORTS = """
+CREATE TABLE reports (run, dataset, output, name, stamp, facet, has_failure);
+CREATE INDEX reports_by_run ON reports (run);
+"""
+_REPORTS_OF_RUN = """
+SELECT dataset, output, name, stamp, facet, has_failure FROM reports WHERE run = ? ORDER BY stamp, facet
+"""
 
 
 class RetentionPlan:
@@ -24,7 +33,8 @@ class RetentionPlan:
     def __init__(self, notes: sqlite3.Connection, before: int, group_of: Callable[[str], str]) -> None:
         self._causal = CausalRuns(notes, before)
         self._past = PastWrites(notes, before, group_of)
-        self._before = before
+        self._notes, self._before = notes, before
+        notes.executescript(_REPORTS)
         self._firsts: dict[Hashable, tuple[int, str]] = {}
         self._lasts: dict[Hashable, tuple[int, str, str]] = {}
         self._always: set[str] = set()
@@ -54,6 +64,15 @@ class RetentionPlan:
             self._see_dataset(dataset, stamp, run, failed=False)
         for dataset in event.outputs:
             self._see_dataset(dataset, stamp, run, failed=rank_of(stamp) in (Rank.FAIL, Rank.ABORT))
+        for output, side in enumerate((event.inputs, event.outputs)):
+            self._notes.executemany(
+                "INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (run, each.name.id, output, name, stamp, report.facet, report.has_failure)
+                    for each in side
+                    for name, report in each.reports.items()
+                ],
+            )
         for source in event.sources:
             self._first_and_last(source, stamp, run)
 
@@ -67,6 +86,7 @@ class RetentionPlan:
             relatives = filter(None, (run.detail(Detail.PARENT), run.detail(Detail.ROOT)))
             self._always.update(run_key(*relative) for relative in relatives)
             return
+        self._see_reports(run)
         for each in run.readings.values():
             for measure, instant in enumerate((each.first, each.instant)):
                 self._first_and_last((each.question, each.failed, measure), instant, key)
@@ -76,6 +96,13 @@ class RetentionPlan:
         for mapping, application in applications.items():
             for measure, instant in enumerate((application.started, application.stated, application.ended)):
                 self._first_and_last((mapping, application.replaces, measure), instant, key)
+
+    def _see_reports(self, run: RunClaims) -> None:
+        """The last old one stays even if a newer run has replaced it, since that run may yet fail."""
+        latest = {row[:3]: row[3:] for row in self._notes.execute(_REPORTS_OF_RUN, (run.key,))}
+        for (dataset, _, name), (stamp, facet, has_failure) in latest.items():
+            if counts_for_dataset(run_failed=run.failed, has_failure=has_failure):
+                self._last(("report", dataset, name), stamp, run.key, facet)
 
     def _see_dataset(self, facts: DatasetFacts, stamp: int, run: str, *, failed: bool) -> None:
         schema, lineage = (each.document.id if each else "" for each in (facts.schema, facts.lineage))

@@ -67,6 +67,8 @@ class Run:
     roles: tuple[str, ...] = ()
     approximate: bool = False
     arrival: Arrival | None = None
+    nominal_start: int | None = None
+    nominal_end: int | None = None
 
     @property
     def finished(self) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from graph_lineage.model.mappings import Mapping, Runs
 from graph_lineage.model.merging import Claims
 from graph_lineage.model.names import DatasetName
+from graph_lineage.model.reports import DELETED
 from graph_lineage.model.time import DAWN, FOREVER
 
 
@@ -67,6 +68,8 @@ class DatasetClaims(Struct, omit_defaults=True):
     own_flat: list[str] = field(default_factory=list)
     """Without those that it shares with its other names."""
     facets: Claims = field(default_factory=dict)
+    reports: Claims = field(default_factory=dict)
+    """Runs' input and output facets. They are apart from the others, since a run that fails takes its own back."""
     group: str = ""
     """Where links join names, the id of the one that keeps the timelines of them all."""
     group_size: int = 1
@@ -80,6 +83,15 @@ class DatasetClaims(Struct, omit_defaults=True):
     @property
     def dataset_name(self) -> DatasetName:
         return DatasetName(self.namespace, self.name)
+
+    @property
+    def latest_facets(self) -> Claims:
+        later = {
+            name: [weight, "" if facet == DELETED.id else facet]
+            for name, (weight, facet) in self.reports.items()
+            if name not in self.facets or weight > self.facets[name][0]
+        }
+        return self.facets | later if later else self.facets
 
 
 class LinkClaims(Struct, omit_defaults=True):

@@ -115,7 +115,7 @@ class DatasetView:
 
     def stated_by(self, facet: str) -> str:
         """The id of the name whose facet counts."""
-        stated = ((claims.facets[facet], each) for each, claims in self._claims.items() if facet in claims.facets)
+        stated = ((won, each) for each, claims in self._claims.items() if (won := claims.latest_facets.get(facet)))
         return max(stated, default=(None, self.id))[1]
 
     @cached_property

@@ -13,9 +13,11 @@ from graph_lineage.model.arrivals import Arrival
 from graph_lineage.model.documents import Document
 from graph_lineage.model.lineage import Lineage, LineageOutline
 from graph_lineage.model.names import DatasetName, JobName, run_key
+from graph_lineage.model.reports import Report
 from graph_lineage.model.schema import Column
 from graph_lineage.model.scripts import Answer
 from graph_lineage.model.systems import is_location
+from graph_lineage.model.tags import Tag
 
 WRITER_FACET = "graphLineage_writer"
 """On a JobEvent: its `name` is the `Habits.writer` of the runs that it describes."""
@@ -167,6 +169,8 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     """The event also lists this name in another letter case, so the two are different tables."""
     resolved: tuple[tuple[DatasetName, DatasetName], ...] = ()
     """Names that its lineage gave, each with the input that it meant."""
+    reports: dict[str, Report] = msgspec.field(default_factory=dict)
+    """By name, the facets that are about this one run. They are not among `facets`."""
 
     @property
     def folder_links(self) -> list[Alias]:
@@ -208,6 +212,7 @@ class RunFacts:
     """What was read out of the facets, under the names in `model.runs.Detail`."""
     streaming: bool = False
     habits: Habits = field(default_factory=Habits)
+    tags: tuple[Tag, ...] = ()
 
 
 @dataclass

@@ -48,6 +48,11 @@ class JobName(NamedTuple):
         return _named_identity("job", self.namespace, self.name)
 
 
+def sort_key(namespace: str, name: str) -> str:
+    """Orders as the pair does, and is short enough for a range index."""
+    return f"{namespace}\x01{name}"[:1000]
+
+
 def run_key_prefix(run_id: str) -> str:
     return identity("run", run_id)[:20]
 

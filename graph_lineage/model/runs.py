@@ -30,6 +30,9 @@ class Detail(StrEnum):
     """[job id, run id]"""
     ROOT = "root"
     ERROR = "error"
+    STACK_TRACE = "stackTrace"
+    NOMINAL_TIME = "nominal"
+    """[start, end], either of which may be None"""
     ACCESS = "access"
     """[subject, roles, approximate]"""
     PROBLEMS = "problems"
@@ -155,6 +158,8 @@ class RunClaims(Struct, omit_defaults=True):
     readings: dict[str, Reading] = field(default_factory=dict)
     """By the id of the script."""
     arrivals: RunArrivals = field(default_factory=RunArrivals)
+    reports: bool = False
+    """It has input or output facets. They are only in the graph, as a stream may have any number."""
 
     def absorb(self, event: EventFacts, run: RunFacts) -> None:
         stamp, rank = event.stamp, rank_of(event.stamp)
@@ -173,6 +178,7 @@ class RunClaims(Struct, omit_defaults=True):
         self.streaming |= run.streaming
         self.reports_progress |= run.streaming or rank is Rank.RUNNING
         self.completed_bare |= _is_bare_completion(event)
+        self.reports |= any(each.reports for each in (*event.inputs, *event.outputs))
         self.inputs = union(self.inputs, [each.name.id for each in event.inputs if not each.pairing])
         for each in event.inputs:
             if each.pairing:

@@ -19,6 +19,10 @@ class Tag(NamedTuple):
     source: str = ""
     field: str = ""
 
+    @property
+    def label(self) -> str:
+        return f"{self.key}={self.value}" if self.value else self.key
+
 
 def encode_tags(tags: Iterable[Tag]) -> bytes:
     return orjson.dumps([tag._asdict() for tag in sorted(set(tags))])

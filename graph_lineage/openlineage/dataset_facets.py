@@ -14,12 +14,15 @@ from graph_lineage.model.partitions import split_path
 from graph_lineage.model.schema import Column, Schema
 from graph_lineage.model.secrets import may_hold_secret, redact_json, redact_text
 from graph_lineage.model.tags import Tag, encode_tags
+from graph_lineage.openlineage import assertions
 from graph_lineage.openlineage.naming import EventNaming
 from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 
 _ARRAY_ELEMENT = "_element"
 _IMPORTERS = "urn:graph-lineage:import-"
-_STATISTICS = ("dataQualityMetrics", "inputStatistics", "outputStatistics")
+_STATISTICS = ("dataQuality", "dataQualityMetrics", "inputStatistics", "outputStatistics")
+MEASUREMENTS = assertions.FACETS.union(_STATISTICS)
+"""These are about one run even among a dataset's own `facets`, where dbt and older producers put them."""
 _MOST_PATH_CHARACTERS = 16_000_000
 """Each child repeats its parents' names, so a small facet can spell out far more than its own size."""
 
@@ -56,14 +59,18 @@ def _columns(fields: Any, parent: str, stem: str) -> Iterator[Column]:
                 yield from _columns(entry["fields"], path, path + "[]" if is_array else path)
 
 
-def read_tags(facet: Any, producer: str, role_prefix: str, *, snapshot: bool) -> TagsFact:
+def listed_tags(facet: Any) -> tuple[Tag, ...]:
     shown = redact_json(facet) if may_hold_secret(orjson.dumps(facet)) else facet
     entries = () if is_deleted(facet) else objects(members(shown).get("tags"))
-    tags = tuple(
+    return tuple(
         Tag(key, text(entry.get("value")), text(entry.get("source")), text(entry.get("field")))
         for entry in entries
         if (key := text(entry.get("key")))
     )
+
+
+def read_tags(facet: Any, producer: str, role_prefix: str, *, snapshot: bool) -> TagsFact:
+    tags = listed_tags(facet)
     plain = [tag for tag in tags if not tag.key.startswith(role_prefix)]
     of_roles = [tag for tag in tags if tag.key.startswith(role_prefix)]
     on_fields = (tag for tag in tags if not (tag.field == EVERY_FIELD and tag.key.startswith(role_prefix)))
@@ -80,7 +87,8 @@ def read_tags(facet: Any, producer: str, role_prefix: str, *, snapshot: bool) ->
 
 def read_usage(facets: dict[str, Any]) -> Usage | None:
     """From a dataset's input or output facets."""
-    figures = {key: value for name in _STATISTICS for key, value in members(facets.get(name)).items()}
+    stated = (members(facets[name]) for name in _STATISTICS if name in facets and not is_deleted(facets[name]))
+    figures = {key: value for facet in stated for key, value in facet.items() if value is not None}
     subset = members(facets.get("subset"))
     condition = members(subset.get("inputCondition") or subset.get("outputCondition"))
     partitions = [

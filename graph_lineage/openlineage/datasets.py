@@ -13,9 +13,11 @@ from graph_lineage.model.documents import Document
 from graph_lineage.model.facts import Alias, DatasetFacts, EventFacts, LineageFact, SchemaFact, SourceFact, Usage
 from graph_lineage.model.names import DatasetName
 from graph_lineage.model.partitions import is_bookkeeping
+from graph_lineage.model.statements import DATED_FACETS
 from graph_lineage.openlineage import duckdb_acl, wire
 from graph_lineage.openlineage.column_lineage import read_column_lineage, read_explicit_lineage, with_shared_keys_once
 from graph_lineage.openlineage.dataset_facets import (
+    MEASUREMENTS,
     read_lifecycle,
     read_schema,
     read_source,
@@ -36,6 +38,7 @@ _ReadLineage = tuple[LineageFact | None, tuple[tuple[DatasetName, DatasetName], 
 class EventContext(NamedTuple):
     naming: EventNaming
     producer: str
+    of_run: bool
 
 
 class _Read(NamedTuple):
@@ -53,7 +56,7 @@ class DatasetReader:
         self, event: EventFacts, side: list[DatasetFacts], dataset: wire.Dataset, context: EventContext, role: Role
     ) -> None:
         inputs = () if role == "input" else context.naming.inputs
-        known_by = (dataset.namespace, dataset.name, role, context.producer, inputs, context.naming.context)
+        known_by = (dataset.namespace, dataset.name, role, inputs, context.naming.context, *context[1:])
         read = self._facets.remembered(
             orjson.dumps(dataset.facets), known_by, lambda: self._read(dataset, context, role)
         )
@@ -66,21 +69,26 @@ class DatasetReader:
         side.append(copy(read.facts))
 
     def with_own_facets(
-        self, side: list[DatasetFacts], own: Sequence[Any], documents: list[Document]
+        self, side: list[DatasetFacts], own: Sequence[Any], documents: list[Document], *, of_run: bool
     ) -> list[DatasetFacts]:
         """`own` holds each listed dataset's input or output facets, such as the rows that this one run wrote."""
         if any(own):
             side = [
-                self._with_facets(facts, members(facets), documents) if facets else facts
+                self._with_facets(facts, members(facets), documents, of_run=of_run) if facets else facts
                 for facts, facets in zip(side, chain(own, repeat(None)), strict=False)
             ]
         return with_partitions_together(side) if len(side) > 1 else side
 
-    def _with_facets(self, facts: DatasetFacts, own: dict[str, Any], documents: list[Document]) -> DatasetFacts:
+    def _with_facets(
+        self, facts: DatasetFacts, own: dict[str, Any], documents: list[Document], *, of_run: bool
+    ) -> DatasetFacts:
         usage = read_usage(own) or facts.usage
-        if usage and facts.usage and not usage.partition:
-            usage = usage._replace(partition=facts.usage.partition)
-        return structs.replace(facts, facets=self._facets.keep(own, documents) | facts.facets, usage=usage)
+        if usage and facts.usage:
+            usage = Usage._make(old if new in (None, "") else new for new, old in zip(usage, facts.usage, strict=True))
+        reported = {name: facet for name, facet in own.items() if of_run and name not in DATED_FACETS}
+        described = self._facets.keep({name: facet for name, facet in own.items() if name not in reported}, documents)
+        reports = facts.reports | self._facets.reports(reported, documents)
+        return structs.replace(facts, facets=described | facts.facets, reports=reports, usage=usage)
 
     def _read(self, dataset: wire.Dataset, context: EventContext, role: Role) -> _Read:
         naming, facets = context.naming, members(dataset.facets)
@@ -89,8 +97,12 @@ class DatasetReader:
         if is_bookkeeping(DatasetName(*sent)):
             facets = {key: facet for key, facet in facets.items() if key not in ("schema", "lifecycleStateChange")}
         documents: list[Document] = []
-        facts = DatasetFacts(name, self._facets.keep(facets, documents), ignores_case=naming.ignores_case)
-        facts.usage = Usage(partition=partition) if partition else None
+        measured = {key: facet for key, facet in facets.items() if context.of_run and key in MEASUREMENTS}
+        described = self._facets.keep({key: facet for key, facet in facets.items() if key not in measured}, documents)
+        facts = DatasetFacts(name, described, ignores_case=naming.ignores_case)
+        facts.reports, facts.usage = self._facets.reports(measured, documents), read_usage(measured)
+        if partition:
+            facts.usage = (facts.usage or Usage())._replace(partition=partition)
         facts.partial_schema = role == "input"
         snapshot = duckdb_acl.is_producer(context.producer) and role == "definition"
         if "schema" in facets:

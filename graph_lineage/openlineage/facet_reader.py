@@ -8,7 +8,9 @@ import orjson
 
 from graph_lineage.model.documents import Document, trimmed
 from graph_lineage.model.facts import WRITER_FACET, Facet
+from graph_lineage.model.reports import DELETED, Report
 from graph_lineage.model.secrets import is_secret_name, may_hold_secret, redact_json, redact_text
+from graph_lineage.openlineage import assertions
 from graph_lineage.util.lenient import is_deleted, is_empty, members, objects, text
 from graph_lineage.util.memo import Memo
 
@@ -46,6 +48,18 @@ class FacetReader:
                 kept[shown], document = self.remembered(content, name, partial(_stored, name, facet, content))
                 documents.append(document)
         return kept
+
+    def reports(self, facets: dict[str, Any], documents: list[Document]) -> dict[str, Report]:
+        """Like `keep`, for the facets that are about one run's use of a dataset."""
+        found = {}
+        for name, facet in self.keep(facets, documents).items():
+            if not facet.id:
+                documents.append(DELETED)
+            found[name] = Report(facet.id or DELETED.id)
+            if facet.id and name in assertions.FACETS:
+                read = partial(assertions.read_assertions, facets[name])
+                found[name] = Report(facet.id, self.remembered(orjson.dumps(facets[name]), ("assertions",), read))
+        return found
 
 
 def _stored(name: str, facet: Any, content: bytes) -> tuple[Facet, Document]:

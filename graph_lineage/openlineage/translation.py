@@ -25,7 +25,7 @@ from graph_lineage.model.secrets import redact_text
 from graph_lineage.model.tags import encode_tags
 from graph_lineage.model.time import Rank, stamp
 from graph_lineage.openlineage import decisions, duckdb_acl, inferred, notes, operations, retractions, wire
-from graph_lineage.openlineage.dataset_facets import read_tags
+from graph_lineage.openlineage.dataset_facets import listed_tags, read_tags
 from graph_lineage.openlineage.datasets import DatasetReader, EventContext
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.inferred import Analyse
@@ -33,12 +33,12 @@ from graph_lineage.openlineage.listing import follow_folder_links, mark_letter_c
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.naming import EventNaming, Naming
 from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
+from graph_lineage.openlineage.run_facets import read_error, read_nominal_time
 from graph_lineage.sql import wire as sql_wire
 from graph_lineage.util.lenient import is_deleted, is_empty, members, reports_failures, text
 
 _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT, Rank.FAIL)}
 _DEFINITION_RANKS = {"DROP": Rank.DROP, "CREATE": Rank.CREATE}
-_LONGEST_ERROR = 4000
 
 
 class Occasion(NamedTuple):
@@ -111,7 +111,7 @@ class Translator:
         inputs, outputs = (list(filter(None, side)) for side in listed)
         mounts = read_mounts(members(event.run.facets)) if event.run else ()
         naming = EventNaming(self.naming, inputs, outputs, mounts, ignores_case=duckdb_acl.is_producer(producer))
-        return EventContext(naming, producer)
+        return EventContext(naming, producer, event.run is not None)
 
     def _dataset_event(self, instant: int, dataset: wire.Dataset, context: EventContext) -> EventFacts:
         facts = EventFacts(stamp(instant, Rank.DEFINITION))
@@ -129,7 +129,9 @@ class Translator:
             return facts
         self._datasets.add(facts, facts.outputs, dataset, context, "definition")
         follow_folder_links(facts.outputs)
-        facts.outputs = self._datasets.with_own_facets(facts.outputs, _own_facets([dataset]), facts.documents)
+        facts.outputs = self._datasets.with_own_facets(
+            facts.outputs, _own_facets([dataset]), facts.documents, of_run=False
+        )
         if facts.outputs:
             facts.stamp = stamp(instant, _DEFINITION_RANKS.get(facts.outputs[0].lifecycle, Rank.DEFINITION))
         elif not all(source.attached for source in facts.sources):
@@ -173,8 +175,12 @@ class Translator:
             occasion.stamp,
             job,
             self._run(shape, occasion, job, documents) if occasion.run_id else None,
-            self._datasets.with_own_facets(shape.inputs, occasion.input_facets, documents),
-            self._datasets.with_own_facets(shape.outputs, occasion.output_facets, documents),
+            self._datasets.with_own_facets(
+                shape.inputs, occasion.input_facets, documents, of_run=bool(occasion.run_id)
+            ),
+            self._datasets.with_own_facets(
+                shape.outputs, occasion.output_facets, documents, of_run=bool(occasion.run_id)
+            ),
             shape.sources,
             documents=documents,
             script=shape.script,
@@ -188,9 +194,13 @@ class Translator:
         )
         if parent := members(facets.get("parent") or facets.get("parentRun")):
             self._add_parents(facts, job, parent)
-        if facets.get("errorMessage") and "errorMessage" in facts.facets:
-            message = text(members(facets["errorMessage"]).get("message"))
-            facts.details[Detail.ERROR.value] = redact_text(message)[:_LONGEST_ERROR]
+        if "errorMessage" in kept:
+            facts.details |= read_error(facets.get("errorMessage"))
+        if "nominalTime" in kept:
+            facts.details[Detail.NOMINAL_TIME.value] = read_nominal_time(facets.get("nominalTime"))
+        if "tags" in kept:
+            tags = facets.get("tags")
+            facts.tags = self._facets.remembered(orjson.dumps(tags), ("run tags",), lambda: listed_tags(tags))
         if "extractionError" in facts.facets:
             facts.details[Detail.PARTLY_EXTRACTED.value] = reports_failures(facets.get("extractionError"))
         if duckdb_acl.RUN_FACET in facts.facets:

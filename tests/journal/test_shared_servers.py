@@ -211,7 +211,7 @@ def test_folders_are_moved_repeatably_and_the_graph_carries_on(postgres, make_se
 @pytest.mark.parametrize("engine", ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
 def test_a_folder_of_the_first_release_is_moved_and_its_graph_upgraded(postgres, make_server, neo4j_if_used, tmp_path):
     if neo4j_if_used:
-        frozen_folders.load_format_1(neo4j_if_used)
+        frozen_folders.load(neo4j_if_used, 1)
     folder = frozen_folders.unpack(tmp_path / "old")
     assert "Added 26 events and 1 key" in run("move-journal", folder, "--journal", postgres.uri).stdout
     server = make_server(journal=postgres.uri, data_dir=folder)

@@ -5,6 +5,7 @@ import gzip
 import json
 import tarfile
 from collections import defaultdict
+from datetime import datetime
 from pathlib import Path
 
 FOLDERS = sorted(Path(__file__).parent.glob("format-*.tar.gz"))
@@ -16,17 +17,24 @@ def unpack(folder, archive=FOLDERS[0]):
     return folder
 
 
-def load_format_1(database):
-    """Fills Neo4j as the first release did from the journal of `format-1.tar.gz`, beside the indexes that it has."""
-    dump = json.loads(gzip.decompress(Path(__file__).with_name("format-1-neo4j.json.gz").read_bytes()))
+def _value(stored):
+    if not isinstance(stored, dict):
+        return stored
+    return base64.b64decode(stored["base64"]) if "base64" in stored else datetime.fromisoformat(stored["datetime"])
+
+
+def load(database, version):
+    """Fills Neo4j as that format's release did from its frozen journal, beside the indexes that it has."""
+    dump = json.loads(gzip.decompress(Path(__file__).with_name(f"format-{version}-neo4j.json.gz").read_bytes()))
     for statement in dump["schema"]:
         database.cypher(statement)
     nodes, relationships = defaultdict(list), defaultdict(list)
     for label, properties in dump["nodes"]:
-        blobs = {name: base64.b64decode(it["base64"]) for name, it in properties.items() if isinstance(it, dict)}
-        nodes[label].append(properties | blobs)
+        nodes[label].append({name: _value(it) for name, it in properties.items()})
     for start_label, start, kind, end_label, end, properties in dump["relationships"]:
-        relationships[start_label, kind, end_label].append([start, end, properties])
+        relationships[start_label, kind, end_label].append(
+            [start, end, {k: _value(it) for k, it in properties.items()}]
+        )
     for label, rows in nodes.items():
         database.cypher(f"UNWIND $rows AS row CREATE (n:{label}) SET n = row", rows=rows)
     for (start, kind, end), rows in relationships.items():

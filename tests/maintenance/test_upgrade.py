@@ -1,5 +1,6 @@
-"""Graphs of format 1, as the first release wrote them, opened by this one."""
+"""Graphs of older formats, as earlier releases wrote them, opened by this one."""
 
+import json
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -23,17 +24,23 @@ from tests.support.servers import WEBHOOK, ServerProcess, wait_until
 on_neo4j = pytest.mark.parametrize("engine", ["neo4j"])
 embedded = pytest.mark.parametrize("engine", ["embedded"])
 QUERY = '{ dataset(namespace: "db", name: "view") { name } }'
+NOT_NULL = {"assertion": "not_null", "success": False}
 # Positions in the frozen journal.
 FAILED_RUN, VIEW_DEFINITION, LAST = 24, 25, 26
 
 
 @pytest.fixture
-def folder(tmp_path, neo4j_if_used, engine_settings):
-    """A data folder whose graph, on the test's engine, has format 1."""
-    folder = frozen.unpack(tmp_path / "data")
+def version():
+    return 1
+
+
+@pytest.fixture
+def folder(tmp_path, neo4j_if_used, engine_settings, version):
+    """A data folder whose graph, on the test's engine, has that format."""
+    folder = frozen.unpack(tmp_path / "data", frozen.FOLDERS[version - 1])
     (folder / "keys.json").unlink()
     if neo4j_if_used:
-        frozen.load_format_1(neo4j_if_used)
+        frozen.load(neo4j_if_used, version)
     return folder
 
 
@@ -76,7 +83,7 @@ def assert_refused(server, graph, cause):
     assert server.query("{ status { problem } }")["status"]["problem"] == problem
     assert server.errors(QUERY)[0]["message"] == problem
     server.stop()
-    assert graph("read/meta")[0][0] == 1
+    assert graph("read/meta")[0][0] < meta.FORMAT_VERSION
     assert "failed" in [row[1] for row in graph("upgrade/runs", after="", first=100)]
 
 
@@ -128,6 +135,36 @@ def test_it_resumes_after_a_kill_at_each_stage(folder, neo4j_if_used, engine_env
         wanted = {word for word in statements.load("schema/create").split() if word.startswith("graph_lineage_")}
         assert {name for name in names if name.startswith("graph_lineage_")} == wanted
         assert "mine" in names
+
+
+@pytest.mark.parametrize("version", [2])
+def test_format_2_is_read_again_so_that_old_runs_get_their_own_facts(folder, make_server, neo4j_if_used):
+    tested = ol.dataset("b") | {"inputFacets": {"dataQualityAssertions": ol.facet(assertions=[NOT_NULL])}}
+    with closing(open_journal(folder)) as journal:
+        journal.append([NO_LIMITS.check(ol.run_event("check", inputs=[tested], run="checked"))])
+    server = make_server(data_dir=folder)
+    assert_upgraded(server)
+    assert server.query('{ run(id: "checked") { assertions { success } } }')["run"]["assertions"] == [
+        {"success": False}
+    ]
+    server.stop()
+    assert_equals_a_clean_replay(*storage_of(server))
+    if neo4j_if_used:
+        assert not neo4j_if_used.cypher("MATCH (n:Dataset|Job) WHERE n.sortKey IS NULL RETURN n")
+
+
+@embedded
+@pytest.mark.parametrize("version", [2])
+def test_format_2_keeps_a_run_that_its_journal_lacks(folder, graph, make_server):
+    edit(folder, f"DELETE FROM events WHERE position = {FAILED_RUN}")
+    assert_refused(make_server(data_dir=folder), graph, "run failed, which no journal gives")
+
+
+@embedded
+@pytest.mark.parametrize("version", [2])
+def test_format_2_keeps_what_it_had_noted_as_lost(folder, graph, make_server):
+    graph("write/recovery", json=json.dumps({"lost": {checkpoint_of(folder)["journal"]: [[99, "00"]]}}))
+    assert_refused(make_server(data_dir=folder), graph, "events up to number 99")
 
 
 @on_neo4j

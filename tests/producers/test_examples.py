@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -26,6 +27,10 @@ class Recorded:
         lines = (Path(__file__).parent / "recorded" / f"{example}.ndjson").read_text().splitlines()
         server.send(map(json.loads, lines))
 
+    def run_dbt_tests(self, server, *, structured):
+        self.run("dbt", server)
+        self.run("dbt-tests-structured" if structured else "dbt-tests", server)
+
 
 class Live:
     def __init__(self, request):
@@ -36,9 +41,13 @@ class Live:
     def port(self):
         return self._request.getfixturevalue("postgres_port")
 
-    def run(self, example, server):
+    def run_dbt_tests(self, server, *, structured):
+        copy = f"cp {shlex.quote(str(Path(__file__).with_name('dbt_tests.yml')))} models"
+        self.run("dbt", server, f"{copy}\ndbt-ol {'--consume-structured-logs' * structured} test || true")
+
+    def run(self, example, server, then=""):
         section = (ROOT / "docs/producers.md").read_text().partition(f"\n## {SECTIONS[example]}\n")[2]
-        script = re.search(r"```sh\n(cd docs/examples.*?)```", section, re.DOTALL)[1]
+        script = re.search(r"```sh\n(cd docs/examples.*?)```", section, re.DOTALL)[1] + then
         if ":5432" in script:
             script = script.replace(":5432", f":{self.port}")
         conf = self.folder / "docs/examples/spark/spark.conf"
@@ -82,6 +91,26 @@ def test_dbt(examples, embedded_server):
         "amount_cents": False,
     }
     assert "shop.main.raw_customers.id" in ask.reached(server, value)
+
+
+@pytest.mark.parametrize("structured", [False, True])
+def test_dbt_tests_are_assertions(examples, embedded_server, structured):
+    """Of the tests in dbt_tests.yml."""
+    examples.run_dbt_tests(embedded_server, structured=structured)
+    runs = ask.runs(
+        embedded_server, "state assertions { kind success severity actual field { name } dataset { name } }"
+    )
+    found = {
+        (it["dataset"]["name"], it["field"]["name"], it["kind"]): (it["success"], it["severity"], it["actual"])
+        for run in runs
+        for it in run["assertions"]
+    }
+    assert found == {
+        ("shop.main.stg_customers", "country", "not_null"): (True, "error", "0"),
+        ("shop.main.stg_customers", "country", "unique"): (False, "error", "1"),
+        ("shop.main.stg_orders", "order_id", "unique"): (True, "error", "0"),
+        ("shop.main.stg_orders", "amount", "accepted_values"): (False, "warn", "1"),
+    }
 
 
 def test_spark(examples, embedded_server):

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from typing import Annotated
 
 import strawberry
 from strawberry.scalars import JSON
 
 from graph_lineage.api.graphql.arrivals import Arrival
-from graph_lineage.api.graphql.datasets import Dataset
+from graph_lineage.api.graphql.datasets import Dataset, Tag
+from graph_lineage.api.graphql.inputs import FirstArgument
 from graph_lineage.api.graphql.resolving import described, resolver
+from graph_lineage.api.graphql.run_facts import Assertion, RunDataset
+from graph_lineage.graph.read_reports import child_runs, job_tags, run_tags
 from graph_lineage.graph.read_runs import latest_runs, runs_by_key
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog
@@ -26,6 +30,9 @@ from graph_lineage.services.catalog import (
     parent_job,
 )
 from graph_lineage.services.facets import facet_text, owners
+from graph_lineage.services.run_facts import assertions_of, children_of, load_assertions, load_uses, uses_of
+
+_StateArgument = Annotated[RunState | None, strawberry.argument(description="Only those in this state.")]
 
 
 def _datasets(session: ReadSession, views: Iterable[DatasetView], as_of: int = FOREVER) -> list[Dataset]:
@@ -80,6 +87,11 @@ class Job:
         """From its ownership facet."""
         return owners(self.session, self.node)
 
+    @resolver(lambda each: job_tags(each[0].session, (it.node for it in each), FOREVER))
+    def tags(self) -> list[Tag]:
+        """From its latest tags facet."""
+        return [Tag.of(tag) for tag in sorted(set(job_tags(self.session, [self.node], FOREVER)[self.node.id]))]
+
     @resolver(_load_links)
     def parent(self) -> Job | None:
         """The job that it last ran under."""
@@ -114,6 +126,10 @@ def _load_related(each: list[Run]) -> None:
 
 def _load_datasets(each: list[Run]) -> None:
     load_run_datasets(each[0].session, [it.node for it in each])
+
+
+def _load_uses(each: list[Run]) -> None:
+    load_uses(each[0].session, [it.node for it in each])
 
 
 @strawberry.type(description="One run of a job: the sum of its events.")
@@ -153,6 +169,16 @@ class Run:
         return to_datetime(self.node.ended) if self.node.finished else None
 
     @resolver()
+    def nominal_start_time(self) -> datetime | None:
+        """The start of the period that it was scheduled for."""
+        return None if self.node.nominal_start is None else to_datetime(self.node.nominal_start)
+
+    @resolver()
+    def nominal_end_time(self) -> datetime | None:
+        """The end of that period."""
+        return None if self.node.nominal_end is None else to_datetime(self.node.nominal_end)
+
+    @resolver()
     def arrival(self) -> Arrival | None:
         """Of its last event to arrive or, if any was late, of the last late one. Null if it is not `reported`."""
         return Arrival.of(self.node.arrival) if self.node.arrival else None
@@ -166,6 +192,17 @@ class Run:
     def root(self) -> Run | None:
         """The run at the top of its parents, where the producer names one."""
         return self._related(self.node.root)
+
+    @resolver(lambda each, state=None, first=100: children_of(each[0].session, [it.node for it in each], state, first))
+    def children(self, state: _StateArgument = None, first: FirstArgument = 100) -> list[Run]:
+        """The runs that name it as their parent, oldest first. `childCount` says whether there are more."""
+        children = children_of(self.session, [self.node], state, first)[self.node]
+        return [Run(session=self.session, node=each, as_of=self.as_of) for each in children]
+
+    @resolver(lambda each: child_runs(each[0].session, (it.node for it in each)))
+    def child_count(self) -> int:
+        """How many runs name it as their parent."""
+        return len(child_runs(self.session, [self.node])[self.node.id])
 
     def _related(self, name: RunName | None) -> Run | None:
         if not name or not name.run_id:
@@ -185,6 +222,31 @@ class Run:
         """Every dataset that one of its events listed as an output."""
         return _datasets(self.session, datasets_of_run(self.session, self.node, "outputs"), self.as_of)
 
+    @resolver(_load_uses)
+    def reads(self) -> list[RunDataset]:
+        """Its inputs, each with what this run reported of it."""
+        return self._uses(output=False)
+
+    @resolver(_load_uses)
+    def writes(self) -> list[RunDataset]:
+        """Its outputs, each with what this run reported of it, also if it failed."""
+        return self._uses(output=True)
+
+    def _uses(self, *, output: bool) -> list[RunDataset]:
+        uses = uses_of(self.session, self.node, output=output)
+        return [RunDataset(session=self.session, use=each, as_of=self.as_of) for each in uses]
+
+    @resolver(lambda each: load_assertions(each[0].session, [it.node for it in each]))
+    def assertions(self) -> list[Assertion]:
+        """Its last result of each data quality test, by dataset and name."""
+        results = assertions_of(self.session, self.node)
+        return [Assertion(session=self.session, result=each, as_of=self.as_of) for each in results]
+
+    @resolver(lambda each: run_tags(each[0].session, (it.node for it in each)))
+    def tags(self) -> list[Tag]:
+        """From its latest tags facet."""
+        return [Tag.of(tag) for tag in sorted(run_tags(self.session, [self.node])[self.node.id])]
+
     @resolver(lambda each: each[0].session.describer.load_facets((it.node for it in each), SQL_FACET))
     def sql(self) -> str | None:
         """The statement that it reported."""
@@ -194,6 +256,11 @@ class Run:
     def error(self) -> str | None:
         """From its errorMessage facet."""
         return self.node.error or None
+
+    @resolver(lambda each: each[0].session.describer.load_facets((it.node for it in each), "errorMessage"))
+    def stack_trace(self) -> str | None:
+        """From its errorMessage facet, whole but for its secrets."""
+        return facet_text(self.session, self.node, "errorMessage", "stackTrace")
 
     @resolver()
     def problems(self) -> list[str]:

@@ -7,6 +7,7 @@ from msgspec.structs import astuple
 
 from graph_lineage.graph.write.access import follow_access
 from graph_lineage.graph.write.aliases import Groups
+from graph_lineage.graph.write.assertions import delete_assertions, save_assertions
 from graph_lineage.graph.write.datasets import DatasetChanges, mentions_of, set_entries
 from graph_lineage.graph.write.descriptions import follow_facets, follow_lifecycles, follow_schemas, follow_tags
 from graph_lineage.graph.write.edges import follow_intervals
@@ -19,7 +20,9 @@ from graph_lineage.graph.write.jobs import save_jobs, set_job_entries
 from graph_lineage.graph.write.lanes import follow_lanes
 from graph_lineage.graph.write.mappings import MappingChanges
 from graph_lineage.graph.write.readings import ReadingChanges, Sender
-from graph_lineage.graph.write.runs import RunChanges, absorb_events, by_run, load_runs
+from graph_lineage.graph.write.reports import delete_reports, save_reports
+from graph_lineage.graph.write.run_tags import delete_run_tags, save_run_tags
+from graph_lineage.graph.write.runs import EventsByRun, RunChanges, absorb_events, by_run, load_runs
 from graph_lineage.graph.write.sources import save_sources
 from graph_lineage.graph.write.sql_backlog import BACKLOG_ID, Backlog
 from graph_lineage.graph.write.workspace import Workspace
@@ -64,7 +67,8 @@ class Batch:
         datasets = DatasetChanges(space, self._facets, [*events, *readings.sightings()])
         groups = Groups(space, datasets)
         readings.set_entries()
-        redrawn = self._save_datasets(datasets, groups, *name_fields(space, readings))
+        named, shrunk = name_fields(space, readings)
+        redrawn = self._save_datasets(datasets, groups, named | self._save_run_facts(runs), shrunk)
         datasets.add_entries()
         arrived = set_arrival_entries(space, events, True)
         save_jobs(space, self._facets, events)
@@ -87,8 +91,20 @@ class Batch:
         for key, run in runs.items():
             self._readings.withdraw(key, run)
         self._readings.set_entries()
+        reporting = [key for key, run in runs.items() if run.reports]
+        delete_reports(space, reporting)
+        delete_assertions(space, reporting)
+        delete_run_tags(space, [key for key, run in runs.items() if "tags" in run.facets])
         self._runs.delete(runs)
         self._finish(Groups(space, DatasetChanges(space, self._facets, [])), set(), Backlog(space), set())
+
+    def _save_run_facts(self, runs: EventsByRun) -> set[str]:
+        """Gives the datasets whose latest facets may have changed."""
+        space = self._space
+        stored = {key: claims for key in runs if (claims := space.claims.before(key, RunClaims))}
+        save_run_tags(space, runs, stored)
+        save_assertions(space, runs, stored)
+        return save_reports(space, self._facets, runs, stored)
 
     def _senders(self, kinds: dict[str, str]) -> dict[str, Sender]:
         """Without the runs that were pruned while they waited."""

@@ -166,7 +166,9 @@ class DatasetChanges:
 
     def save(self, dataset_id: str, before: DatasetClaims | None) -> None:
         claims = self._space.dataset(dataset_id)
-        changed = self._facets.relink("dataset", dataset_id, before.facets if before else {}, claims.facets)
+        changed = self._facets.relink(
+            "dataset", dataset_id, before.latest_facets if before else {}, claims.latest_facets
+        )
         if "datasetType" in changed and claims.is_function != is_table_function(changed["datasetType"]):
             claims.is_function = not claims.is_function
             self.reshaped.add(dataset_id)

@@ -6,7 +6,7 @@ from typing import Any
 from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.facts import Facet
 from graph_lineage.model.merging import Claims, claim, claimed
-from graph_lineage.model.names import identity
+from graph_lineage.model.names import identity, sort_key
 
 LONGEST_NAME_BYTES = 32_000
 """Neo4j refuses to index longer text."""
@@ -15,7 +15,7 @@ LONGEST_NAME_BYTES = 32_000
 def name_row(node_id: str, namespace: str, name: str) -> dict[str, Any]:
     indexed = _indexable(name)
     names = {"name": indexed, "fullName": None if indexed == name else name, "searchName": search_text(name)}
-    return {"id": node_id, "namespace": namespace, **names}
+    return {"id": node_id, "namespace": namespace, "sortKey": sort_key(namespace, name), **names}
 
 
 def search_text(text: str) -> str:
@@ -40,7 +40,8 @@ class FacetChanges:
     def relink(self, label: str, owner: str, before: Claims, after: Claims) -> Mapping[str, tuple[str, ...]]:
         """Gives the summary of each facet that changed, by name."""
         space, changed = self._space, {}
-        for name, (_, facet_id) in after.items():
+        for name in after.keys() | before.keys():
+            facet_id = claimed(after, name) or ""
             if facet_id != (old := claimed(before, name) or ""):
                 changed[name] = self._summaries.get((name, facet_id), ())
                 if old:
@@ -56,6 +57,10 @@ class FacetChanges:
 
     def link(self, label: str, owner: str, name: str, facet_id: str) -> None:
         self._space.queue(f"link_{label}_facets", id=owner, name=name, facet=facet_id)
+        self.need(facet_id)
+
+    def need(self, facet_id: str) -> None:
+        """Stores it, unless the graph has it."""
         self._linked.add(facet_id)
 
     def _relink_owners(self, label: str, owner: str, before: Claims, names: tuple[str, ...]) -> None:

@@ -94,6 +94,8 @@ class RunChanges:
     def _save(self, key: str, before: RunClaims | None, claims: RunClaims, batch: EventsByRun) -> None:
         space, (subject, roles, approximate) = self._space, claims.access
         parent, root = (RunName(*(claims.detail(it) or ("", ""))) for it in (Detail.PARENT, Detail.ROOT))
+        nominal = claims.detail(Detail.NOMINAL_TIME) or (None, None)
+        nominal_start, nominal_end = (None if each is None else to_text(each) for each in nominal)
         space.queue(
             "update_runs" if before else "create_runs",
             id=key,
@@ -105,6 +107,10 @@ class RunChanges:
             roles=roles,
             approximate=approximate,
             error=claims.detail(Detail.ERROR) or None,
+            failedAt=claims.ended if claims.failed else None,
+            stackTrace=claims.detail(Detail.STACK_TRACE) or None,
+            nominalStartTime=nominal_start,
+            nominalEndTime=nominal_end,
             problems=claims.detail(Detail.PROBLEMS) or [],
             parentKey=parent.key if parent.run_id else None,
             parentJob=parent.job or None,

@@ -19,6 +19,7 @@ from graph_lineage.util.memo import Memo
 _ORDER = """
     save_datasets save_jobs save_sources create_fields update_fields touch_fields
     create_facets create_schemas merge_owners merge_tags merge_properties merge_states merge_roles
+    merge_assertions merge_run_tags
     create_mappings update_mappings update_definitions create_runs update_runs
 
     unlink unlink_runs unlink_parts unlink_hosts
@@ -26,7 +27,7 @@ _ORDER = """
     link_dataset_facets link_job_facets link_run_facets link_mapping_facets link_dataset_owners link_job_owners
     link_job_parents link_job_inputs link_job_outputs link_declarations link_references
     link_run_parents link_run_children link_inputs link_outputs measure_inputs measure_outputs
-    create_applications update_applications
+    create_applications update_applications create_reports create_results update_results link_run_tags
 
     extend_stream_feeds delete_edges move_edges delete_intervals
     create_in_force create_has_schema create_dataset_states create_source_states
@@ -34,7 +35,7 @@ _ORDER = """
     create_grants create_sees create_saw delete_grant_events create_grant_events
     create_flows create_keys create_feeds create_stream_feeds create_renames
 
-    delete_runs delete_mappings delete_unused_facets delete_unused
+    delete_runs delete_mappings delete_unused_facets delete_unused_assertions delete_unused_run_tags delete_unused
 """.split()  # noqa: SIM905
 """The statements under `write/` that take queued rows: nodes, links, intervals, and then what nothing uses any more."""
 
