@@ -52,7 +52,9 @@ class Checker:
         with overlaid(stored, facts, partial(inferred.answer, analyse) if analyse else None) as overlay:
             change = Comparison(stored, overlay.session, overlay.touched)
             stated, read_sql = _stated_columns(overlay.session, facts), partial(_read_sql, analyse) if analyse else None
-            yield Checked(check_change(change, stated, read_sql, self._settings.sensitive_tags), overlay.session)
+            report = check_change(change, stated, read_sql, self._settings.sensitive_tags)
+            overlay.reads.judging = False
+            yield Checked(report, overlay.session)
 
     def _translated(self, stored: ReadSession, events: Sequence[Event]) -> Iterator[EventFacts]:
         translator = Translator(self._naming, self._settings.role_prefix, self._analyse)

@@ -20,6 +20,7 @@ AnswerScript = Callable[[str, Script], Answer]
 
 class Overlay(NamedTuple):
     session: ReadSession
+    reads: OverlayReads
     touched: list[str]
     """The ids of the datasets that the writer looked at. No other has changed."""
 
@@ -36,7 +37,8 @@ def overlaid(stored: ReadSession, events: Sequence[EventFacts], answer: AnswerSc
                 raise GraphChanged from None
             raise
         copies.finish()
-        yield Overlay(stored.through(lambda reads: OverlayReads(reads, scratch, copies.owns)), copies.datasets())
+        reads = OverlayReads(stored, scratch, copies.owns)
+        yield Overlay(stored.through(lambda _: reads), reads, copies.datasets())
 
 
 def _write(

@@ -10,17 +10,20 @@ from graph_lineage.graph.timed_reads import Reads
 
 _ABOUT_THE_FIRST_COLUMN = """
     claims columns dataset_properties datasets defined_sql earlier_columns fields grants job_links jobs last_emptied
-    linked_facets list_unfed_views mappings properties renames schema_sizes states tagged_fields tags writes_into
+    linked_facets list_unfed_views list_unread_outputs mappings properties renames schema_sizes states tagged_fields
+    tags writes_into
 """.split()  # noqa: SIM905
-_ABOUT_THE_SECOND_COLUMN = ["fed_datasets", "jobs_without_outputs", "members", "namesakes", "writes_from"]
+_ABOUT_THE_SECOND_COLUMN = """
+    fed_datasets jobs_with_several_outputs jobs_without_outputs members namesakes silent_writes writes_from
+""".split()  # noqa: SIM905
 _OWNER_COLUMN = dict.fromkeys(_ABOUT_THE_FIRST_COLUMN, 0) | dict.fromkeys(_ABOUT_THE_SECOND_COLUMN, 1)
 
 _EDGES = {"upstream_fields", "downstream_fields", "upstream_datasets", "downstream_datasets"}
 """An edge goes with its mapping."""
 
 _ONLY_GROWING = """
-    applied_sql applied_until facets list_roles list_tag_keys mapping_runs overlapping rare_mappings references
-    run_datasets runs schema_columns unwritten_outputs virtual_tables write_attempts
+    applied_sql applied_until facets job_runs list_roles list_tag_keys mapping_runs overlapping rare_mappings
+    references run_datasets runs schema_columns unwritten_outputs virtual_tables write_attempts
 """.split()  # noqa: SIM905
 """Events only add to these, or a row too many does no harm. The scratch graph's come first, as they are the later."""
 
@@ -29,10 +32,13 @@ _SHORT_CUTS = {"doubtful_upstream", "doubtful_downstream"}
 
 
 class OverlayReads:
-    """A statement that is not listed above, such as a search or a listing of runs, sees only the stored graph."""
-
     def __init__(self, stored: Reads, scratch: Scratch, owns: Callable[[str], bool]) -> None:
         self._stored, self._scratch, self._owns = stored, scratch, owns
+        self.judging = True
+        """While a verdict is worked out, a statement that is not listed above fails: it would miss the change.
+
+        Afterwards it sees only the stored graph, as when an answer goes on to a dataset's runs.
+        """
 
     def time_left(self) -> float | None:
         return self._stored.time_left()
@@ -58,6 +64,8 @@ class OverlayReads:
                 [it for it in parameters["rows"] if self._owns(it["id"]) is side] for side in (False, True)
             )
             return [*self._stored.read(statement, rows=stored), *self._scratch.run(statement, rows=owned)]
+        if self.judging:
+            raise NotImplementedError(f"a check reads {statement}, which graph/overlay/reads.py does not list")
         return self._stored.read(statement, **parameters)
 
     def _by_owner(self, statement: str, column: int, parameters: dict[str, Any]) -> Rows:

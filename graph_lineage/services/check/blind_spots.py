@@ -20,6 +20,8 @@ from graph_lineage.services.lineage.gaps import gaps_from, gaps_into
 from graph_lineage.services.lineage.walker import Direction
 from graph_lineage.services.lineage.wording import some_names, writer_name
 
+_WITHOUT_LINEAGE = (BlindSpotKind.NO_COLUMN_LINEAGE, BlindSpotKind.SQL_NOT_READ)
+
 
 def of_new_writes(change: Comparison) -> Iterator[BlindSpot]:
     """What the change itself leaves unsaid."""
@@ -29,6 +31,10 @@ def of_new_writes(change: Comparison) -> Iterator[BlindSpot]:
     yield from spots_of_gaps(session, (gap for view in change.changed for gap in gaps[view] if gap.mapping in new))
     yield from approximate_writes(session, [each for each in new if each.approximate])
     yield from (spot for _, spot in dead_ends(session, change.changed, NOW, Direction.FORWARD))
+    # An output to which none of its job's inputs is left has no write in force, so it is found by its job.
+    jobs = {each.job for each in new}
+    upstream = (spot for _, spot in dead_ends(session, change.changed, NOW, Direction.BACKWARD))
+    yield from (spot for spot in upstream if spot.kind in _WITHOUT_LINEAGE and spot.job in jobs)
 
 
 def of_unseen_readers(change: Comparison, narrowed: Collection[DatasetView]) -> Iterator[BlindSpot]:

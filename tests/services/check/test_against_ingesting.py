@@ -14,7 +14,7 @@ from tests.services.access import asking
 from tests.services.access.naive import World
 from tests.services.check.checking import check
 from tests.support import histories
-from tests.support.events import START
+from tests.support.events import START, dataset, define, run_event
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))]
 
@@ -116,3 +116,11 @@ def _renamed(value, old, new):
     if isinstance(value, list):
         return [_renamed(each, old, new) for each in value]
     return value.replace(old, new) if isinstance(value, str) else value
+
+
+def test_a_new_job_with_an_output_that_states_no_lineage_is_a_blind_spot(embedded_server):
+    embedded_server.send([define("raw", fields=["a", "b"])])
+    outputs = [dataset("stated", {"a": "raw.a"}), dataset("silent", fields=["b"])]
+    assert ("NO_COLUMN_LINEAGE", "silent") in check(
+        embedded_server, run_event("j", inputs=["raw"], outputs=outputs)
+    ).spots
