@@ -1,5 +1,7 @@
 """How a command reaches a running server."""
 
+from typing import ClassVar
+
 import click
 
 from graph_lineage.cli.options import Command, option
@@ -16,6 +18,8 @@ def server_options(command: Command) -> Command:
 
 class Remote(Client):
     """A client that warns on the terminal if any of its answers was stale."""
+
+    _NAMES: ClassVar = {"url": "--url", "api_key": "--api-key", "namespace": "--namespace"}
 
     def __exit__(self, *failure: object) -> None:
         super().__exit__(*failure)

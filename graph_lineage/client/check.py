@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from graph_lineage.client.exposures import Entry, Key, field_ref, plain_exposure
-from graph_lineage.client.http import Client, Json
+from graph_lineage.client.http import Connection, Json
 from graph_lineage.model.errors import Unavailable
 
 _QUERY = """
@@ -28,10 +28,10 @@ fragment Exposed on Exposure {
 """
 
 
-def check_change(client: Client, events: Sequence[Json], accepted: Collection[Key] = ()) -> Json:
+def check_change(client: Connection, events: Sequence[Json], accepted: Collection[Key] = ()) -> Json:
     """The report, with fields and exposures as `audit` gives them. Raises Unavailable if the graph is behind."""
     report: Json = client.graphql(_QUERY, {"events": events}, path="/graphql?check")["checkChange"]
-    if client.stale:
+    if client.last_was_stale:
         raise Unavailable(f"the graph at {client.url} is behind, so the check could miss a break: run it again")
     opened = [(Entry.model_validate(it).key in accepted, it) for it in map(plain_exposure, report["newExposures"])]
     new = [exposure for is_accepted, exposure in opened if not is_accepted]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from graph_lineage.client.http import LARGEST_PAGE, Client, Json
+from graph_lineage.client.http import LARGEST_PAGE, Connection, Json
 from graph_lineage.model.errors import NotFound, Unavailable
 from graph_lineage.util.text import printable
 
@@ -62,7 +62,7 @@ class Audit(NamedTuple):
 
 
 def audit(
-    client: Client,
+    client: Connection,
     accepted: Collection[Key] = (),
     *,
     role: str | None = None,
@@ -84,7 +84,7 @@ def audit(
     )
 
 
-def _require_role(client: Client, role: str) -> None:
+def _require_role(client: Connection, role: str) -> None:
     """A mistyped role has no exposures, and would open the gate."""
     known = client.graphql(_ROLES, {"name": role})
     if known["role"] is None:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from graph_lineage.client.http import Client, Json
+from graph_lineage.client.http import Connection, Json
 from graph_lineage.model.errors import NotFound
 from graph_lineage.model.time import DAWN, FOREVER, parse_instant
 
@@ -31,11 +31,11 @@ class GrantChange(NamedTuple):
     event: str | None = None
 
 
-def grant_history(client: Client, dataset: Json, window: Json | None = None) -> list[Json]:
+def grant_history(client: Connection, dataset: Json, window: Json | None = None) -> list[Json]:
     return grants_and_events(client, dataset, window)[0]
 
 
-def grants_and_events(client: Client, dataset: Json, window: Json | None = None) -> tuple[list[Json], list[Json]]:
+def grants_and_events(client: Connection, dataset: Json, window: Json | None = None) -> tuple[list[Json], list[Json]]:
     found = client.graphql(_GRANTS, dataset | {"window": window})["dataset"]
     if found is None:
         raise NotFound(f"no dataset {dataset['name']!r} in namespace {dataset['namespace']!r}")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import httpx
 
@@ -17,6 +17,7 @@ from graph_lineage.util.staleness import STALE_HEADER
 from graph_lineage.util.text import printable
 
 Json = dict[str, Any]
+Event = Mapping[str, Any] | str | bytes
 
 DEFAULT_URL = "http://127.0.0.1:5000"
 LARGEST_PAGE = 10_000
@@ -49,16 +50,21 @@ class Delivery:
     rejected: list[Rejected] = field(default_factory=list)
 
 
-class Client:
+class Connection:
+    _NAMES: ClassVar = {"url": "the url", "api_key": "the api_key", "namespace": "namespace="}
+    """How messages name the arguments. The command line has flags instead."""
+
     def __init__(self, url: str = DEFAULT_URL, api_key: str | None = None) -> None:
         self.stale = False
         """Whether any answer so far may lack events that the server had acknowledged."""
-        address = _address(url)
+        self.last_was_stale = False
+        """The same of the last answer, with all its pages."""
+        address = _address(url, self._NAMES["url"])
         self.url = printable(str(address.copy_with(userinfo=b"")).rstrip("/"))
         headers = {"User-Agent": f"graph-lineage/{__version__}"}
         if api_key := (api_key or "").strip():
             if not (api_key.isascii() and api_key.isprintable()):
-                raise BadInput("--api-key may hold only printable ASCII characters")
+                raise BadInput(f"{self._NAMES['api_key']} may hold only printable ASCII characters")
             headers["Authorization"] = f"Bearer {api_key}"
         self._http = httpx.Client(
             base_url=address,
@@ -71,12 +77,16 @@ class Client:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._http.close()
 
     def graphql(self, query: str, variables: Mapping[str, Any] | None = None, *, path: str = "/graphql") -> Json:
         """The `data` of the answer. A GraphQL error is raised as the error that its code names."""
         answer = self.post(path, json.dumps({"query": query, "variables": variables or {}}).encode())
-        self.stale |= bool((answer.get("extensions") or {}).get("stale"))
+        self.last_was_stale = bool((answer.get("extensions") or {}).get("stale"))
+        self.stale |= self.last_was_stale
         if errors := answer.get("errors"):
             raise _graphql_error(errors[0])
         if not isinstance(data := answer.get("data"), dict):
@@ -85,9 +95,10 @@ class Client:
 
     def pages(self, query: str, variables: Mapping[str, Any]) -> Iterator[Json]:
         """Every page of a query that takes `$after`, and names its list `page`."""
-        after = None
+        after, stale = None, False
         while True:
             page = self.graphql(query, {**variables, "after": after})["page"]
+            stale = self.last_was_stale = stale or self.last_was_stale
             yield page
             if not (after := page["next"]):
                 return
@@ -107,7 +118,8 @@ class Client:
         spelled = [next((n for n in (it, *it["aliases"]) if n["name"] == name), it) for it in matches]
         if len(spelled) > 1:
             namespaces = printable(", ".join(sorted(it["namespace"] for it in spelled)))
-            raise BadInput(f"{printable(name)} is in several namespaces, so choose one with --namespace: {namespaces}")
+            advice = f"choose one with {self._NAMES['namespace']}"
+            raise BadInput(f"{printable(name)} is in several namespaces, so {advice}: {namespaces}")
         return DatasetName(spelled[0]["namespace"], spelled[0]["name"])
 
     def find_field(self, dataset: str, field: str, namespace: str | None = None) -> dict[str, str]:
@@ -115,15 +127,15 @@ class Client:
         found = self.find_dataset(dataset, namespace)
         return {"namespace": found.namespace, "dataset": found.name, "field": field}
 
-    def send_events(self, events: Iterable[Mapping[str, Any] | bytes]) -> Delivery:
-        """Sends events (objects, or their JSON) in batches."""
+    def send_events(self, events: Iterable[Event] | Event) -> Delivery:
+        """Sends one event or many (dictionaries, or their JSON) in batches, and retries while the server is busy."""
         total = Delivery()
-        for delivery in self.deliveries(events):
+        for delivery in self.deliveries(each_event(events)):
             total.accepted += delivery.accepted
             total.rejected += delivery.rejected
         return total
 
-    def deliveries(self, events: Iterable[Mapping[str, Any] | bytes]) -> Iterator[Delivery]:
+    def deliveries(self, events: Iterable[Event]) -> Iterator[Delivery]:
         """Like `send_events`, with the outcome of each batch as soon as it is known."""
         for batch in _batches(events):
             rejected = self._send_batch(batch)
@@ -204,9 +216,10 @@ class Client:
         response.read()
         status, cause = response.status_code, _cause(response)
         if status in (401, 403):
-            raise LineageError(f"{self.url} refused the request ({cause}): check --api-key")
+            raise LineageError(f"{self.url} refused the request ({cause}): check {self._NAMES['api_key']}")
         if response.is_redirect:
-            raise LineageError(f"{self.url} redirects to {printable(response.headers['location'])}: check --url")
+            place = printable(response.headers["location"])
+            raise LineageError(f"{self.url} redirects to {place}: check {self._NAMES['url']}")
         if status == 404 and "error" in _json_object(response) and cause != response.reason_phrase:
             raise NotFound(cause)
         if status in _BY_STATUS:
@@ -218,7 +231,7 @@ class Client:
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            advice = "start one with `graph-lineage serve`, or give its address with --url"
+            advice = f"start one with `graph-lineage serve`, or give its address with {self._NAMES['url']}"
             raise _Unreachable(f"no server answers at {self.url} ({printable(str(error))}): {advice}") from error
         except httpx.TimeoutException as error:
             raise TimedOut(f"{self.url} did not answer in time") from error
@@ -226,30 +239,30 @@ class Client:
             raise Unavailable(f"the connection to {self.url} broke: {printable(str(error))}") from error
 
     def _wrong_server(self) -> LineageError:
-        return LineageError(f"{self.url} does not answer like a graph-lineage server: check --url")
+        return LineageError(f"{self.url} does not answer like a graph-lineage server: check {self._NAMES['url']}")
 
 
 class _Unreachable(Unavailable):
     """Nothing listens there. Waiting would only delay the news of a wrong address."""
 
 
-def _address(url: str) -> httpx.URL:
+def _address(url: str, called: str) -> httpx.URL:
     try:
         address = httpx.URL(url if "://" in url else f"http://{url}")
     except httpx.InvalidURL as error:
-        raise BadInput(f"--url is not an address: {printable(str(error))}") from error
+        raise BadInput(f"{called} is not an address: {printable(str(error))}") from error
     if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
-        raise BadInput(f"--url must look like {DEFAULT_URL}")
+        raise BadInput(f"{called} must look like {DEFAULT_URL}")
     # People paste the address of the webhook or of GraphQL, as `serve` prints them.
     path = functools.reduce(str.removesuffix, ("/", "/batch", "/api/v1/lineage", "/graphql"), address.path)
     return address.copy_with(path=path or "/")
 
 
-def _batches(events: Iterable[Mapping[str, Any] | bytes]) -> Iterator[dict[int, bytes]]:
+def _batches(events: Iterable[Event]) -> Iterator[dict[int, bytes]]:
     batch: dict[int, bytes] = {}
     size = 0
     for position, event in enumerate(events):
-        body = event if isinstance(event, bytes) else json.dumps(event, separators=(",", ":")).encode()
+        body = as_json(event, position)
         if batch and (len(batch) == BATCH_EVENTS or size + len(body) > BATCH_BYTES):
             yield batch
             batch, size = {}, 0
@@ -257,6 +270,19 @@ def _batches(events: Iterable[Mapping[str, Any] | bytes]) -> Iterator[dict[int, 
         size += len(body)
     if batch:
         yield batch
+
+
+def each_event(events: Iterable[Event] | Event) -> Iterable[Event]:
+    return [events] if isinstance(events, Mapping | str | bytes) else events
+
+
+def as_json(event: Event, position: int) -> bytes:
+    if isinstance(event, str | bytes):
+        return event.encode(errors="surrogatepass") if isinstance(event, str) else event
+    try:
+        return json.dumps(event, separators=(",", ":")).encode()
+    except TypeError as error:
+        raise BadInput(f"events[{position}] is not JSON: {error}") from error
 
 
 def _json_object(response: httpx.Response) -> Json:

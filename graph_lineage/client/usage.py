@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from graph_lineage.client.grants import grant_history
-from graph_lineage.client.http import LARGEST_PAGE, Client, Json
+from graph_lineage.client.http import LARGEST_PAGE, Connection, Json
 
 _QUERY = """
 query WhoUsed($dataset: DatasetRef!, $window: Window, $first: Int!, $after: String) {
@@ -28,7 +28,7 @@ class RoleUsage:
     subjects: list[str] = field(default_factory=list)
 
 
-def usage_by_role(client: Client, dataset: Json, window: Json | None = None) -> list[RoleUsage]:
+def usage_by_role(client: Connection, dataset: Json, window: Json | None = None) -> list[RoleUsage]:
     """A run with several roles counts for each. The entry without a role holds the runs that named none."""
     grants = grant_history(client, dataset, window)
     pages = client.pages(_QUERY, {"dataset": dataset, "window": window, "first": LARGEST_PAGE})

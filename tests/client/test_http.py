@@ -57,7 +57,7 @@ def test_retries_end(peer):
 @pytest.mark.parametrize(
     ("reply", "advice"),
     [
-        ((401, "no key"), r"\(no key\): check --api-key"),
+        ((401, "no key"), r"\(no key\): check the api_key"),
         ((308, ""), "redirects to https://lineage.example/"),
         ((404, {"error": "no such field"}), "^no such field$"),
         ((404, {"error": "Not Found"}), "answered 404 to /graphql"),
@@ -75,5 +75,5 @@ def test_addresses():
     with Client("user:secret@localhost:5000/graphql") as client:
         assert client.url == "http://localhost:5000"
     for url in ("bolt://localhost:7687", "http://", "localhost:port", "localhost:99999"):
-        with pytest.raises(BadInput, match="--url"):
+        with pytest.raises(BadInput, match="the url"):
             Client(url)

@@ -7,33 +7,8 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json, printable
 from graph_lineage.cli.times import time
+from graph_lineage.client.lineage import field_lineage
 
-_QUERY = """
-query Lineage(
-  $field: FieldRef!, $direction: Direction!, $depth: Int, $window: Window, $at: DateTime,
-  $indirect: Boolean!, $causal: Boolean!, $limit: Int!, $guess: Boolean!
-) {
-  fieldLineage(
-    field: $field, direction: $direction, depth: $depth, window: $window, at: $at,
-    indirect: $indirect, causal: $causal, limit: $limit, guess: $guess
-  ) {
-    start { ...Named }
-    nodes { field { ...Named } depth hasMore }
-    edges {
-      source { ...Named }
-      target { ...Named }
-      direct wholeDataset masking approximate guessed
-      transformations { type subtype description masking }
-      job { namespace name }
-    }
-    truncated
-    notices { code message }
-    complete
-    blindSpots { kind dataset { namespace name } field { name } job { namespace name } message }
-  }
-}
-fragment Named on Field { id name dataset { id namespace name } }
-"""
 _CUTS = {
     "DEPTH": "Fields marked ... go further: raise --depth.",
     "LIMIT": "The answer is cut short: raise --limit, or narrow it with --depth or --direct-only.",
@@ -85,7 +60,7 @@ def command(
             "limit": limit,
             "guess": guess,
         }
-        answer = remote.graphql(_QUERY, variables)["fieldLineage"]
+        answer = field_lineage(remote, variables)
     if output == "json":
         echo_json(answer)
         return

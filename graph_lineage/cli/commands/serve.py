@@ -19,7 +19,14 @@ from graph_lineage.cli.draining import DrainingServer
 from graph_lineage.cli.kafka_options import kafka_options
 from graph_lineage.cli.logs import configure_logs
 from graph_lineage.cli.options import option
-from graph_lineage.cli.settings_options import LIMITS, STORAGE, role_option, sensitive_tags_option, settings_options
+from graph_lineage.cli.settings_options import (
+    ALERTS,
+    LIMITS,
+    STORAGE,
+    role_option,
+    sensitive_tags_option,
+    settings_options,
+)
 from graph_lineage.ingest.kafka import KafkaFeed
 from graph_lineage.ingest.kafka_settings import KafkaSettings
 from graph_lineage.journal.opening import holds_journal, open_watched
@@ -47,7 +54,7 @@ _LAST_PROJECTION_SECONDS = 5
     default=1.0,
     help="How long after SIGTERM to answer 503 before closing the port.",
 )
-@settings_options(role_option, *STORAGE, sensitive_tags_option, *LIMITS)
+@settings_options(role_option, *STORAGE, sensitive_tags_option, *LIMITS, *ALERTS)
 @kafka_options
 @auth_options
 def command(

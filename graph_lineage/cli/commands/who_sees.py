@@ -8,20 +8,7 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json, printable
 from graph_lineage.cli.times import time
-
-# Asking `fieldLineage` for the start alone gets suggestions for a mistyped name, where `field` gives only null.
-_QUERY = """
-query WhoSees($field: FieldRef!, $at: DateTime) {
-  fieldLineage(field: $field, depth: 1, limit: 1) {
-    start {
-      name
-      dataset { namespace name }
-      withoutRoles: visibility(roles: [], at: $at)
-      access(at: $at) { role visibility rowFiltered }
-    }
-  }
-}
-"""
+from graph_lineage.client.visibility import field_access
 
 
 @click.command()
@@ -36,13 +23,11 @@ def command(
 ) -> None:
     """List the roles that can read a field: whole, in part or masked."""
     with Remote(url, api_key) as remote:
-        variables = {"field": remote.find_field(dataset, field, namespace), "at": at}
-        found = remote.graphql(_QUERY, variables)["fieldLineage"]["start"]
-    governed = found.pop("withoutRoles") != "UNKNOWN"
+        found = field_access(remote, remote.find_field(dataset, field, namespace), at)
     name = printable(f"{found['dataset']['name']}.{found['name']}")
     if output == "json":
-        echo_json(found | {"governed": governed})
-    elif not governed:
+        echo_json(found)
+    elif not found["governed"]:
         click.echo(f"Unknown: no role tags say who can read {name}.")
     elif not found["access"]:
         click.echo(f"No role can read {name}.")
