@@ -40,6 +40,7 @@ CREATE INDEX graph_lineage_table_names IF NOT EXISTS FOR (n:Dataset) ON (n.table
 CREATE INDEX graph_lineage_runs_by_time IF NOT EXISTS FOR (n:Run) ON (n.startedAt);
 CREATE INDEX graph_lineage_runs_by_job IF NOT EXISTS FOR (n:Run) ON (n.job, n.startedAt);
 CREATE INDEX graph_lineage_failed_runs IF NOT EXISTS FOR (n:Run) ON (n.failedAt);
+CREATE INDEX graph_lineage_failed_starts IF NOT EXISTS FOR (n:Run) ON (n.failedStartedAt);
 CREATE INDEX graph_lineage_runs_by_parent IF NOT EXISTS FOR (n:Run) ON (n.parentKey);
 CREATE INDEX graph_lineage_applications IF NOT EXISTS FOR ()-[r:APPLIED]-() ON (r.mapping, r.endedAt);
 CREATE INDEX graph_lineage_reports IF NOT EXISTS FOR ()-[r:REPORTED]-() ON (r.lineageSlot, r.lineageStamp);

@@ -10,7 +10,7 @@ CREATE NODE TABLE IF NOT EXISTS Job(lineageId STRING PRIMARY KEY, namespace STRI
 CREATE NODE TABLE IF NOT EXISTS Run(lineageId STRING PRIMARY KEY, runId STRING, job STRING, state STRING, startedAt INT64,
   endedAt INT64, startTime TIMESTAMP, endTime TIMESTAMP, subject STRING, roles STRING[], approximate BOOL, error STRING,
   problems STRING[], parentKey STRING, parentJob STRING, parentRunId STRING, rootJob STRING, rootRunId STRING,
-  stackTrace STRING, failedAt INT64, nominalStartTime TIMESTAMP, nominalEndTime TIMESTAMP,
+  stackTrace STRING, failedAt INT64, failedStartedAt INT64, nominalStartTime TIMESTAMP, nominalEndTime TIMESTAMP,
   receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);
 CREATE NODE TABLE IF NOT EXISTS GrantEvent(lineageId STRING PRIMARY KEY, eventTime TIMESTAMP, roles STRING[],
   receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);

@@ -7,6 +7,7 @@ CREATE (:Run {
   roles: CASE WHEN size(row.roles) > 0 THEN row.roles END, problems: CASE WHEN size(row.problems) > 0 THEN row.problems END,
   approximate: row.approximate, parentKey: row.parentKey, parentJob: row.parentJob, parentRunId: row.parentRunId,
   rootJob: row.rootJob, rootRunId: row.rootRunId, stackTrace: row.stackTrace, failedAt: toInteger(row.failedAt),
+  failedStartedAt: CASE WHEN row.failedAt IS NOT NULL THEN row.startedAt END,
   nominalStartTime: datetime(row.nominalStartTime), nominalEndTime: datetime(row.nominalEndTime),
   receivedAt: datetime(row.receivedAt), sender: row.sender, late: row.late, eventId: row.eventId
 })-[:OF]->(job)
