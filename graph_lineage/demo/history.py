@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from zlib import crc32
 
-from graph_lineage.demo import marts, sources, staging, wire
+from graph_lineage.demo import incident, marts, sources, staging, wire
 from graph_lineage.demo.tables import Table
 from graph_lineage.demo.wire import Json, facet
 from graph_lineage.model.names import JobName
@@ -25,6 +25,7 @@ _FAILURES = {
 def events(nights: Sequence[datetime], now: datetime) -> Iterator[Json]:
     for table in (*sources.SHOP_TABLES, sources.crm_contacts, sources.clicks):
         yield wire.dataset_event(nights[NIGHTS], wire.described(table))
+    yield wire.dataset_event(nights[incident.BEGAN] - timedelta(hours=7), wire.described(incident.order_items))
     yield from _stream(nights, now)
     for age in range(NIGHTS):
         yield from _night(age, nights[age] + timedelta(hours=1))
@@ -70,8 +71,9 @@ def _task(table: Table, age: int, start: datetime, end: datetime, parent: Json) 
         message = facet(message=error, programmingLanguage="SQL")
         yield wire.run_event("FAIL", end, job, run, inputs=inputs, outputs=planned, parent=parent, errorMessage=message)
     else:
-        written = [wire.described(table, lifecycleStateChange=wire.lifecycle("OVERWRITE"))]
-        yield wire.run_event("COMPLETE", end, job, run, inputs=inputs, outputs=written, parent=parent)
+        written = wire.described(table, lifecycleStateChange=wire.lifecycle("OVERWRITE"))
+        written["outputFacets"] = incident.output_facets(table, age)
+        yield wire.run_event("COMPLETE", end, job, run, inputs=inputs, outputs=[written], parent=parent)
 
 
 def _job(name: JobName, table: Table, processing: str, integration: str) -> Json:

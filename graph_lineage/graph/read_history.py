@@ -36,6 +36,7 @@ class Touched(Enum):
     DROPPED = "changes/new_drops"
     GRANTS = "changes/new_grants"
     WRITTEN = "changes/written_datasets"
+    CHECKED = "changes/counted_datasets"
 
 
 class StoredEdge(NamedTuple):

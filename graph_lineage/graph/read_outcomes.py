@@ -1,4 +1,4 @@
-"""What runs came to, in order of time: completed writes and failures."""
+"""What runs came to, in order of time: completed writes, failures and assertions."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -25,6 +25,24 @@ class Write(NamedTuple):
     job: str
     member: str
     """The id of the name that it used."""
+
+    @property
+    def is_measured(self) -> bool:
+        return self.rows is not None or self.bytes is not None
+
+
+class AssertionResult(NamedTuple):
+    member: str
+    """The id of the name under which the dataset was checked."""
+    name: str
+    column: str
+    kind: str
+    time: int
+    run: str
+    success: bool
+    job: str
+    expected: str | None
+    actual: str | None
 
 
 class Outcome(NamedTuple):
@@ -57,6 +75,12 @@ def completed_writes(
     return [found[key] for key in sorted(found)]
 
 
+def counted_rows(session: ReadSession, jobs: Collection[str], window: Window, earlier: int) -> list[Write]:
+    """The same for the row counts in these jobs' quality metrics."""
+    rows = session.read("changes/row_counts", ids=list(jobs), after=window.start, before=window.end, earlier=earlier)
+    return sorted({Write(time, run, count, None, None, job, member) for job, time, run, count, member in rows})
+
+
 def sql_texts(session: ReadSession, facets: Collection[str]) -> dict[str, str]:
     rows = session.read("read/facets", ids=list(facets))
     return {facet: text(members(orjson.loads(content)).get("query")) for facet, content in rows}
@@ -82,3 +106,19 @@ def run_outcomes(session: ReadSession, jobs: Collection[str], window: Window) ->
     for job, *outcome in rows:
         found.setdefault(job, []).append(Outcome(*outcome))
     return {job: sorted(outcomes) for job, outcomes in found.items()}
+
+
+def failing_datasets(session: ReadSession, window: Window) -> set[DatasetView]:
+    """Those of which an assertion failed in the window."""
+    ids = [row[0] for row in session.read("changes/failed_assertions", after=window.start, before=window.end)]
+    views = session.datasets(ids)
+    return {views[each] for each in ids}
+
+
+def assertion_results(
+    session: ReadSession, views: Iterable[DatasetView], window: Window
+) -> list[tuple[DatasetView, AssertionResult]]:
+    """Of each assertion that has a failure among them, the results from its last pass before the window."""
+    named = {member: view for view in views for member in view.members}
+    rows = session.read("changes/assertions", ids=list(named), after=window.start, before=window.end, never=DAWN)
+    return [(named[row[0]], AssertionResult(*row)) for row in rows]

@@ -10,6 +10,7 @@ from graph_lineage.graph.read_history import recorded_span
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import DAWN, FOREVER, Window, to_instant
+from graph_lineage.services.changes.assertions import assertion_failures
 from graph_lineage.services.changes.change import CONDITIONS, DAY, Change, ChangeKind
 from graph_lineage.services.changes.exposures import exposure_changes
 from graph_lineage.services.changes.failures import run_failures
@@ -26,6 +27,7 @@ _FINDERS: dict[Callable[[Scope], Iterable[Change]], set[ChangeKind]] = {
     drops: {ChangeKind.DATASET_DROPPED},
     detachments: {ChangeKind.SOURCE_DETACHED},
     run_failures: {ChangeKind.RUN_FAILED},
+    assertion_failures: {ChangeKind.ASSERTION_FAILED},
     write_changes: {ChangeKind.SQL_CHANGED, ChangeKind.VOLUME_CHANGED, ChangeKind.OVERDUE},
     grant_changes: {ChangeKind.GRANT_CHANGED},
     exposure_changes: {ChangeKind.EXPOSURE_OPENED, ChangeKind.EXPOSURE_CLOSED},

@@ -36,7 +36,12 @@ _CAUSED_BY = {
     ChangeKind.TYPE_CHANGED: _LOGIC | {ChangeKind.TYPE_CHANGED},
     ChangeKind.FIELD_REMOVED: {ChangeKind.FIELD_REMOVED},
     ChangeKind.FIELD_ADDED: {ChangeKind.FIELD_ADDED},
-    ChangeKind.LINEAGE_CHANGED: {ChangeKind.SQL_CHANGED, ChangeKind.FIELD_REMOVED, ChangeKind.DATASET_DROPPED},
+    ChangeKind.LINEAGE_CHANGED: {
+        ChangeKind.SQL_CHANGED,
+        ChangeKind.FIELD_ADDED,
+        ChangeKind.FIELD_REMOVED,
+        ChangeKind.DATASET_DROPPED,
+    },
     ChangeKind.DATASET_DROPPED: {ChangeKind.DATASET_DROPPED, ChangeKind.SOURCE_DETACHED},
 }
 EFFECT_WITHIN = 2 * DAY
@@ -49,6 +54,8 @@ class Candidate:
     route: Route
     effect_of: list["Candidate"] = field(default_factory=list)
     effects: list["Candidate"] = field(default_factory=list)
+    is_echo: bool = False
+    """It only passes on what happened upstream, so it explains nothing that its own cause does not."""
 
     @property
     def is_harmless(self) -> bool:
@@ -73,7 +80,11 @@ def ranked(
             if _may_explain(cause, effect.change) and reaches(cause, effect):
                 effect.effect_of.append(cause)
                 cause.effects.append(effect)
-    keys = {it: (-_score(it, since), place) for place, it in enumerate(by_time)}
+                effect.is_echo |= effect.change.kind in (cause.change.kind, ChangeKind.OVERDUE)
+    scores: dict[Candidate, float] = {}
+    for each in reversed(by_time):  # A light cause must not hold back a weighty effect.
+        scores[each] = max([_score(each, since), *(scores[effect] for effect in each.effects)])
+    keys = {it: (-scores[it], place) for place, it in enumerate(by_time)}
     causes_left = {it: len(it.effect_of) for it in by_time}
     ready = [keys[it] for it in by_time if not it.effect_of]
     heapify(ready)
@@ -102,7 +113,8 @@ def _tie(candidate: Candidate) -> tuple[int, str]:
 
 def _may_explain(candidate: Candidate, effect: Change) -> bool:
     cause = candidate.change
-    if cause.kind not in _CAUSED_BY[effect.kind] or (candidate.is_harmless and cause.kind is not effect.kind):
+    is_slight = candidate.is_harmless or candidate.is_echo
+    if cause.kind not in _CAUSED_BY[effect.kind] or (is_slight and cause.kind is not effect.kind):
         return False
     if cause.kind in CONDITIONS:  # A job downstream may read the bad rows a little after they were replaced.
         grace = 0 if candidate.is_harmless else MENDED_AT_ONCE
@@ -112,11 +124,9 @@ def _may_explain(candidate: Candidate, effect: Change) -> bool:
 
 def _score(candidate: Candidate, since: int) -> float:
     change, route = candidate.change, candidate.route
-    # One that only passes on what happened upstream adds nothing to it.
-    echoes = any(it.change.kind is change.kind or change.kind is ChangeKind.OVERDUE for it in candidate.effect_of)
     factors = (
         (0.3, candidate.is_harmless),
-        (0.5, echoes),
+        (0.5, candidate.is_echo),
         (0.5, change.time < since),
         (0.7, not route.certain and bool(change.fields)),
         (0.8, not route.direct and bool(change.fields)),

@@ -57,6 +57,8 @@ def detachments(scope: Scope) -> Iterator[Change]:
     session = scope.session
     for source in (each for sources in sources_by_namespace(session).values() for each in sources):
         for time, back in _detached(source):
+            if not (scope.holds(time) or (scope.standing and time < scope.window.start < back)):
+                continue
             asked = (view for view in scope.datasets or () if view.first_seen < time)
             views = sorted((it for it in asked if source_of(session, it, time - 1) is source), key=lambda it: it.name)
             yield Change(
