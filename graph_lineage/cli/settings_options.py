@@ -132,7 +132,7 @@ ALERTS = (
     ),
     option(
         "--alert-lateness",
-        type=click.IntRange(1, 86_400),
+        type=click.IntRange(900, 86_400),
         metavar="SECONDS",
         default=_DEFAULTS.alert_lateness,
         help="A change that arrives later than this after its time is history, and sends no alert.",

@@ -1,15 +1,19 @@
 """Checks a whole journal, and copies one."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 from graph_lineage.journal import rows
+from graph_lineage.journal.alert_tables import AlertTables
 from graph_lineage.journal.records import Entry, Execute, Malformed, marks, storable
 from graph_lineage.journal.rows import Row
 from graph_lineage.journal.store import ROWS_AT_ONCE, Journal
 from graph_lineage.model.errors import BadInput, LineageError
 from graph_lineage.model.names import digest_of
+
+_log = logging.getLogger(__name__)
 
 HOW_TO_HEAL = "send it again, or see docs/backup.md"
 _SET_ASIDE = "INSERT INTO set_aside SELECT position, ? FROM events WHERE position = ? ON CONFLICT DO NOTHING"
@@ -61,6 +65,10 @@ def copy_journal(source: Journal, target: Journal) -> Copied:
             count += len(batch)
         for position, reason in (*damage.items(), *_unless_malformed(read, "SELECT position, reason FROM set_aside")):
             write(_SET_ASIDE, (storable(str(reason)), position))
+        try:
+            AlertTables(source).copy_rules(read, AlertTables(target), write)
+        except Malformed:  # The events must be saved all the same.
+            _log.warning("the alert rules in %s are damaged, and were not copied: add them again", source.name)
     return Copied(count - len(damage), list(damage.values()))
 
 

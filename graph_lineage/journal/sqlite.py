@@ -149,6 +149,9 @@ class SqliteJournal(Journal):
         with self._read_lock:
             yield _executing(self._reader, "read")
 
+    def has_table(self, execute: Execute, name: str) -> bool:
+        return bool(execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)))
+
     @contextmanager
     def snapshot(self) -> Iterator[Execute]:
         with self._reading() as execute:

@@ -221,6 +221,17 @@ class Journal(ABC):
         found = execute("SELECT content FROM bases WHERE id = ?", (base,))
         return found[0][0] if found else None
 
+    def reading(self) -> AbstractContextManager[Execute]:
+        """For the tables that are kept beside the events."""
+        return self._reading()
+
+    def taking_turns(self) -> AbstractContextManager[Execute]:
+        """For the tables that are kept beside the events: one durable transaction, while others like it wait."""
+        return self._writing()
+
+    @abstractmethod
+    def has_table(self, execute: Execute, name: str) -> bool: ...
+
     @abstractmethod
     def snapshot(self) -> AbstractContextManager[Execute]:
         """For `copy_journal`: reads that all see one moment."""

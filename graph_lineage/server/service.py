@@ -10,6 +10,8 @@ from typing import Any, Self
 
 import filelock
 
+from graph_lineage.alerts.alerting import Alerting
+from graph_lineage.alerts.search import Sources
 from graph_lineage.graph import agreement, meta, migrations
 from graph_lineage.graph.embedded import open_embedded
 from graph_lineage.graph.engine import SILENT_SECONDS, Engine
@@ -47,6 +49,7 @@ STOPPING = "the server is stopping"
 DEMO_JOURNAL = "demo"
 """The id of the demo's journal, by which a graph that holds the demo is known."""
 _QUERY_WORKERS = 2
+_ALERT_WAIT_SECONDS = 300
 _LIGHT_CACHE_BYTES = 60_000_000
 
 
@@ -67,7 +70,7 @@ class Service:
         self.settings = settings
         self._given_journal = journal
         self.has_graph = settings.role is not Role.INGEST
-        """Without one, it has no `engine`, `reader` or `projector`."""
+        """Without one, it has no `engine`, `reader`, `projector` or `alerting`."""
         self._wipe = wipe
         self._multiprocess = multiprocess and bool(settings.neo4j)
         # They keep large queries from holding up the webhook, which a server with a role does not have beside them.
@@ -92,6 +95,7 @@ class Service:
             self.checker = opened.enter_context(closing(Checker(settings, self.naming)))
             if self.has_graph:
                 self._open_graph(opened)
+                self._open_alerting(opened)
             self._admission = Admission(
                 opened.enter_context(closing(Committer(self.journal, self._notify))),
                 self.metrics,
@@ -138,6 +142,16 @@ class Service:
             self.projector.position = 0
         self.projector.start()
         opened.callback(self.projector.stop)
+
+    def _open_alerting(self, opened: ExitStack) -> None:
+        def catch_up() -> bool:
+            return not self._graph_problem and self.catch_up(_ALERT_WAIT_SECONDS) and not self._graph_problem
+
+        parts = (self.settings, self.journal, self.engine, self.reader, self.naming)
+        self.alerting = Alerting(Sources(*parts, lambda: self.is_projecting, catch_up), self.metrics)
+        if not self._wipe:  # `rebuild` is no server, and has no list of hosts.
+            self.alerting.start()
+            opened.callback(self.alerting.stop)
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()

@@ -118,10 +118,19 @@ class PostgresJournal(SharedJournal):
             return most
         return super().count_after(position)
 
+    def has_table(self, execute: Execute, name: str) -> bool:
+        query = "SELECT 1 FROM pg_catalog.pg_tables WHERE schemaname = 'graph_lineage' AND tablename = ?::text"
+        return bool(execute(query, (name,)))
+
     @contextmanager
-    def changing_file(self, name: str) -> Iterator[bytearray]:
+    def taking_turns(self) -> Iterator[Execute]:
         with self._writing() as execute:
             execute(f"SELECT pg_advisory_xact_lock({schema.FILES_LOCK})", ())
+            yield execute
+
+    @contextmanager
+    def changing_file(self, name: str) -> Iterator[bytearray]:
+        with self.taking_turns() as execute:
             content = bytearray(
                 b"".join(row[0] for row in execute("SELECT content FROM files WHERE name = ?", (name,)))
             )
