@@ -26,7 +26,7 @@ _STATEMENTS = {
     ("datasets", False): "read/downstream_datasets",
 }
 _FIRST_EXPANSION = 200
-_SINGLE_HOPS = 2
+_NEAR_EXPANSION = 16
 
 
 class FieldLink(NamedTuple):
@@ -131,10 +131,10 @@ class Links:
         table = (statement, self.when)
 
         def load(missing: list[str]) -> dict[str, list[Link]]:
-            # A trace often meets within a hop or two what is cached, and an expansion would read that again.
+            # A trace often meets within a hop or two what is cached, and a large expansion would read that again.
             self._reads += 1
-            is_near = self._reads <= _SINGLE_HOPS and bool(self._session.cached(table, (), load))
-            most = 0 if is_near or not self._most else self._most + len(missing)
+            is_near = self._reads == 1 and bool(self._session.cached(table, (), load))
+            most = self._most and len(missing) + (_NEAR_EXPANSION if is_near else self._most)
             found = _counting(
                 self._session, statement, missing, self.when, most=most, indirect=self.indirect, widest=self._widest
             )

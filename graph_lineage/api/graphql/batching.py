@@ -21,7 +21,8 @@ Level = tuple[tuple[str, str | None], ...]
 
 class BatchLoading(SchemaExtension):
     def on_execute(self) -> Iterator[None]:
-        self._objects: dict[Level, list[tuple[Path | None, Any]]] = {(): [(None, self.execution_context.root_value)]}
+        self._values: dict[Level, list[tuple[Path | None, Any]]] = {(): [(None, self.execution_context.root_value)]}
+        """What each level resolved to. A list is taken apart only if execution goes into it field by field."""
         self._reached: set[Level] = set()
         self._resolved: dict[Path, Any] = {}
         yield
@@ -46,7 +47,8 @@ class BatchLoading(SchemaExtension):
         arguments: dict[str, Any],
     ) -> None:
         # Under a union or an interface, only the objects of one type have this field.
-        siblings = [(path, each) for path, each in self._objects.get(level[:-1], ()) if type(each) is type(first)]
+        parents = self._values[level[:-1]] = [item for it in self._values.get(level[:-1], ()) for item in _items(*it)]
+        siblings = [(path, each) for path, each in parents if type(each) is type(first)]
         info.context.count_values(len(siblings))
         if not siblings or info.field_name == "__typename":
             return
@@ -55,7 +57,7 @@ class BatchLoading(SchemaExtension):
             load([each for _, each in siblings], **python_arguments(info.schema, field, arguments))
         if not info.field_nodes[0].selection_set:
             return
-        objects = self._objects[level] = []
+        values = self._values[level] = []
         for parent_path, parent in siblings:
             info.context.check_time()
             path = Path(parent_path, info.path.key, info.path.typename)
@@ -65,7 +67,7 @@ class BatchLoading(SchemaExtension):
                 raise
             except Exception as error:
                 self._resolved[path] = error  # Execution raises a result that is an exception, at its own path.
-            objects += _items(path, self._resolved[path])
+            values.append((path, self._resolved[path]))
 
 
 def _level_of(path: Path | None) -> Level:
@@ -77,7 +79,7 @@ def _level_of(path: Path | None) -> Level:
     return tuple(reversed(steps))
 
 
-def _items(path: Path, value: Any) -> Iterator[tuple[Path, Any]]:
+def _items(path: Path | None, value: Any) -> Iterator[tuple[Path | None, Any]]:
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _items(Path(path, index, None), item)
