@@ -20,21 +20,20 @@ class Basis(Struct, frozen=True):
     at: int
     reading: str
     """With another one, the same events can give other changes."""
-    others: dict[str, int]
-    """How much the graph held of each journal but the server's own, whose refill the projector knows of."""
+    positions: dict[str, int]
+    """How much the graph held of each journal."""
 
     def lacks_some_of(self, earlier: "Basis") -> bool:
-        return any(self.others.get(journal, 0) < position for journal, position in earlier.others.items())
+        return any(self.positions.get(journal, 0) < position for journal, position in earlier.positions.items())
 
     def carries_on(self, earlier: "Basis") -> bool:
         return self.reading == earlier.reading and not self.lacks_some_of(earlier)
 
 
-def read_basis(engine: Engine, journal: str, settings: Settings, at: int) -> Basis:
+def read_basis(engine: Engine, settings: Settings, at: int) -> Basis:
     retractions = sorted(row[0] for row in engine.read("read/retraction_ids", {}))
     reading = identity(__version__, meta.FORMAT_VERSION, settings.reading_flags, settings.sensitive_tags, retractions)
-    others = {it: held.position for it, held in migrations.checkpoints(engine).items() if it != journal}
-    return Basis(at, reading, others)
+    return Basis(at, reading, {journal: held.position for journal, held in migrations.checkpoints(engine).items()})
 
 
 def encode_basis(basis: Basis) -> str:
@@ -46,15 +45,15 @@ def decode_basis(text: str) -> Basis | None:
 
 
 class RefillWatch:
-    """While another server replays its journal, its jobs would seem overdue and its masks missing."""
+    """While a journal is replayed, its jobs would seem overdue and its masks missing."""
 
     def __init__(self) -> None:
         self._lagging: dict[str, int] = {}
         self._moved_at = 0
 
     def is_under_way(self, basis: Basis, earlier: Basis) -> bool:
-        held = {journal: basis.others.get(journal, 0) for journal in earlier.others}
-        lagging = {journal: position for journal, position in held.items() if position < earlier.others[journal]}
+        held = {journal: basis.positions.get(journal, 0) for journal in earlier.positions}
+        lagging = {journal: position for journal, position in held.items() if position < earlier.positions[journal]}
         if lagging != self._lagging:
             self._lagging, self._moved_at = lagging, basis.at
         return bool(lagging) and basis.at - self._moved_at < _REFILL_SILENCE

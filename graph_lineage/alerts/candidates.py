@@ -12,12 +12,18 @@ from graph_lineage.services.changes.removals import REPLACED_WITHIN
 
 
 def candidates(
-    session: ReadSession, matchers: Sequence[Matcher], window: Window, now: int, sensitive_tags: Collection[str]
+    session: ReadSession,
+    matchers: Sequence[Matcher],
+    window: Window,
+    now: int,
+    sensitive_tags: Collection[str],
+    *,
+    overdue: bool,
 ) -> list[Change]:
     """One read for all the rules, of only their kinds and, if each names a dataset, only their datasets."""
     scopes = [each.datasets for each in matchers]
     datasets = None if None in scopes else {view for scope in scopes for view in scope or ()}
-    kinds = {ChangeKind[kind] for each in matchers for kind in each.rule.kinds}
+    kinds = {kind for each in matchers for kind in each.kinds if overdue or kind is not ChangeKind.OVERDUE}
     found = changes_in(session, window, datasets=datasets, kinds=kinds, sensitive_tags=sensitive_tags, now=now)
     return [
         _with_datasets(session, change) if change.kind is ChangeKind.SOURCE_DETACHED else change

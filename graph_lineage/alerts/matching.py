@@ -20,7 +20,7 @@ class Matcher:
     """A change may itself end a tag, a grant or an edge, so what held just before it counts too."""
 
     def __init__(self, session: ReadSession, naming: Naming, rule: Rule, since: int) -> None:
-        self.rule, self.since = rule, since
+        self.rule, self.kinds, self.since = rule, rule.change_kinds, since
         self._session, self._naming, self._scope = session, naming, rule.scope
 
     @cached_property
@@ -38,7 +38,7 @@ class Matcher:
         return found
 
     def matches(self, change: Change) -> bool:
-        if change.kind.name not in self.rule.kinds or change.time < self.since:
+        if change.kind not in self.kinds or change.time < self.since:
             return False
         scope, instants = self._scope, (change.time, change.time - 1)
         if self.datasets is not None and self.datasets.isdisjoint(change.datasets):

@@ -13,6 +13,7 @@ from graph_lineage.model.names import content_id
 from graph_lineage.services.changes.change import ChangeKind
 
 MOST_RULES = 100
+_ALL = "ALL"
 _Text = Annotated[str, Meta(min_length=1, max_length=32_000)]
 
 
@@ -40,6 +41,10 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
         """The same on every server that is given this rule."""
         return content_id(msgspec.json.encode((self.kinds, self.scope, self.format, self.url)))[:12]
 
+    @property
+    def change_kinds(self) -> set[ChangeKind]:
+        return set(ChangeKind) if _ALL in self.kinds else {ChangeKind[name] for name in self.kinds}
+
     def __repr__(self) -> str:
         return f"<rule {self.id}>"
 
@@ -60,7 +65,7 @@ def completed(asked: Rule, hosts: Iterable[str]) -> Rule:
     allowed_target(asked.url, hosts)
     scope, known = asked.scope, [kind.name for kind in ChangeKind]
     kinds = {kind.upper().replace("-", "_") for kind in asked.kinds}
-    if not kinds or not kinds <= {*known, "ALL"}:
+    if not kinds or not kinds <= {*known, _ALL}:
         raise BadInput(f"the kinds must be ALL, or some of {', '.join(known)}")
     if (scope.upstream or scope.downstream) and not scope.dataset:
         raise BadInput("upstream and downstream need a dataset")
@@ -73,4 +78,4 @@ def completed(asked: Rule, hosts: Iterable[str]) -> Rule:
     if asked.secret:
         key_of(asked.secret)
     secret = "" if asked.format == "slack" else asked.secret or new_secret()
-    return msgspec.structs.replace(asked, kinds=tuple(sorted(known if "ALL" in kinds else kinds)), secret=secret)
+    return msgspec.structs.replace(asked, kinds=(_ALL,) if _ALL in kinds else tuple(sorted(kinds)), secret=secret)

@@ -1,5 +1,6 @@
 """Finds the changes that rules ask for and have not had, and queues their alerts."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,15 +19,17 @@ from graph_lineage.graph.reader import Reader, ReadSession
 from graph_lineage.journal.alert_tables import AlertTables, StoredAlert, StoredRule
 from graph_lineage.journal.store import Journal
 from graph_lineage.model.names import identity
-from graph_lineage.model.time import Window
+from graph_lineage.model.time import DAWN, Window
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.services.changes.change import Change
 from graph_lineage.settings import Settings
 
 REST_FACTOR = 9
 """Searches are this many times their duration apart, which leaves the server most of its time."""
-_QUIET_INTERVALS = 6
-"""With no write, only the clock can bring a change, and this many intervals pass between searches."""
+MOST_AT_ONCE = 1000
+"""Of a flood, the rest are left to the next search, so that the first alerts need not wait for the last."""
+_INTERVALS_APART = 6
+"""Of full searches."""
 _MARGIN = 60 * SECOND
 """For producers' clocks, and for an event's way to the server."""
 
@@ -52,59 +55,67 @@ class _Found(NamedTuple):
 
 
 class Search:
-    """For one thread."""
+    """For one thread.
+
+    A full search goes back as far as a late event can, and looks at every dataset for OVERDUE. Between two of those,
+    a write is followed by a quick one, of only the last minute.
+    """
 
     def __init__(self, sources: Sources) -> None:
         self._sources, self._settings = sources, sources.settings
         self._tables, self._refill = AlertTables(sources.journal), RefillWatch()
-        self._whole_token, self._whole_at, self._whole_seconds = "", 0.0, 0.0
-        """Of the last search that went back as far as a late event can."""
+        self._searched_token, self._full_due = "", -math.inf
 
     def run(self, stored: Sequence[StoredRule], at: int) -> bool:
-        """The graph holds what was acknowledged before `at`. False if it turned out not to be whole."""
+        """The graph holds what was acknowledged before `at`. False if it turned out to be refilling."""
         token, began = self._token(), time.monotonic()
-        rested = began - self._whole_at
-        if token == self._whole_token and rested < _QUIET_INTERVALS * self._settings.alert_interval:
+        full = began >= self._full_due
+        if token == self._searched_token and not full:
             return True
         basis, earlier = self._basis(at), decode_basis(self._tables.last_search())
         if earlier and self._refill.is_under_way(basis, earlier):
             return False
-        start = at - PATIENCE
-        if earlier and not basis.carries_on(earlier):
-            start = max(start, earlier.at)  # What is new before then was made by the replay.
-        # If going all the way back is costly, it is done less often, and recent changes do not wait for it.
-        is_whole = not earlier or rested >= REST_FACTOR * self._whole_seconds
-        recent = start if is_whole or not earlier else max(start, earlier.at - _MARGIN)
-        rules = {decode_rule(each.definition): max(each.since, recent) for each in stored}
-        session, found = self._unsent(rules, at)
-        if found and self._token() != token:
-            # A read that overlaps a write can see half of it. A change that only one of two reads finds must wait.
-            first, (session, again) = found, self._unsent(rules, at)
-            found = {alert: each for alert, each in again.items() if alert in first}
-            is_whole &= len(found) == len(again)
+        # On another basis, what is new before the last search was made by the replay.
+        oldest = max(at - PATIENCE, earlier.at if earlier and not basis.carries_on(earlier) else DAWN)
+        start = max(oldest, earlier.at - _MARGIN) if earlier and not full else oldest
+        rules = {decode_rule(each.definition): max(each.since, start) for each in stored}
+        session, found, finished = self._confirmed(rules, at, token, full=full)
         bodies = self._bodies(session, found)
         if not self._basis(at).carries_on(basis) or (found and not self._sources.catch_up()):
             return False
         self._enqueue(found, bodies, at)
-        since = max(start, at - self._settings.alert_lateness * SECOND) if is_whole else start
+        since = max(oldest, at - self._settings.alert_lateness * SECOND) if full and finished else oldest
         self._tables.end_search(encode_basis(basis), [each.id for each in stored], since, since - DAY)
-        if is_whole:
-            self._whole_token, self._whole_at = token, time.monotonic()
-            self._whole_seconds = self._whole_at - began
+        self._searched_token = token if finished else ""
+        if full and finished:
+            rest = max(_INTERVALS_APART * self._settings.alert_interval, REST_FACTOR * (time.monotonic() - began))
+            self._full_due = time.monotonic() + rest
         return True
+
+    def _confirmed(
+        self, rules: dict[Rule, int], at: int, token: str, *, full: bool
+    ) -> tuple[ReadSession, dict[str, _Found], bool]:
+        """The alerts to queue now, oldest first, and whether they are all that there are."""
+        session, found = self._unsent(rules, at, full=full)
+        sure = set(found)
+        if found and self._token() != token:
+            # A read that overlaps a write can see half of it, so a change counts only if two reads find it.
+            session, found = self._unsent(rules, at, full=full)
+        ready = sorted(sure & found.keys(), key=lambda alert: (found[alert].change.time, alert))[:MOST_AT_ONCE]
+        return session, {alert: found[alert] for alert in ready}, len(ready) == len(found)
 
     def _token(self) -> str:
         return meta.require(meta.checked(self._sources.engine.read("read/meta", {}))).token
 
     def _basis(self, at: int) -> Basis:
-        return read_basis(self._sources.engine, self._sources.journal.id, self._settings, at)
+        return read_basis(self._sources.engine, self._settings, at)
 
-    def _unsent(self, rules: dict[Rule, int], at: int) -> tuple[ReadSession, dict[str, _Found]]:
+    def _unsent(self, rules: dict[Rule, int], at: int, *, full: bool) -> tuple[ReadSession, dict[str, _Found]]:
         """By the id of the alert. Each rule comes with the instant from which it wants changes."""
         session = self._sources.reader.session()
         matchers = [Matcher(session, self._sources.naming, rule, since) for rule, since in rules.items()]
         window = Window(min(*rules.values(), at), at + _MARGIN)
-        changes = candidates(session, matchers, window, at, self._settings.sensitive_tags)
+        changes = candidates(session, matchers, window, at, self._settings.sensitive_tags, overdue=full)
         found = {}
         for matcher in matchers if changes else ():
             rule_id = matcher.rule.id
@@ -123,7 +134,7 @@ class Search:
         times = {alert: each.change.time for alert, each in found.items()}
         ours = alert_claims.claim(self._sources.engine, self._sources.journal.id, times, at - PATIENCE - DAY)
         queues: dict[str, list[StoredAlert]] = {}
-        for alert, (rule, change) in sorted(found.items(), key=lambda item: item[1].change.time):
+        for alert, (rule, change) in found.items():
             queues.setdefault(rule.id, []).append(
                 StoredAlert(alert, change.time, bodies[alert] if alert in ours else None)
             )

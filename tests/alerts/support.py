@@ -44,7 +44,7 @@ class Receiver(ThreadingHTTPServer):
         return [each.json for each in self.requests if each.status == 204 and each.path == path]
 
     def jobs(self, path="/"):
-        return [each["job"]["name"] for each in self.accepted(path) if each["job"]]
+        return [each["job"]["name"] for each in self.accepted(path) if each["kind"] == "RUN_FAILED"]
 
     def wait_for(self, job, path="/"):
         """The jobs of all the alerts so far, once there is one about this job."""

@@ -111,6 +111,21 @@ def test_a_detached_source_concerns_its_datasets(start_server, receiver):
     assert alert["downstream"]["owners"] == ["sales"]
 
 
+def test_the_events_of_one_run_send_each_of_its_changes_once(start_server, receiver):
+    def load(source, fields, **details):
+        facets = {"sql": ol.facet(query=f"SELECT {source} AS x FROM raw")}
+        return ol.write("load", "t", {"x": f"raw.{source}"}, fields=fields, job_facets=facets, **details)
+
+    server = start_server(**SETTINGS)
+    server.send(load("a", ["x"], at=ago(days=1)))
+    add(server, receiver.url, kind="all")
+    for state in ("START", "RUNNING", "COMPLETE"):
+        server.send([load("b", ["x", "y"], state=state, run=ol.run_id(), at=ago()), failure(state)])
+        receiver.wait_for(state)
+    kinds = sorted(each["kind"] for each in receiver.accepted() if each["kind"] != "RUN_FAILED")
+    assert kinds == ["FIELD_ADDED", "LINEAGE_CHANGED", "SQL_CHANGED"]
+
+
 def test_a_failure_that_repeats_is_sent_once_and_old_history_never(start_server, receiver):
     server = start_server(**SETTINGS)
     server.send(failure("before the rule"))

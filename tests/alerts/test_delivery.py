@@ -57,6 +57,14 @@ def test_a_silent_receiver_holds_up_neither_events_nor_another_receiver(start_se
     silent.closing.set()
 
 
+def test_a_flood_is_queued_in_parts_oldest_first(start_server, receiver, monkeypatch):
+    monkeypatch.setattr("graph_lineage.alerts.search.MOST_AT_ONCE", 2)
+    server = start_server(**SETTINGS)
+    add(server, receiver.url)
+    server.send(failure(job) for job in "abcde")
+    assert receiver.wait_for("e") == list("abcde")
+
+
 def test_an_attempt_has_a_deadline(start_server, receiver, monkeypatch):
     monkeypatch.setattr("graph_lineage.alerts.posting.TIMEOUT_SECONDS", 0.1)
     server, receiver.answer = start_server(**SETTINGS), lambda _: SILENT

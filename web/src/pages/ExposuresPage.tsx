@@ -1,45 +1,25 @@
-import { ShieldCheck, ShieldQuestion, UserRoundX, Waypoints } from "lucide-react";
-import { useAnswer, usePages } from "../api/hooks";
-import { BLIND_SPOT, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
-import { Page, Table } from "../ui/layout";
-import { Among, ColumnLink } from "../ui/links";
-import { Paged, useText } from "../ui/lists";
-import { certaintyOf, SignBadge } from "../ui/marks";
-import { Empty, Loaded } from "../ui/states";
+import { ShieldCheck, ShieldQuestion, Waypoints } from "lucide-react";
+import { useFirstPage, usePages } from "../api/hooks";
+import { BLIND_SPOT, type BlindSpot, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
+import { BlindSpots } from "../ui/BlindSpots";
+import { Page, Section, Table } from "../ui/layout";
+import { ColumnLink } from "../ui/links";
+import { Badge } from "../ui/marks";
+import { Empty, Paged } from "../ui/states";
 import { count } from "../ui/words";
 import { Link, useView } from "../view/navigation";
 import { RoleMenu } from "../view/RoleMenu";
 import { TimeMenu } from "../view/TimeMenus";
-import { instant } from "../view/time";
 import type { View } from "../view/view";
-import { type Audit, BlindSpotSection, Completeness } from "./Completeness";
-import { chosenDataset, DatasetMenu } from "./DatasetMenu";
 
-export const EXPOSURE = `role certain restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} }`;
-export interface Exposure {
-  role: string;
-  certain: boolean;
-  restricted: FieldName;
-  exposed: FieldName;
-}
-
-const QUERY = `query Exposures($role: String, $dataset: DatasetRef, $text: String, $at: DateTime, $after: String) {
-  page: exposures(role: $role, dataset: $dataset, text: $text, at: $at, after: $after) {
-    items { ${EXPOSURE} kind path { direct } }
+const QUERY = `query Exposures($role: String, $at: DateTime, $after: String) {
+  page: exposures(role: $role, at: $at, after: $after) {
+    items { role kind certain restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} } path { direct } }
     next
-  }
-}`;
-
-// These take the whole audit, while a page of items does not, so the list need not wait for them.
-const AUDIT = `query Audit($role: String, $dataset: DatasetRef, $text: String, $at: DateTime) {
-  audit: exposures(role: $role, dataset: $dataset, text: $text, at: $at, first: 1) {
-    totalCount complete
+    complete
     blindSpots { ${BLIND_SPOT} }
-    notices { code message }
   }
 }`;
-
-type Item = Exposure & { kind: ExposureKind; path: unknown[] };
 
 const KINDS: Record<ExposureKind, string> = {
   DOWNSTREAM: "Downstream",
@@ -47,17 +27,20 @@ const KINDS: Record<ExposureKind, string> = {
   NO_GRANT: "No grant",
 };
 
-export function pathOfExposure({ role, restricted, exposed }: Exposure): Partial<View> {
+interface Audit {
+  complete: boolean;
+  blindSpots: BlindSpot[];
+}
+
+interface Exposure {
+  role: string;
+  restricted: FieldName;
+  exposed: FieldName;
+}
+
+export function pathOfExposure({ role, restricted, exposed }: Exposure, at = ""): Partial<View> {
   const { namespace, name: dataset } = restricted.dataset;
-  return { namespace, dataset, field: restricted.name, exposed: exposed.id, role: [role] };
-}
-
-export function exposureKey({ role, restricted, exposed }: Exposure): string {
-  return role + restricted.id + exposed.id;
-}
-
-export function datasetsOfExposures(exposures: Exposure[]) {
-  return exposures.flatMap(({ restricted, exposed }) => [restricted.dataset, exposed.dataset]);
+  return { namespace, dataset, field: restricted.name, exposed: exposed.id, role: [role], at };
 }
 
 function ColumnCell({ field }: { field: FieldName }) {
@@ -69,91 +52,75 @@ function ColumnCell({ field }: { field: FieldName }) {
   );
 }
 
-function ExposureRow({ exposure }: { exposure: Item }) {
-  const { role, certain, restricted, exposed, kind, path } = exposure;
-  return (
-    <tr data-certain={certain}>
-      <td className="short">
-        <SignBadge sign={certaintyOf(certain)} />
-      </td>
-      <td>
-        <Link to={{ page: "roles", role: [role] }}>{role}</Link>
-      </td>
-      <ColumnCell field={restricted} />
-      <ColumnCell field={exposed} />
-      <td className="short">
-        {KINDS[kind]}
-        <small className="below">{count(path.length, "edge")}</small>
-      </td>
-      <td>
-        <Link className="button" to={pathOfExposure(exposure)}>
-          <Waypoints />
-          Show the path
-        </Link>
-      </td>
-    </tr>
-  );
+/** Without a blind spot, only a graph that is behind makes an audit incomplete. */
+function doubtOf({ blindSpots }: Audit): string {
+  const cause = blindSpots.length ? count(blindSpots.length, "blind spot") : "Events that are not in the graph yet";
+  return `${cause} may hide exposures.`;
 }
 
-function NoneFound({ audit }: { audit: Audit }) {
-  const { role, dataset } = useView();
-  if (!audit.complete) return <Empty icon={ShieldQuestion} title="None found, but the audit is incomplete" />;
-  return (
+function NoneFound({ audit, role = "a role" }: { audit: Audit; role?: string }) {
+  return audit.complete ? (
     <Empty icon={ShieldCheck} title="No exposures">
-      <p>
-        Nothing that is kept from {role[0] ?? "a role"} can be read by it somewhere else
-        {dataset && `, as far as ${dataset} is concerned`}.
-      </p>
+      <p>Nothing that is kept from {role} can be read by it somewhere else.</p>
     </Empty>
+  ) : (
+    <Empty icon={ShieldQuestion} title="None found, but the audit is incomplete" />
   );
 }
 
 export function ExposuresPage() {
-  const view = useView();
-  const variables = { role: view.role[0], dataset: chosenDataset(view), text: useText(), at: instant(view) };
+  const { role, at } = useView();
+  type Item = Exposure & { kind: ExposureKind; certain: boolean; path: unknown[] };
+  const variables = { role: role[0], at: at || undefined };
   const pages = usePages<Item>(QUERY, variables);
-  const answer = useAnswer<{ audit: Audit & { totalCount: number } }>(AUDIT, variables);
-  const audit = answer.data?.audit;
-  const unknownRole = audit?.notices?.find(({ code }) => code === "UNKNOWN_ROLE");
-  const empty = unknownRole ? (
-    <div role="alert">
-      <Empty icon={UserRoundX} title="No such role">
-        <p>{unknownRole.message}</p>
-      </Empty>
-    </div>
-  ) : (
-    audit && <NoneFound audit={audit} />
-  );
+  const audit = useFirstPage<Audit>(QUERY, variables);
   return (
     <Page
       title="Exposures"
       lead="Places where a role can read data that is kept from it elsewhere."
-      actions={<TimeMenu only="instants" />}
+      actions={[<RoleMenu key="role" />, <TimeMenu key="time" only="instants" />]}
     >
-      <Paged
-        pages={pages}
-        noun="exposure"
-        filters={[<RoleMenu key="role" />, <DatasetMenu key="dataset" />]}
-        total={audit?.totalCount}
-        above={
-          pages.data &&
-          !unknownRole && (
-            <Loaded answer={answer}>{({ audit }) => <Completeness audit={audit} hidden="exposures" />}</Loaded>
-          )
-        }
-        empty={empty}
-      >
+      {audit && !audit.complete && (
+        <p className="notice" data-tone="warn">
+          <ShieldQuestion />
+          {doubtOf(audit)}
+        </p>
+      )}
+      <Paged pages={pages} empty={audit && <NoneFound audit={audit} role={role[0]} />}>
         {(exposures) => (
-          <Among datasets={datasetsOfExposures(exposures)}>
-            <Table label="Exposures" columns={["Certainty", "Role", "Is kept from", "Yet can read", "How", "Proof"]}>
-              {exposures.map((exposure) => (
-                <ExposureRow key={exposureKey(exposure)} exposure={exposure} />
-              ))}
-            </Table>
-          </Among>
+          <Table label="Exposures" columns={["Role", "Is kept from", "Yet can read", "How", "Proof"]}>
+            {exposures.map((exposure) => (
+              <tr key={exposure.role + exposure.restricted.id + exposure.exposed.id}>
+                <td>
+                  <Link to={{ page: "roles", role: [exposure.role], at }}>{exposure.role}</Link>
+                </td>
+                <ColumnCell field={exposure.restricted} />
+                <ColumnCell field={exposure.exposed} />
+                <td>
+                  <Badge tone="bad">{KINDS[exposure.kind]}</Badge>{" "}
+                  {!exposure.certain && (
+                    <Badge tone="warn" title="An edge on its path may not carry the value">
+                      Possible
+                    </Badge>
+                  )}{" "}
+                  <small>{count(exposure.path.length, "edge")}</small>
+                </td>
+                <td>
+                  <Link className="button" to={pathOfExposure(exposure, at)}>
+                    <Waypoints />
+                    Show the path
+                  </Link>
+                </td>
+              </tr>
+            ))}
+          </Table>
         )}
       </Paged>
-      {audit && <BlindSpotSection audit={audit} />}
+      {audit && audit.blindSpots.length > 0 && (
+        <Section title="Blind spots">
+          <BlindSpots spots={audit.blindSpots} />
+        </Section>
+      )}
     </Page>
   );
 }

@@ -1,20 +1,15 @@
 /** What the side panel and the dataset's own page both say about a dataset. */
 
 import { ListFilter } from "lucide-react";
-import { type Dataset, GRANT, type Grant, type Named, type Page, TAG, type Tag } from "../api/types";
+import { DATASET, type Dataset, GRANT, type Grant, type Named, TAG, type Tag } from "../api/types";
 import { Facts } from "../ui/layout";
-import { nameKey } from "../ui/links";
-import { Few } from "../ui/lists";
 import { Age, Badge, Tags } from "../ui/marks";
 import { sentenceCase } from "../ui/words";
-import { Link, useView } from "../view/navigation";
-import { instant } from "../view/time";
+import { Link } from "../view/navigation";
 
-export const DATASET_DETAILS = `id namespace name updatedAt
-  type(at: $at) fieldCount(at: $at) description(at: $at) owners(at: $at) dropped(at: $at)
+export const DATASET_DETAILS = `${DATASET} description owners dropped updatedAt
   aliases { namespace name }
-  partitions(at: $at, first: 1) { items { name } totalCount }
-  source(at: $at) { alias kind attached }
+  source { alias kind attached }
   tags(at: $at) { ${TAG} }
   grants(at: $at) { ${GRANT} }`;
 
@@ -24,31 +19,13 @@ export interface DatasetDetails extends Dataset {
   dropped: boolean;
   updatedAt: string | null;
   aliases: Named[];
-  partitions: Page<{ name: string }>;
   source: { alias: string; kind: string | null; attached: boolean } | null;
   tags: Tag[];
   grants: Grant[];
 }
 
-function Aliases({ aliases }: { aliases: Named[] }) {
-  return (
-    <Few items={aliases}>
-      {(alias) => (
-        <span key={nameKey(alias)} className="chip">
-          <span>
-            {alias.name} <small>in {alias.namespace}</small>
-          </span>
-        </span>
-      )}
-    </Few>
-  );
-}
-
 export function DatasetFacts({ dataset }: { dataset: DatasetDetails }) {
-  const { namespace, name, type, owners, source, tags, dropped, updatedAt, partitions } = dataset;
-  // The time of the last event is known only for now.
-  const isNow = !instant(useView());
-  const [latest] = partitions.items;
+  const { namespace, name, type, owners, source, tags, dropped, updatedAt } = dataset;
   const aliases = dataset.aliases.filter((alias) => alias.name !== name || alias.namespace !== namespace);
   const sourceFact = source && (
     <>
@@ -64,10 +41,9 @@ export function DatasetFacts({ dataset }: { dataset: DatasetDetails }) {
         ["State", dropped && <Badge tone="bad">Dropped</Badge>],
         ["Owners", owners.join(", ")],
         ["Source", sourceFact],
-        ["Also known as", aliases.length > 0 && <Aliases aliases={aliases} />],
-        ["Partitions", latest && `${partitions.totalCount.toLocaleString("en")}, the latest ${latest.name}`],
+        ["Also known as", aliases.map((alias) => `${alias.name} in ${alias.namespace}`).join("\n")],
         ["Tags", tags.length > 0 && <Tags tags={tags} />],
-        ["Updated", isNow && updatedAt && <Age time={updatedAt} />],
+        ["Updated", updatedAt && <Age time={updatedAt} />],
       ]}
     />
   );

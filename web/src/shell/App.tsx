@@ -1,33 +1,25 @@
 import { Braces, Clock } from "lucide-react";
-import { Component, type ReactNode, useRef } from "react";
+import { Component, type ReactNode } from "react";
 import { stale } from "../api/client";
 import { cache } from "../api/hooks";
-import { CoveragePage } from "../pages/CoveragePage";
-import { CausesPage } from "../pages/changes/CausesPage";
-import { ChangesPage } from "../pages/changes/ChangesPage";
+import { DatasetPage } from "../pages/DatasetPage";
 import { DatasetsPage } from "../pages/DatasetsPage";
-import { DatasetPage } from "../pages/dataset/DatasetPage";
-import { TimelinePage } from "../pages/dataset/TimelinePage";
 import { ExposuresPage } from "../pages/ExposuresPage";
-import { HomePage } from "../pages/home/HomePage";
-import { JobPage } from "../pages/JobPage";
-import { JobsPage } from "../pages/JobsPage";
+import { HomePage } from "../pages/HomePage";
+import { JobPage, JobsPage } from "../pages/JobsPage";
 import { RolesPage } from "../pages/RolesPage";
-import { RunPage } from "../pages/runs/RunPage";
-import { RunsPage } from "../pages/runs/RunsPage";
+import { RunsPage } from "../pages/RunsPage";
 import { SourcesPage } from "../pages/SourcesPage";
 import { TracePage } from "../pages/TracePage";
 import { Failure } from "../ui/states";
 import { useStore } from "../ui/store";
 import { Link, useView } from "../view/navigation";
-import { TimeGuard } from "../view/TimeGuard";
 import type { PageName } from "../view/view";
 import { KeyDialog } from "./KeyDialog";
 import { Search } from "./Search";
-import { useScrollPosition } from "./scroll";
 import { Brand, TopBar } from "./TopBar";
 
-const PAGES: Record<PageName, () => ReactNode> = {
+const PAGES: Partial<Record<PageName, () => ReactNode>> = {
   home: HomePage,
   trace: TracePage,
   datasets: DatasetsPage,
@@ -38,21 +30,14 @@ const PAGES: Record<PageName, () => ReactNode> = {
   jobs: JobsPage,
   job: JobPage,
   runs: RunsPage,
-  run: RunPage,
-  coverage: CoveragePage,
-  changes: ChangesPage,
-  timeline: TimelinePage,
-  causes: CausesPage,
 };
 
-const SECTIONS: [string, PageName, ...PageName[]][] = [
-  ["Datasets", "datasets", "dataset", "timeline", "causes"],
+const SECTIONS: [string, PageName, PageName?][] = [
+  ["Datasets", "datasets", "dataset"],
   ["Jobs", "jobs", "job"],
-  ["Runs", "runs", "run"],
-  ["Changes", "changes"],
+  ["Runs", "runs"],
   ["Roles", "roles"],
   ["Exposures", "exposures"],
-  ["Coverage", "coverage"],
   ["Sources", "sources"],
 ];
 
@@ -72,7 +57,7 @@ function StaleBanner() {
     <p className="banner" data-tone="warn" role="status">
       <Clock />
       The server is still working through recent events, so this may be out of date.
-      <button type="button" className="link" onClick={() => cache.invalidateQueries()}>
+      <button type="button" className="link" onClick={() => cache.resetQueries()}>
         Refresh
       </button>
     </p>
@@ -80,14 +65,11 @@ function StaleBanner() {
 }
 
 export function App() {
-  const view = useView();
-  const { page } = view;
-  const main = useRef<HTMLElement>(null);
-  useScrollPosition(main, view);
-  const Content = PAGES[page];
+  const { page } = useView();
+  const Content = PAGES[page] ?? HomePage;
   return (
     <>
-      <button type="button" className="button skip" onClick={() => main.current?.focus()}>
+      <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>
         Skip to the content
       </button>
       <TopBar>
@@ -104,15 +86,13 @@ export function App() {
         {page !== "home" && <Search />}
         <a className="button quiet" href="graphiql">
           <Braces />
-          <span className="wide-only">GraphiQL</span>
+          GraphiQL
         </a>
       </TopBar>
       <StaleBanner />
-      <main ref={main} tabIndex={-1}>
+      <main tabIndex={-1}>
         <Guard key={page}>
-          <TimeGuard>
-            <Content />
-          </TimeGuard>
+          <Content />
         </Guard>
       </main>
       <KeyDialog />

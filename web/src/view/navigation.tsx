@@ -11,9 +11,6 @@ export function useView(): View {
   return useStore(current);
 }
 
-/** Calls the listener at each change of the view, before the new one is drawn. */
-export const onNavigation = current.subscribe;
-
 /** The time setting goes along to every page, unless the destination has one of its own. `...NOW` clears it. */
 function timed(view: Partial<View>): Partial<View> {
   const { last, from, to, at } = current.get();
