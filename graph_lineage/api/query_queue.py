@@ -1,13 +1,14 @@
 """Where a query waits, holding no thread: first for the events before it, then for its turn."""
 
 import asyncio
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Coroutine, Hashable, MutableMapping
 from concurrent.futures import Future
 from enum import Enum, auto
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.api.graphql.context import TICKET, Ticket
+from graph_lineage.api.kept_answers import KeptAnswers
 from graph_lineage.graph.engine import SILENT_SECONDS
 from graph_lineage.model.errors import LineageError, Overloaded, TimedOut, noting_staleness
 from graph_lineage.server.service import Service
@@ -15,6 +16,8 @@ from graph_lineage.server.service import Service
 Result = TypeVar("Result")
 
 _LEAST_WAIT_FOR_A_THREAD = 0.5
+_WAITED_TOO_LONG = "the query ran past its time limit while it waited behind others"
+_REFRESH_TIMEOUTS = 10
 
 
 class Lane(Enum):
@@ -25,11 +28,20 @@ class Lane(Enum):
     """It stores an event, and keeps its thread until the graph has that."""
     LARGE = auto()
     """Its body takes much memory once it is parsed, and keeps the GIL meanwhile. So does the graph of a check."""
+    REFRESH = auto()
+    """It renews a kept answer in the background, and so has more time."""
     SERVER = auto()
     """It asks about the server or the schema, and so waits for no event."""
 
 
-_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.LARGE: 1, Lane.SERVER: 2}
+_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.LARGE: 1, Lane.REFRESH: 1, Lane.SERVER: 2}
+
+
+class _Running(NamedTuple):
+    answer: "asyncio.Task[Any]"
+    started: float
+    position: int | None
+    """The journal's end that it waited for, if that is known."""
 
 
 class QueryQueue:
@@ -39,9 +51,16 @@ class QueryQueue:
         self._service = service
         self._threads = {lane: service.thread_pool(count, lane.name.lower()) for lane, count in _THREADS.items()}
         self._admitted = 0
+        self._running: dict[Hashable, _Running] = {}
+        self.kept = KeptAnswers(service.settings.query_timeout)
 
-    async def run(self, request: MutableMapping[str, Any], work: Callable[[], Result], lane: Lane) -> Result:
-        """Leaves a `Ticket` in the request's ASGI scope, and gives what `work` returns."""
+    async def run(
+        self, request: MutableMapping[str, Any], work: Callable[[], Result], lane: Lane, key: Hashable = None
+    ) -> Result:
+        """Leaves a `Ticket` in the request's ASGI scope, and gives what `work` returns.
+
+        Requests with the same `key` ask the same, and share one answer where that is as new as their own would be.
+        """
         settings = self._service.settings
         if lane is Lane.SERVER:
             request[TICKET] = Ticket(monotonic() + settings.query_timeout, stale=False)
@@ -50,20 +69,53 @@ class QueryQueue:
             raise Overloaded(f"{self._admitted:,} queries are under way, which is the limit (--max-queued-queries)")
         self._admitted += 1
         try:
-            ticket = request[TICKET] = await self._await_events()
-            try:
+            ticket, position = await self._await_events()
+            if lane is Lane.REFRESH:
+                ticket = ticket._replace(deadline=monotonic() + _REFRESH_TIMEOUTS * settings.query_timeout)
+            request[TICKET] = ticket
+
+            async def own_answer() -> Result:
                 return await _if_started_in_time(self._threads[lane].submit(work), ticket)
+
+            try:
+                if key is None:
+                    return await own_answer()
+                return await self._shared((key, ticket.stale), own_answer, ticket, position)
             except LineageError as error:
                 raise (noting_staleness(error) if ticket.stale else error) from error.__cause__
         finally:
             self._admitted -= 1
 
+    async def _shared(
+        self, key: Hashable, own_answer: Callable[[], Coroutine[Any, Any, Result]], ticket: Ticket, position: int | None
+    ) -> Result:
+        """It pays on the benchmark's rows with 20 clients. Those who wait hold no thread."""
+        arrived, patience = monotonic(), ticket.seconds_left() / 2
+        while (running := self._running.get(key)) and not running.answer.done():
+            if running.started >= arrived or (position is not None and position == running.position):
+                await asyncio.wait([running.answer], timeout=max(ticket.seconds_left(), _LEAST_WAIT_FOR_A_THREAD))
+                if not running.answer.done():
+                    raise TimedOut(_WAITED_TOO_LONG)
+                answer: Result = running.answer.result()
+                return answer
+            # That answer may lack an event that this request must see, so all who come meanwhile share the next.
+            await asyncio.wait([running.answer], timeout=arrived + patience - monotonic())
+            if not running.answer.done():
+                break
+        task = asyncio.create_task(own_answer())
+        mine = self._running[key] = _Running(task, monotonic(), position)
+        try:
+            return await asyncio.shield(task)
+        finally:
+            if self._running.get(key) is mine:
+                del self._running[key]
+
     async def resume(self, work: Callable[[], Result]) -> Result:
         """For the next piece of an answer that has begun, which can no longer be refused."""
         return await asyncio.wrap_future(self._threads[Lane.READ].submit(work))
 
-    async def _await_events(self) -> Ticket:
-        """This wait is not part of the query's time, except while Neo4j answers nothing."""
+    async def _await_events(self) -> tuple[Ticket, int | None]:
+        """With the position waited for. The wait is no part of the query's time, unless Neo4j answers nothing."""
         service, settings = self._service, self._service.settings
         end, began = service.journal.find_end(), monotonic()
         longest_silence = min(settings.query_timeout, SILENT_SECONDS)
@@ -75,7 +127,8 @@ class QueryQueue:
                 break
             await asyncio.sleep(min(0.001 + waited / 20, 0.05))
         lost = min(monotonic() - began, service.engine.silence())
-        return Ticket(monotonic() + settings.query_timeout - lost, stale=not fresh)
+        ticket = Ticket(monotonic() + settings.query_timeout - lost, stale=not fresh)
+        return ticket, end.result() if fresh else None
 
 
 async def _if_started_in_time(submitted: Future[Result], ticket: Ticket) -> Result:
@@ -90,5 +143,5 @@ async def _if_started_in_time(submitted: Future[Result], ticket: Ticket) -> Resu
         timer.cancel()
         answer.cancel()
     if answer.cancelled():
-        raise TimedOut("the query ran past its time limit while it waited behind others")
+        raise TimedOut(_WAITED_TOO_LONG)
     return answer.result()

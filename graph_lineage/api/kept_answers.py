@@ -1,0 +1,92 @@
+"""The last answers to slow queries, for clients that say with `Cache-Control: max-stale` that an old one will do."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
+from time import monotonic
+from typing import NamedTuple
+
+import orjson
+
+from graph_lineage.model.errors import LineageError, TimedOut
+from graph_lineage.util.memo import Memo
+
+Answer = tuple[int, bytes]
+"""An HTTP status and a GraphQL response."""
+Ask = Callable[[], Awaitable[Answer]]
+
+SLOW_SECONDS = 0.25
+_KEPT_BYTES = 32 * 2**20
+_LEAST_WEIGHT = 4096
+_REST = 3
+"""After a refresh, none of that query starts for so many times as long as it took."""
+
+
+class _Kept(NamedTuple):
+    body: bytes
+    asked: float
+    seconds: float
+    """How long it took."""
+
+
+class KeptAnswers:
+    """For one event loop."""
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._kept: Memo[Hashable, _Kept] = Memo(_KEPT_BYTES)
+        self._refreshing: dict[Hashable, asyncio.Task[Answer | None]] = {}
+
+    async def answer(self, key: Hashable, max_stale: float, ask: Ask, ask_in_background: Ask) -> Answer:
+        """A query that has not been slow is answered afresh. `ask_in_background` may take longer than the timeout."""
+        kept, asked = self._kept.get(key), monotonic()
+        if kept and asked - kept.asked <= max_stale:
+            if key not in self._refreshing and asked >= kept.asked + (1 + _REST) * kept.seconds:
+                refresh = self._refresh(key, ask_in_background)
+                if kept.seconds < SLOW_SECONDS:  # It may be quick again.
+                    await asyncio.wait([refresh], timeout=SLOW_SECONDS)
+                if refresh.done() and (fresh := refresh.result()):
+                    return fresh
+            return 200, _marked(kept)
+        if running := self._refreshing.get(key):
+            await asyncio.wait([running], timeout=self._timeout)
+            if not running.done():
+                raise TimedOut("the answer is still being worked out in the background; ask again later")
+            if (kept := self._kept.get(key)) and asked - kept.asked <= max_stale:
+                return 200, _marked(kept)
+        answer = await ask()
+        if b'"TIMEOUT"' in answer[1] and not _is_whole(answer):
+            self._refresh(key, ask_in_background)
+        elif monotonic() - asked >= SLOW_SECONDS:
+            self._keep(key, answer, asked)
+        return answer
+
+    def _refresh(self, key: Hashable, ask: Ask) -> "asyncio.Task[Answer | None]":
+        async def refresh() -> Answer | None:
+            asked = monotonic()
+            try:
+                with suppress(LineageError):  # The kept answer serves until it is too old, and the next asker is told.
+                    answer = await ask()
+                    self._keep(key, answer, asked)
+                    return answer if _is_whole(answer) else None
+                return None
+            finally:
+                del self._refreshing[key]
+
+        if key not in self._refreshing:
+            self._refreshing[key] = asyncio.create_task(refresh())
+        return self._refreshing[key]
+
+    def _keep(self, key: Hashable, answer: Answer, asked: float) -> None:
+        if len(answer[1]) < _KEPT_BYTES // 32 and _is_whole(answer):
+            self._kept.put(key, _Kept(answer[1], asked, monotonic() - asked), max(len(answer[1]), _LEAST_WEIGHT))
+
+
+def _is_whole(answer: Answer) -> bool:
+    return answer[0] == 200 and "errors" not in orjson.loads(answer[1])
+
+
+def _marked(kept: _Kept) -> bytes:
+    response = orjson.loads(kept.body)
+    age = {"stale": True, "ageSeconds": round(monotonic() - kept.asked, 1)}
+    return orjson.dumps(response | {"extensions": response.get("extensions", {}) | age})
