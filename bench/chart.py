@@ -3,8 +3,9 @@
 import re
 from math import ceil, floor, log10
 
+from bench.cells import number
 from bench.plan import Figures
-from bench.table import SYSTEMS, number
+from bench.table import SYSTEMS
 
 _COLOURS = {"marquez": "#c2410c", "neo4j": "#1d4ed8", "embedded": "#047857"}
 _LEFT, _RIGHT, _TOP, _BOTTOM = 80, 550, 56, 320

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 _ATTEMPTS = 200
 _RETRY_SECONDS = 0.05
+_IDLE_SECONDS = 3
+"""The server closes a connection that is idle for little longer, maybe just as a request is sent."""
 
 
 class BenchError(Exception):
@@ -49,6 +51,7 @@ class Connection:
 
     async def __aenter__(self) -> Self:
         self._reader, self._writer = await asyncio.open_connection(self._address.host, self._address.port, limit=2**22)
+        self._used = perf_counter()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -56,7 +59,7 @@ class Connection:
 
     async def ask(self, request: bytes) -> Reply:
         """Timed from the first byte sent to the last byte read."""
-        if self._reader.at_eof():  # The server closed it while it was idle.
+        if self._reader.at_eof() or perf_counter() > self._used + _IDLE_SECONDS:
             await self.__aexit__()
             await self.__aenter__()
         started = perf_counter()
@@ -67,7 +70,8 @@ class Connection:
         else:
             length = head.partition(b"\r\ncontent-length:")[2].partition(b"\r\n")[0]
             body = await self._reader.readexactly(int(length or 0))
-        return Reply(int(head[9:12]), body, perf_counter() - started)
+        self._used = perf_counter()
+        return Reply(int(head[9:12]), body, self._used - started)
 
     async def _read_chunks(self) -> bytes:
         chunks = []

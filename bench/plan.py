@@ -5,7 +5,21 @@ from dataclasses import dataclass
 from bench.events import History
 from bench.warehouse import Warehouse
 
-PARTS = ("floor", "ingest", "trace", "hub", "blind", "disk", "shapes", "usual", "forward", "large")
+PARTS = (
+    "floor",
+    "ingest",
+    "recorded",
+    "trace",
+    "hub",
+    "blind",
+    "disk",
+    "shapes",
+    "queries",
+    "usual",
+    "catalogue",
+    "forward",
+    "large",
+)
 
 Figures = dict[str, float]
 """One system's measurements by name. Times are in seconds, sizes in bytes, rates in events a second."""
@@ -17,6 +31,7 @@ class Sizes:
     history: int = 100
     compared_width: int = 2
     new_datasets: int = 880
+    recorded_hours: int = 20
     passes: int = 5
     repeats: int = 5_000
     datasets: int = 5_000
@@ -42,12 +57,13 @@ SIZE_HELP = {
     "history": "Runs of each job in the warehouse compared with Marquez.",
     "compared_width": "Tables in each of that warehouse's 11 layers.",
     "new_datasets": "Datasets sent as lineage never seen before. The first third warms the system up.",
+    "recorded_hours": "Hours of the recorded Spark, dbt and Airflow events in one load; an hour has 95 events.",
     "passes": "Warm passes over the start fields of a trace.",
     "repeats": "Identical runs stored to find the bytes that one takes.",
     "datasets": "Datasets at the usual size.",
-    "runs": "Runs at the usual size.",
+    "runs": "Runs at the usual size. Each job has one at least, and the rest add no field.",
     "large_datasets": "Datasets at the large size.",
-    "large_runs": "Runs at the large size.",
+    "large_runs": "Runs at the large size, likewise.",
     "probe_runs": "Runs sent to time ingest at each of the two sizes.",
     "shape_percent": "Size of the hard shapes, as a percentage of the full one.",
     "shape_samples": "Events timed for each hard shape at each of its two sizes.",
@@ -61,6 +77,7 @@ PRESETS = {
     "quick": Sizes(
         history=10,
         new_datasets=110,
+        recorded_hours=2,
         passes=2,
         repeats=500,
         datasets=500,

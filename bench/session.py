@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.client import BenchError
-from bench.parts import blind_spots, compared, disk, floor, forward, shapes
+from bench.parts import blind_spots, catalogue, compared, disk, floor, forward, recorded, shape_queries, shapes
 from bench.parts.scale import Scale
 from bench.plan import Figures, Sizes
 from bench.processes import Bolt, Server
 from bench.results import Results
-from bench.systems import Marquez, Ours
+from bench.systems import Marquez, Ours, System
 from bench.timing import say
 from graph_lineage.local_neo4j import LocalNeo4j
 
 _COMPARED = {"ingest", "trace", "hub"}
-_SCALED = {"usual", "forward", "large"}
+_SCALED = {"usual", "catalogue", "forward", "large"}
 
 
 @dataclass
@@ -38,9 +38,15 @@ class Session:
         if self.parts & (_COMPARED | {"disk"}):
             with self._part("marquez", "compared") as figures:
                 await compared.measure(marquez, self.sizes, self.parts, figures)
+        await self._measure_recorded("marquez", marquez)  # Afterwards, since that part weighs its database.
+
+    async def _measure_recorded(self, name: str, system: System) -> None:
+        if "recorded" in self.parts:
+            with self._part(name, "recorded") as figures:
+                await recorded.measure(system, self.sizes, figures)
 
     async def measure_ours(self, engine: str) -> None:
-        if self.parts & (_COMPARED | _SCALED | {"blind"}):
+        if self.parts & (_COMPARED | _SCALED | {"blind", "recorded"}):
             with ExitStack() as running:
                 bolt = None
                 if engine == "neo4j":
@@ -51,8 +57,8 @@ class Session:
         if "disk" in self.parts:
             with self._part(engine, "disk") as figures:
                 await disk.measure(*self._own_server(engine, "disk"), self.sizes, figures)
-        if "shapes" in self.parts:
-            with self._part(engine, "shapes"):
+        if self.parts & {"shapes", "queries"}:
+            with self._part(engine, "shapes" if "shapes" in self.parts else "queries"):
                 await self._measure_shapes(engine)
 
     async def _measure_shapes(self, engine: str) -> None:
@@ -62,17 +68,27 @@ class Session:
         with ExitStack() as running:
             for deployment in deployments:
                 running.enter_context(deployment.running())
-                await shapes.load(deployment, self.sizes)
-            await shapes.warm_up(deployments, self.sizes)
-            for shape in shapes.CASES:
-                with self._part(engine, f"shapes.{shape}") as figures:
-                    await shapes.measure(shape, deployments, self.sizes, figures)
+                await shapes.load(
+                    deployment, self.sizes, shapes.CASES if "shapes" in self.parts else shape_queries.SHAPES
+                )
+            if "shapes" in self.parts:
+                await shapes.warm_up(deployments, self.sizes)
+                for shape in shapes.CASES:
+                    with self._part(engine, f"shapes.{shape}") as figures:
+                        await shapes.measure(shape, deployments, self.sizes, figures)
+            if "queries" in self.parts:
+                for deployment in deployments:
+                    await shape_queries.load(deployment, self.sizes)
+                for name in shape_queries.CASES:
+                    with self._part(engine, f"queries.{name}") as figures:
+                        await shape_queries.measure(name, deployments, self.sizes, figures)
 
     async def _measure_running(self, engine: str, ours: Ours) -> None:
         sizes = self.sizes
         if self.parts & _COMPARED:
             with self._part(engine, "compared") as figures:
                 await compared.measure(ours, sizes, self.parts, figures)
+        await self._measure_recorded(engine, ours)
         if "blind" in self.parts:
             with self._part(engine, "blind") as figures:
                 await blind_spots.measure(ours, sizes, figures)
@@ -87,12 +103,19 @@ class Session:
             with self._part(engine, "forward") as scale.figures:
                 await scale.hub()
                 await forward.measure(scale)
-        if "large" in self.parts:
+        await self._measure_catalogue(engine, scale, "usual")
+        if "large" in self.parts and engine == "neo4j":  # The embedded engine is meant for the usual size at most.
             with self._part(engine, "large") as scale.figures:
-                ours.empty_caches()  # The memory that the forward traces took has a row of its own.
+                ours.empty_caches()  # The memory that queries took has rows of its own.
                 await scale.load("large", sizes.large_datasets, sizes.large_runs)
                 await scale.flood()
                 await scale.probe("large")
+            await self._measure_catalogue(engine, scale, "large")
+
+    async def _measure_catalogue(self, engine: str, scale: Scale, size: str) -> None:
+        if "catalogue" in self.parts:
+            with self._part(engine, f"catalogue.{size}") as figures:
+                await catalogue.measure(scale, size, figures)
 
     def _own_server(
         self, engine: str, name: str, java_options: tuple[str, ...] = ()

@@ -93,6 +93,22 @@ SHAPES: dict[str, Callable[..., Json]] = {
 }
 
 
+def readers(number: int, site: str = SITE) -> Json:
+    """Each view reads the one table."""
+    source = _dataset(warehouse(site), "core.dates", COLUMNS[:1])
+    return _event(number, "DatasetEvent", dataset=_copy(source, warehouse(site), f"views.dates_{number}"))
+
+
+def chain(number: int, site: str = SITE) -> Json:
+    """Each view reads the one before it."""
+    source = _dataset(warehouse(site), f"chain.step_{number}", COLUMNS[:1])
+    return _event(number, "DatasetEvent", dataset=_copy(source, warehouse(site), f"chain.step_{number + 1}"))
+
+
+QUERY_SHAPES: dict[str, Callable[..., Json]] = {"readers": readers, "chain": chain}
+"""Only queries are timed on these."""
+
+
 def warehouse(site: str = SITE) -> str:
     return f"hive://{site}-metastore:9083"
 

@@ -18,6 +18,7 @@ from bench.systems import HUB_HOPS, Ours, System, single_events
 from bench.warehouse import Column, Warehouse, around
 
 BATCH_RUNS = 100
+TIMINGS = 3
 _WARM_UP_QUERIES = 3_000
 _WARM_UP_SECONDS = 1.5
 _WARM_SECONDS_A_PASS = 1.5
@@ -43,6 +44,19 @@ def percentile(values: Sequence[float], share: float) -> float:
 
 def named(prefix: str, figures: Figures) -> Figures:
     return {f"{prefix}.{name}": value for name, value in figures.items()}
+
+
+def with_spread(timings: Sequence[Figures]) -> Figures:
+    """The median of each figure, with its lowest and its highest value."""
+    values = {name: sorted(each[name] for each in timings) for name in timings[0]}
+    ends = {f"{name}.{end}": each[at] for name, each in values.items() for end, at in (("low", 0), ("high", -1))}
+    return {name: median(each) for name, each in values.items()} | ends
+
+
+async def ingest_in_parts(system: System, runs: Sequence[Run], clients: int) -> Figures:
+    """Each third is a timing."""
+    parts = (runs[len(runs) * part // TIMINGS : len(runs) * (part + 1) // TIMINGS] for part in range(TIMINGS))
+    return with_spread([await ingest(system, part, clients) for part in parts if part])
 
 
 async def ingest(system: System, runs: Sequence[Run], clients: int) -> Figures:
@@ -114,24 +128,32 @@ def hub_walks(system: System, warehouse: Warehouse) -> list[Question]:
 async def latency(
     system: System, questions: list[Question], passes: int, settle_seconds: int, *, cold: bool = True
 ) -> Figures:
-    """Checks every answer, then times a cold pass and some warm ones."""
+    """Checks every answer, then times cold passes and warm ones."""
     system.before_reading()
     await _pass(system, questions)
     await warm_up(system, questions, passes / 2)
     figures: Figures = {"starts": len(questions), "answer_edges": median(len(each.expected) for each in questions)}
     if cold:
-        system.empty_caches()
-        let_settle(settle_seconds)
-        figures |= _spread("cold", await _pass(system, questions))
+        figures |= with_spread([await _cold_pass(system, questions, settle_seconds) for _ in range(TIMINGS)])
         await warm_up(system, questions, 1)
-    # A shared machine changes speed from second to second, so fast passes go on until they have spanned several.
+    return figures | with_spread([await _warm_passes(system, questions, passes / TIMINGS) for _ in range(TIMINGS)])
+
+
+async def _cold_pass(system: System, questions: list[Question], settle_seconds: int) -> Figures:
+    system.empty_caches()
+    let_settle(settle_seconds)
+    return _percentiles("cold", await _pass(system, questions))
+
+
+async def _warm_passes(system: System, questions: list[Question], passes: float) -> Figures:
+    """A shared machine changes speed from second to second, so fast passes go on until they have spanned some."""
     random, warm, until = Random(0), [], perf_counter() + _WARM_SECONDS_A_PASS * passes
     while len(warm) < passes * len(questions) or perf_counter() < until:
         warm += await _pass(system, random.sample(questions, len(questions)))
-    return figures | _spread("warm", warm)
+    return _percentiles("warm", warm)
 
 
-def _spread(state: str, seconds: list[float]) -> Figures:
+def _percentiles(state: str, seconds: list[float]) -> Figures:
     return {f"{state}_median": median(seconds), f"{state}_p95": percentile(seconds, 0.95)}
 
 

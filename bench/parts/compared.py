@@ -5,9 +5,21 @@ from itertools import cycle
 from time import perf_counter
 
 from bench.events import History, hour_of
+from bench.parts import bare
 from bench.plan import Figures, Sizes
 from bench.systems import Marquez, Ours, System
-from bench.timing import hub_walks, ingest, ingest_batches, latency, let_settle, named, say, traces, warm_up
+from bench.timing import (
+    hub_walks,
+    ingest,
+    ingest_batches,
+    ingest_in_parts,
+    latency,
+    let_settle,
+    named,
+    say,
+    traces,
+    warm_up,
+)
 from bench.warehouse import Warehouse
 
 CLIENTS = (4, 16, 64)
@@ -28,7 +40,9 @@ async def measure(system: System, sizes: Sizes, parts: Collection[str], figures:
     stored = 0
     for step, (runs, clients) in enumerate(_steps(sizes.history)):
         let_settle(sizes.settle_seconds)
-        rates = await ingest(system, list(history.rounds(warehouse.jobs, runs - stored)), clients)
+        # Ours takes a step in a second or two, which is too short to part, so its timings are taken further down.
+        timed = ingest if isinstance(system, Ours) else ingest_in_parts
+        rates = await timed(system, list(history.rounds(warehouse.jobs, runs - stored)), clients)
         stored = runs
         say(f"  {runs} runs a job stored; {rates['rate']:,.0f} events/s from {clients} clients")
         # The first two steps warm the system up. Of the others, each system is credited with its best.
@@ -46,10 +60,13 @@ async def measure(system: System, sizes: Sizes, parts: Collection[str], figures:
         system.before_reading()
         figures["disk.history"] = system.database_bytes() - empty_bytes
     if "ingest" in parts:
+        if isinstance(system, Ours):
+            runs = list(history.rounds(warehouse.jobs, sizes.history))
+            figures |= named("repeated", await ingest_in_parts(system, runs, int(figures["repeated.clients"])))
         await _new_lineage(system, sizes, figures)
         if isinstance(system, Ours):
             runs = list(history.rounds(warehouse.jobs, sizes.history * _SUSTAINED))
-            figures |= named("sustained", await ingest(system, runs, int(figures["repeated.clients"])))
+            figures |= named("sustained", await ingest_in_parts(system, runs, int(figures["repeated.clients"])))
             say(f"  sustained: {figures['sustained.rate']:,.0f} events/s")
             figures |= named("batch", await ingest_batches(system, list(history.rounds(warehouse.jobs, sizes.history))))
             say(f"  batches: {figures['batch.rate']:,.0f} events/s")
@@ -85,6 +102,10 @@ async def _trace(system: System, warehouse: Warehouse, runs: int, sizes: Sizes, 
     found = await latency(system, questions, sizes.passes if at_an_end else 1, sizes.settle_seconds, cold=at_an_end)
     figures |= named(f"trace.{runs}", found)
     say(f"  trace: {found['warm_median'] * 1000:.1f} ms warm")
+    if isinstance(system, Ours) and system.server.bolt and at_an_end:
+        figures |= named(
+            f"trace.{runs}", bare.measure(system.server.bolt, warehouse.namespace, questions, sizes.passes)
+        )
     if isinstance(system, Ours) and at_an_end:
         window = {"start": hour_of(0), "end": hour_of(_WINDOW_RUNS)}
         questions = traces(system, warehouse, starts, min(runs, _WINDOW_RUNS) - 1, window=window)
@@ -100,5 +121,5 @@ async def _new_lineage(system: System, sizes: Sizes, figures: Figures) -> None:
     clients, third = int(figures["repeated.clients"]), len(runs) // 3
     await ingest(system, runs[:third], clients)
     let_settle(sizes.settle_seconds)
-    figures |= named("new", await ingest(system, runs[third:], clients))
+    figures |= named("new", await ingest_in_parts(system, runs[third:], clients))
     say(f"  new lineage: {figures['new.rate']:,.0f} events/s")

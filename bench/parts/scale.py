@@ -7,7 +7,7 @@ from time import perf_counter
 from bench.events import History, Run
 from bench.plan import Figures, Sizes
 from bench.systems import Ours
-from bench.timing import hub_walks, ingest, ingest_batches, latency, named, say, traces
+from bench.timing import hub_walks, ingest, ingest_batches, ingest_in_parts, latency, named, say, traces
 from bench.warehouse import Job, Warehouse
 
 FLOOD_CLIENTS = 256
@@ -55,9 +55,9 @@ class Scale:
 
     async def probe(self, size: str) -> None:
         """The same work at each size: repeated runs, new lineage, and traces of the same fields."""
-        repeated = await ingest(self.ours, self.repeats(self.sizes.probe_runs), _PROBE_CLIENTS)
+        repeated = await ingest_in_parts(self.ours, self.repeats(self.sizes.probe_runs), _PROBE_CLIENTS)
         beside = Warehouse(f"beside-{size}", self.sizes.seed)
-        new = await ingest(
+        new = await ingest_in_parts(
             self.ours, list(History(beside).rounds(beside.grow(self.sizes.new_datasets))), _PROBE_CLIENTS
         )
         self.figures |= named(f"{size}.repeated", repeated) | named(f"{size}.new", new)

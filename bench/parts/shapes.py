@@ -4,7 +4,7 @@ Each size has a server and a graph of its own, so that a cost which grows with t
 their timed events in turn, so that a change in the machine's speed falls on both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from statistics import median
@@ -17,9 +17,9 @@ from bench.client import send
 from bench.plan import Figures, Sizes
 from bench.processes import Server, cpu_seconds
 from bench.shape_checks import CHECKS
-from bench.shapes import SHAPES
+from bench.shapes import SHAPES, Json
 from bench.systems import Ours
-from bench.timing import let_settle, named, say
+from bench.timing import TIMINGS, let_settle, named, say, with_spread
 from graph_lineage.local_neo4j import LocalNeo4j
 
 SCALES = {"small": 1, "large": 10}
@@ -46,6 +46,8 @@ CASES = {
     "alias_chain": Case("A chain of aliases", 100),
     "wide_definition": Case("An unchanged definition with 200 roles and 100 columns", 10),
 }
+
+_QUERY_SHAPE_EVENTS = {"readers": 2_000, "chain": 200}
 
 
 class Cost(NamedTuple):
@@ -80,7 +82,8 @@ class Deployment:
 
 
 def size_of(shape: str, scale: str, sizes: Sizes) -> int:
-    return max(1, CASES[shape].events * sizes.shape_percent // 100) * SCALES[scale]
+    events = CASES[shape].events if shape in CASES else _QUERY_SHAPE_EVENTS[shape]
+    return max(1, events * sizes.shape_percent // 100) * SCALES[scale]
 
 
 def timed_events(shape: str, scale: str, sizes: Sizes) -> range:
@@ -90,16 +93,20 @@ def timed_events(shape: str, scale: str, sizes: Sizes) -> range:
     return range(first, first + samples)
 
 
-async def load(deployment: Deployment, sizes: Sizes) -> None:
-    ours = Ours(deployment.server)
+async def load(deployment: Deployment, sizes: Sizes, wanted: Collection[str] = SHAPES) -> None:
     for shape, event in SHAPES.items():
-        count, started = timed_events(shape, deployment.scale, sizes).start, perf_counter()
-        step = min(_BATCH_EVENTS, _BATCH_BYTES // len(orjson.dumps(event(0))))
-        batches = (range(first, min(first + step, count)) for first in range(0, count, step))
-        bodies = (orjson.dumps([event(number) for number in batch]) for batch in batches)
-        await send(ours.address, ([ours.address.post("/api/v1/lineage/batch", body)] for body in bodies), clients=1)
-        await ours.await_visible()
-        say(f"  {shape}: {count:,} events loaded in {perf_counter() - started:.1f} s")
+        if shape in wanted:
+            await load_events(deployment, shape, event, timed_events(shape, deployment.scale, sizes).start)
+
+
+async def load_events(deployment: Deployment, shape: str, event: Callable[[int], Json], count: int) -> None:
+    ours, started = Ours(deployment.server), perf_counter()
+    step = min(_BATCH_EVENTS, _BATCH_BYTES // len(orjson.dumps(event(0))))
+    batches = (range(first, min(first + step, count)) for first in range(0, count, step))
+    bodies = (orjson.dumps([event(number) for number in batch]) for batch in batches)
+    await send(ours.address, ([ours.address.post("/api/v1/lineage/batch", body)] for body in bodies), clients=1)
+    await ours.await_visible()
+    say(f"  {shape}: {count:,} events loaded in {perf_counter() - started:.1f} s")
 
 
 async def warm_up(deployments: list[Deployment], sizes: Sizes) -> None:
@@ -122,15 +129,19 @@ async def measure(shape: str, deployments: list[Deployment], sizes: Sizes, figur
     for deployment in deployments:
         CHECKS[shape](Ours(deployment.server).query_blocking, numbers[deployment.scale].stop)
     for scale, samples in costs.items():
-        found = {
-            "events": size_of(shape, scale, sizes),
-            "wall": median(cost.wall for cost in samples),
-            "cpu": median(cost.server_cpu + cost.neo4j_cpu for cost in samples),
-            "server_cpu": median(cost.server_cpu for cost in samples),
-            "neo4j_cpu": median(cost.neo4j_cpu for cost in samples),
-        }
+        timings = [_medians(samples[first::TIMINGS]) for first in range(min(TIMINGS, len(samples)))]
+        found = with_spread(timings) | {"events": size_of(shape, scale, sizes)}
         figures |= named(f"shapes.{shape}.{scale}", found)
         say(
             f"  after {found['events']:,} events: {found['wall'] * 1000:.1f} ms, with CPU of "
             f"{found['server_cpu'] * 1000:.1f} ms in the server and {found['neo4j_cpu'] * 1000:.1f} ms in Neo4j"
         )
+
+
+def _medians(samples: list[Cost]) -> Figures:
+    return {
+        "wall": median(cost.wall for cost in samples),
+        "cpu": median(cost.server_cpu + cost.neo4j_cpu for cost in samples),
+        "server_cpu": median(cost.server_cpu for cost in samples),
+        "neo4j_cpu": median(cost.neo4j_cpu for cost in samples),
+    }

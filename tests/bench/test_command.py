@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-TOY = "--history 5 --passes 1 --new-datasets 1 --repeats 20 --datasets 60 --runs 200 --large-datasets 120"
+TOY = "--history 5 --passes 1 --new-datasets 1 --repeats 20 --datasets 120 --runs 200 --large-datasets 180"
 TOY += " --large-runs 400 --probe-runs 20 --settle-seconds 1 --shape-percent 1 --shape-samples 2"
 
 
@@ -36,12 +36,14 @@ def test_every_part_runs_on_both_engines(tmp_path):
 
     assert done.returncode == 0, done.stderr
     figures = json.loads((tmp_path / "results.json").read_text())["figures"]
-    assert figures["neo4j"].keys() == figures["embedded"].keys()
+    assert figures["embedded"].keys() < figures["neo4j"].keys()
     assert figures["neo4j"]["large.runs"] == 400
     rows = [line.split("|") for line in done.stdout.splitlines() if line.startswith("|")]
     assert len(rows) > 20
     assert done.stdout.count("| A chain of aliases | 1 → 10 |") == 2
-    assert all(cells[2].strip() and cells[3].strip() for cells in rows)
+    for work in ("| `lineageCoverage` |", "| A dataset's last ten runs |"):
+        assert done.stdout.count(work) == 2
+    assert "The bare Cypher statement" in done.stdout
 
 
 def test_a_wrong_flag_stops_it_before_any_work():

@@ -5,7 +5,7 @@ import pytest
 from bench import page, table
 from bench.client import BenchError, Reply
 from bench.results import Results
-from bench.timing import Question, named, percentile
+from bench.timing import Question, named, percentile, with_spread
 
 
 def row(figures, work):
@@ -17,22 +17,55 @@ def traces(runs, median, p95):
     return {"compared.history": 100, f"trace.{runs}.warm_median": median, f"trace.{runs}.warm_p95": p95}
 
 
-@pytest.mark.parametrize(("rate", "shown", "verdict"), [(600, "600/s (40x)", "yes"), (590, "590/s (39.3x)", "no")])
+@pytest.mark.parametrize(
+    ("rate", "shown", "verdict"),
+    [(1500, "1,500/s (100x)", "yes"), (600, "600/s (40x)", "no, floor met"), (590, "590/s (39.3x)", "no")],
+)
 def test_a_rate_is_judged_by_its_ratio_on_neo4j(rate, shown, verdict):
     figures = {"marquez": {"repeated.rate": 15}, "neo4j": {"repeated.rate": rate}, "embedded": {"repeated.rate": 3000}}
     assert [cell.strip() for cell in row(figures, "Ingest of repeated")] == [
         *("15/s", shown, "3,000/s (200x)"),
-        *("40x", verdict),
+        *("100x", "40x", verdict),
     ]
+
+
+def test_a_figure_is_the_median_of_its_timings_with_their_spread():
+    own = named("trace.1", with_spread([{"bare": it, "warm_median": 4 * it} for it in (0.003, 0.001, 0.002)]))
+    shown, target, _, verdict = row({"neo4j": own}, "The bare Cypher")
+    assert (shown, target, verdict) == (" 2 ms [1 to 3] → 8 ms [4 to 12] (4.00x) ", " at most 3x slower ", " no ")
+
+
+@pytest.mark.parametrize(
+    ("fields", "alone", "crowd", "age", "verdict"),
+    [
+        (1_000_000, 0.5, 0.9, 0, "yes"),
+        (500_000, 0.5, 0.9, 0, ""),
+        (1_000_000, 0.5, 1.1, 0, "no"),
+        (1_000_000, 9, 0.01, 30, "only with `max-stale`"),
+    ],
+)
+def test_a_panel_meets_its_target_only_when_exact_and_at_a_million_fields(fields, alone, crowd, age, verdict):
+    large = named("catalogue.large.coverage", {"alone": alone, "crowd": crowd, "age": age})
+    own = {"catalogue.usual.coverage.alone": 0.1, "large.fields": fields, **large}
+    assert row({"neo4j": own}, "`lineageCoverage`")[-1].strip() == verdict
+
+
+def test_the_embedded_engine_is_compared_with_neo4j_only_at_the_same_size():
+    def verdict(seconds, fields):
+        neo4j = {"usual.trace.cold_median": 0.01, "usual.fields": 100}
+        embedded = {"usual.trace.cold_median": seconds, "usual.fields": fields}
+        return row({"neo4j": neo4j, "embedded": embedded}, "Trace, cold")[-1].strip()
+
+    assert [verdict(0.029, 100), verdict(0.031, 100), verdict(0.01, 50)] == ["yes", "no", ""]
 
 
 def test_a_trace_has_to_meet_its_target_at_the_median_and_at_p95():
     figures = {"marquez": traces(100, 0.1, 0.2), "neo4j": traces(100, 0.005, 0.025)}
-    assert row(figures, "Backward")[1:] == [" 5 ms / 25 ms (20x / 8x) ", " 20x faster ", " no "]
+    assert row(figures, "Backward")[1:] == [" 5 ms / 25 ms (20x / 8x) ", " 50x faster ", " 20x faster ", " no "]
 
 
 def test_without_marquez_no_ratio_is_claimed():
-    assert row({"neo4j": {"new.rate": 900}}, "Ingest of lineage") == [" 900/s ", " 8x ", "  "]
+    assert row({"neo4j": {"new.rate": 900}}, "Ingest of lineage") == [" 900/s ", " 25x ", " 8x ", "  "]
 
 
 def test_publishing_replaces_only_the_results_and_names_what_failed(tmp_path):
@@ -51,7 +84,7 @@ def test_publishing_replaces_only_the_results_and_names_what_failed(tmp_path):
 
     assert written.read_text() == once
     assert once.startswith("# Before\n\n") and once.endswith("\n\n## After\n") and "stale" not in once
-    assert "2 ms → 4 ms (**2.00x**) | at most 1.3x slower | **no**" in once
+    assert "2 ms → 4 ms (**2.00x**) | at most 1.3x slower |  | **no**" in once
     assert "Not measured (neo4j, forward): the trace was cut: TIMEOUT" in once
     assert "Neo4j, 4 ms" in "".join(ElementTree.parse(tmp_path / "performance.svg").getroot().itertext())
 
@@ -70,7 +103,7 @@ def test_a_shape_is_judged_on_each_engine_by_both_cpu_and_wall_time(cpu, wall):
 
     assert neo4j == (
         "| A chain of aliases | 100 → 1,000 | Neo4j | 10 ms → 14 ms (1.40x) | 10 ms → 12 ms (1.20x) "
-        "| at most 1.5x | yes |"
+        "| at most 1.3x | at most 1.5x | no, floor met |"
     )
     assert "| Embedded |" in embedded and embedded.endswith("| no |")
 
@@ -112,5 +145,5 @@ def test_percentiles_are_measured_values():
 
 def test_a_size_that_was_not_loaded_whole_counts_as_missed():
     loaded = {"large.datasets": 50_017, "large.fields": 1_020_000, "large.runs": 200_000}
-    shown, _, verdict = row({"neo4j": loaded}, "Loaded at the large size")
+    shown, _, _, verdict = row({"neo4j": loaded}, "Loaded at the large size")
     assert (shown, verdict) == (" 50,017 / 1,020,000 / 200,000 ", " no ")
