@@ -1,9 +1,11 @@
-// A page of datasets, by namespace and name. An empty namespace matches all.
+// A page of datasets, by namespace and name, read in the order of the index on `sortKey`. An empty namespace matches all.
 MATCH (n:Dataset)
-WHERE n.lineageId IS NOT NULL AND ($namespace = '' OR n.namespace = $namespace)
-  AND (n.firstSeen < $until OR n.lineageGroup IS NOT NULL)
+WHERE n.sortKey >= $afterKey AND n.sortKey >= $lowest AND n.sortKey <= $highest
+  AND CASE WHEN ($namespace = '' OR n.namespace = $namespace)
+            AND (n.firstSeen < $until OR n.lineageGroup IS NOT NULL)
+            AND (n.sortKey > $afterKey OR n.namespace > $afterNamespace
+                 OR (n.namespace = $afterNamespace AND coalesce(n.fullName, n.name) > $afterName))
+           THEN true ELSE false END
   AND all(word IN $words WHERE (toLower(n.namespace) + ' ' + n.searchName) CONTAINS word)
-WITH n, coalesce(n.fullName, n.name) AS name
-WHERE n.namespace > $afterNamespace OR (n.namespace = $afterNamespace AND name > $afterName)
-RETURN n.lineageId, n.namespace, name
-ORDER BY n.namespace, name LIMIT $first
+RETURN n.lineageId, n.namespace, coalesce(n.fullName, n.name) AS name
+ORDER BY n.sortKey, n.namespace, name LIMIT $first

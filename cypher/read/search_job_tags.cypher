@@ -1,7 +1,7 @@
 // Jobs with some of the words in their tags, and the rest in their name.
 UNWIND $words AS word
 MATCH (n:Job)-[held:TAGGED]->(tag:Tag)
-WHERE toLower(tag.key + coalesce('=' + held.value, '')) CONTAINS toString(word) AND held.validTo > $since
+WHERE held.searchTag CONTAINS toString(word) AND held.validTo > $since
 WITH n, collect(DISTINCT word) AS found, collect(DISTINCT CASE WHEN held.value IS NULL THEN tag.key ELSE tag.key + '=' + held.value END) AS tags
 WHERE all(wanted IN $words WHERE wanted IN found OR n.searchName CONTAINS wanted)
 RETURN n.lineageId, tags

@@ -29,7 +29,6 @@ CREATE INDEX graph_lineage_field_names IF NOT EXISTS FOR (n:Field) ON (n.dataset
 CREATE TEXT INDEX graph_lineage_dataset_search IF NOT EXISTS FOR (n:Dataset) ON (n.searchName);
 CREATE TEXT INDEX graph_lineage_job_search IF NOT EXISTS FOR (n:Job) ON (n.searchName);
 CREATE TEXT INDEX graph_lineage_field_search IF NOT EXISTS FOR (n:Field) ON (n.searchName);
-CREATE TEXT INDEX graph_lineage_tag_search IF NOT EXISTS FOR ()-[r:TAGGED]-() ON (r.searchText);
 CREATE TEXT INDEX graph_lineage_tags_search IF NOT EXISTS FOR ()-[r:TAGGED]-() ON (r.searchTag);
 CREATE TEXT INDEX graph_lineage_property_search IF NOT EXISTS FOR ()-[r:HAS_PROPERTY]-() ON (r.searchText);
 CREATE TEXT INDEX graph_lineage_run_tag_search IF NOT EXISTS FOR (n:RunTag) ON (n.searchText);

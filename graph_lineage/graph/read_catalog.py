@@ -109,6 +109,13 @@ def granted_datasets(
     return Page([views[each] for _, each in page.items], page.next), len(matching)
 
 
+def governed_datasets(session: ReadSession, at: At) -> list[tuple[DatasetName, str]]:
+    """In order, the name and the id of each that had carried a role tag by then."""
+    return session.once(
+        f"governed at {at.instant}", lambda: _by_shown_name(session, session.read("read/list_governed", **bounds(at)))
+    )
+
+
 def _by_shown_name(session: ReadSession, rows: Rows) -> list[tuple[DatasetName, str]]:
     """Each dataset once, with its id. Only those with several names have to be loaded for that."""
     joined = session.datasets(each for each, group, *_ in rows if group)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from graph_lineage.graph.paging import LARGEST_PAGE, Page, page_of
-from graph_lineage.graph.read_blind_spots import jobs_without_outputs
 from graph_lineage.graph.read_catalog import list_namespaces
 from graph_lineage.graph.read_names import find_names
 from graph_lineage.graph.read_pages import DatasetFilter
@@ -76,15 +75,19 @@ def jobs_ever_near(session: ReadSession, views: Collection[DatasetView]) -> set[
     return {row[0] for row in (*rows, *session.read("read/declaring_jobs", ids=members))}
 
 
-def jobs_only_reading(
-    session: ReadSession, views: Collection[DatasetView], instant: int
+def jobs_without_lineage(
+    session: ReadSession, views: Collection[DatasetView], instant: int, *, writing: bool
 ) -> set[tuple[DatasetView, str]]:
-    """The ids of the jobs that write nothing and read each: now, or in a run that had started by a past instant."""
+    """The ids of the jobs that write each and read nothing, or else read it and write nothing.
+
+    No mapping stands for them. They count by their last event or, at a past instant, by any run until then.
+    """
     if instant == FOREVER:
-        return jobs_without_outputs(session, views)
+        statement = "read/list_loaders" if writing else "read/jobs_without_outputs"
+    else:
+        statement = "read/list_past_loaders" if writing else "read/list_past_readers"
     owners = {member: view for view in views for member in view.members}
-    rows = session.read("read/list_past_readers", ids=list(owners), instant=instant)
-    return {(owners[member], job) for member, job in rows}
+    return {(owners[member], job) for member, job in session.read(statement, ids=list(owners), instant=instant)}
 
 
 class Partition(NamedTuple):

@@ -1,5 +1,6 @@
 """Pages of datasets and of jobs, by namespace and name."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -9,9 +10,11 @@ from graph_lineage.graph.paging import LARGEST_PAGE, Page, check_page_size, read
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.names import DatasetName
+from graph_lineage.model.names import DatasetName, sort_key
 from graph_lineage.model.time import FOREVER, At
 from graph_lineage.model.words import NO_WORDS, Words
+
+_AFTER_ANY_NAME = chr(sys.maxunicode) * 1000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +46,14 @@ def _matching(namespace: str, words: Words) -> dict[str, object]:
 def _names_after(
     session: ReadSession, statement: str, namespace: str, words: Words, after: list[str], first: int, **more: object
 ) -> Rows:
-    cursor = {"afterNamespace": after[0], "afterName": after[1]}
+    lowest = sort_key(namespace, "") if namespace else ""
+    cursor = {
+        "lowest": lowest,
+        "highest": lowest + _AFTER_ANY_NAME,
+        "afterKey": sort_key(*after) if any(after) else "",
+        "afterNamespace": after[0],
+        "afterName": after[1],
+    }
     return session.read(statement, first=first, **_matching(namespace, words), **cursor, **more)
 
 

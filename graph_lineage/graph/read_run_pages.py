@@ -60,7 +60,9 @@ def _scope(asked: dict[str, Any]) -> str:
     """Which runs a statement starts from."""
     if "ids" in asked:
         return "dataset_runs"
-    return "runs" if asked["anyJob"] or len(asked["jobs"]) > _FEW_JOBS else "runs_of_jobs"
+    if not asked["anyJob"] and len(asked["jobs"]) <= _FEW_JOBS:
+        return "runs_of_jobs"
+    return "failed_runs" if asked["state"] in (RunState.FAIL.value, RunState.ABORT.value) else "runs"
 
 
 def list_runs(session: ReadSession, wanted: RunFilter, first: int, after: str | None = None) -> Page[Run]:

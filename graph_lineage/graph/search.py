@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from graph_lineage.graph.datetimes import bounds
 from graph_lineage.graph.engine import Rows
-from graph_lineage.graph.read_runs import runs_with_id
+from graph_lineage.graph.read_runs import runs_by_key, runs_with_id
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, Run
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -158,7 +158,13 @@ class _Query:
             yield (0, _RUN, -run.started, run.id, ""), Result(run, [(MatchKind.RUN_ID, run.run_id)])
 
     def tagged_runs(self) -> Iterator[_Ranked]:
-        return iter(())
+        rows = self._read("read/search_run_tags")
+        runs = runs_by_key(self._session, (key for key, _ in rows))
+        jobs = self._session.jobs(run.job for key, _ in rows if (run := runs[key]))
+        for key, tags in rows:
+            if run := runs[key]:
+                matches = [*self._named(MatchKind.NAME, jobs[run.job].name), *_tags(tags)]
+                yield (_TAGGED, _RUN, -run.started, run.id, ""), Result(run, matches)
 
     def _named(self, kind: MatchKind, name: str) -> list[Match]:
         return [(kind, name)] if self._words.any_in(name) else []

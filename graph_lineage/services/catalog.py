@@ -7,7 +7,7 @@ from typing import Literal
 from graph_lineage.graph.paging import LARGEST_PAGE
 from graph_lineage.graph.read_catalog import job_links
 from graph_lineage.graph.read_lineage import writes
-from graph_lineage.graph.read_listings import datasets_named_like, jobs_named_like, jobs_only_reading
+from graph_lineage.graph.read_listings import datasets_named_like, jobs_named_like, jobs_without_lineage
 from graph_lineage.graph.read_runs import latest_runs, mapping_runs, run_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job, Run, RunState
@@ -40,16 +40,15 @@ def load_dataset_jobs(session: ReadSession, views: Collection[DatasetView], inst
     missing = {view for view in views if view not in held}
     found = writes(session, missing, At(instant), backward=side == "outputs")
     ids = {view: {it.job for part in found[view] for it in part if it.job} for view in missing}
-    if side == "inputs":
-        for view, job_id in jobs_only_reading(session, missing, instant):
-            ids[view].add(job_id)
+    for view, job_id in jobs_without_lineage(session, missing, instant, writing=side == "outputs"):
+        ids[view].add(job_id)
     jobs = session.jobs(each for view in missing for each in ids[view])
     for view in missing:
         held[view] = sorted((jobs[each] for each in ids[view]), key=lambda job: (job.namespace, job.name))
 
 
 def jobs_of_dataset(session: ReadSession, view: DatasetView, instant: int, side: Side) -> list[Job]:
-    """Those whose lineage is in force then and, among its readers, those that write nothing."""
+    """Those whose lineage is in force then and those that have only inputs or only outputs."""
     load_dataset_jobs(session, [view], instant, side)
     jobs: list[Job] = session.held["dataset jobs", instant, side][view]
     return jobs

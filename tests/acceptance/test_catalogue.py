@@ -94,3 +94,23 @@ def test_dataset_lineage_needs_no_columns(server):
     assert {node["dataset"]["name"]: node["hasMore"] for node in answer["nodes"]} == {"c": False, "b": True, "d": False}
     assert (sorted(edge["job"]["name"] for edge in answer["edges"]), answer["truncated"]) == (["to_c", "to_d"], "DEPTH")
     assert ask.names(node["dataset"] for node in ask.dataset_lineage(server, "d")["nodes"]) == list("dcba")
+
+
+def test_names_that_differ_only_past_the_index_key_or_in_rare_characters_are_each_listed_once(server):
+    names = [*(f"{'n' * 1200}{end}" for end in "abcde"), "\U0001f600", "\uffee", "\U0010ffff", "a"]
+    server.send(write((space, name), (space, name)) for name in names for space in ("db", "db2"))
+    for listing in ("datasets", "jobs"):
+        assert sorted(every_page(server, listing, 'namespace: "db"', "name")) == sorted(names)
+        assert sorted(every_page(server, listing, "", "name")) == sorted(2 * names)
+
+
+def test_a_job_without_inputs_is_a_writer_and_a_shared_run_id_is_told_apart_by_its_job(server):
+    server.send([write("load", "t", run="same", at=1), write("other", "u", run="same", at=2)])
+    found = server.query("""{
+      dataset(namespace: "db", name: "t") {
+        now: writers { name } then: writers(at: "2026-01-01T01:30") { name }
+        before: writers(at: "2026-01-01") { name } }
+      last: run(id: "same") { job { name } }
+      chosen: run(id: "same", job: {namespace: "etl", name: "load"}) { job { name } } }""")
+    assert found["dataset"] == {"now": [{"name": "load"}], "then": [{"name": "load"}], "before": []}
+    assert (found["last"]["job"], found["chosen"]["job"]) == ({"name": "other"}, {"name": "load"})

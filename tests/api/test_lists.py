@@ -30,7 +30,8 @@ def events():
         output = (LAKE, f"clicks/{part}")
         yield write("Load Clicks", output, inputs=["web.log"], state=state, at=hour, run=run, job_facets=owned)
     yield write("report", "board_kpis", inputs=[(LAKE, "clicks/dt=1")], fields=["net_revenue", "net"], at=7, run="kpi")
-    yield ol.run_event("check", inputs=["board_kpis"], at=8, run="check")
+    nightly = {"tags": ol.facet(tags=[{"key": "trigger", "value": "Nightly"}])}
+    yield ol.run_event("check", inputs=["board_kpis"], at=8, run="check", run_facets=nightly)
     yield define((LAKE, "archive/orders"), symlinks=["sales.orders"], at=9)
     yield define("sales.orders", at=20)
 
@@ -95,6 +96,7 @@ LISTS = [
     ("runs", 'text: "0198c1de"', "id", [RUN_ID]),
     ("runs", 'text: "build", job: {namespace: "etl", name: "check"}', "id", []),
     ("runs", f'window: {{end: "{ol.time(3)}"}}', "id", RUNS[-2:]),
+    ("runs", "state: FAIL", "id", ["dt=3"]),
     ("runs", CLICKS, "id", RUNS[1:5]),
     ("runs", f"{CLICKS}, wrote: true", "id", RUNS[2:5]),
     ("runs", f'{CLICKS}, text: "report"', "id", ["kpi"]),
@@ -153,6 +155,7 @@ SEARCHES = {
     "weekly mart": ["mart.mail_weekly: NAME mart.mail_weekly"],
     "archive": ["sales.orders: ALIAS archive/orders"],
     f" {RUN_ID.upper()} ": [f"{RUN_ID}: RUN_ID {RUN_ID}"],
+    "nightly check": ["check: NAME check, TAG trigger=Nightly"],
     "pii board": [],
     " ": [],
 }

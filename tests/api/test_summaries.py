@@ -1,7 +1,10 @@
 from collections import Counter
 from datetime import datetime
 
+from graph_lineage.graph.read_pages import DatasetFilter, every_dataset
+from graph_lineage.services.lineage.summaries import each_traced, traced_by_loading
 from tests.support import events as ol
+from tests.support.histories import lineage_history
 
 COVERAGE = """{ lineageCoverage {
   namespace datasets derivedDatasets tracedDatasets derivedFields tracedFields inferredFields fieldCoverage
@@ -45,6 +48,18 @@ def test_coverage_and_dependence_follow_the_current_lineage(server):
     server.send(ol.write("d", "opaque", inputs=["people"], fields=["x", "y"], job_facets=sql, at=2))
     assert rows(server, COVERAGE)[0] == ("db", 3, 3, 3, 7, 5, 1, 5 / 7)
     assert rows(server, DEPENDED_ON, namespace="db") == [("id", 1, 1)]
+
+
+def test_the_short_cuts_give_what_loading_every_dataset_gives(server):
+    server.send(event for seed in range(10) for event in lineage_history(seed, f"history{seed}", symlinks=seed % 2))
+    session = server.service.session()
+    ids = [view.id for view in every_dataset(session, DatasetFilter())]
+    counted = Counter(each_traced(session))
+    assert counted == Counter(traced_by_loading(session, ids))
+    assert len({traced for _, traced in counted}) > 3
+    every = rows(server, DEPENDED_ON, first=1000)
+    assert len(every) > 20
+    assert all(rows(server, DEPENDED_ON, first=first) == every[:first] for first in (0, 1, 7))
 
 
 def test_failures_are_counted_by_job_in_the_window_that_a_run_started_in(server):

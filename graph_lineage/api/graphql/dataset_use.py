@@ -17,8 +17,10 @@ from graph_lineage.model import time
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.words import Words
 from graph_lineage.services.catalog import Side, jobs_of_dataset, load_dataset_jobs
+from graph_lineage.services.changes.health import load_health
 
 if TYPE_CHECKING:
+    from graph_lineage.api.graphql.changes import Health
     from graph_lineage.api.graphql.jobs import Job, Run
 
 _JOBS = strawberry.lazy("graph_lineage.api.graphql.jobs")
@@ -65,6 +67,11 @@ def _load_partitions(each: "list[DatasetUse]", at: datetime | None = None, **_: 
         partitions(each[0].session, views, instant)
 
 
+def _load_health(each: "list[DatasetUse]", at: datetime | None = None) -> None:
+    for instant, views in _by_time(each, at).items():
+        load_health(each[0].session, views, instant)
+
+
 @strawberry.type
 class DatasetUse:
     session: strawberry.Private[ReadSession]
@@ -74,7 +81,7 @@ class DatasetUse:
 
     @resolver(_load_jobs("outputs"))
     def writers(self, at: inputs.AsOfArgument = None) -> list[Annotated["Job", _JOBS]]:
-        """The jobs whose write of it is in force, by name."""
+        """The jobs whose write of it is in force, and those that write it and read nothing. By name."""
         return self._jobs(at, "outputs")
 
     @resolver(_load_jobs("inputs"))
@@ -97,6 +104,16 @@ class DatasetUse:
 
         found = runs_of_datasets(self.session, [self.view], _span(window, self.as_of), first)[self.view]
         return [Run(session=self.session, node=each, as_of=self.as_of) for each in found]
+
+    @resolver(_load_health)
+    def health(
+        self, at: inputs.AsOfArgument = None
+    ) -> Annotated["Health", strawberry.lazy("graph_lineage.api.graphql.changes")]:
+        """Its failed write, failing assertions, lateness and odd volume that had not been put right."""
+        from graph_lineage.api.graphql.changes import Health
+
+        standing = load_health(self.session, [self.view], inputs.instant(at, self.as_of))[self.view]
+        return Health(session=self.session, standing=standing)
 
     @resolver(_load_partitions)
     def partitions(

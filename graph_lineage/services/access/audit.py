@@ -1,20 +1,26 @@
 """The exposures that one question asks about: their pages, their number, and what they may miss."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
+from typing import TypeVar
 
 from graph_lineage.graph.paging import Page, check_page_size, read_cursor, write_cursor
-from graph_lineage.graph.read_catalog import list_roles
+from graph_lineage.graph.read_catalog import governed_datasets, list_roles
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import At
-from graph_lineage.model.words import Words
+from graph_lineage.model.words import NO_WORDS, Words
 from graph_lineage.services.access.exposures import Exposure, ExposureSearch, Position
 from graph_lineage.services.lineage.blind_spots import BlindSpot
 from graph_lineage.services.lineage.notices import Notice
 
+Value = TypeVar("Value")
+
+FIRST_DATASETS = 16
+DATASETS_AT_ONCE = 100
+_FIELDS_KEPT = 20_000
 _LONGEST_QUOTED = 200
 
 
@@ -24,27 +30,63 @@ class Audit:
         session: ReadSession,
         at: At,
         sensitive_tags: Collection[str],
-        role: str | None,
-        datasets: Collection[DatasetView],
-        words: Words,
+        role: str | None = None,
+        datasets: Collection[DatasetView] = (),
+        words: Words = NO_WORDS,
     ) -> None:
         self._session, self._at, self._role, self._words = session, at, role, words
         self._sensitive_tags, self._datasets = sensitive_tags, datasets
 
     @cached_property
-    def _search(self) -> ExposureSearch:
+    def _whole(self) -> ExposureSearch:
         return ExposureSearch(self._session, self._at, self._sensitive_tags, self._role, self._datasets)
+
+    def _shared(self, what: Hashable, load: Callable[[], Value]) -> Value:
+        """Queries share it until the next write."""
+        question = (what, self._at, self._role, frozenset(self._datasets), tuple(self._sensitive_tags))
+        return self._session.cached("audits", [question], lambda _: {question: load()})[question]
 
     def page(self, first: int, cursor: str | None) -> Page[Exposure]:
         position = tuple(read_cursor(cursor, *[""] * 7))
         found = list(islice(self._after(position), check_page_size(first) + 1)) if first else []
         return Page(found[:first], write_cursor(*found[first - 1].position) if first < len(found) else None)
 
-    def count(self) -> int:
-        return sum(1 for _ in self._after(()))
-
     def _after(self, position: Position) -> Iterator[Exposure]:
-        return filter(self._matches, self._search.after(position))
+        """It starts from the governed datasets in order, a few at first, so a page reads only the lineage near them."""
+        if self._is_one_search:
+            yield from filter(self._matches, self._whole.after(position))
+            return
+        ids = [each for name, each in governed_datasets(self._session, self._at) if name >= position[:2]]
+        size = FIRST_DATASETS
+        while ids:
+            yield from filter(self._matches, self._search_from(self._session, ids[:size]).after(position))
+            ids, size = ids[size:], 4 * size
+
+    def every(self) -> Iterator[Exposure]:
+        """For counting. What it reads is dropped as it goes, so their fields are not those of the query's session."""
+        if self._is_one_search:
+            yield from self._after(())
+            return
+        ids = [each for _, each in governed_datasets(self._session, self._at)]
+        session, loaded = self._session.through(lambda reads: reads), 0
+        for start in range(0, len(ids), DATASETS_AT_ONCE):
+            if loaded > _FIELDS_KEPT:
+                session, loaded = self._session.through(lambda reads: reads), 0
+            search = self._search_from(session, ids[start : start + DATASETS_AT_ONCE])
+            loaded += search.fields_loaded
+            yield from filter(self._matches, search.after())
+
+    @property
+    def _is_one_search(self) -> bool:
+        return bool(self._datasets) or len(governed_datasets(self._session, self._at)) <= FIRST_DATASETS
+
+    def _search_from(self, session: ReadSession, ids: list[str]) -> ExposureSearch:
+        views = session.datasets(ids)
+        wanted = {views[each] for each in ids}
+        return ExposureSearch(session, self._at, self._sensitive_tags, self._role, restricted_in=wanted)
+
+    def count(self) -> int:
+        return self._shared(("count", self._words), lambda: sum(1 for _ in self.every()))
 
     def _matches(self, exposure: Exposure) -> bool:
         fields = (exposure.restricted, exposure.exposed) if self._words else ()
@@ -52,14 +94,14 @@ class Audit:
 
     @property
     def blind_spots(self) -> list[BlindSpot]:
-        return self._search.blind_spots
+        return self._shared("blind spots", lambda: self._whole.blind_spots)
 
     @property
     def complete(self) -> bool:
         return not (self._unknown_role() or self.blind_spots)
 
     def notices(self) -> list[Notice]:
-        return [*self._unknown_role(), *self._search.notices()]
+        return [*self._unknown_role(), *self._shared("notices", lambda: list(self._whole.notices()))]
 
     def _unknown_role(self) -> list[Notice]:
         """A role that no grant ever named has no exposures, which must not pass for a clean audit."""

@@ -61,8 +61,13 @@ class ExposureSearch:
         sensitive_tags: Collection[str],
         role: str | None = None,
         datasets: Collection[DatasetView] = (),
+        *,
+        restricted_in: Collection[DatasetView] = (),
     ) -> None:
-        """With datasets, only exposures whose restricted or exposed field is in one of them."""
+        """With `datasets`, only exposures whose restricted or exposed field is in one of them.
+
+        With `restricted_in` instead, only those whose restricted field is.
+        """
         self._session, self._at, self._datasets = session, at, set(datasets)
         self._protection = protection = Protection(session, at, sensitive_tags, role)
         self._masks = protection.masks
@@ -70,7 +75,7 @@ class ExposureSearch:
         ends = [field for view in datasets for field in protection.readable(view)]
         self._sources = Sources(session, at, ends) if datasets else None
         near = {*datasets, *(it.dataset for it in self._sources.copies)} if self._sources else None
-        views = near or protection.datasets()
+        views = near or restricted_in or protection.datasets()
         kept = (pair for pair in protection.fields(views).items() if any(pair[1]))
         self._kept = dict(sorted(kept, key=lambda pair: place_of(pair[0])))
         self._spread = Spread(session, at, protection.watched(views))
@@ -82,6 +87,10 @@ class ExposureSearch:
             if not is_past(field) and (parts := self._masks.readable_parts(plain(field)))
         }
         self._ahead = self._roles_ahead()
+
+    @property
+    def fields_loaded(self) -> int:
+        return len(self._spread.forward)
 
     @cached_property
     def blind_spots(self) -> list[BlindSpot]:

@@ -46,12 +46,20 @@ class Protection:
         self._found: dict[DatasetView, dict[FieldView, KeptFrom]] = {}
 
     @cached_property
+    def _sensitive_keys(self) -> list[str]:
+        wanted = {form.casefold() for tag in self._sensitive_tags for form in (tag, tag.partition("=")[0])}
+        return [key for key in list_tag_keys(self._session) if key.casefold() in wanted]
+
+    @cached_property
     def sensitive(self) -> set[FieldView]:
         """The fields with a sensitive tag of their own, governed or not."""
+        tagged = (field for key in self._sensitive_keys for field in fields_tagged(self._session, key, None, self._at))
+        return self._sensitive_in({field.dataset for field in tagged})
+
+    def _sensitive_in(self, views: Collection[DatasetView]) -> set[FieldView]:
         session, instant = self._session, self._at.instant
-        wanted = {form.casefold() for tag in self._sensitive_tags for form in (tag, tag.partition("=")[0])}
-        keys = (key for key in list_tag_keys(session) if key.casefold() in wanted)
-        views = {field.dataset for key in keys for field in fields_tagged(session, key, None, self._at)}
+        if not self._sensitive_keys:
+            return set()
         session.describer.load_tags(views, instant)
         return {
             field
@@ -71,7 +79,7 @@ class Protection:
         masks.load(views)
         governed = [view for view in views if masks.are_known(view)]
         missing = [view for view in governed if view not in self._found]
-        held = fields_held(self._session, missing, self._at.instant)
+        held, sensitive = fields_held(self._session, missing, self._at.instant), self._sensitive_in(missing)
         for field in unlisted_but_read(self._session, missing, self._at.instant):
             held[field.dataset] = [*held[field.dataset], field]
         for view, fields in held.items():
@@ -79,7 +87,7 @@ class Protection:
             self._found[view] = {
                 field: KeptFrom(restricted.get(field, 0) & self.asked, ungranted)
                 for field in fields
-                if field in restricted or field in self.sensitive
+                if field in restricted or field in sensitive
             }
         return {field: roles for view in governed for field, roles in self._found[view].items()}
 
@@ -87,7 +95,7 @@ class Protection:
         """The fields to follow: the protected ones, and those that may be for all that is known."""
         masks, views = self.masks, set(views)
         protected = [field for field, roles in self.fields(views).items() if self._every_role or any(roles)]
-        ungoverned = [it for it in self.sensitive if it.dataset in views and not masks.are_known(it.dataset)]
+        ungoverned = self._sensitive_in([view for view in views if not masks.are_known(view)])
         return sorted((*protected, *ungoverned, *self._unnamed(views)), key=lambda field: field.sort_key)
 
     def _unnamed(self, views: set[DatasetView]) -> list[FieldView]:

@@ -1,5 +1,6 @@
 import pytest
 
+from graph_lineage.services.access import audit
 from tests.services.access import asking
 from tests.services.access.naive import World
 from tests.support.events import dataset_ref
@@ -13,7 +14,8 @@ def server(server):
     return server
 
 
-def test_exposures_and_inherited_tags(server):
+def test_exposures_and_inherited_tags(server, monkeypatch):
+    monkeypatch.setattr(audit, "DATASETS_AT_ONCE", 7)  # Pages and counts both go through the datasets in parts.
     expected = {key: proof for world in WORLDS for key, proof in world.exposures().items()}
     edges = {(edge.source, edge.target) for world in WORLDS for edge in world.edges + world.guesses}
     found = asking.exposures(server, first=40)
@@ -28,6 +30,9 @@ def test_exposures_and_inherited_tags(server):
         else:  # an edge that both halves share is listed once
             assert restricted in {target for _, target in path} and len(path) <= expected[role, restricted, exposed][1]
 
+    counted = server.query("{ exposures(first: 0) { totalCount } exposuresByRole { exposures } }")
+    assert counted["exposures"]["totalCount"] == len(expected)
+    assert sum(it["exposures"] for it in counted["exposuresByRole"]) == len(expected)
     assert asking.exposures(server, role="support").keys() == {key for key in expected if key[0] == "support"}
     for name in (name for world in WORLDS[:8] for name in world.datasets):
         touching = {key for key in expected if name in (key[1].split(".")[0], key[2].split(".")[0])}

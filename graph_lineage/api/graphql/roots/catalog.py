@@ -101,10 +101,16 @@ class Query(Root):
         return JobPage(items=items, next=page.next, count=lambda: read_pages.count_jobs(session, wanted, words))
 
     @resolver()
-    def run(self, id: Annotated[str, strawberry.argument(description="The producer's run id.")]) -> Run | None:
-        """A run. If several jobs used the id, the one that started last."""
-        found = runs_with_id(self.context.session, self.context.service.naming.identifier(id))
-        return Run(session=self.context.session, node=found[0]) if found else None
+    def run(
+        self,
+        id: Annotated[str, strawberry.argument(description="The producer's run id.")],
+        job: Annotated[inputs.JobRef | None, strawberry.argument(description="The job whose run it is.")] = None,
+    ) -> Run | None:
+        """A run. If several jobs used the id and `job` does not say which, the one that started last."""
+        session, naming = self.context.session, self.context.service.naming
+        job_id = naming.job(job.namespace, job.name).id if job else None
+        found = (each for each in runs_with_id(session, naming.identifier(id)) if job_id in (None, each.job))
+        return next((Run(session=session, node=each) for each in found), None)
 
     @resolver()
     def runs(

@@ -65,6 +65,7 @@ class Exposure:
 class ExposurePage(Paged):
     session: strawberry.Private[ReadSession]
     audit: strawberry.Private[Audit]
+    at: strawberry.Private[At]
     items: list[Exposure] = described("By restricted field, exposed field and role.")
 
     @resolver()
@@ -75,7 +76,7 @@ class ExposurePage(Paged):
     @resolver()
     def blind_spots(self) -> list[BlindSpot]:
         """Where there may be more exposures. The same on every page, and for any `text`."""
-        return blind_spots_of(self.session, self.audit.blind_spots)
+        return blind_spots_of(self.session, self.audit.blind_spots, self.at)
 
     @resolver()
     def notices(self) -> list[Notice]:
@@ -116,7 +117,7 @@ class Query(Root):
         audit = Audit(session, when, self.context.service.settings.sensitive_tags, role, views, Words.of(text))
         page = audit.page(first, after)
         items = [Exposure.of(session, each, when) for each in page.items]
-        return ExposurePage(session=session, audit=audit, items=items, next=page.next, count=audit.count)
+        return ExposurePage(session=session, audit=audit, at=when, items=items, next=page.next, count=audit.count)
 
     @resolver()
     def tagged_fields(

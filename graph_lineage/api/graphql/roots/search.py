@@ -27,7 +27,8 @@ TextArgument = Annotated[
 
 strawberry.enum(
     search.MatchKind,
-    description="NAME: its own name. ALIAS: another name of the dataset. DATASET: the name of a field's dataset. "
+    description="NAME: its own name, or a run's job's. ALIAS: another name of the dataset. "
+    "DATASET: the name of a field's dataset. "
     "TAG: a tag's key or value. PROPERTY: what a person noted about a field. RUN_ID: a run's whole id.",
 )
 

@@ -1,0 +1,13 @@
+// As `list_runs`, from the index that holds only the runs that failed or were aborted.
+MATCH (run:Run)
+WHERE run.failedStartedAt <= $cursorTime AND run.failedStartedAt < $before
+  AND CASE WHEN (run.startedAt < $cursorTime OR run.lineageId < $cursorId)
+            AND (run.endedAt >= $after OR run.state = 'OPEN')
+            AND ($anyJob OR run.job IN $jobs)
+            AND ($state = '' OR run.state = $state OR ($state = 'RUNNING' AND run.state = 'OPEN'))
+            AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
+            AND ($idPart = '' OR toLower(run.runId) CONTAINS $idPart)
+           THEN true ELSE false END
+  AND run.lineageId <> ''
+RETURN run.lineageId
+ORDER BY run.failedStartedAt DESC, run.lineageId DESC LIMIT $first
