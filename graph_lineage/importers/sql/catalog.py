@@ -47,6 +47,8 @@ class Catalog:
         self.notes: list[tuple[Command, str]] = []
         self.unapplied: list[tuple[Command, str]] = []
         """The statements that found nothing to change, each with the reason."""
+        self.column_changes: list[tuple[Command, Table, int]] = []
+        """In a check, those of the files that are new: each with its position among the changes of its table."""
         self._waiting: list[tuple[Command, Effect]] = []
         """Changes of tables that a later file may create."""
         self._missed: list[tuple[Command, TableName]] = []
@@ -101,6 +103,8 @@ class Catalog:
             for command in commands:
                 if command.routine:
                     self._add_routine(command)
+                elif command.unknown_word:
+                    self._report_unknown_word(command)
                 for effect in () if command.routine else command.effects:
                     name = effect.create.table if isinstance(effect, Definition) else effect[isinstance(effect, Move)]
                     assert isinstance(name, tuple)
@@ -114,14 +118,25 @@ class Catalog:
             self._missed = [each for each in self._missed if self._key(each[1]) not in temporary]
         unknown = "neither the graph nor the files have" if self._graph else "none of the files creates"
         for command, effect in self._waiting:
-            if isinstance(effect, Move) or (isinstance(effect, ddl.Alter) and effect.old != effect.new.name):
+            if isinstance(effect, Move) or (isinstance(effect, ddl.Alter) and not effect.only_describes):
                 self.unapplied.append((command, f"it changes a table that {unknown}"))
         for command, name in self._missed:
             # In an import that is harmless. In a check, a wrong name would make the change look safe.
-            is_new = self._graph and command.file not in self._graph.imported_files
-            if is_new and not self.final_name(name, command.context) and not self.names_in(name, command):
+            if self._is_new(command) and not (self.final_name(name, command.context) or self.names_in(name, command)):
                 self.unapplied.append((command, f"{unknown} {'.'.join(name)}"))
         self._cascade()
+
+    def _is_new(self, command: Command) -> bool:
+        """Whether this is a check, and the statement's file has not been imported."""
+        return self._graph is not None and command.file not in self._graph.imported_files
+
+    def _report_unknown_word(self, command: Command) -> None:
+        """It may be sound in its dialect, so one in an imported file does not count against every later check."""
+        reason = f"{command.unknown_word} is no known part of an ALTER or a DROP"
+        if self._is_new(command):
+            self.unapplied.append((command, reason))
+        else:
+            self.notes.append((command, f"not applied: {reason}"))
 
     def _add_routine(self, command: Command) -> None:
         """A plain CREATE of the same name is an overload. So is any in the same file."""
@@ -164,6 +179,8 @@ class Catalog:
                 if not (table := self._existing(name, command)):
                     return False
                 if isinstance(effect, ddl.Alter):
+                    if self._is_new(command):
+                        self.column_changes.append((command, table, len(table.changes)))
                     table.changes.append(effect)
                 else:
                     table.description = effect.text

@@ -7,8 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from sqlglot import exp, parse_one
 
 from graph_lineage.importers.sql.catalog import Catalog, Stored, Table
-from graph_lineage.importers.sql.commands import tables_in
-from graph_lineage.importers.sql.ddl import Alter, Column, altered
+from graph_lineage.importers.sql.commands import Command, tables_in
+from graph_lineage.importers.sql.ddl import Alter, Column, altered, has_column
 from graph_lineage.importers.sql.jobs import Job
 from graph_lineage.importers.sql.names import quoted
 from graph_lineage.model.names import DatasetName
@@ -57,6 +57,13 @@ class Columns:
             self._created[table] = []  # For a table that is made from itself.
             self._created[table] = self._as_created(table)
         return reduce(altered, table.changes[:changes], self._created[table]) if self._created[table] else []
+
+    def missed_changes(self) -> Iterator[tuple[Command, str]]:
+        """Those of a column that its table does not have. With a mistyped name, a change would look safe."""
+        for command, table, at in self._catalog.column_changes:
+            change, before = table.changes[at], self.of(table, at)
+            if change.old and not change.only_describes and before and not has_column(before, change.old):
+                yield command, f"{'.'.join(table.name)} has no column {change.old}"
 
     def _as_created(self, table: Table) -> list[Column]:
         if not table.definition:

@@ -34,13 +34,7 @@ _TRIGGER = (
     rf"create {WORD}{{0,3}}trigger {WORD}+?on (?P<table>{NAME})"
     rf"{WORD}*?execute (?:function|procedure) (?P<function>{NAME})"
 )
-_KNOWN_OBJECT = (
-    rf"create {WORD}{{0,16}}?(?:table|view|stream|pipe|index|sequence|schema|database|catalog|type|domain|extension"
-    r"|role|user|group|login|policy|rule|publication|subscription|statistics|aggregate|operator|cast|collation"
-    r"|conversion|language|method|search|server|wrapper|tablespace|transform|synonym|warehouse|stage|format"
-    r"|integration|tag|share|secret|monitor|alert|volume"
-    r"|location|credential|key|certificate|default|scheme|source|link|directory|profile) "
-)
+_KNOWN_OBJECT = rf"create {WORD}{{0,16}}?{ddl.OBJECT_KIND}"
 """The server passes over any other CREATE, and here it may be a table's with a typing error."""
 _NO_TARGETS = {("into",), ("of",), ("on",), ("or",), ("set",), ("to",)}
 """Words that follow INSERT or UPDATE where these name an event, as in a rule."""
@@ -76,6 +70,8 @@ class Command:
     grants: bool = False
     unread: str = ""
     """Why nothing of it could be parsed. Its effects are then a guess from its text."""
+    unknown_word: str = ""
+    """The kind of object or the action of an ALTER or a DROP, if it is none that is known."""
 
     def reads(self) -> Iterator[TableName]:
         for step in self.steps:
@@ -198,6 +194,7 @@ def _effects(command: Command, whole: Statement) -> Iterator[Effect]:
         elif moves := definitions.moves(part):
             yield from moves
         elif not part.declares:
+            command.unknown_word = command.unknown_word or ddl.unknown_word(part)
             yield from ddl.changes(part)
     for step in command.steps:
         if isinstance(step, steps.Change) and (into := step.statement.find(exp.Into)):

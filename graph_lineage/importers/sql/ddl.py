@@ -27,6 +27,10 @@ class Alter(NamedTuple):
     after: str | None = None
     """MySQL's new place for it: the column before, or empty text for the first."""
 
+    @property
+    def only_describes(self) -> bool:
+        return self.old == self.new.name and not self.new.type
+
 
 class Drop(NamedTuple):
     table: TableName
@@ -80,6 +84,38 @@ _TYPE = (
     r"(?P<type>(?:(?!(?:not|null|default|primary|references|unique|check|constraint|collate|generated|comment|identity"
     rf"|auto_?increment|encode|as|options|using|first|after|distkey|sortkey|character set|masking) ){WORD})*)"
 )
+_KNOWN_ACTION = (
+    r"(?:add|drop|rename|change|alter|modify|set|reset|unset|enable|disable|owner|comment|validate|attach|detach|swap"
+    r"|exchange|switch|append|move|replace|inherit|no|not|of|force|cluster|recluster|replica|depends|options|check"
+    r"|nocheck|rebuild|reorganize|algorithm|lock|engine|auto_increment|convert|default|character|charset|collate|order"
+    r"|partition|partitioned|clustered|skewed|coalesce|analyze|optimize|repair|remove|truncate|discard|import|split"
+    r"|merge|shrink|compile|read|parallel|noparallel|compress|nocompress|logging|nologging|suspend|resume|refresh"
+    r"|update|delete|materialize|clear|freeze|unfreeze|fetch|recover|touch|archive|unarchive|compact|concatenate"
+    r"|execute|write|create|sync|row|in|as|with|\(\)) |\w+ = "
+)
+OBJECT_KIND = (
+    r"(?:table|view|stream|pipe|index|sequence|schema|database|catalog|type|domain|extension"
+    r"|role|user|group|login|policy|rule|publication|subscription|statistics|aggregate|operator|cast|collation"
+    r"|conversion|language|method|search|server|wrapper|tablespace|transform|synonym|warehouse|stage|format"
+    r"|integration|tag|share|secret|monitor|alert|volume"
+    r"|location|credential|key|certificate|default|scheme|source|link|directory|profile) "
+)
+_KNOWN_TARGET = (
+    rf"(?:alter|drop) (?:{WORD}{{0,2}}?(?:{OBJECT_KIND}|(?:proc|procedure|function|routine|trigger|task|event|macro"
+    r"|package|mapping|object) )|(?:session|system|account|owned|authorization|prepare|algorithm|definer|sql) )"
+)
+
+
+def unknown_word(statement: Statement) -> str:
+    """In an ALTER or a DROP, the word that should say what it does, and may be a typing error. Else empty."""
+    if statement.verb not in ("alter", "drop"):
+        return ""
+    if not statement.match(_KNOWN_TARGET):
+        return str(statement[1:2])
+    items = found["rest"].items() if (found := statement.match(_ALTER)) else []
+    # After a comma, a word that is no action starts the next column of `ADD a int, b int`.
+    actions = [*items[:1], *(item for item in items[1:] if item.words[1:2] == ["column"])]
+    return next((str(item[:1]) for item in actions if not item.match(_KNOWN_ACTION)), "")
 
 
 def heading(statement: Statement) -> Heading:
@@ -182,6 +218,10 @@ def altered(columns: list[Column], change: Alter) -> list[Column]:
         before = _position(others, change.after)
         at = 0 if before is None else before + 1
     return [*others[:at], new, *others[at:]] if new.name else others
+
+
+def has_column(columns: list[Column], name: str) -> bool:
+    return _position(columns, name) is not None
 
 
 def _position(columns: list[Column], name: str) -> int | None:

@@ -78,12 +78,14 @@ def read_files(
     stored = catalog.stored
     catalog.run(commands, own)
     jobs = list(find_jobs(catalog, commands))
-    events = _Events(namespace, catalog, Columns(catalog, jobs, stored), stored)
+    columns = Columns(catalog, jobs, stored)
+    events = _Events(namespace, catalog, columns, stored)
 
     found = Found(subjects={file.name: [] for file in ordered}, dependent_files=sorted(catalog.dependent_files))
     for table in catalog.tables.values():
         found.add(table.command.file, events.of_table(table))
-    problems, unapplied = [*catalog.notes, *_not_imported(catalog, commands)], list(catalog.unapplied)
+    problems = [*catalog.notes, *_not_imported(catalog, commands)]
+    unapplied = [*catalog.unapplied, *columns.missed_changes()]
     role_tags: list[Json] = []
     if graph and role_prefix:
         privileges = Privileges(catalog, graph)

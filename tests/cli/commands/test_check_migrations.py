@@ -61,6 +61,28 @@ def test_schemas_and_what_cannot_be_applied(check):
     assert "check --namespace" in check("drop table core.people", "--namespace", "postgres://other:5432").stderr
 
 
+def test_a_mistyped_change_does_not_pass(check):
+    for sql, reason in {
+        "alter table core.people drop column snn": "shop.core.people has no column snn",
+        "alter table core.people drop colum ssn": "shop.core.people has no column colum",
+        "alter table core.people rename snn to tax_id": "shop.core.people has no column snn",
+        "alter table core.people alter snn type int": "shop.core.people has no column snn",
+        "alter table core.peeple alter ssn type int": "it changes a table that neither the graph nor the files have",
+        "alter table core.people DORP ssn": "DORP is no known part of an ALTER or a DROP",
+        "alter table core.people add x int, dorp column ssn": "dorp is no known part of an ALTER or a DROP",
+        "do $$ begin alter tabel core.people drop ssn; end $$": "tabel is no known part of an ALTER or a DROP",
+        "drop tabel core.people": "tabel is no known part of an ALTER or a DROP",
+    }.items():
+        result = check(sql, "--strict")
+        report = json.loads(result.stdout)
+        assert (result.exit_code, report["complete"]) == (1, False), sql
+        assert report["notes"] == [f"change.sql:1: not applied: {reason}"]
+    sound = """alter table core.people add x int, add y int; alter table core.people rename x to z;
+        alter table core.people alter z type text, alter id set not null, drop y, enable row level security;
+        alter table core.people owner to hr; drop function f; alter role hr set work_mem = '1GB'"""
+    assert check(sound, "--strict").exit_code == 0
+
+
 @pytest.mark.slow
 def test_imported_grants_do_not_look_new(embedded_server, tmp_path):
     (path := tmp_path / "schema.sql").write_text(
