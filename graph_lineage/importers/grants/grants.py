@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from graph_lineage.importers.grants.table import Row
+from graph_lineage.importers.names import name_part
 from graph_lineage.model.grants import EVERY_FIELD
 
 _PUBLIC = "PUBLIC"
@@ -100,7 +101,7 @@ class Grants:
         if database == "" and "." not in table and not self.database:
             raise BadRow(f"it has no database for {table}")
         if schema:
-            parts = [_part(schema), _part(table)]
+            parts = [name_part(schema), name_part(table)]
         else:
             parts = re.findall(r'(?:"[^"]*"|[^.])+', table)
             if ".".join(parts) != table and "/" not in table:
@@ -108,7 +109,7 @@ class Grants:
             parts = [self.schema] * (len(parts) == 1 and bool(self.schema)) + [table]
         database = self.database if database in (None, "", _MYSQL_CATALOG) else database
         name = ".".join(parts)
-        return f"{_part(database)}.{name}" if database and re.sub(r'"[^"]*"', "", name).count(".") < 2 else name
+        return f"{name_part(database)}.{name}" if database and re.sub(r'"[^"]*"', "", name).count(".") < 2 else name
 
     def effective(self) -> dict[str, dict[str, Access]]:
         """A role also has what its roles have, and what PUBLIC has."""
@@ -138,11 +139,6 @@ def _role(name: str, kind: str, cells: Mapping[str, str]) -> str:
     if _words(kind) == "database role" and "." not in name and cells.get("database"):
         return f"{cells['database']}.{name}"
     return name
-
-
-def _part(name: str) -> str:
-    """Without quotes, `"a.b".c` and `a."b.c"` would be one table."""
-    return '"' + name.replace('"', '""') + '"' if "." in name or '"' in name else name
 
 
 def _privileges(cell: str) -> set[str]:

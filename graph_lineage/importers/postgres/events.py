@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from graph_lineage.importers.names import name_part
 from graph_lineage.importers.postgres.access import Access, RoleAccess
 from graph_lineage.importers.postgres.catalog import Catalog, Definition, Function, Kind, Relation
 from graph_lineage.importers.role_tags import role_tags, role_tags_facet
@@ -59,7 +60,7 @@ class _Events:
 
     def _named(self, schema: str, name: str) -> Json:
         parts = (self._catalog.database, schema, name)
-        return {"namespace": self._namespace, "name": ".".join(map(_name_part, parts))}
+        return {"namespace": self._namespace, "name": ".".join(map(name_part, parts))}
 
     def _relation(self, relation: Relation) -> Json:
         return self._named(relation.schema.name, relation.name)
@@ -123,11 +124,6 @@ class _Events:
             for column in target.columns
         }
         return self._relation(target) | {"facets": {"columnLineage": {"fields": fields}}}
-
-
-def _name_part(name: str) -> str:
-    """OpenLineage's names have no quotes, but without them `"a.b".c` and `a."b.c"` would be one table."""
-    return '"' + name.replace('"', '""') + '"' if "." in name else name
 
 
 def _description(comment: str | None) -> Json:

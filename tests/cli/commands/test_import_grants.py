@@ -184,6 +184,11 @@ def test_grants_come_and_go_and_leave_the_rest_of_a_dataset_alone(server):
     assert server.query(query, ns=NS) == before
 
 
+def test_a_part_of_a_name_is_quoted_only_for_a_dot_as_import_postgres_does(tmp_path):
+    rows = 'grantee,table_catalog,table_schema,table_name,privilege_type\nhr,shop,a.b,"pipes 12""",SELECT\n'
+    assert list(written(tmp_path, rows)[1]) == ['shop."a.b".pipes 12"']
+
+
 def test_a_table_that_was_made_again_gets_its_grants_back_and_a_dropped_one_stays_dropped(embedded_server):
     def sql(text):
         assert embedded_server.cli("import-sql", "-", "--namespace", NS, input=text).exit_code == 0
