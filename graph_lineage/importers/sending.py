@@ -3,27 +3,26 @@
 from collections.abc import Callable
 
 from graph_lineage.client import Client
-from graph_lineage.client.http import LARGEST_PAGE
+from graph_lineage.importers.listing import dataset_names, require_current
 from graph_lineage.importers.snapshot import Inventory, Json, Plan, Snapshot, Subject, plan_import
-from graph_lineage.model.errors import BadInput, Unavailable
+from graph_lineage.model.errors import BadInput
 from graph_lineage.util.text import printable
 
 _INVENTORY = (
     "query Inventory($namespace: String!, $name: String!) { job(namespace: $namespace, name: $name) { facets } }"
 )
-_DATASETS = f"""query Dropped($namespace: String!, $after: String) {{
-  page: datasets(namespace: $namespace, first: {LARGEST_PAGE}, after: $after) {{ items {{ name dropped }} next }}
-}}"""
 
 
 def plan_against(server: Client, snapshot: Snapshot, now: int, *, everything: bool = False) -> Plan:
     """Only reads."""
     job = server.graphql(_INVENTORY, snapshot.scope._asdict())["job"]
     last = Inventory.read(snapshot.scope, job["facets"] if job else {})
-    resend = set(map(Subject.of, snapshot.events)) if everything or not job else _dropped_by_others(server, snapshot)
-    if server.stale:
-        raise Unavailable(f"the graph at {server.url} is behind, so what the last import left is unknown: try again")
-    return plan_import(snapshot, last, now, resend.union(snapshot.lost))
+    if everything or not job:
+        resend = set(map(Subject.of, snapshot.events))
+    else:
+        resend = _dropped_by_others(server, snapshot) if snapshot.lost is None else set(snapshot.lost)
+    require_current(server)
+    return plan_import(snapshot, last, now, resend)
 
 
 def _dropped_by_others(server: Client, snapshot: Snapshot) -> set[Subject]:
@@ -31,11 +30,9 @@ def _dropped_by_others(server: Client, snapshot: Snapshot) -> set[Subject]:
     latest = {Subject.of(event): event["dataset"] for event in snapshot.events if "dataset" in event}
     present = {subject for subject, dataset in latest.items() if not _is_drop(dataset)}
     dropped = present.intersection(
-        Subject("dataset", namespace, item["name"])
+        Subject("dataset", namespace, name)
         for namespace in {subject.namespace for subject in present}
-        for page in server.pages(_DATASETS, {"namespace": namespace})
-        for item in page["items"]
-        if item["dropped"]
+        for name in dataset_names(server, namespace, dropped=True)
     )
     outputs = ((event, output) for event in snapshot.events for output in event.get("outputs", ()))
     return dropped | {Subject.of(event) for event, output in outputs if Subject.of({"dataset": output}) in dropped}

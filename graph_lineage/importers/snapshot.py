@@ -59,8 +59,8 @@ class Snapshot:
     """What could not be imported, for the user to read."""
     own_endings: Mapping[Subject, list[Json]] = field(default_factory=dict)
     """In place of `ending`, where a subject's name does not tell how to end it. The inventory keeps them until then."""
-    lost: Collection[Subject] = field(default=())
-    """Those that the graph is known to lack, to be sent even if they have not changed."""
+    lost: Collection[Subject] | None = None
+    """Those that the graph lacks, to be sent even if they have not changed. With None, those that it has as dropped."""
     complete: bool = True
     """False if a note names a part of the change that the events leave out, and that is no blind spot in them."""
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from graph_lineage.client import Client
 from graph_lineage.importers.grants.grants import Access, Grants
+from graph_lineage.importers.listing import require_current
 from graph_lineage.importers.role_tags import role_tags, role_tags_facet
 from graph_lineage.importers.snapshot import Json, Snapshot, Subject
 from graph_lineage.model.grants import EVERY_FIELD
@@ -29,12 +30,14 @@ class Known(NamedTuple):
 
 
 def known_datasets(server: Client, namespace: str) -> list[Known]:
-    return [
+    known = [
         Known(each["name"], bool(item["grants"]), item["dropped"])
         for page in server.pages(_DATASETS, {"namespace": namespace})
         for item in page["items"]
         for each in (item, *item["aliases"])
     ]
+    require_current(server)
+    return known
 
 
 def snapshot_of(grants: Grants, role_prefix: str, name: str | None, known: list[Known] | None) -> Snapshot:
@@ -63,7 +66,7 @@ def snapshot_of(grants: Grants, role_prefix: str, name: str | None, known: list[
     # An `information_schema` knows one database, so its export says nothing about the others.
     name = name or (min(grants.catalogs) if len(grants.catalogs) == 1 else "")
     # A DROP ends a table's grants, also where the table was then made again.
-    lost = [dataset for dataset, each in stored.items() if each and datasets[dataset] and not each.has_grants]
+    lost = [it for it, each in stored.items() if each and (each.dropped or (datasets[it] and not each.has_grants))]
     return Snapshot(
         IMPORTER,
         JobName(namespace, f"{IMPORTER} {name}".strip()),

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from graph_lineage.client import Client
 from graph_lineage.client.http import LARGEST_PAGE
+from graph_lineage.importers.listing import dataset_names
 from graph_lineage.importers.snapshot import Inventory, Json, Subject
 from graph_lineage.importers.sql.ddl import Column
 from graph_lineage.importers.sql.migrations import is_versioned
@@ -28,9 +29,6 @@ _FACETS = "query Files($namespace: String!, $name: String!) { job(namespace: $na
 _TABLE = """query Table($namespace: String!, $name: String!) {
   dataset(namespace: $namespace, name: $name) { dropped fields { name type description } }
 }"""
-_TABLES = f"""query Tables($namespace: String!, $after: String) {{
-  page: datasets(namespace: $namespace, first: {LARGEST_PAGE}, after: $after) {{ items {{ name dropped }} next }}
-}}"""
 _GRANTS = """query Grants($namespace: String!, $name: String!) {
   dataset(namespace: $namespace, name: $name) {
     dropped grants { role capabilities rowFiltered visibleFields maskedFields }
@@ -80,8 +78,7 @@ class StoredGraph:
 
     @cached_property
     def tables(self) -> list[TableName]:
-        pages = self.server.pages(_TABLES, {"namespace": self.namespace})
-        return [tuple(item["name"].split(".")) for page in pages for item in page["items"] if not item["dropped"]]
+        return [tuple(name.split(".")) for name in dataset_names(self.server, self.namespace, dropped=False)]
 
     @cached_property
     def roles(self) -> list[str]:
