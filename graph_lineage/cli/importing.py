@@ -1,19 +1,18 @@
 """What the commands that import a snapshot share: their flags, and sending or writing the events."""
 
 import os
-import shutil
-import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TypeVar
 
 import click
 import orjson
 from tqdm import tqdm
 
-from graph_lineage.cli.files import STDIN, display_name, read_records
+from graph_lineage.cli.files import display_name, read_records
 from graph_lineage.cli.options import Command, option
+from graph_lineage.cli.output_file import STDOUT, open_output
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import printable
 from graph_lineage.importers.sending import plan_against, send_plan
@@ -45,7 +44,7 @@ def deliver(snapshot: Snapshot, found: str, output: str | None, resend: bool, ur
     for note in snapshot.notes:
         click.echo(printable(note), err=True)
     if output:
-        plan, place = _write(snapshot, output, resend), "standard output" if output == STDIN else display_name(output)
+        plan, place = _write(snapshot, output, resend), "standard output" if output == STDOUT else display_name(output)
     else:
         with Remote(url, api_key) as remote:
             plan, place = plan_against(remote, snapshot, now(), everything=resend), remote.url
@@ -54,7 +53,7 @@ def deliver(snapshot: Snapshot, found: str, output: str | None, resend: bool, ur
                 send_plan(remote, plan, progress.update)
     counts = f"{plan.changed:,} new or changed, {plan.ended:,} gone, {plan.unchanged:,} unchanged"
     outcome = counts if plan.closing else "nothing has changed"
-    click.echo(printable(f"Imported {found} to {place}: {outcome}."), err=output == STDIN)
+    click.echo(printable(f"Imported {found} to {place}: {outcome}."), err=output == STDOUT)
 
 
 def _write(snapshot: Snapshot, path: str, resend: bool) -> Plan:
@@ -70,30 +69,16 @@ def _write(snapshot: Snapshot, path: str, resend: bool) -> Plan:
     events = [*(event for event in earlier if Subject.of(event) not in known), *whole.endings, *whole.changes]
     lines = (orjson.dumps(event) + b"\n" for event in events + whole.closing)
     try:
-        if path == STDIN:
-            sys.stdout.buffer.writelines(lines)
-        elif os.path.isfile(path):
-            _replace(os.path.realpath(path), lines)
-        else:
-            with open(path, "wb") as file:
-                file.writelines(lines)
+        with open_output(Path(path), private=False) as file:
+            file.writelines(lines)
     except OSError as error:
         raise LineageError(f"cannot write {display_name(path)}: {error.strerror or error}") from error
     return difference
 
 
-def _replace(path: str, lines: Iterable[bytes]) -> None:
-    """Whole or not at all. After a failure, click's atomic file would put what it has so far in its place."""
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(path)) as folder:
-        with open(os.path.join(folder, "events"), "wb") as file:
-            file.writelines(lines)
-        shutil.copymode(path, file.name)
-        os.replace(file.name, path)
-
-
 def _earlier_events(snapshot: Snapshot, path: str) -> list[Json]:
     """Those of the same import, which end with its inventory. Any other file is just replaced."""
-    if path == STDIN or not os.path.isfile(path):
+    if path == STDOUT or not os.path.isfile(path):
         return []
     try:
         events = [orjson.loads(record.body) for record in read_records(path)]

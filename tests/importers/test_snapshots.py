@@ -147,16 +147,29 @@ def test_a_file_holds_the_whole_state_and_every_ending(embedded_server, tmp_path
     assert capsys.readouterr().out.endswith("nothing has changed.\n")
 
 
-def test_a_file_stays_as_it_was_if_writing_is_interrupted(tmp_path, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
+def interrupt(_):
+    raise KeyboardInterrupt
 
+
+def test_a_file_stays_as_it_was_if_writing_is_interrupted(tmp_path, monkeypatch):
     deliver(table("d.s.a", "x"), output=(file := tmp_path / "events"))
     before = file.read_bytes()
     monkeypatch.setattr(importing, "orjson", SimpleNamespace(loads=json.loads, dumps=interrupt))
     with pytest.raises(KeyboardInterrupt):
         deliver(table("d.s.b", "x"), output=file)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
+
+
+def test_a_file_keeps_its_permissions_and_a_first_one_that_is_interrupted_is_not_left(tmp_path, monkeypatch):
+    deliver(table("d.s.a", "x"), output=(file := tmp_path / "events"))
+    file.chmod(0o640)
+    deliver(table("d.s.b", "x"), output=file)
+    assert b"d.s.b" in file.read_bytes() and file.stat().st_mode & 0o777 == 0o640
+
+    monkeypatch.setattr(importing, "orjson", SimpleNamespace(dumps=interrupt))
+    with pytest.raises(KeyboardInterrupt):
+        deliver(table("d.s.a", "x"), output=tmp_path / "other")
+    assert list(tmp_path.iterdir()) == [file]
 
 
 def test_standard_output_holds_only_events(capfd):

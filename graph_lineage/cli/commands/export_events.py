@@ -1,21 +1,17 @@
 """`graph-lineage export-events`."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
 from graph_lineage.cli.options import option
+from graph_lineage.cli.output_file import open_output
 from graph_lineage.cli.settings_options import data_dir_option, journal_option
 from graph_lineage.cli.terminal import printable
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.opening import is_journal_file, open_existing
 from graph_lineage.journal.records import DamagedEvent
-from graph_lineage.maintenance.drafts import publish, staging
 from graph_lineage.model.errors import BadInput
 from graph_lineage.openlineage.arrival_member import with_arrival
 
@@ -34,7 +30,7 @@ def command(with_arrivals: bool, data_dir: Path, journal: str | None, output: Pa
     """Write every event in the journal, one a line. The server may be running."""
     if is_journal_file(output, data_dir):
         raise BadInput(f"{output} is the journal itself: name another file")
-    with closing(open_existing(data_dir, journal)) as opened, _writing(output) as file:
+    with closing(open_existing(data_dir, journal)) as opened, open_output(output, private=True) as file:
         for entry in opened.entries():
             try:
                 body = event_in(entry.intact_body(), NO_LIMITS)
@@ -43,18 +39,3 @@ def command(with_arrivals: bool, data_dir: Path, journal: str | None, output: Pa
                 click.echo(f"Left out, as it is damaged: {error}", err=True)
             except BadInput as error:
                 click.echo(f"Left out, as it is not an event: {printable(str(error))}", err=True)
-
-
-@contextmanager
-def _writing(output: Path) -> Iterator[BinaryIO]:
-    """Half an export would read like a whole one, so a file is replaced only at the end."""
-    if str(output) == "-" or (output.exists() and os.path.samestat(output.stat(), os.fstat(1))):
-        yield sys.stdout.buffer
-    elif output.exists() and not output.is_file():
-        with output.open("wb") as pipe:
-            yield pipe
-    else:
-        with staging(target := output.resolve()) as draft:
-            with draft.open("wb") as file:
-                yield file
-            publish(draft, target)
