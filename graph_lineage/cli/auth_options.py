@@ -10,7 +10,7 @@ import click
 from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.api.auth.settings import AuthSettings
 from graph_lineage.api.bounds import Bounds
-from graph_lineage.cli.options import option
+from graph_lineage.cli.options import option, with_options
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -66,7 +66,7 @@ def auth_options(command: Callable[..., Any]) -> Callable[..., Any]:
         )
         return command(*arguments, auth=auth, **flags)
 
-    return functools.reduce(lambda inner, add: add(inner), reversed(_OPTIONS), gathered)
+    return with_options(gathered, *_OPTIONS)
 
 
 def _listed(text: str | None) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from graph_lineage.api.export.tables import Row
-from graph_lineage.cli.options import Command, option
+from graph_lineage.cli.options import Command, option, with_options
 from graph_lineage.cli.terminal import printable
 from graph_lineage.cli.times import time
 from graph_lineage.client import Json
@@ -14,14 +14,13 @@ COLUMNS = ("id", "time", "received_at", "sender", "late", "type", "name", "run",
 
 
 def filter_options(command: Command) -> Command:
-    for add in (
-        option("--until", type=time, help="Only events that arrived before this."),
-        option("--since", type=time, help="Only events that arrived from this on: 2026-03-02T10:30Z, or 7d."),
-        option("--sender", help="Only events from the key of this name. '' stands for no key."),
+    return with_options(
+        command,
         option("--run", metavar="RUN_ID", help="Only the events of this run."),
-    ):
-        command = add(command)
-    return command
+        option("--sender", help="Only events from the key of this name. '' stands for no key."),
+        option("--since", type=time, help="Only events that arrived from this on: 2026-03-02T10:30Z, or 7d."),
+        option("--until", type=time, help="Only events that arrived before this."),
+    )
 
 
 def rows_of(events: Iterable[Json]) -> Iterator[Row]:

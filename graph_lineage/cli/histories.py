@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import click
 
 from graph_lineage.cli.files import display_name, read_text
-from graph_lineage.cli.options import Command, option
+from graph_lineage.cli.options import Command, option, with_options
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import counted, printable
 from graph_lineage.cli.times import time
@@ -22,15 +22,14 @@ from graph_lineage.model.operations import OperationSet
 
 
 def history_options(command: Command) -> Command:
-    for decorate in (
-        server_options,
-        option("--run-time", type=time, help="When the run that is sent took place.  [default: now]"),
-        option("--namespace", default="default", help="Namespace of the job and its datasets."),
-        option("--labels", "labels_file", metavar="FILE", help="Labels that say what custom directives do."),
+    return with_options(
+        command,
         option("--format", "output_format", type=click.Choice(["tree", "json"]), default="tree", help="How to print."),
-    ):
-        command = decorate(command)
-    return command
+        option("--labels", "labels_file", metavar="FILE", help="Labels that say what custom directives do."),
+        option("--namespace", default="default", help="Namespace of the job and its datasets."),
+        option("--run-time", type=time, help="When the run that is sent took place.  [default: now]"),
+        server_options,
+    )
 
 
 def read_labels(path: str | None) -> CustomLabels:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from graph_lineage.cli.files import display_name, read_text
-from graph_lineage.cli.options import option
+from graph_lineage.cli.options import option, with_options
 from graph_lineage.ingest.kafka_settings import KafkaSettings, read_options
 
 
@@ -53,4 +53,4 @@ def kafka_options(command: Callable[..., Any]) -> Callable[..., Any]:
         options |= read_options(kafka_option, "--kafka-option")
         return command(kafka=KafkaSettings(kafka, topics, kafka_group, options), **given)
 
-    return functools.reduce(lambda inner, add: add(inner), reversed(_FLAGS), gathered)
+    return with_options(gathered, *_FLAGS)

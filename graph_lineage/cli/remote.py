@@ -5,7 +5,7 @@ from typing import ClassVar
 import click
 
 from graph_lineage.cli.options import Command, option
-from graph_lineage.client import DEFAULT_URL, Client
+from graph_lineage.client import DEFAULT_URL, Client, Json
 from graph_lineage.model.errors import NotFound, noting_staleness
 from graph_lineage.util.staleness import STALE_MESSAGE
 
@@ -20,6 +20,9 @@ class Remote(Client):
     """A client that warns on the terminal if any of its answers was stale."""
 
     _NAMES: ClassVar = {"url": "--url", "api_key": "--api-key", "namespace": "--namespace"}
+
+    def get(self, path: str, params: Json | None = None) -> bytes:
+        return b"".join(self.stream(path, params))
 
     def __exit__(self, *failure: object) -> None:
         super().__exit__(*failure)

@@ -6,7 +6,7 @@ import click
 
 from graph_lineage.util.text import printable
 
-__all__ = ["counted", "echo_json", "printable"]
+__all__ = ["counted", "echo_event", "echo_json", "printable"]
 
 
 def counted(number: int, noun: str) -> str:

@@ -38,7 +38,7 @@ def list_events(
         named = asking.dataset_ref(remote, dataset, namespace) or {}
         asked: Json = {**filters, "namespace": named.get("namespace"), "dataset": named.get("name"), "after": 0}
         while asked["after"] is not None and len(events) <= limit:
-            page = json.loads(b"".join(remote.stream(_ROUTE, asked | {"limit": min(_PAGE, limit + 1 - len(events))})))
+            page = json.loads(remote.get(_ROUTE, asked | {"limit": min(_PAGE, limit + 1 - len(events))}))
             events, asked["after"] = events + page["events"], page["next"]
     asking.show(output, events[:limit], COLUMNS, rows_of(events[:limit]), "No event matches.")
     warn_of_other_journals(page)
@@ -52,4 +52,4 @@ def list_events(
 def show(event_id: str, url: str, api_key: str | None) -> None:
     """Print one, with its credentials hidden."""
     with Remote(url, api_key) as remote:
-        echo_event(b"".join(remote.stream(f"{_ROUTE}/{quote(event_id, safe='')}")))
+        echo_event(remote.get(f"{_ROUTE}/{quote(event_id, safe='')}"))

@@ -16,6 +16,6 @@ _COLUMNS = ("id", "time", "by", "events", "waiting", "reason")
 def command(output: str, url: str, api_key: str | None) -> None:
     """List who retracted events, when and why, on any server of the graph. JSON has the events' ids."""
     with Remote(url, api_key) as remote:
-        found = json.loads(b"".join(remote.stream("/api/v1/admin/retractions")))["retractions"]
+        found = json.loads(remote.get("/api/v1/admin/retractions"))["retractions"]
     rows = ([len(each[name]) if name == "events" else each[name] for name in _COLUMNS] for each in found)
     asking.show(output, found, _COLUMNS, rows, "Nothing was retracted.")

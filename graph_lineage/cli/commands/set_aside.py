@@ -40,7 +40,7 @@ def list_events(layout: str, url: str, api_key: str | None) -> None:
 def show(position: int, url: str, api_key: str | None) -> None:
     """Print one, with its credentials hidden."""
     with Remote(url, api_key) as remote:
-        body = b"".join(remote.stream(f"{_ROUTE}/{position}"))
+        body = remote.get(f"{_ROUTE}/{position}")
     echo_event(body)
 
 
@@ -84,6 +84,6 @@ def _chosen(remote: Remote, positions: tuple[int, ...], everything: bool) -> lis
 
 def _listed(remote: Remote) -> Iterator[dict[str, Any]]:
     after = 0
-    while page := json.loads(b"".join(remote.stream(_ROUTE, {"after": after})))["events"]:
+    while page := json.loads(remote.get(_ROUTE, {"after": after}))["events"]:
         yield from page
         after = page[-1]["position"]
