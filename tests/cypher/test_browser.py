@@ -140,8 +140,14 @@ def test_lineage_in_time(demo, every, time):
     for field in [*demo.sample(every), knot("link.x"), knot("scratch.x")]:
         field = (field[0][0], demo.shown[field[0][1]]), field[1]
         found = steps(demo, "lineage-in-window", field, direction="BOTH", **CURRENT | time)
-        found.pop("shared.filled", None)  # See the test of a key.
-        assert_agrees(demo, field, found, ask.hops(demo.server, field, "BOTH", **graphql_time(time)))
+        assert found == ask.hops(demo.server, field, "BOTH", **graphql_time(time)), field
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, None])
+def test_lineage_in_time_counts_hops_through_aliases_keys_and_structs_as_graphql_does(demo, depth):
+    for start in ("shared.joined", "origin.x", "copied.home.city", "copied.home", "cities.x", "people.home.zip"):
+        found = steps(demo, "lineage-in-window", knot(start), depth=depth, direction="BOTH", **CURRENT)
+        assert found == ask.hops(demo.server, start, "BOTH", depth=depth), start
 
 
 @at_times("now", "window")
@@ -150,9 +156,11 @@ def test_dataset_lineage(demo, every, time):
         named = (dataset["aliases"] or [dataset])[0]
         namespace, name, direction = named["namespace"], named["name"], ["BACKWARD", "FORWARD", "BOTH"][position % 3]
         given = {"namespace": namespace, "dataset": name, "depth": None, "direction": direction, **CURRENT, **time}
-        found = {demo.shown[row["dataset"]] for row in demo.run(SAVED["dataset-lineage"], **given)}
+        found = {demo.shown[row["dataset"]]: row["step"] for row in demo.run(SAVED["dataset-lineage"], **given)[::-1]}
         answer = ask.dataset_lineage(demo.server, (namespace, name), direction, **graphql_time(time))
-        assert found | {dataset["name"]} == {node["dataset"]["name"] for node in answer["nodes"]}, name
+        assert found | {dataset["name"]: 0} == {node["dataset"]["name"]: node["depth"] for node in answer["nodes"]}, (
+            name
+        )
 
 
 @pytest.mark.parametrize(
