@@ -31,10 +31,12 @@ test("the graph saves as CSV, SVG and PNG", async ({ page }) => {
 
 test("the copied GraphQL gives the graph on screen", async ({ page, baseURL }) => {
   await page.goto(url({ ...VIEW, depth: "3", compare: daysAgo(7) }));
-  const { upstream, upstreamChanges } = await graphql(String(baseURL), await copied(page, "GraphQL"));
+  const { upstream } = await graphql(String(baseURL), await copied(page, "GraphQL"));
   await expect(page.locator(".row")).toHaveCount(upstream.nodes.length);
-  await expect(page.locator(".react-flow__edge")).toHaveCount(upstream.edges.length);
-  expect(upstreamChanges.added).toHaveLength(1);
+  await expect(page.locator(".react-flow__edge")).toHaveCount(
+    [upstream.added, upstream.changed, upstream.unchanged].flat().length,
+  );
+  expect(upstream.added).toHaveLength(1);
 });
 
 test("each of GraphiQL's examples finds something in the demo", async ({ page }) => {

@@ -128,7 +128,7 @@ test("a comparison marks added, removed and changed edges", async ({ page }) => 
   await expect(page.getByLabel("Notices")).toContainText("1 added, 0 removed, 1 changed");
 
   await page.goto(url({ ...DIRECT, depth: "3", at: daysAgo(7), compare: daysAgo(0) }));
-  await clickLine(page, "refunds.amount to orders.net_amount: direct, removed");
+  await clickLine(page, "refunds.amount to orders.net_amount: direct, added");
   await expect(page.getByRole("region", { name: "Transformations" })).toContainText("r.amount");
 
   await page.goto(url({ ...REVENUE, level: "dataset", depth: "3", compare: daysAgo(7) }));

@@ -1,27 +1,38 @@
 import { Background, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { type FocusEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
-import { anchorLabel } from "../trace/labels";
+import { groupLabel } from "../trace/labels";
 import { type PlacedLink, SIZE } from "../trace/layout";
+import type { Trace } from "../trace/model";
 import { pathFinder } from "../trace/path";
 import { change, useView } from "../view/navigation";
 import { CardNode, type CardNodeType } from "./CardNode";
+import { viewportOf, ZOOM } from "./framing";
 import { moveByKey } from "./keys";
 import { Legend } from "./Legend";
 import { LinkEdge, type LinkEdgeType, marksOf } from "./LinkEdge";
-import { type Scene, StageContext } from "./scene";
+import { type Drawing, type Scene, StageContext } from "./scene";
 
 const NODE_TYPES = { card: CardNode };
 const EDGE_TYPES = { link: LinkEdge };
-const MARGIN = { x: 36, top: 24, bottom: 68 };
-const ZOOM = { least: 0.08, readable: 0.55, comfortable: 0.85, most: 1.1 };
 
-function describe(link: PlacedLink, scene: Scene): string {
-  const kinds = [link.direct ? "direct" : "indirect", ...marksOf(link)].join(", ");
-  return `${anchorLabel(link.from, scene)} to ${anchorLabel(link.to, scene)}: ${kinds}`;
+function describe(link: PlacedLink, { trace, diagram, labels }: Drawing): string {
+  function name(anchor: string): string {
+    const node = trace.nodes.get(anchor);
+    const { dataset, group, gap } = diagram.cardOf.get(anchor) ?? {};
+    if (node || gap) return node ? labels.node(node) : "a gap";
+    return group?.id === anchor ? groupLabel(group) : dataset ? labels.dataset(dataset) : "";
+  }
+  const kinds = link.evidence === "gap" ? ["unknown"] : [link.direct ? "direct" : "indirect", ...marksOf(link)];
+  return `${name(link.from)} to ${name(link.to)}: ${kinds.join(", ")}`;
 }
 
-function elementsOf(scene: Scene) {
+function panelOf({ id, from, to }: PlacedLink, { diagram }: Drawing): string {
+  const gap = [from, to].find((anchor) => diagram.cardOf.get(anchor)?.gap);
+  return gap ? `gap:${gap}` : `edge:${id}`;
+}
+
+function elementsOf(scene: Drawing) {
   const nodes = scene.layout.cards.map(
     (card): CardNodeType => ({
       id: card.id,
@@ -45,49 +56,33 @@ function elementsOf(scene: Scene) {
   return { nodes, edges };
 }
 
-/** Centres what fits. What does not fit is shown around `focus`, without empty space at either end. */
-function offset(room: number, extent: number, focus: number): number {
-  return extent <= room ? (room - extent) / 2 : Math.min(0, Math.max(room - extent, room / 2 - focus));
-}
-
-/** The card that the user last asked about. */
-function focusOf({ layout, diagram, trace }: Scene, panel: string, expansion = "") {
-  const ids = [panel, expansion].map((text) => text.split(/[:_]/).at(-1) ?? "");
-  const cardIds = [...ids.map((id) => diagram.cardOf.get(id)?.id ?? id), trace.start.dataset.id];
-  const card = cardIds.map((id) => layout.cards.find((placed) => placed.id === id)).find(Boolean);
-  return card ? { x: card.x + SIZE.width / 2, y: card.y + card.height / 2 } : { x: 0, y: 0 };
-}
-
 function Flow({ scene }: { scene: Scene }) {
-  const { panel, expand } = useView();
+  const view = useView();
+  const { panel } = view;
+  const { trace, diagram, layout, labels } = scene;
   const flow = useReactFlow();
   const frame = useRef<HTMLDivElement>(null);
   const movedByHand = useRef(false);
   const [placed, setPlaced] = useState(false);
-  const [hovered, setHovered] = useState<{ scene: Scene; id: string | null }>();
-  const { nodes, edges } = useMemo(() => elementsOf(scene), [scene]);
-  const pathOf = useMemo(() => pathFinder(scene.trace, scene.diagram), [scene]);
+  const [hovered, setHovered] = useState<{ trace: Trace; id: string | null }>();
+  const { nodes, edges } = useMemo(
+    () => elementsOf({ trace, diagram, layout, labels }),
+    [trace, diagram, layout, labels],
+  );
+  const pathOf = useMemo(() => pathFinder(trace, diagram), [trace, diagram]);
   const stage = useMemo(
     () => ({
-      trace: scene.trace,
+      scene,
       panel,
-      lit: hovered?.id && hovered.scene === scene ? pathOf(hovered.id) : null,
-      light: (id: string | null) => setHovered({ scene, id }),
+      lit: hovered?.id && hovered.trace === scene.trace ? pathOf(hovered.id) : null,
+      light: (id: string | null) => setHovered({ trace: scene.trace, id }),
     }),
     [scene, panel, hovered, pathOf],
   );
 
   function fit(leastZoom: number) {
     const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
-    const [width, height] = [clientWidth - 2 * MARGIN.x, clientHeight - MARGIN.top - MARGIN.bottom];
-    const { layout } = scene;
-    const whole = Math.max(ZOOM.least, Math.min(ZOOM.most, width / layout.width, height / layout.height));
-    // A graph that would be too small to read whole is shown in part.
-    const zoom = whole < leastZoom ? ZOOM.comfortable : whole;
-    const focus = focusOf(scene, panel, expand.at(-1));
-    const x = MARGIN.x + offset(width, layout.width * zoom, focus.x * zoom);
-    const y = MARGIN.top + offset(height, layout.height * zoom, focus.y * zoom);
-    flow.setViewport({ x: Math.round(x), y: Math.round(y), zoom });
+    flow.setViewport(viewportOf(scene, view, { width: clientWidth, height: clientHeight }, leastZoom));
     setPlaced(true);
   }
 
@@ -106,7 +101,7 @@ function Flow({ scene }: { scene: Scene }) {
     const observer = new ResizeObserver(refit);
     observer.observe(frame.current);
     return () => observer.disconnect();
-  }, [scene.layout, viewportInitialized]);
+  }, [layout, viewportInitialized]);
 
   function reveal({ target }: FocusEvent<HTMLElement>) {
     const [box, room] = [target.getBoundingClientRect(), frame.current?.getBoundingClientRect()];
@@ -135,7 +130,7 @@ function Flow({ scene }: { scene: Scene }) {
           deleteKeyCode={null}
           panActivationKeyCode={null}
           disableKeyboardA11y
-          onEdgeClick={(_, edge) => change({ panel: `edge:${edge.id}` })}
+          onEdgeClick={(_, edge) => edge.data && change({ panel: panelOf(edge.data.link, scene) })}
           onPaneClick={() => change({ panel: "" })}
           onKeyDown={(event) => moveByKey(event, scene)}
           onFocus={reveal}

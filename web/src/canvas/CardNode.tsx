@@ -1,96 +1,105 @@
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
-import { Ellipsis, Layers, Plus } from "lucide-react";
-import type { Dataset } from "../api/types";
-import type { Group } from "../trace/diagram";
-import { footerLabel, groupLabel, placeLabel } from "../trace/labels";
+import { Ellipsis, EyeClosed, Layers, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Group } from "../trace/cards";
+import type { Gap } from "../trace/gaps";
+import { footerLabel, groupLabel } from "../trace/labels";
 import type { PlacedCard } from "../trace/layout";
-import type { Side, TraceNode } from "../trace/model";
-import { Badge, DatasetIcon, Tile, VisibilityMark } from "../ui/marks";
-import { columnLabel, count, splitName } from "../ui/words";
-import { change, go, traceOfField, useView } from "../view/navigation";
+import type { Side, TracedDataset } from "../trace/model";
+import { DatasetIcon, Tile } from "../ui/marks";
+import { change, useView } from "../view/navigation";
+import { ColumnRow, useLighting } from "./ColumnRow";
+import { expanding } from "./expanding";
+import { flagsOf, flagTexts } from "./flags";
 import { litState, useStage } from "./scene";
 
 export type CardNodeType = Node<{ card: PlacedCard }, "card">;
 
-function useLighting(nodeId: string | null) {
-  const { light } = useStage();
-  const [on, off] = [() => light(nodeId), () => light(null)];
-  return { onMouseEnter: on, onMouseLeave: off, onFocus: on, onBlur: off };
+function Flags({ card }: { card: PlacedCard }) {
+  const flags = flagsOf(useStage().scene, card);
+  const texts = flagTexts(flags);
+  return (
+    <span className="flags">
+      {flags.map(({ label, tone, icon: Icon }, place) => (
+        <span key={label} className="flag" data-tone={tone} role="img" aria-label={label} title={label}>
+          <Icon />
+          {texts[place]}
+        </span>
+      ))}
+    </span>
+  );
 }
 
-function ColumnRow({ node }: { node: TraceNode }) {
-  const stage = useStage();
-  const lighting = useLighting(node.id);
-  const { start, exposure } = stage.trace;
-  const { name = "", type, visibility } = node.column ?? {};
-  const field = { dataset: node.dataset, name };
-  const isStart = node.id === start.id;
-  const part = exposure && (isStart ? "restricted" : node.id === exposure.exposed.id && "exposed");
+interface HeaderProps {
+  card: PlacedCard;
+  icon: ReactNode;
+  panel: string;
+  title?: string;
+}
+
+function Header({ card, icon, panel, title }: HeaderProps) {
+  const { trace, labels } = useStage().scene;
+  const lighting = useLighting(trace.nodes.has(card.id) ? card.id : null);
+  const [first, ...rest] = labels.header(card);
   return (
     <button
       type="button"
-      className="row"
-      data-anchor={node.id}
-      data-light={litState(stage, node.id)}
-      aria-current={isStart || undefined}
-      title={`${columnLabel(field)}${type ? ` (${type})` : ""}\n${isStart ? "Show its details" : "Trace from here"}`}
-      onClick={() => (isStart ? change({ panel: `column:${node.id}` }) : go(traceOfField(field)))}
+      className="card-header"
+      data-anchor={card.id}
+      title={title}
+      onClick={() => change({ panel })}
       {...lighting}
     >
-      <span className="row-name">{name}</span>
-      {part ? <Badge tone={isStart ? "warn" : "bad"}>{part}</Badge> : <span className="row-type">{type}</span>}
-      {visibility && <VisibilityMark visibility={visibility} />}
+      {icon}
+      <span className="two-lines">
+        <strong>{first}</strong>
+        {[...new Set(rest)].map((line) => (
+          <small key={line}>{line}</small>
+        ))}
+      </span>
+      <Flags card={card} />
     </button>
   );
 }
 
-function ExpandButton({ dataset, side }: { dataset: Dataset; side: Side }) {
-  const { expand } = useView();
-  const label = `Expand ${side} of ${splitName(dataset.name).short}`;
+function ExpandButton({ dataset, side }: { dataset: TracedDataset; side: Side }) {
+  const [{ scene }, view] = [useStage(), useView()];
+  const label = `Expand ${side} of ${scene.labels.dataset(dataset)}`;
   return (
     <button
       type="button"
       className={`expand ${side}`}
       aria-label={label}
       title={label}
-      onClick={() => change({ expand: [...expand, `${side}:${dataset.id}`] })}
+      onClick={() => change(expanding(scene, view, dataset.id, side))}
     >
       <Plus />
     </button>
   );
 }
 
-function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: Dataset }) {
+function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: TracedDataset }) {
   const stage = useStage();
-  const ownNode = stage.trace.level === "dataset" ? dataset.id : null;
-  const lighting = useLighting(ownNode);
-  const showDetails = () => change({ panel: `dataset:${dataset.id}` });
+  const panel = `dataset:${dataset.id}`;
   return (
     <fieldset
       className="card"
       aria-label={dataset.name}
       data-light={litState(stage, card.id)}
-      data-start={dataset.id === stage.trace.start.dataset.id}
-      data-selected={stage.panel === `dataset:${dataset.id}`}
+      data-start={dataset.id === stage.scene.trace.start.dataset.id}
+      data-selected={stage.panel === panel}
+      data-dropped={dataset.dropped}
     >
-      <button
-        type="button"
-        className="card-header"
-        data-anchor={dataset.id}
+      <Header
+        card={card}
+        icon={<DatasetIcon dataset={dataset} />}
+        panel={panel}
         title={`${dataset.name}\n${dataset.namespace}`}
-        onClick={showDetails}
-        {...lighting}
-      >
-        <DatasetIcon dataset={dataset} />
-        <span className="two-lines">
-          <strong>{splitName(dataset.name).short}</strong>
-          <small>{placeLabel(dataset)}</small>
-        </span>
-      </button>
+      />
       {card.rows.length > 0 && (
         <div className="rows">
           {card.rows.map((node) => (
-            <ColumnRow key={node.id} node={node} />
+            <ColumnRow key={node.id} card={card} node={node} />
           ))}
           {card.group && (
             <button
@@ -107,7 +116,7 @@ function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: Dataset }) 
         </div>
       )}
       {card.untraced > 0 && (
-        <button type="button" className="card-footer" tabIndex={-1} onClick={showDetails}>
+        <button type="button" className="card-footer" tabIndex={-1} onClick={() => change({ panel })}>
           {footerLabel(card)}
         </button>
       )}
@@ -118,35 +127,42 @@ function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: Dataset }) 
   );
 }
 
-function GroupCard({ group }: { group: Group }) {
-  const stage = useStage();
+function GroupCard({ card, group }: { card: PlacedCard; group: Group }) {
   return (
-    <div className="card pile" data-light={litState(stage, group.id)}>
-      <button
-        type="button"
-        className="card-header"
-        data-anchor={group.id}
-        onClick={() => change({ panel: `group:${group.id}` })}
-      >
-        <Tile icon={Layers} />
-        <span className="two-lines">
-          <strong>{groupLabel(group)}</strong>
-          <small>{stage.trace.level === "field" ? count(group.nodes.length, "traced column") : "Browse them"}</small>
-        </span>
-      </button>
+    <div className="card pile" data-light={litState(useStage(), group.id)}>
+      <Header card={card} icon={<Tile icon={Layers} />} panel={`group:${group.id}`} />
     </div>
   );
 }
 
+function GapCard({ card, gap }: { card: PlacedCard; gap: Gap }) {
+  const { guess, compare } = useView();
+  const stage = useStage();
+  const isPastTheDepth = stage.scene.diagram.cardOf.get(gap.beside)?.more.includes(gap.side);
+  const title = gap.spots.map((spot) => spot.message).join("\n");
+  return (
+    <fieldset className="card gap" aria-label={`Gap ${gap.side}`} data-tone="warn" data-light={litState(stage, gap.id)}>
+      <Header card={card} icon={<Tile icon={EyeClosed} />} panel={`gap:${gap.id}`} title={title} />
+      {gap.crossable &&
+        (guess && !compare ? (
+          <p className="card-footer">{isPastTheDepth ? "Expand its card to guess" : "No column to guess"}</p>
+        ) : (
+          <button type="button" className="card-footer" onClick={() => change({ guess: true, compare: "" })}>
+            {compare ? "Stop comparing, and guess" : "Cross by guess"}
+          </button>
+        ))}
+    </fieldset>
+  );
+}
+
 export function CardNode({ data: { card } }: NodeProps<CardNodeType>) {
+  const { dataset, group, gap } = card;
   return (
     <>
       <Handle type="target" position={Position.Left} isConnectable={false} />
-      {card.dataset ? (
-        <DatasetCard card={card} dataset={card.dataset} />
-      ) : (
-        card.group && <GroupCard group={card.group} />
-      )}
+      {dataset && <DatasetCard card={card} dataset={dataset} />}
+      {!dataset && group && <GroupCard card={card} group={group} />}
+      {gap && <GapCard card={card} gap={gap} />}
       <Handle type="source" position={Position.Right} isConnectable={false} />
     </>
   );

@@ -7,6 +7,7 @@ export const MARK_LABELS: Record<Mark, string> = {
   masking: "Masks the value",
   inferred: "Inferred from SQL",
   approximate: "Approximate",
+  guessed: "Guessed by name",
   added: "Added",
   removed: "Removed",
   changed: "Changed",
@@ -39,6 +40,14 @@ export function Legend({ scene }: { scene: Scene }) {
     <ul className="legend floating" aria-label="Legend">
       {scene.trace.level === "field" && <Line direct />}
       {scene.layout.links.some((link) => !link.direct) && <Line direct={false} />}
+      {scene.layout.cards.some((card) => card.gap) && (
+        <li>
+          <svg width={22} height={8} aria-hidden="true" className="link-edge" data-evidence="gap">
+            <path className="link-line" d="M1 4h21" />
+          </svg>
+          Not known
+        </li>
+      )}
       {marks.map((mark) => (
         <li key={mark}>
           <svg width={18} height={18} aria-hidden="true">

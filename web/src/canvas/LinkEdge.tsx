@@ -9,6 +9,7 @@ export const GLYPHS = {
   added: "M-4 0h8M0 -4v8",
   removed: "M-4 0h8",
   changed: "M0 -4L4 3h-8z",
+  guessed: "M-2.4 -2a2.4 2.4 0 1 1 3.4 2.2q-1 .5 -1 1.3M0 4v.2",
   masking: "M0 -4v8M-3.5 -2l7 4M-3.5 2l7 -4",
   inferred: "M0 -4.5Q.5 -.5 4.5 0Q.5 .5 0 4.5Q-.5 .5 -4.5 0Q-.5 -.5 0 -4.5",
   approximate: "M-4 -1.2q2 -2 4 -.5t4 -.5M-4 2.4q2 -2 4 -.5t4 -.5",
@@ -18,7 +19,7 @@ export type Mark = keyof typeof GLYPHS;
 
 export function marksOf(link: PlacedLink): Mark[] {
   const flags = (["masking", "inferred", "approximate"] as const).filter((flag) => link[flag]);
-  return link.change ? [link.change, ...flags] : flags;
+  return [...link.changes, ...(link.evidence === "guessed" ? (["guessed"] as const) : []), ...flags];
 }
 
 export function markPlace({ middle }: PlacedLink, place: number, marks: Mark[]): string {
@@ -43,6 +44,7 @@ export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
     <g
       className="link-edge"
       data-direct={link.direct}
+      data-evidence={link.evidence}
       data-change={link.change}
       data-light={litState(stage, link.id)}
       data-selected={stage.panel === `edge:${link.id}`}

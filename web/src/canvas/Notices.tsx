@@ -1,19 +1,29 @@
-import { GitCompareArrows, Info, type LucideIcon, Scissors, ShieldAlert, TriangleAlert } from "lucide-react";
+import {
+  GitCompareArrows,
+  Info,
+  type LucideIcon,
+  Scissors,
+  ShieldAlert,
+  ShieldQuestion,
+  TriangleAlert,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { ExposureKind, Notice } from "../api/types";
-import { nodeLabel } from "../trace/labels";
-import type { Trace } from "../trace/model";
+import { nounOf, unfinished } from "../trace/completeness";
+import { allSpots, CHANGES, type Trace } from "../trace/model";
 import type { Tone } from "../ui/marks";
 import { count } from "../ui/words";
 import { change, useView } from "../view/navigation";
-import { formatTime } from "../view/time";
-import { LARGEST_LIMIT, type View } from "../view/view";
+import { comparedTimes, timePhrase } from "../view/time";
+import type { View } from "../view/view";
+import { nextLimit } from "./expanding";
 import type { Scene } from "./scene";
 
 interface Remark {
   text: string;
   tone: Tone;
   icon: LucideIcon;
+  doubtful?: boolean;
   action?: [string, Partial<View>];
 }
 
@@ -23,32 +33,47 @@ const RELATIONS: Record<ExposureKind, string> = {
   NO_GRANT: "carries its data",
 };
 
-function exposureRemark({ exposure, start }: Trace): Remark[] {
+function exposureRemark({ trace: { exposure, start }, labels }: Scene): Remark[] {
   if (!exposure) return [];
   const { role, kind, certain, exposed } = exposure;
   const kept = kind === "NO_GRANT" ? "has no grant to read" : "is kept from";
   const how = `${certain ? "" : "possibly "}${RELATIONS[kind]}`;
-  const text = `${role} ${kept} ${nodeLabel(start)}, yet can read ${nodeLabel(exposed)}, which ${how}.`;
-  const tone = certain ? "bad" : "warn";
-  return [{ text, tone, icon: ShieldAlert, action: ["Show the whole trace", { exposed: "", panel: "" }] }];
+  const text = `${certain ? "Certain" : "Possible"} exposure: ${role} ${kept} ${labels.node(start)}, yet can read ${labels.node(exposed)}, which ${how}.`;
+  const look = certain
+    ? ({ tone: "bad", icon: ShieldAlert } as const)
+    : ({ tone: "warn", icon: ShieldQuestion } as const);
+  // The path of a possible exposure may cross a gap, which the whole trace must cross too.
+  const whole = { exposed: "", panel: "", guess: !certain };
+  return [{ text, ...look, doubtful: !certain, action: ["Show the whole trace", whole] }];
 }
 
-function blindSpotRemark({ blindSpots }: Trace, { compare }: View): Remark[] {
-  if (!blindSpots.size) return [];
-  const text = `This ${compare ? "comparison" : "trace"} may be incomplete: it has ${count(blindSpots.size, "blind spot")}.`;
+function blindSpotRemark(trace: Trace, { compare }: View): Remark[] {
+  const { length } = allSpots(trace);
+  if (!length) return [];
+  const text = `This ${compare ? "comparison" : "trace"} may be incomplete: it has ${count(length, "blind spot")}.`;
   return [{ text, tone: "warn", icon: TriangleAlert, action: ["Show where", { panel: "blind-spots" }] }];
 }
 
-function comparisonRemark({ edges, differing }: Trace, { compare }: View): Remark[] {
-  if (!compare) return [];
+function guessRemark({ edges, exposure }: Trace): Remark[] {
+  const { length } = [...edges.values()].filter((edge) => edge.guessed);
+  if (!length) return [];
+  const text = `${count(length, "edge")} guessed from column names, which no event states.`;
+  return [{ text, tone: "warn", icon: Info, action: exposure ? undefined : ["Stop guessing", { guess: false }] }];
+}
+
+function comparisonRemark({ edges, exposure, level }: Trace, view: View): Remark[] {
+  if (!view.compare || exposure) return [];
   const all = [...edges.values()];
-  const counts = ["added", "removed", "changed"].map(
-    (kind) => `${all.filter((e) => e.change === kind).length} ${kind}`,
-  );
-  const unmarked = [...differing].filter((key) => !edges.get(key)?.change).length;
-  const rest = unmarked ? ` Not drawn: ${count(unmarked, "more difference")}, off these paths.` : "";
-  const text = `Edges since ${formatTime(compare)} UTC: ${counts.join(", ")}.${rest}`;
+  const kinds = CHANGES.filter((kind) => level === "field" || kind !== "changed");
+  const counts = kinds.map((kind) => `${all.filter((edge) => edge.change === kind).length} ${kind}`);
+  const { before, after } = comparedTimes(view);
+  const text = `Edges from ${timePhrase(before)} to ${timePhrase(after)}: ${counts.join(", ")}.`;
   return [{ text, tone: "accent", icon: GitCompareArrows, action: ["Stop comparing", { compare: "" }] }];
+}
+
+function healthRemark({ healthError }: Scene): Remark[] {
+  const text = `The cards have no health marks: ${healthError?.message}`;
+  return healthError ? [{ text, tone: "warn", icon: TriangleAlert }] : [];
 }
 
 function noticeRemark({ code, message }: Notice): Remark {
@@ -58,22 +83,26 @@ function noticeRemark({ code, message }: Notice): Remark {
 
 /** Everything that the drawing leaves out, in words. */
 function omissions({ trace, diagram }: Scene, view: View): Remark[] {
-  const noun = trace.level === "field" ? "column" : "dataset";
-  const grouped = diagram.cards.reduce((sum, card) => sum + (card.group?.nodes.length ?? 0), 0);
-  const unfinished = [...trace.nodes.values()].filter((node) => node.more.length).length;
+  const [noun, open] = [nounOf(trace), unfinished(trace)];
+  const groups = diagram.cards.flatMap((card) => card.group ?? []).sort((a, b) => b.nodes.length - a.nodes.length);
+  const grouped = groups.reduce((sum, group) => sum + group.nodes.length, 0);
   const remarks: Remark[] = [];
   const say = (tone: Tone, text: string, action?: Remark["action"]) =>
     remarks.push({ text, tone, action, icon: Scissors });
   if (trace.truncated.has("LIMIT")) {
-    const limit = Math.min(LARGEST_LIMIT, view.limit * 10);
+    const limit = nextLimit(view);
     const text = `Only the nearest ${count(view.limit, noun)} in each direction are loaded. There are more.`;
     say("warn", text, limit > view.limit ? [`Load up to ${limit.toLocaleString("en")}`, { limit }] : undefined);
   } else if (trace.truncated.has("TIMEOUT")) {
     say("warn", "The server ran out of time, so this trace is incomplete. Try fewer hops or one direction.");
-  } else if (unfinished) {
-    say("neutral", `Lineage goes on beyond ${count(unfinished, noun)}.`, ["Show all hops", { depth: 0, expand: [] }]);
+  } else if (open) {
+    say("neutral", `Lineage goes on beyond ${count(open, noun)}.`, ["Show all hops", { depth: 0, expand: [] }]);
   }
-  if (grouped) say("neutral", `${count(grouped, noun)} in groups, to keep the graph readable.`);
+  const browse: Remark["action"] = [
+    groups.length > 1 ? "Open the largest" : "Open it",
+    { panel: `group:${groups[0]?.id}` },
+  ];
+  if (grouped) say("neutral", `${count(grouped, noun)} in groups, to keep the graph readable.`, browse);
   if (diagram.undrawnLinks) say("warn", `${count(diagram.undrawnLinks, "line")} not drawn. The CSV has every edge.`);
   return remarks;
 }
@@ -81,9 +110,11 @@ function omissions({ trace, diagram }: Scene, view: View): Remark[] {
 export function remarksOf(scene: Scene, view: View): Remark[] {
   const { trace } = scene;
   return [
-    ...exposureRemark(trace),
+    ...exposureRemark(scene),
     ...comparisonRemark(trace, view),
     ...blindSpotRemark(trace, view),
+    ...guessRemark(trace),
+    ...healthRemark(scene),
     ...trace.notices.map(noticeRemark),
     ...omissions(scene, view),
   ];
@@ -92,8 +123,8 @@ export function remarksOf(scene: Scene, view: View): Remark[] {
 export function Notices({ scene }: { scene: Scene }): ReactNode {
   return (
     <div className="notices" role="status" aria-label="Notices">
-      {remarksOf(scene, useView()).map(({ text, tone, icon: Icon, action }) => (
-        <p key={text} className="notice" data-tone={tone}>
+      {remarksOf(scene, useView()).map(({ text, tone, icon: Icon, doubtful, action }) => (
+        <p key={text} className="notice" data-tone={tone} data-doubtful={doubtful}>
           <Icon />
           <span>{text}</span>
           {action && (

@@ -46,6 +46,23 @@ function DepthMenu() {
   );
 }
 
+function Switch({ label, title, setting }: { label: string; title: string; setting: "indirect" | "guess" }) {
+  const on = useView()[setting];
+  return (
+    <button
+      type="button"
+      role="switch"
+      className="button"
+      aria-checked={on}
+      title={title}
+      onClick={() => change({ [setting]: !on })}
+    >
+      <span className="switch" />
+      {label}
+    </button>
+  );
+}
+
 export function Toolbar({ trace }: { trace?: Trace }) {
   const view = useView();
   const level = view.field ? view.level : "dataset";
@@ -74,22 +91,19 @@ export function Toolbar({ trace }: { trace?: Trace }) {
         onChange={(direction) => change({ direction, expand: [] })}
       />
       <DepthMenu />
-      {level === "field" && (
-        <button
-          type="button"
-          role="switch"
-          className="button"
-          aria-checked={view.indirect}
-          title="Join, filter, group and sort keys"
-          onClick={() => change({ indirect: !view.indirect })}
-        >
-          <span className="switch" />
-          Indirect
-        </button>
+      {level === "field" && <Switch label="Indirect" title="Join, filter, group and sort keys" setting="indirect" />}
+      {level === "field" && !view.compare && (
+        <Switch
+          label="Guess"
+          title="Cross writes without column lineage, to the columns of the same name"
+          setting="guess"
+        />
       )}
       <span className="spacer" />
-      <TimeMenu />
-      <CompareMenu />
+      <div className="time-settings">
+        <TimeMenu />
+        <CompareMenu />
+      </div>
       {level === "field" && <RoleMenu several />}
     </div>
   );

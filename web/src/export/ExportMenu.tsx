@@ -2,13 +2,15 @@ import { Braces, Database, Download, FileSpreadsheet, Image, type LucideIcon, Sh
 import { useState } from "react";
 import { remarksOf } from "../canvas/Notices";
 import type { Scene } from "../canvas/scene";
-import { nodeLabel } from "../trace/labels";
+import { shortfalls, unfinished, verdict } from "../trace/completeness";
+import { loadLineage } from "../trace/load";
+import type { Trace } from "../trace/model";
 import { Code } from "../ui/Code";
 import { copy, Dialog, Menu, MenuItem } from "../ui/controls";
 import { useView } from "../view/navigation";
-import { describeTime } from "../view/time";
-import type { View } from "../view/view";
-import { cypherOf } from "./cypher";
+import { formatTime, timePhrase } from "../view/time";
+import { LARGEST_LIMIT, type View } from "../view/view";
+import { cypherOf, leftOutOfCypher } from "./cypher";
 import { edgeTable } from "./edgeTable";
 import { download, downloadCsv } from "./files";
 import { graphqlOf } from "./graphql";
@@ -20,39 +22,58 @@ interface Outcome {
   query?: string;
 }
 
-async function copied(language: string, query: string, view: View): Promise<Outcome> {
+async function copied(language: string, query: string, view: View, notes: string[]): Promise<Outcome> {
   const done = await copy(query);
-  const where =
-    language === "Cypher"
-      ? "Paste it into Neo4j Browser. It gives the trace, without roles or a comparison. Its depth also counts steps through aliases, structs and join keys, so it may stop sooner."
-      : "It runs as it is, in GraphiQL or any client.";
-  const expanded = view.expand.length ? " Cards that you expanded were further queries, and are not in it." : "";
-  return { title: done ? `Copied as ${language}` : `Select and copy this ${language}`, note: where + expanded, query };
+  const expanded = view.expand.length ? ["Cards that you expanded were further queries, and are not in it."] : [];
+  const note = [...notes, ...expanded].join(" ");
+  return { title: done ? `Copied as ${language}` : `Select and copy this ${language}`, note, query };
 }
 
 function pictureOf(scene: Scene, view: View) {
   const settings = [
     view.direction === "both" ? "upstream and downstream" : view.direction,
-    `time: ${describeTime(view)}`,
+    ...(view.indirect || scene.trace.level === "dataset" ? [] : ["direct edges only"]),
+    `time: ${timePhrase(view)}`,
+    `saved ${formatTime(new Date().toISOString())} UTC`,
     ...(view.role.length ? [`as ${view.role.join(" + ")}`] : []),
   ];
   const captions = [
     [view.dataset, view.namespace, ...settings].join(" · "),
+    `This picture is ${verdict(scene.trace)}.`,
     ...remarksOf(scene, view).map((r) => r.text),
   ];
-  return { scene, title: `Lineage of ${nodeLabel(scene.trace.start)}`, captions };
+  return { scene, title: `Lineage of ${scene.labels.node(scene.trace.start)}`, captions };
+}
+
+function fileName(trace: Trace, { labels }: Scene): string {
+  const partial = trace.exposure ? " path" : shortfalls(trace).length ? " partial" : "";
+  // A long name is cut at its end, which must not take the mark.
+  return `${labels.node(trace.start).slice(-80)} lineage${partial}`;
+}
+
+async function saveAllHops(scene: Scene, view: View) {
+  const trace = await loadLineage({ ...view, depth: 0, limit: LARGEST_LIMIT, expand: [] });
+  downloadCsv(fileName(trace, scene), edgeTable(trace, view));
 }
 
 type Action = [label: string, icon: LucideIcon, run: () => Promise<Outcome> | Promise<void>];
 
 function actionsOf(scene: Scene, view: View): Action[] {
-  const name = `${nodeLabel(scene.trace.start)} lineage`;
+  const { trace } = scene;
+  const name = fileName(trace, scene);
+  const allHops: Action = ["Save all hops as CSV", FileSpreadsheet, () => saveAllHops(scene, view)];
+  const cypherNotes = ["Paste it into Neo4j Browser.", ...leftOutOfCypher(trace, view)];
   return [
     ["Save as PNG", Image, async () => download(name, "png", await pngFile(pictureOf(scene, view)))],
     ["Save as SVG", Shapes, async () => download(name, "svg", await svgFile(pictureOf(scene, view)))],
-    ["Save edges as CSV", FileSpreadsheet, async () => downloadCsv(name, edgeTable(scene.trace))],
-    ["Copy as GraphQL", Braces, () => copied("GraphQL", graphqlOf(view), view)],
-    ["Copy as Cypher", Database, async () => copied("Cypher", await cypherOf(view), view)],
+    ["Save edges as CSV", FileSpreadsheet, async () => downloadCsv(name, edgeTable(trace, view))],
+    ...(unfinished(trace) ? [allHops] : []),
+    [
+      "Copy as GraphQL",
+      Braces,
+      () => copied("GraphQL", graphqlOf(view), view, ["It runs as it is, in GraphiQL or any client."]),
+    ],
+    ["Copy as Cypher", Database, async () => copied("Cypher", await cypherOf(trace, view), view, cypherNotes)],
   ];
 }
 

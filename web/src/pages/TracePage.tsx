@@ -1,14 +1,12 @@
-import { LoaderCircle, PanelRight } from "lucide-react";
-import { useMemo } from "react";
+import { CircleCheck, CircleDashed, LoaderCircle, PanelRight } from "lucide-react";
 import { ApiError } from "../api/client";
 import { Canvas } from "../canvas/Canvas";
 import { Notices } from "../canvas/Notices";
-import type { Scene } from "../canvas/scene";
+import { useScene } from "../canvas/scene";
 import { Toolbar } from "../canvas/Toolbar";
 import { ExportMenu } from "../export/ExportMenu";
 import { SidePanel } from "../panels/SidePanel";
-import { buildDiagram } from "../trace/diagram";
-import { layOut } from "../trace/layout";
+import { shortfalls } from "../trace/completeness";
 import { useTrace } from "../trace/load";
 import type { Trace } from "../trace/model";
 import { useTitle } from "../ui/layout";
@@ -16,17 +14,8 @@ import { DatasetIcon } from "../ui/marks";
 import { Failure, Loading } from "../ui/states";
 import { count, splitName } from "../ui/words";
 import { change, useView } from "../view/navigation";
+import { TimeMenu } from "../view/TimeMenus";
 import { NotFound } from "./NotFound";
-
-function useScene(trace: Trace | undefined): Scene | undefined {
-  const { more, pin } = useView();
-  // Every change of the URL makes new arrays. Only a change of their content needs a new layout.
-  const room = JSON.stringify({ more, pin });
-  return useMemo(() => {
-    const diagram = trace && buildDiagram(trace, JSON.parse(room));
-    return trace && diagram && { trace, diagram, layout: layOut(diagram) };
-  }, [trace, room]);
-}
 
 function summary({ nodes, edges, level }: Trace): string {
   const datasets = count(new Set([...nodes.values()].map((node) => node.dataset.id)).size, "dataset");
@@ -34,10 +23,26 @@ function summary({ nodes, edges, level }: Trace): string {
   return `${columns}${datasets}, ${count(edges.size, "edge")}`;
 }
 
+function Completeness({ trace }: { trace: Trace }) {
+  const isComplete = !shortfalls(trace).length;
+  return (
+    <button
+      type="button"
+      className="button verdict"
+      data-tone={isComplete ? "good" : "warn"}
+      onClick={() => change({ panel: "blind-spots" })}
+    >
+      {isComplete ? <CircleCheck /> : <CircleDashed />}
+      {isComplete ? "Complete" : "Incomplete"}
+    </button>
+  );
+}
+
 export function TracePage() {
   const view = useView();
-  const { data: trace, error, isFetching, refetch } = useTrace(view);
-  const scene = useScene(error ? undefined : trace);
+  const { data: trace, error, isFetching: isTracing, refetch } = useTrace(view);
+  const { scene, isFetching: isChecking } = useScene(error ? undefined : trace);
+  const isFetching = isTracing || isChecking;
   const field = view.level === "field" ? view.field : "";
   const { short } = splitName(view.dataset);
   useTitle(field ? `${short}.${field}` : short);
@@ -58,11 +63,11 @@ export function TracePage() {
   }
 
   return (
-    <div className="trace" aria-busy={isFetching}>
+    <div className="trace" aria-busy={isFetching} data-tracing={isTracing}>
       <header className="trace-header">
         <DatasetIcon dataset={scene?.trace.start.dataset ?? { namespace: view.namespace, name: view.dataset }} />
         <div className="two-lines">
-          <h1>
+          <h1 title={field ? `${short}.${field}` : short}>
             {field && <span className="muted">{short}.</span>}
             {field || short}
           </h1>
@@ -74,6 +79,7 @@ export function TracePage() {
           {isFetching && scene && <LoaderCircle className="spin" />}
           {scene && summary(scene.trace)}
         </span>
+        {view.exposed ? <TimeMenu only="instants" /> : scene && <Completeness trace={scene.trace} />}
         <button
           type="button"
           className="button"

@@ -6,7 +6,8 @@ import { cache } from "../api/hooks";
 import type { Tag } from "../api/types";
 import { Section } from "../ui/layout";
 import { Badge, tagText } from "../ui/marks";
-import { Link, traceOfField } from "../view/navigation";
+import { change, Link, traceOfField, useView } from "../view/navigation";
+import { instant, NOW } from "../view/time";
 
 const ANNOTATE = `mutation Annotate($field: FieldRef!, $addTags: [String!], $removeTags: [String!], $properties: JSON) {
   annotateField(field: $field, addTags: $addTags, removeTags: $removeTags, properties: $properties) { id }
@@ -23,10 +24,23 @@ interface Note {
   properties?: Record<string, string | null>;
 }
 
+function SavedForNow() {
+  return (
+    <p role="status" className="notice" data-tone="info">
+      <span>Saved. It holds from now on, and this list is of the time on screen.</span>
+      <button type="button" className="link" onClick={() => change(NOW)}>
+        Show now
+      </button>
+    </p>
+  );
+}
+
 function useAnnotate(field: object) {
-  const { mutate, error, isPending } = useMutation({
+  const isPast = instant(useView()) !== undefined;
+  const { mutate, error, isPending, isSuccess } = useMutation({
     mutationFn: (note: Note) => request(ANNOTATE, { field, ...note }),
-    onSuccess: () => cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "trace" }),
+    onSuccess: () =>
+      cache.invalidateQueries({ predicate: ({ queryKey }) => !["trace", "health"].includes(String(queryKey[0])) }),
   });
   /** What was typed stays in the form until the server has taken it. */
   function submitting(noteOf: (read: (name: string) => string) => Note) {
@@ -37,12 +51,14 @@ function useAnnotate(field: object) {
       mutate(note, { onSuccess: () => form.reset() });
     };
   }
-  const problem = error && (
+  const outcome = error ? (
     <p role="alert" className="notice" data-tone="bad">
       {error.message}
     </p>
+  ) : (
+    isSuccess && isPast && <SavedForNow />
   );
-  return { mutate, submitting, problem, isPending };
+  return { mutate, submitting, outcome, isPending };
 }
 
 function Remove({ what, onClick }: { what: string; onClick(): void }) {
@@ -58,7 +74,7 @@ function TextInput({ name, label }: { name: string; label: string }) {
 }
 
 export function TagEditor({ field, tags }: { field: object; tags: Tag[] }) {
-  const { mutate, submitting, problem, isPending } = useAnnotate(field);
+  const { mutate, submitting, outcome, isPending } = useAnnotate(field);
   return (
     <Section title="Tags">
       <ul className="list">
@@ -86,13 +102,13 @@ export function TagEditor({ field, tags }: { field: object; tags: Tag[] }) {
           Add tag
         </button>
       </form>
-      {problem}
+      {outcome}
     </Section>
   );
 }
 
 export function PropertyEditor({ field, properties }: { field: object; properties: Record<string, unknown> }) {
-  const { mutate, submitting, problem, isPending } = useAnnotate(field);
+  const { mutate, submitting, outcome, isPending } = useAnnotate(field);
   return (
     <Section title="Properties">
       <ul className="list">
@@ -112,7 +128,7 @@ export function PropertyEditor({ field, properties }: { field: object; propertie
           Set
         </button>
       </form>
-      {problem}
+      {outcome}
     </Section>
   );
 }

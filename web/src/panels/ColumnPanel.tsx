@@ -3,19 +3,20 @@ import { type Access, fieldRef, TAG, type Tag, type Visibility } from "../api/ty
 import type { Scene } from "../canvas/scene";
 import type { TraceNode } from "../trace/model";
 import { Facts, Section } from "../ui/layout";
-import { ColumnName } from "../ui/links";
-import { Age, SignBadge, VISIBILITY } from "../ui/marks";
+import { Age, Badge, SignBadge, VISIBILITY } from "../ui/marks";
 import { Loaded } from "../ui/states";
+import { isAfter } from "../view/instants";
 import { Link, pageOfDataset, useView } from "../view/navigation";
 import { instant } from "../view/time";
 import { PropertyEditor, TagEditor } from "./Annotations";
+import { CausesLink } from "./DatasetHealth";
 import { RowFilter } from "./datasetDetails";
 import { EdgesOfNode } from "./EdgeList";
 import { Panel } from "./Panel";
 
 const QUERY = `query ColumnPanel($namespace: String!, $dataset: String!, $field: String!, $at: DateTime) {
   field(namespace: $namespace, dataset: $dataset, field: $field) {
-    type description firstSeen lastSeen properties
+    type(at: $at) description(at: $at) firstSeen lastSeen properties(at: $at)
     tags(at: $at, inherited: true) { ${TAG} }
     access(at: $at) { role visibility rowFiltered }
     withoutRoles: visibility(roles: [], at: $at)
@@ -52,12 +53,22 @@ function Readers({ field: { access, withoutRoles } }: { field: Details }) {
   );
 }
 
+function stateOf({ dataset, column }: TraceNode, isYetToCome: boolean) {
+  if (isYetToCome) return <Badge>Not seen yet at this time</Badge>;
+  if (dataset.dropped) return <Badge tone="bad">Its dataset is dropped</Badge>;
+  return column?.removed && <Badge tone="bad">Removed from the schema</Badge>;
+}
+
 export function ColumnPanel({ scene, node, name }: { scene: Scene; node: TraceNode; name: string }) {
   const { dataset } = node;
   const ref = fieldRef({ dataset, name });
-  const answer = useAnswer<{ field: Details | null }>(QUERY, { ...ref, at: instant(useView()) });
+  const at = instant(useView());
+  const answer = useAnswer<{ field: Details | null }>(QUERY, { ...ref, at });
+  // These two are of all time. One that lies after the instant on screen was not known then.
+  const isLater = (time: string) => at !== undefined && isAfter(time, at);
+  const seen = (time: string) => !isLater(time) && <Age time={time} />;
   return (
-    <Panel kind="Column" title={<ColumnName field={{ dataset, name }} />}>
+    <Panel kind="Column" title={scene.labels.node(node)}>
       <Loaded answer={answer}>
         {({ field }) =>
           field && (
@@ -71,15 +82,20 @@ export function ColumnPanel({ scene, node, name }: { scene: Scene; node: TraceNo
                       {dataset.name}
                     </Link>,
                   ],
+                  ["Namespace", dataset.namespace],
+                  ["State", stateOf(node, isLater(field.firstSeen))],
                   ["Type", field.type && <code>{field.type}</code>],
-                  ["First seen", <Age key="first" time={field.firstSeen} />],
-                  ["Last seen", <Age key="last" time={field.lastSeen} />],
+                  ["First seen", seen(field.firstSeen)],
+                  ["Last seen", seen(field.lastSeen)],
                 ]}
               />
+              <div className="actions">
+                <CausesLink dataset={dataset} field={name} />
+              </div>
               <Readers field={field} />
               <TagEditor field={ref} tags={field.tags} />
               <PropertyEditor field={ref} properties={field.properties} />
-              <EdgesOfNode trace={scene.trace} id={node.id} />
+              <EdgesOfNode scene={scene} id={node.id} />
             </>
           )
         }

@@ -8,6 +8,7 @@ import { Loaded } from "../ui/states";
 import { count } from "../ui/words";
 import { Link, pageOfDataset, traceOfDataset, traceOfField, useView } from "../view/navigation";
 import { instant } from "../view/time";
+import { DatasetHealth } from "./DatasetHealth";
 import { Capabilities, DATASET_DETAILS, type DatasetDetails, DatasetFacts } from "./datasetDetails";
 import { EdgesOfNode } from "./EdgeList";
 import { Panel } from "./Panel";
@@ -95,9 +96,10 @@ export function DatasetPanel({ scene, dataset }: { scene: Scene; dataset: Datase
                   Role matrix
                 </Link>
               </div>
+              <DatasetHealth dataset={dataset} />
               <Schema dataset={details} />
               <Grants dataset={details} />
-              <EdgesOfNode trace={scene.trace} id={dataset.id} />
+              <EdgesOfNode scene={scene} id={dataset.id} />
             </>
           )
         }

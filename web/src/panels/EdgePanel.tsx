@@ -1,25 +1,24 @@
 import { ArrowRight, Asterisk, Sparkle, Workflow } from "lucide-react";
-import type { Run } from "../api/types";
-import { nodeLabel } from "../trace/labels";
-import { edgeKey, type Trace, type TraceEdge, type TraceNode } from "../trace/model";
+import type { Named, Run } from "../api/types";
+import { CHANGE_TONES } from "../canvas/flags";
+import type { Scene } from "../canvas/scene";
+import { type Change, edgeKey, type TraceEdge, type TraceNode } from "../trace/model";
 import { Code } from "../ui/Code";
 import { Section } from "../ui/layout";
 import { JobLink } from "../ui/links";
 import { Age, Badge, RUN_STATES, SignBadge, Tile } from "../ui/marks";
 import { Loaded } from "../ui/states";
 import { count, sentenceCase } from "../ui/words";
-import { formatDuration } from "../view/time";
+import { Link, pageOfRun, useView } from "../view/navigation";
+import { comparedTimes, formatDuration, timePhrase } from "../view/time";
 import { EdgeList } from "./EdgeList";
 import { type EdgeDetails, type Transformation, useEdgeDetails } from "./edgeDetails";
 import { Panel } from "./Panel";
 import { Steps } from "./Steps";
 
-const CHANGE_TONES = { added: "good", removed: "bad", changed: "warn" } as const;
-
 function Kinds({ edge, details }: { edge: TraceEdge; details: EdgeDetails }) {
   return (
     <div className="chips">
-      {edge.change && <Badge tone={CHANGE_TONES[edge.change]}>{sentenceCase(edge.change)}</Badge>}
       <Badge>{edge.direct ? "Direct" : "Indirect"}</Badge>
       {details.wholeDataset && <Badge>{edge.direct ? "Also a key" : "Key"} of the whole write</Badge>}
       {edge.masking && (
@@ -38,9 +37,9 @@ function Kinds({ edge, details }: { edge: TraceEdge; details: EdgeDetails }) {
   );
 }
 
-function Transformations({ transformations }: { transformations: Transformation[] }) {
+function Transformations({ title, transformations }: { title: string; transformations: Transformation[] }) {
   return (
-    <Section title="Transformations">
+    <Section title={title}>
       <ul className="list">
         {transformations.map((transformation) => (
           <li key={JSON.stringify(transformation)}>
@@ -57,14 +56,16 @@ function Transformations({ transformations }: { transformations: Transformation[
   );
 }
 
-function LatestRuns({ runs }: { runs: Run[] }) {
+function LatestRuns({ runs, job }: { runs: Run[]; job: Named | null }) {
   return (
     <Section title="Latest runs">
       <ul className="list">
         {runs.map((run) => (
           <li key={run.id} title={run.id}>
             <SignBadge sign={RUN_STATES[run.state]} />
-            <Age time={run.startedAt} />
+            <Link to={pageOfRun({ id: run.id, job: job ?? undefined })}>
+              <Age time={run.startedAt} />
+            </Link>
             <span className="spacer" />
             <small>{run.subject ?? (run.endedAt && formatDuration(run.startedAt, run.endedAt))}</small>
           </li>
@@ -74,19 +75,44 @@ function LatestRuns({ runs }: { runs: Run[] }) {
   );
 }
 
+function WhatHappened({ change }: { change: Change }) {
+  const { before, after } = comparedTimes(useView());
+  return (
+    <p className="notice" data-tone={CHANGE_TONES[change]}>
+      {sentenceCase(change)} between {timePhrase(before)} and {timePhrase(after)}.
+    </p>
+  );
+}
+
+/** A changed edge as it was. `sql` is the later one, which needs no repeating. */
+function Earlier({ was, sql }: { was: EdgeDetails; sql: string | null }) {
+  return (
+    <div className="earlier">
+      <Transformations title="What it was" transformations={was.transformations} />
+      {!was.transformations.length && <p className="muted">No transformation was stated.</p>}
+      {was.wholeDataset && <p className="muted">It was a key of the whole write.</p>}
+      {was.sql && was.sql !== sql && <Code text={was.sql} label="earlier SQL" />}
+    </div>
+  );
+}
+
 function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode; target: TraceNode }) {
   const { job } = edge;
   return (
     <Loaded answer={useEdgeDetails(edge, source, target)}>
       {(details) => {
-        const { transformations, operations, sql, runs } = details;
+        const { transformations, operations, sql, runs, was } = details;
         // The one step of a plain edge would only repeat its transformation.
         const hasSteps =
           operations.length > Math.max(1, transformations.length) || operations.some((step) => step.stage);
         return (
           <article className="edge-details">
+            {edge.change && <WhatHappened change={edge.change} />}
             {target.column && <Kinds edge={edge} details={details} />}
-            {transformations.length > 0 && <Transformations transformations={transformations} />}
+            {transformations.length > 0 && (
+              <Transformations title="Transformations" transformations={transformations} />
+            )}
+            {was && <Earlier was={was} sql={sql} />}
             {hasSteps && <Steps operations={operations} />}
             <Section title="Job">
               {job ? (
@@ -100,9 +126,13 @@ function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode;
               ) : (
                 <p className="muted">None. This edge comes from the dataset's definition.</p>
               )}
-              {sql && <Code text={sql} label="SQL" />}
             </Section>
-            {runs.length > 0 && <LatestRuns runs={runs} />}
+            {sql && (
+              <Section title={edge.guessed ? "SQL of the write" : "SQL that made it"}>
+                <Code text={sql} label="SQL" />
+              </Section>
+            )}
+            {runs.length > 0 && <LatestRuns runs={runs} job={job} />}
           </article>
         );
       }}
@@ -110,19 +140,20 @@ function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode;
   );
 }
 
-export function EdgePanel({ trace, edges }: { trace: Trace; edges: TraceEdge[] }) {
+export function EdgePanel({ scene, edges }: { scene: Scene; edges: TraceEdge[] }) {
+  const { trace, labels } = scene;
   const [source, target] = [trace.nodes.get(edges[0]?.sourceId ?? ""), trace.nodes.get(edges[0]?.targetId ?? "")];
   if (!source || !target) return null;
   if (edges.some((edge) => edge.sourceId !== source.id || edge.targetId !== target.id)) {
     return (
       <Panel kind="Edge" title={count(edges.length, "edge")}>
-        <EdgeList title="On this line" trace={trace} edges={edges} ends={["sourceId", "targetId"]} />
+        <EdgeList title="On this line" scene={scene} edges={edges} ends={["sourceId", "targetId"]} />
       </Panel>
     );
   }
   const title = (
     <>
-      {nodeLabel(source)} <ArrowRight role="img" aria-label="to" /> {nodeLabel(target)}
+      {labels.node(source)} <ArrowRight role="img" aria-label="to" /> {labels.node(target)}
     </>
   );
   return (

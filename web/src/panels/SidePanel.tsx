@@ -1,12 +1,10 @@
 import type { Scene } from "../canvas/scene";
-import { BlindSpots } from "../ui/BlindSpots";
-import { count } from "../ui/words";
 import { useView } from "../view/navigation";
 import { ColumnPanel } from "./ColumnPanel";
+import { CompletenessPanel, GapPanel } from "./CompletenessPanel";
 import { DatasetPanel } from "./DatasetPanel";
 import { EdgePanel } from "./EdgePanel";
 import { GroupPanel } from "./GroupPanel";
-import { Panel } from "./Panel";
 
 /** The panel that the URL names, if the scene still holds its subject. */
 export function SidePanel({ scene }: { scene: Scene }) {
@@ -23,19 +21,18 @@ export function SidePanel({ scene }: { scene: Scene }) {
   }
   if (kind === "group") {
     const group = diagram.cardOf.get(id)?.group;
-    return group && <GroupPanel key={panel} group={group} />;
+    return group && <GroupPanel key={panel} scene={scene} group={group} />;
   }
-  if (kind === "blind-spots" && trace.blindSpots.size) {
-    return (
-      <Panel kind="Trace" title={count(trace.blindSpots.size, "blind spot")}>
-        <BlindSpots spots={[...trace.blindSpots.values()]} />
-      </Panel>
-    );
+  const gaps = diagram.cards.flatMap((card) => card.gap ?? []);
+  if (kind === "gap") {
+    const gap = gaps.find((each) => each.id === id);
+    return gap && <GapPanel key={panel} gap={gap} />;
   }
+  if (kind === "blind-spots" && !trace.exposure) return <CompletenessPanel trace={trace} gaps={gaps} />;
   if (kind !== "edge") return null;
   // The id is that of a line, or of two nodes whose edge lies within a line to a group.
   const edges =
     diagram.links.find((link) => link.id === id)?.edges ??
     [...trace.edges.values()].filter((edge) => `${edge.sourceId}_${edge.targetId}` === id);
-  return edges.length > 0 && <EdgePanel key={panel} trace={trace} edges={edges} />;
+  return edges.length > 0 && <EdgePanel key={panel} scene={scene} edges={edges} />;
 }

@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { ask } from "../api/hooks";
-import { fieldRef, nameRef, RUN, type Run } from "../api/types";
-import { type EdgeIdentity, edgeKey, type TraceEdge, type TraceNode } from "../trace/model";
+import { RUN, type Run } from "../api/types";
+import { type EdgeIdentity, edgeKey, type Side, type TraceEdge, type TraceNode } from "../trace/model";
+import { DIRECTION, levelOf, question, viewValues } from "../trace/queries";
 import { useView } from "../view/navigation";
-import { when } from "../view/time";
+import { instant, NOW } from "../view/time";
+import type { View } from "../view/view";
 
 export interface Transformation {
   type: string;
@@ -32,50 +34,50 @@ export interface EdgeDetails {
   runs: Run[];
 }
 
-const EDGE = `sourceId targetId job { namespace name } sql runs(first: 5) { ${RUN} }`;
+/** In a comparison, a changed edge also has what it `was`. */
+export type Compared = EdgeDetails & { was?: EdgeDetails };
 
-const FIELD_EDGES = `query EdgeDetails(
-  $field: FieldRef!, $direction: Direction!, $indirect: Boolean!, $window: Window, $at: DateTime
-) {
-  lineage: fieldLineage(field: $field, direction: $direction, depth: 1, indirect: $indirect, window: $window, at: $at) {
-    edges {
-      ${EDGE}
-      wholeDataset
-      transformations { type subtype description masking }
-      operations { name type description stage line inputs outputs }
-    }
-  }
-}`;
-
-const DATASET_EDGES = `query DatasetEdgeDetails($dataset: DatasetRef!, $direction: Direction!, $window: Window, $at: DateTime) {
-  lineage: datasetLineage(dataset: $dataset, direction: $direction, depth: 1, window: $window, at: $at) {
-    edges { ${EDGE} }
-  }
-}`;
+const OF_ANY_EDGE = `sourceId targetId job { namespace name } sql runs(first: 5) { ${RUN} }`;
+const OF_A_FIELD_EDGE = `wholeDataset transformations { type subtype description masking }
+  operations { name type description stage line inputs outputs }`;
 
 const NO_DETAILS: EdgeDetails = { wholeDataset: false, transformations: [], operations: [], sql: null, runs: [] };
 
+type Lists = Record<string, (EdgeIdentity & Partial<EdgeDetails>)[] | undefined>;
+
+async function seenFrom(view: View, edge: TraceEdge, { dataset, column }: TraceNode, side: Side) {
+  const level = levelOf(view, { dataset, field: column?.name, depth: 1 });
+  const list = view.compare ? (edge.change ?? "unchanged") : "edges";
+  const lists = [list, ...(list === "changed" ? ["changedFrom"] : [])].map((name) => `${name} { ...Details }`);
+  const start = view.compare
+    ? `${level.diff}, before: $before, after: $after`
+    : `${level.trace}, window: $window, at: $at`;
+  const { query, variables } = question(
+    "EdgeDetails",
+    [`lineage: ${start}, direction: ${DIRECTION[side]}, depth: 1) { ${lists.join(" ")} }`],
+    [`fragment Details on ${level.name}Edge { ${OF_ANY_EDGE} ${column ? OF_A_FIELD_EDGE : ""} }`],
+    level.values,
+  );
+  const { lineage } = await ask<{ lineage: Lists }>(query, variables);
+  const place = lineage[list]?.findIndex((found) => edgeKey(found) === edgeKey(edge)) ?? -1;
+  const was = lineage.changedFrom?.[place];
+  return place < 0 ? undefined : { ...NO_DETAILS, ...lineage[list]?.[place], was: was && { ...NO_DETAILS, ...was } };
+}
+
+/** The path of an exposure is of one instant, may cross gaps, and is never compared. */
+function asAsked(view: View): View {
+  return view.exposed ? { ...view, ...NOW, at: instant(view) ?? "", compare: "", guess: true, indirect: true } : view;
+}
+
 /** A trace holds only what it takes to draw an edge. The rest is fetched when the edge is opened. */
 export function useEdgeDetails(edge: TraceEdge, source: TraceNode, target: TraceNode) {
-  const view = useView();
-  const { indirect } = view;
-  const time = edge.change === "removed" ? { at: view.compare } : when(view);
-
-  async function seenFrom({ dataset, column }: TraceNode, direction: "BACKWARD" | "FORWARD") {
-    type Answer = { lineage: { edges: (EdgeIdentity & Partial<EdgeDetails>)[] } };
-    const start = column
-      ? { field: fieldRef({ dataset, name: column.name }), indirect }
-      : { dataset: nameRef(dataset) };
-    const { lineage } = await ask<Answer>(column ? FIELD_EDGES : DATASET_EDGES, { ...start, direction, ...time });
-    return lineage.edges.find((found) => edgeKey(found) === edgeKey(edge));
-  }
-
+  const view = asAsked(useView());
   return useQuery({
-    queryKey: ["edge", edge, indirect, time],
-    queryFn: async (): Promise<EdgeDetails> => {
-      if (edge.guessed) return NO_DETAILS;
-      // A staging table that was emptied has no lineage of its own, but its sources still lead to it.
-      return { ...NO_DETAILS, ...((await seenFrom(target, "BACKWARD")) ?? (await seenFrom(source, "FORWARD"))) };
-    },
+    queryKey: ["edge", edge, viewValues(view)],
+    // A staging table that was emptied has no lineage of its own, but its sources still lead to it.
+    queryFn: async (): Promise<Compared> =>
+      (await seenFrom(view, edge, target, "upstream")) ??
+      (await seenFrom(view, edge, source, "downstream")) ??
+      NO_DETAILS,
   });
 }

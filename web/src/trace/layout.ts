@@ -1,11 +1,12 @@
 /** Places the cards in layers and routes the lines. The canvas and the exported pictures share this geometry. */
 
 import dagre from "@dagrejs/dagre";
-import type { Card, Diagram, DiagramLink } from "./diagram";
+import type { Card } from "./cards";
+import type { Diagram, DiagramLink } from "./diagram";
 import { groupBy, push } from "./model";
 
 /** Kept in step with canvas.css. */
-export const SIZE = { width: 224, header: 52, row: 28, footer: 28, padding: 4, gap: 84 };
+export const SIZE = { width: 224, header: 64, row: 28, footer: 28, padding: 4, gap: 84 };
 const LANE = 7;
 
 export interface Point {
@@ -36,7 +37,11 @@ function rowCount(card: Card): number {
 
 function heightOf(card: Card): number {
   const rows = rowCount(card);
-  return SIZE.header + (rows ? rows * SIZE.row + 2 * SIZE.padding : 0) + (card.untraced ? SIZE.footer : 0);
+  return (
+    SIZE.header +
+    (rows ? rows * SIZE.row + 2 * SIZE.padding : 0) +
+    (card.untraced || card.gap?.crossable ? SIZE.footer : 0)
+  );
 }
 
 export function rowMiddle(index: number): number {
@@ -44,7 +49,7 @@ export function rowMiddle(index: number): number {
 }
 
 function anchorY(card: PlacedCard, anchor: string): number {
-  if (!rowCount(card)) return card.y + card.height / 2;
+  if (!rowCount(card) || anchor === card.id) return card.y + SIZE.header / 2;
   const index = card.rows.findIndex((row) => row.id === anchor);
   return card.y + rowMiddle(index < 0 ? card.rows.length : index);
 }
@@ -95,15 +100,24 @@ function route(source: Point, target: Point, passes: Point[], heading: number) {
   return { path: path + curve(at, end), arrow: arrowAt(target, heading), middle };
 }
 
+/** Siblings are stacked in the order of their edges, around their parent. A group at the end would lie off screen. */
+function groupsInTheMiddle<B extends { v: string; w: string }>(bundles: B[], { cards }: Diagram): B[] {
+  const piles = new Set(cards.filter((card) => !card.dataset).map((card) => card.id));
+  return [...groupBy(bundles, ({ v }) => v).values()].flatMap((siblings) => {
+    const others = siblings.filter(({ w }) => !piles.has(w));
+    return others.toSpliced(others.length >> 1, 0, ...siblings.filter(({ w }) => piles.has(w)));
+  });
+}
+
 export function layOut(diagram: Diagram): Layout {
   const cardId = (anchor: string) => diagram.cardOf.get(anchor)?.id ?? "";
   const bundles = [...groupBy(diagram.links, ({ from, to }) => `${cardId(from)} ${cardId(to)}`).values()].map(
     (links) => ({ links, v: cardId(links[0]?.from ?? ""), w: cardId(links[0]?.to ?? "") }),
   );
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 24, edgesep: 22, ranksep: SIZE.gap, marginx: 0, marginy: 0 });
+  graph.setGraph({ rankdir: "LR", nodesep: 26, edgesep: 22, ranksep: SIZE.gap, marginx: 0, marginy: 0 });
   for (const card of diagram.cards) graph.setNode(card.id, { width: SIZE.width, height: heightOf(card) });
-  for (const { v, w, links } of bundles) {
+  for (const { v, w, links } of groupsInTheMiddle(bundles, diagram)) {
     if (v !== w) graph.setEdge(v, w, { weight: links.some((link) => link.direct) ? 3 : 1 });
   }
   dagre.layout(graph);

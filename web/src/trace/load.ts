@@ -3,26 +3,29 @@ import { ApiError } from "../api/client";
 import { ask } from "../api/hooks";
 import type { ExposureKind, Notice, Page } from "../api/types";
 import { sentenceCase } from "../ui/words";
+import { withReadableTimes } from "../view/time";
 import type { View } from "../view/view";
+import { type Expansion, expansionsOf } from "./expansions";
 import {
   type ApiColumn,
-  addDiff,
-  addEarlier,
+  addFound,
   addLineage,
   columnNode,
-  type Diff,
+  type Found,
   fromWholeEdge,
   type Lineage,
   toNode,
   type WholeEdge,
 } from "./merge";
 import { edgeKey, emptyTrace, SIDES, type Side, type Trace } from "./model";
-import { exposureQuestion, firstWalk, type Walk, walkQuestion } from "./queries";
+import { exposureQuestion, firstWalk, searchQuestion, type Walk, walkQuestion } from "./queries";
+import { fontsLoaded } from "./textWidth";
 
 /** Each column of an expanded card is one request. A card with more keeps its button. */
 const COLUMNS_PER_EXPANSION = 25;
 
-type WalkAnswer = Partial<Record<Side | `${Side}Earlier`, Lineage> & Record<`${Side}Changes`, Diff>>;
+type WalkAnswer = Partial<Record<Side, Lineage>>;
+export type SearchAnswer = Partial<Record<Side, Found>>;
 
 function askWalk(view: View, walk: Walk): Promise<WalkAnswer> {
   const { query, variables } = walkQuestion(view, walk);
@@ -30,13 +33,8 @@ function askWalk(view: View, walk: Walk): Promise<WalkAnswer> {
 }
 
 function addAnswer(trace: Trace, answer: WalkAnswer, from: number) {
-  for (const side of SIDES) {
-    const [lineage, earlier, changes] = [answer[side], answer[`${side}Earlier`], answer[`${side}Changes`]];
-    if (!lineage) continue;
-    addLineage(trace, lineage, side, from);
-    if (earlier) addEarlier(trace, lineage, earlier, side);
-    if (changes) addDiff(trace, changes, side);
-  }
+  for (const side of SIDES) if (answer[side]) addLineage(trace, answer[side], side, from);
+  trace.notices.push(...noticesOf(answer));
 }
 
 /** The page says these in its own words, with a button that helps. */
@@ -46,19 +44,27 @@ const ENDS = ["NO_LINEAGE", "NO_COLUMN_LINEAGE"];
 const SILENT_ON_THE_SIDE = ["OUTSIDE_WINDOW", "ONLY_INDIRECT"];
 
 function noticesOf(answer: WalkAnswer): Notice[] {
-  const hasEdges = SIDES.some((side) => answer[side]?.edges.length);
+  const hasEdges = SIDES.some((side) => answer[side]?.edges?.length);
   return SIDES.flatMap((side) =>
     (answer[side]?.notices ?? [])
       .filter(({ code }) => !SAID_BY_THE_PAGE.includes(code) && !(hasEdges && ENDS.includes(code)))
       .map(({ code, message }) => ({
         code,
-        message: SILENT_ON_THE_SIDE.includes(code) ? `${sentenceCase(side)}: ${message}` : message,
+        message: (SILENT_ON_THE_SIDE.includes(code) ? `${sentenceCase(side)}: ` : "") + withReadableTimes(message),
       })),
   );
 }
 
-async function expand(trace: Trace, view: View, expansion: string) {
-  const [side, datasetId] = expansion.split(":") as [Side, string];
+async function reach(trace: Trace, view: View, { side, id, depth = 0 }: Expansion) {
+  // A search knows nothing of what changed, so in a comparison its edges would pass for unchanged.
+  if (view.compare || trace.nodes.has(id)) return;
+  const walk = { ...firstWalk(view), sides: [side], depth };
+  const { query, variables } = searchQuestion(view, walk, { text: "", ids: [id] });
+  const found = (await ask<SearchAnswer>(query, variables))[side];
+  if (found) addFound(trace, found, side);
+}
+
+async function expand(trace: Trace, view: View, { side, id: datasetId }: Expansion) {
   const nodes = [...trace.nodes.values()]
     .filter((node) => node.dataset.id === datasetId && node.more.includes(side))
     .slice(0, COLUMNS_PER_EXPANSION);
@@ -66,22 +72,17 @@ async function expand(trace: Trace, view: View, expansion: string) {
     hop,
     answer: await askWalk(view, { dataset, field: column?.name, sides: [side], depth: 1 }),
   }));
-  for (const { answer, hop } of await Promise.all(walks)) {
-    addAnswer(trace, answer, hop);
-    trace.notices.push(...noticesOf(answer));
-  }
+  for (const { answer, hop } of await Promise.all(walks)) addAnswer(trace, answer, hop);
 }
 
-async function loadLineage(view: View): Promise<Trace> {
+export async function loadLineage(view: View): Promise<Trace> {
   const walk = firstWalk(view);
   const answer = await askWalk(view, walk);
-  const lineage = answer.upstream ?? answer.downstream;
-  const start = lineage?.nodes.map((node) => toNode(node)).find((node) => node.id === lineage.start.id);
+  const start = (answer.upstream ?? answer.downstream)?.nodes[0];
   if (!start) throw new ApiError("The server's answer does not hold the start of the trace.");
-  const trace = emptyTrace(walk.field === undefined ? "dataset" : "field", start);
+  const trace = emptyTrace(walk.field === undefined ? "dataset" : "field", toNode(start));
   addAnswer(trace, answer, 0);
-  trace.notices = noticesOf(answer);
-  for (const expansion of view.expand) await expand(trace, view, expansion);
+  for (const each of expansionsOf(view.expand)) await (each.depth === undefined ? expand : reach)(trace, view, each);
   trace.notices = [...new Map(trace.notices.map((notice) => [notice.message, notice])).values()];
   return trace;
 }
@@ -120,7 +121,10 @@ export function useTrace(view: View) {
   const { panel: _panel, more: _more, pin: _pin, ...asked } = view;
   return useQuery({
     queryKey: ["trace", asked],
-    queryFn: () => (view.exposed ? loadExposure(view) : loadLineage(view)),
+    queryFn: async () => {
+      const [trace] = await Promise.all([view.exposed ? loadExposure(view) : loadLineage(view), fontsLoaded()]);
+      return trace;
+    },
     placeholderData: keepPreviousData,
     structuralSharing: false,
   });

@@ -1,46 +1,49 @@
 /** Folds the API's answers into one trace. */
 
-import type { BlindSpot, Dataset, Named, Notice, Truncation, Visibility } from "../api/types";
+import type { Named, Notice, Truncation } from "../api/types";
 import {
+  CHANGES,
   type Change,
+  type Column,
   edgeKey,
   ends,
-  groupBy,
   type Side,
+  type Spot,
   stepOf,
   type Trace,
+  type TracedDataset,
   type TraceEdge,
   type TraceNode,
 } from "./model";
 
-export interface ApiColumn {
+export interface ApiColumn extends Column {
   id: string;
-  name: string;
-  type: string | null;
-  visibility?: Visibility;
-  dataset: Dataset;
+  dataset: TracedDataset;
 }
 
 type Marks = Partial<Pick<TraceEdge, "direct" | "masking" | "inferred" | "approximate" | "guessed">> & {
   job: Named | null;
 };
 export type WholeEdge = Marks & { source: ApiColumn; target: ApiColumn };
-type ApiNode = { depth: number; hasMore: boolean } & ({ field: ApiColumn } | { dataset: Dataset });
+type ApiEdge = Marks & { sourceId: string; targetId: string };
+type ApiNode = { depth: number; hasMore: boolean } & ({ field: ApiColumn } | { dataset: TracedDataset });
 
-/** What an answer says that it leaves out. */
-interface Omissions {
-  truncated: Truncation | null;
-  blindSpots: BlindSpot[];
-}
-
-export interface Lineage extends Omissions {
-  start: { id: string };
+/** A trace lists its `edges`. A comparison sorts them by what happened to them. */
+interface Graph extends Partial<Record<"edges" | "unchanged" | Change, ApiEdge[]>> {
   nodes: ApiNode[];
-  edges: (Marks & { sourceId: string; targetId: string })[];
-  notices: Notice[];
+  truncated: Truncation | null;
 }
 
-export type Diff = Record<Change, WholeEdge[]> & Omissions;
+export interface Lineage extends Graph {
+  complete: boolean;
+  blindSpots: Spot[];
+  notices?: Notice[];
+}
+
+export interface Found extends Graph {
+  matches: string[];
+  totalCount: number;
+}
 
 export function columnNode({ id, dataset, ...column }: ApiColumn, hop = 0): TraceNode {
   return { id, dataset, column, hop, more: [] };
@@ -50,22 +53,20 @@ export function toNode(node: ApiNode, hop = 0): TraceNode {
   return "field" in node ? columnNode(node.field, hop) : { id: node.dataset.id, dataset: node.dataset, hop, more: [] };
 }
 
-function toEdge(sourceId: string, targetId: string, marks: Marks, change?: Change): TraceEdge {
-  const { direct = true, masking = false, inferred = false, approximate = false, guessed = false, job } = marks;
+function toEdge({ sourceId, targetId, job, ...marks }: ApiEdge, change?: Change): TraceEdge {
+  const { direct = true, masking = false, inferred = false, approximate = false, guessed = false } = marks;
   return { sourceId, targetId, direct, masking, inferred, approximate, guessed, job, change };
 }
 
-export function fromWholeEdge(edge: WholeEdge, change?: Change): TraceEdge {
-  return toEdge(edge.source.id, edge.target.id, edge, change);
+export function fromWholeEdge(edge: WholeEdge): TraceEdge {
+  return toEdge({ ...edge, sourceId: edge.source.id, targetId: edge.target.id });
 }
 
-function edgesOf(lineage: Lineage, change?: Change): TraceEdge[] {
-  return lineage.edges.map((edge) => toEdge(edge.sourceId, edge.targetId, edge, change));
-}
-
-function addOmissions(trace: Trace, { truncated, blindSpots }: Omissions) {
-  if (truncated) trace.truncated.add(truncated);
-  for (const spot of blindSpots) trace.blindSpots.set(JSON.stringify(spot), spot);
+function addEdges(trace: Trace, graph: Graph) {
+  const plain = (graph.edges ?? graph.unchanged ?? []).map((edge) => toEdge(edge));
+  const differing = CHANGES.flatMap((change) => graph[change]?.map((edge) => toEdge(edge, change)) ?? []);
+  for (const edge of [...plain, ...differing])
+    if (!trace.edges.has(edgeKey(edge))) trace.edges.set(edgeKey(edge), edge);
 }
 
 /** Adds a walk that began `from` hops away from the trace's start. */
@@ -75,53 +76,28 @@ export function addLineage(trace: Trace, lineage: Lineage, side: Side, from: num
     const fresh = toNode(found, from + stepOf(side) * found.depth);
     const known = trace.nodes.get(fresh.id);
     const node = known ?? fresh;
-    const alreadyFollowed = known && !known.more.includes(side) && reached.has(node.id);
+    const alreadyFollowed = known && found.depth > 0 && !known.more.includes(side) && reached.has(node.id);
     node.more = node.more.filter((other) => other !== side);
     if (found.hasMore && !alreadyFollowed) node.more.push(side);
     trace.nodes.set(node.id, node);
   }
-  for (const edge of edgesOf(lineage)) if (!trace.edges.has(edgeKey(edge))) trace.edges.set(edgeKey(edge), edge);
-  addOmissions(trace, lineage);
+  addEdges(trace, lineage);
+  const { complete, truncated, blindSpots, notices } = lineage;
+  if (truncated) trace.truncated.add(truncated);
+  for (const spot of blindSpots) {
+    const key = JSON.stringify([spot.kind, spot.dataset.id, spot.job, spot.message]);
+    const sources = [...(trace.blindSpots[side].get(key)?.sources ?? []), ...spot.sources];
+    trace.blindSpots[side].set(key, { ...spot, sources: [...new Map(sources.map((it) => [it.id, it])).values()] });
+  }
+  // A comparison has no notices, but nothing else would leave it incomplete without a cut or a blind spot.
+  trace.stale ||= notices?.some(({ code }) => code === "STALE") ?? !(complete || truncated || blindSpots.length);
 }
 
-/** Adds edges that are gone, as far as they still connect to the trace, with the nodes that only they reach. */
-function addRemoved(trace: Trace, removed: TraceEdge[], nodes: TraceNode[], side: Side) {
-  const byId = new Map(nodes.map((node) => [node.id, node]));
-  const leaving = groupBy(removed, (edge) => ends(edge, side)[0]);
-  // A Map's iterator also visits what is added on the way, which makes this a breadth-first walk.
-  for (const near of trace.nodes.values()) {
-    for (const edge of leaving.get(near.id) ?? []) {
-      const far = byId.get(ends(edge, side)[1]);
-      if (far && !trace.nodes.has(far.id)) trace.nodes.set(far.id, { ...far, hop: near.hop + stepOf(side) });
-      if (!trace.edges.has(edgeKey(edge))) trace.edges.set(edgeKey(edge), edge);
-    }
+/** Adds the way from the start to what a search found. */
+export function addFound(trace: Trace, found: Found, side: Side) {
+  for (const each of found.nodes) {
+    const node = { ...toNode(each, stepOf(side) * each.depth), more: each.hasMore ? [side] : [] };
+    if (!trace.nodes.has(node.id)) trace.nodes.set(node.id, node);
   }
-}
-
-export function addDiff(trace: Trace, diff: Diff, side: Side) {
-  for (const change of ["added", "changed"] as const) {
-    for (const edge of diff[change]) {
-      const drawn = trace.edges.get(edgeKey(fromWholeEdge(edge)));
-      if (drawn) drawn.change = change;
-    }
-  }
-  const { added, changed, removed } = diff;
-  for (const edge of [...added, ...changed, ...removed]) trace.differing.add(edgeKey(fromWholeEdge(edge)));
-  const nodes = removed.flatMap((edge) => [columnNode(edge.source), columnNode(edge.target)]);
-  const edges = removed.map((edge) => fromWholeEdge(edge, "removed"));
-  addRemoved(trace, edges, nodes, side);
-  addOmissions(trace, diff);
-}
-
-/** The API compares columns only, so datasets are compared here, from the lineage at both times. */
-export function addEarlier(trace: Trace, now: Lineage, earlier: Lineage, side: Side) {
-  const before = edgesOf(earlier, "removed");
-  const known = new Set(before.map(edgeKey));
-  for (const key of edgesOf(now).map(edgeKey)) {
-    const drawn = trace.edges.get(key);
-    if (drawn && !known.has(key)) drawn.change = "added";
-  }
-  const nodes = earlier.nodes.map((node) => toNode(node));
-  addRemoved(trace, before, nodes, side);
-  addOmissions(trace, earlier);
+  addEdges(trace, found);
 }

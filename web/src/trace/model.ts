@@ -2,13 +2,32 @@ import type { BlindSpot, Dataset, ExposureKind, Named, Notice, Truncation, Visib
 
 export const SIDES = ["upstream", "downstream"] as const;
 export type Side = (typeof SIDES)[number];
-export type Change = "added" | "removed" | "changed";
+export const CHANGES = ["added", "removed", "changed"] as const;
+export type Change = (typeof CHANGES)[number];
+
+/** As it was at the time on screen. */
+export interface TracedDataset extends Dataset {
+  dropped: boolean;
+}
+
+export interface Column {
+  name: string;
+  type: string | null;
+  /** Whether its dataset's schema has lost it. */
+  removed: boolean;
+  visibility?: Visibility;
+}
+
+export interface Spot extends BlindSpot {
+  dataset: Named & { id: string };
+  sources: (Named & { id: string })[];
+}
 
 /** A column, or at dataset level a whole dataset. */
 export interface TraceNode {
   id: string;
-  dataset: Dataset;
-  column?: { name: string; type: string | null; visibility?: Visibility };
+  dataset: TracedDataset;
+  column?: Column;
   /** Fewest hops from the start: negative upstream, positive downstream. */
   hop: number;
   /** The sides on which the lineage goes on beyond what is loaded. */
@@ -22,7 +41,6 @@ export interface TraceEdge {
   masking: boolean;
   inferred: boolean;
   approximate: boolean;
-  /** Only the path of an exposure has such edges. */
   guessed: boolean;
   job: Named | null;
   change?: Change;
@@ -34,9 +52,10 @@ export interface Trace {
   nodes: Map<string, TraceNode>;
   edges: Map<string, TraceEdge>;
   truncated: Set<Truncation>;
-  blindSpots: Map<string, BlindSpot>;
-  /** The keys of all the edges that a comparison found to differ, whether or not the trace holds them. */
-  differing: Set<string>;
+  /** By the side on which they were met. */
+  blindSpots: Record<Side, Map<string, Spot>>;
+  /** Whether events were still on their way into the graph. */
+  stale: boolean;
   notices: Notice[];
   exposure?: { role: string; kind: ExposureKind; certain: boolean; exposed: TraceNode };
 }
@@ -54,10 +73,14 @@ export function emptyTrace(level: Trace["level"], start: TraceNode): Trace {
     nodes: new Map([[start.id, start]]),
     edges: new Map(),
     truncated: new Set(),
-    blindSpots: new Map(),
-    differing: new Set(),
+    blindSpots: { upstream: new Map(), downstream: new Map() },
+    stale: false,
     notices: [],
   };
+}
+
+export function allSpots({ blindSpots }: Trace): Spot[] {
+  return [...new Map([...blindSpots.upstream, ...blindSpots.downstream]).values()];
 }
 
 export function stepOf(side: Side): number {

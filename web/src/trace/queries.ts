@@ -1,8 +1,8 @@
 /** The GraphQL behind a trace. Users get these through "Copy as GraphQL", so they are laid out to be read. */
 
 import type { Variables } from "../api/client";
-import { BLIND_SPOT, DATASET, type Named } from "../api/types";
-import { instant, when } from "../view/time";
+import type { Named } from "../api/types";
+import { comparedTimes, instant, when } from "../view/time";
 import type { View } from "../view/view";
 import type { Side } from "./model";
 
@@ -19,40 +19,25 @@ export interface Walk {
   depth: number;
 }
 
-const DIRECTION = { upstream: "BACKWARD", downstream: "FORWARD" };
-const EDGE = "direct masking inferred approximate guessed job { namespace name }";
+export const DIRECTION = { upstream: "BACKWARD", downstream: "FORWARD" };
+const JOB = "job { namespace name }";
+const MARKS = `direct masking inferred approximate guessed ${JOB}`;
 
-function columnFragment(withRoles: boolean): string {
-  const visibility = withRoles ? "\n  visibility(roles: $roles, at: $seenAt)" : "";
-  return `fragment Column on Field {
-  id name type${visibility}
-  dataset { ${DATASET} }
+const TABLE = `fragment Table on Dataset {
+  id namespace name type(at: $seenAt) fieldCount(at: $seenAt) dropped(at: $seenAt)
 }`;
+
+function columnFragments({ role }: View): string[] {
+  const visibility = role.length ? "\n  visibility(roles: $roles, at: $seenAt)" : "";
+  const column = `fragment Column on Field {
+  id name type(at: $seenAt) removed(at: $seenAt)${visibility}
+  dataset { ...Table }
+}`;
+  return [column, TABLE];
 }
 
-const FIELD_TRACE = `fragment Trace on FieldLineage {
-  start { id }
-  nodes { depth hasMore field { ...Column } }
-  edges { sourceId targetId ${EDGE} }
-  truncated
-  blindSpots { ${BLIND_SPOT} }
-  notices { code message }
-}`;
-
-const DATASET_TRACE = `fragment Trace on DatasetLineage {
-  start { id }
-  nodes { depth hasMore dataset { ${DATASET} } }
-  edges { sourceId targetId job { namespace name } }
-  truncated
-  blindSpots { ${BLIND_SPOT} }
-  notices { code message }
-}`;
-
-const WHOLE_EDGE = `fragment Edge on FieldEdge {
-  source { ...Column }
-  target { ...Column }
-  ${EDGE}
-}`;
+const OMISSIONS = `complete truncated
+    blindSpots { kind message dataset { id namespace name } sources { id namespace name } ${JOB} }`;
 
 const TYPES: Record<string, string> = {
   field: "FieldRef!",
@@ -62,8 +47,11 @@ const TYPES: Record<string, string> = {
   limit: "Int!",
   window: "Window",
   at: "DateTime",
-  earlier: "DateTime",
+  guess: "Boolean!",
+  before: "When!",
   after: "When",
+  text: "String!",
+  ids: "[ID!]",
   cursor: "String",
   role: "String",
   roles: "[String!]!",
@@ -71,8 +59,8 @@ const TYPES: Record<string, string> = {
 };
 
 /** Declares, and sends, exactly the variables that the text uses. */
-function question(name: string, selections: string[], fragments: string[], values: Variables): Question {
-  const body = `{\n  ${selections.join("\n  ")}\n}\n\n${fragments.join("\n\n")}\n`;
+export function question(name: string, selections: string[], fragments: string[], values: Variables): Question {
+  const body = `${[`{\n  ${selections.join("\n  ")}\n}`, ...fragments].join("\n\n")}\n`;
   const used = Object.keys(TYPES).filter((variable) => new RegExp(`\\$${variable}\\b`).test(body));
   return {
     query: `query ${name}(${used.map((variable) => `$${variable}: ${TYPES[variable]}`).join(", ")}) ${body}`,
@@ -80,69 +68,85 @@ function question(name: string, selections: string[], fragments: string[], value
   };
 }
 
-function viewValues(view: View): Variables {
-  const time = when(view);
+export function viewValues(view: View): Variables {
+  const { indirect, limit, role } = view;
+  const times = view.compare ? comparedTimes(view) : undefined;
+  const compared = times && { before: when(times.before), after: when(times.after) };
+  return { ...when(view), ...compared, indirect, guess: view.guess, limit, roles: role, seenAt: instant(view) };
+}
+
+/** What differs between a walk over columns and one over datasets. */
+export function levelOf(view: View, { dataset, field, depth }: Omit<Walk, "sides">) {
+  const { namespace, name } = dataset;
+  const values = { ...viewValues(view), depth: depth || undefined };
+  if (field === undefined) {
+    return {
+      name: "Dataset",
+      trace: "datasetLineage(dataset: $dataset",
+      search: "datasetLineageSearch(dataset: $dataset",
+      diff: "datasetLineageDiff(dataset: $dataset",
+      lists: ["added", "removed", "unchanged"],
+      fragments: [
+        "fragment Node on DatasetNode { depth hasMore dataset { ...Table } }",
+        `fragment Edge on DatasetEdge { sourceId targetId ${JOB} }`,
+        TABLE,
+      ],
+      values: { ...values, dataset: { namespace, name } },
+    };
+  }
   return {
-    ...time,
-    indirect: view.indirect,
-    limit: view.limit,
-    earlier: view.compare,
-    after: time.at || time.window ? time : undefined,
-    roles: view.role,
-    seenAt: instant(view),
+    name: "Field",
+    trace: "fieldLineage(field: $field, indirect: $indirect, guess: $guess",
+    search: "fieldLineageSearch(field: $field, indirect: $indirect, guess: $guess",
+    diff: "lineageDiff(field: $field, indirect: $indirect",
+    lists: ["added", "removed", "changed", "unchanged"],
+    fragments: [
+      "fragment Node on FieldNode { depth hasMore field { ...Column } }",
+      `fragment Edge on FieldEdge {\n  sourceId targetId ${MARKS}\n}`,
+      ...columnFragments(view),
+    ],
+    values: { ...values, field: { namespace, dataset: name, field } },
   };
 }
 
-function fieldQuestion(view: View, { dataset, field, sides, depth }: Walk): Question {
-  const selections = sides.flatMap((side) => {
-    const walk = `field: $field, direction: ${DIRECTION[side]}, depth: $depth`;
-    const trace = `${side}: fieldLineage(
-    ${walk},
-    indirect: $indirect, window: $window, at: $at, limit: $limit
-  ) { ...Trace }`;
-    const changes = `${side}Changes: lineageDiff(
-    ${walk},
-    indirect: $indirect, before: { at: $earlier }, after: $after
-  ) {
-    added { ...Edge } removed { ...Edge } changed { ...Edge }
-    truncated
-    blindSpots { ${BLIND_SPOT} }
-  }`;
-    return view.compare ? [trace, changes] : [trace];
-  });
-  const fragments = [FIELD_TRACE, ...(view.compare ? [WHOLE_EDGE] : []), columnFragment(view.role.length > 0)];
-  return question("FieldTrace", selections, fragments, {
-    ...viewValues(view),
-    field: { namespace: dataset.namespace, dataset: dataset.name, field },
-    depth: depth || undefined,
-  });
-}
-
-function datasetQuestion(view: View, { dataset, sides, depth }: Walk): Question {
-  const selections = sides.flatMap((side) => {
-    const lineage = (alias: string, time: string) => `${alias}: datasetLineage(
-    dataset: $dataset, direction: ${DIRECTION[side]}, depth: $depth, ${time}, limit: $limit
-  ) { ...Trace }`;
-    const trace = lineage(side, "window: $window, at: $at");
-    return view.compare ? [trace, lineage(`${side}Earlier`, "at: $earlier")] : [trace];
-  });
-  return question("DatasetTrace", selections, [DATASET_TRACE], {
-    ...viewValues(view),
-    dataset: { namespace: dataset.namespace, name: dataset.name },
-    depth: depth || undefined,
-  });
-}
-
 export function walkQuestion(view: View, walk: Walk): Question {
-  return walk.field === undefined ? datasetQuestion(view, walk) : fieldQuestion(view, walk);
+  const level = levelOf(view, walk);
+  const selections = walk.sides.map((side) => {
+    const reach = `direction: ${DIRECTION[side]}, depth: $depth, limit: $limit`;
+    const [start, time, edges] = view.compare
+      ? [level.diff, "before: $before, after: $after", level.lists.map((list) => `${list} { ...Edge }`).join(" ")]
+      : [level.trace, "window: $window, at: $at", "edges { ...Edge }\n    notices { code message }"];
+    return `${side}: ${start},
+    ${reach}, ${time}
+  ) {
+    nodes { ...Node }
+    ${edges}
+    ${OMISSIONS}
+  }`;
+  });
+  return question(`${level.name}${view.compare ? "Comparison" : "Trace"}`, selections, level.fragments, level.values);
+}
+
+/** Looks through the whole of a walk, also past the view's limit. */
+export function searchQuestion(view: View, walk: Walk, wanted: { text: string; ids?: string[] }): Question {
+  const level = levelOf(view, walk);
+  const selections = walk.sides.map(
+    (side) => `${side}: ${level.search},
+    direction: ${DIRECTION[side]}, depth: $depth, window: $window, at: $at, text: $text, ids: $ids
+  ) { matches totalCount truncated nodes { ...Node } edges { ...Edge } }`,
+  );
+  return question(`${level.name}TraceSearch`, selections, level.fragments, { ...level.values, ...wanted });
 }
 
 export function exposureQuestion(view: View, cursor?: string): Question {
-  const selection = `exposures(role: $role, dataset: $dataset, at: $at, after: $cursor) {
-    items { role kind certain restricted { ...Column } exposed { ...Column } path { ...Edge } }
+  const selection = `exposures(role: $role, dataset: $dataset, at: $seenAt, after: $cursor) {
+    items {
+      role kind certain restricted { ...Column } exposed { ...Column }
+      path { source { ...Column } target { ...Column } ${MARKS} }
+    }
     next
   }`;
-  return question("ExposurePath", [selection], [WHOLE_EDGE, columnFragment(view.role.length > 0)], {
+  return question("ExposurePath", [selection], columnFragments(view), {
     ...viewValues(view),
     role: view.role[0],
     dataset: { namespace: view.namespace, name: view.dataset },

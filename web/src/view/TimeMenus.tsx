@@ -57,10 +57,13 @@ function WindowForm({ time, onChoose }: { time: Time; onChoose(window: Partial<T
   );
 }
 
-/** Sets the one time setting. `only` narrows what the menu offers; it still shows whatever is set. */
-export function TimeMenu({ only }: { only?: "instants" | "windows" }) {
+/**
+ * Sets the one time setting. `only` narrows what the menu offers; it still shows whatever is set.
+ * `unset` names what a page shows while no time is set.
+ */
+export function TimeMenu({ only, unset }: { only?: "instants" | "windows"; unset?: string }) {
   const view = useView();
-  const now = only === "windows" ? "Any time" : "Now";
+  const now = unset ?? (only === "windows" ? "Any time" : "Now");
   const described = describeTime(view);
   const face = (
     <>
@@ -80,15 +83,17 @@ export function TimeMenu({ only }: { only?: "instants" | "windows" }) {
             <MenuItem chosen={described === "Now"} onClick={() => choose({})}>
               {now}
             </MenuItem>
-            {[...PRESETS].map(([last, { label, ago, span }]) => (
-              <MenuItem
-                key={last}
-                chosen={view.last === last}
-                onClick={() => choose(only === "instants" ? { at: before(span) } : { last })}
-              >
-                {only === "instants" ? ago : label}
-              </MenuItem>
-            ))}
+            {[...PRESETS]
+              .filter(([, { label }]) => label !== unset)
+              .map(([last, { label, ago, span }]) => (
+                <MenuItem
+                  key={last}
+                  chosen={view.last === last}
+                  onClick={() => choose(only === "instants" ? { at: before(span) } : { last })}
+                >
+                  {only === "instants" ? ago : label}
+                </MenuItem>
+              ))}
             {only !== "instants" && <WindowForm time={view} onChoose={choose} />}
             {only !== "windows" && (
               <InstantForm label="As of (UTC)" value={view.at} onChoose={(at) => choose({ at })} />

@@ -40,3 +40,8 @@ export function normalised(text: string, shift = 0n): string {
   const instant = parseInstant(text);
   return instant === undefined ? text : instantText(instant + shift);
 }
+
+export function isAfter(one: string, other: string): boolean {
+  const [first, second] = [parseInstant(one), parseInstant(other)];
+  return first !== undefined && second !== undefined && first > second;
+}

@@ -1,4 +1,4 @@
-import { dateOf, fractionText, normalised, parseInstant } from "./instants";
+import { dateOf, fractionText, isAfter, normalised, parseInstant } from "./instants";
 import type { View } from "./view";
 
 const MINUTE = 60_000;
@@ -43,6 +43,13 @@ export function instant(time: Time): string | undefined {
 export function period(time: Time): When["window"] {
   const { at, window } = when(time);
   return at ? { end: normalised(at, 1n) } : window;
+}
+
+/** The time on screen and the instant that it is compared with, the earlier one first. */
+export function comparedTimes(view: Time & Pick<View, "compare">): { before: Time; after: Time } {
+  const other = { ...NOW, at: view.compare };
+  const isLater = isAfter(view.compare, instant(view) ?? "");
+  return isLater ? { before: view, after: other } : { before: other, after: view };
 }
 
 /** Why the times in a link cannot be used, if they cannot. */
@@ -105,6 +112,14 @@ export function describeTime({ last, from, to, at }: Time): string {
   if (from && to) return `${formatExactly(from)} – ${formatExactly(to)}`;
   if (from) return `Since ${formatExactly(from)}`;
   return to ? `Before ${formatExactly(to)}` : "Now";
+}
+
+/** For the middle of a sentence or a file, where no menu says that times are in UTC. */
+export function timePhrase(time: Time): string {
+  const described = describeTime(time).replace(/^At /, "");
+  const phrase = described.charAt(0).toLowerCase() + described.slice(1);
+  if (PRESETS.has(time.last) && !time.at) return `the ${phrase}`;
+  return described === "Now" ? phrase : `${/^(Since|Before)/.test(described) ? "the time " : ""}${phrase} UTC`;
 }
 
 export function formatAge(text: string): string {
