@@ -2,6 +2,7 @@ import "@xyflow/react/base.css";
 import "./styles/shared.css";
 import "./styles/content.css";
 import "./styles/pages.css";
+import "./styles/history.css";
 import "./styles/canvas.css";
 import "./styles/trace.css";
 import { QueryClientProvider } from "@tanstack/react-query";

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { expect, expectAccessible, idle, row, test } from "./support/fixtures";
+import { executeQuery, expect, expectAccessible, idle, row, tableRows, test, url } from "./support/fixtures";
 
 test("a new server shows how to send the first event, and asks for a key once it has one", async ({
   page,
+  context,
   emptyServer,
 }) => {
   await page.goto(emptyServer.url);
@@ -27,19 +28,33 @@ test("a new server shows how to send the first event, and asks for a key once it
   await enter(reader);
   await row(page, "revenue", "total").click();
 
-  for (const attempt of ["refused", "taken"]) {
-    await page.getByLabel("New tag").fill("checked");
-    await page.getByRole("button", { name: "Add tag" }).click();
-    if (attempt === "taken") break;
-    await expect(dialog).toContainText("not allowed");
-    const askedAgain = page.waitForRequest((it) => it.headers().authorization === `Bearer ${admin}`);
-    await enter(admin);
-    await askedAgain;
-    await idle(page);
-  }
+  await page.getByLabel("New tag").fill("checked");
+  await page.getByRole("button", { name: "Add tag" }).click();
+  await expect(dialog).toContainText("not allowed");
+  await enter("mistyped");
+  await expect(dialog).toContainText("did not accept");
+  await enter(admin);
+  await expect(dialog).toBeHidden();
+  await idle(page);
+  await expect(page.getByLabel("New tag")).toHaveValue("checked");
+  await page.getByRole("button", { name: "Add tag" }).click();
   await expect(page.getByRole("button", { name: "Remove the tag checked" })).toBeVisible();
 
+  const second = await context.newPage();
+  await second.goto(`${emptyServer.url}/graphiql`);
+  await second.getByRole("dialog").getByRole("button", { name: "Close" }).click();
+  await executeQuery(second);
+  const result = second.getByRole("region", { name: "Result Window" });
+  await expect(result).toContainText("needs an API key");
+  await expect(result).not.toContainText("stack");
+  await second.goto(url({ page: "datasets" }, emptyServer.url));
+  await second.getByLabel("API key", { exact: true }).fill(reader ?? "");
+  await second.keyboard.press("Enter");
+  await expect(tableRows(second, "Datasets")).toHaveCount(2);
+
   await page.getByRole("button", { name: "Forget the API key" }).click();
-  await expect(dialog).toBeVisible();
-  await expect(page.locator(".card")).toHaveCount(0);
+  for (const tab of [page, second]) {
+    await expect(tab.getByRole("dialog", { name: "Enter an API key" })).toBeVisible();
+    await expect(tab.locator(".card, tbody tr")).toHaveCount(0);
+  }
 });

@@ -1,12 +1,7 @@
-import type { Page } from "@playwright/test";
 import { now, write } from "./support/events";
-import { choose, daysAgo, expect, line, row, test, url } from "./support/fixtures";
+import { choose, daysAgo, expect, line, row, tableRows, test, url } from "./support/fixtures";
 import { send } from "./support/server";
 import { CUSTOMERS, EMAIL } from "./support/views";
-
-function tableRow(page: Page, table: string, text: string | RegExp) {
-  return page.getByRole("table", { name: table }).getByRole("row").filter({ hasText: text });
-}
 
 test("viewing as a role marks every column", async ({ page }) => {
   const mark = (dataset: string, column: string) => row(page, dataset, column).getByRole("img");
@@ -25,7 +20,7 @@ test("an auditor picks a role and sees what it can read", async ({ page }) => {
   await page.goto("/");
   await page.getByRole("link", { name: "Roles" }).click();
   await page.getByRole("link", { name: "support", exact: true }).click();
-  const grants = tableRow(page, "Grants of support", "portal.");
+  const grants = tableRows(page, "Grants of support", "portal.");
   await expect(grants).toHaveCount(2);
   await expect(grants.filter({ hasText: CUSTOMERS.dataset }).getByRole("cell").nth(3)).toHaveText("email");
 });
@@ -33,13 +28,13 @@ test("an auditor picks a role and sees what it can read", async ({ page }) => {
 test("a dataset's role matrix goes back through its history", async ({ page }) => {
   await page.goto(url({ page: "dataset", ...CUSTOMERS }));
   const matrix = page.getByRole("table", { name: "Role matrix" });
-  const email = tableRow(page, "Role matrix", /^email/).locator('.badge:not([data-tone="accent"])');
+  const email = tableRows(page, "Role matrix", /^email/).locator('.badge:not([data-tone="accent"])');
   await expect(matrix.getByRole("columnheader")).toContainText(["analyst", "auditor", "mailer", "support"]);
   await expect(email).toHaveText(["Masked", "Visible", "Visible", "Masked"]);
   await expect(matrix).toContainText("Partly visible");
 
-  await expect(tableRow(page, "Grant history", "Changed")).toContainText("email: visible → masked");
-  await tableRow(page, "Grant history", /support\s*Granted/)
+  await expect(tableRows(page, "Grant history", "Changed")).toContainText("email: visible → masked");
+  await tableRows(page, "Grant history", /support\s*Granted/)
     .getByRole("link")
     .click();
   await expect(email).toHaveText(["Masked", "Visible", "Visible", "Visible"]);
@@ -47,8 +42,8 @@ test("a dataset's role matrix goes back through its history", async ({ page }) =
 
 test("each exposure opens its path in the graph", async ({ page }) => {
   await page.goto(url({ page: "exposures" }));
-  await expect(tableRow(page, "Exposures", "No grant")).toHaveCount(2);
-  await tableRow(page, "Exposures", "Same origin").getByRole("link", { name: "Show the path" }).click();
+  await expect(tableRows(page, "Exposures", "No grant")).toHaveCount(2);
+  await tableRows(page, "Exposures", "Same origin").getByRole("link", { name: "Show the path" }).click();
   await expect(row(page, CUSTOMERS.dataset, "birth_date")).toContainText("restricted");
   await expect(row(page, "portal.support.callers", "date_of_birth")).toContainText("exposed");
   await expect(line(page, "customers.birth_date to callers.date_of_birth")).toHaveCount(1);
@@ -78,10 +73,12 @@ test("only a complete audit says that there are no exposures, and a trace names 
   await send(emptyServer.url, [{ ...now(), dataset: { ...named("people"), facets } }]);
   await page.goto(url({ page: "exposures" }, emptyServer.url));
   await expect(page.getByRole("heading", { name: "No exposures" })).toBeVisible();
+  await expect(page.getByLabel("Completeness")).toHaveText("Complete: no blind spot can hide exposures.");
 
   await send(emptyServer.url, [write({ job: named("opaque"), inputs: [named("people")], outputs: [named("copy")] })]);
   await page.reload();
   await expect(page.getByRole("heading", { name: "None found, but the audit is incomplete" })).toBeVisible();
+  await expect(page.getByLabel("Completeness")).toContainText("Incomplete: 1 blind spot may hide exposures.");
   await page.goto(url({ namespace: "db", dataset: "people", field: "email" }, emptyServer.url));
   await expect(page.getByLabel("Notices")).toContainText("This trace may be incomplete: it has 1 blind spot.");
   await page.getByRole("button", { name: "Show where" }).click();
@@ -90,17 +87,17 @@ test("only a complete audit says that there are no exposures, and a trace names 
 
 test("sources show what is attached now and what was", async ({ page }) => {
   await page.goto(url({ page: "sources" }));
-  await expect(tableRow(page, "Sources", /^crm/)).toContainText("Detached");
+  await expect(tableRows(page, "Sources", /^crm/)).toContainText("Detached");
   await page.getByRole("button", { name: /^Time:/ }).click();
   await page.getByLabel("As of").fill(daysAgo(25).slice(0, 16));
   await page.getByRole("button", { name: "Set instant" }).click();
-  await expect(tableRow(page, "Sources", /^crm/)).toContainText("Attached");
+  await expect(tableRows(page, "Sources", /^crm/)).toContainText("Attached");
 });
 
 test("jobs lead to their runs, and runs can be filtered and paged", async ({ page }) => {
   const runs = page.getByRole("table", { name: "Runs" }).locator("tbody tr");
   await page.goto(url({ page: "jobs" }));
-  await tableRow(page, "Jobs", "Failed").getByRole("link", { name: "marts.product_margin", exact: true }).click();
+  await tableRows(page, "Jobs", "Failed").getByRole("link", { name: "marts.product_margin", exact: true }).click();
   await expect(runs.first()).toContainText("Failed");
   await expect(runs.first().locator(".error")).not.toBeEmpty();
 

@@ -1,17 +1,24 @@
-import { infiniteQueryOptions, keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  QueryClient,
+  type UseInfiniteQueryResult,
+  useInfiniteQuery,
+  useQuery,
+} from "@tanstack/react-query";
 import { request, type Variables } from "./client";
 import { apiKey } from "./key";
 import type { Page } from "./types";
 
+/** Any event can change any answer, so a cached one only fills the screen while it is asked for again. */
 export const cache = new QueryClient({
   defaultOptions: {
-    queries: { retry: false, staleTime: 30_000, refetchOnWindowFocus: false, networkMode: "always" },
+    queries: { retry: false, staleTime: 0, refetchOnWindowFocus: false, networkMode: "always" },
     mutations: { networkMode: "always" },
   },
 });
 
-// What one key could read must not stay on screen for the next.
-apiKey.subscribe(() => cache.resetQueries());
+// Signing out clears the screen. A new key leaves it in place, with whatever was being typed.
+apiKey.subscribe(() => (apiKey.get() ? cache.invalidateQueries() : cache.resetQueries()));
 
 function asking<T>(query: string, variables: Variables) {
   return {
@@ -20,8 +27,8 @@ function asking<T>(query: string, variables: Variables) {
   };
 }
 
-export function ask<T>(query: string, variables: Variables = {}): Promise<T> {
-  return cache.fetchQuery(asking<T>(query, variables));
+export function ask<T>(query: string, variables: Variables = {}, { staleTime = 0 } = {}): Promise<T> {
+  return cache.fetchQuery({ ...asking<T>(query, variables), staleTime });
 }
 
 interface Options {
@@ -33,28 +40,29 @@ export function useAnswer<T>(query: string, variables: Variables = {}, { enabled
   return useQuery({
     ...asking<T>(query, variables),
     enabled,
+    refetchOnWindowFocus: true,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }
 
-function paging<P extends Page<unknown>>(query: string, variables: Variables) {
-  return infiniteQueryOptions({
-    queryKey: ["pages", query, variables],
-    queryFn: ({ pageParam, signal }) => request<{ page: P }>(query, { ...variables, after: pageParam }, signal),
-    initialPageParam: null as string | null,
-    getNextPageParam: (last) => last.page.next,
-  });
-}
+/** The first page, with the items of every page that is loaded. */
+export type Pages<T> = UseInfiniteQueryResult<Page<T>>;
 
-/** Pages through a query that takes `$after` and names its result `page`. */
-export function usePages<T>(query: string, variables: Variables = {}) {
+type Answer<P> = { page: P } | { owner: { page: P } | null };
+
+const NO_PAGE: Page<never> = { items: [], next: null, totalCount: 0 };
+
+/** Pages through a query that takes `$after`. Its list is named `page`, at the top or within `owner`. */
+export function usePages<T>(query: string, variables: Variables = {}): Pages<T> {
   return useInfiniteQuery({
-    ...paging<Page<T>>(query, variables),
-    select: (data) => data.pages.flatMap(({ page }) => page.items),
+    queryKey: ["pages", query, variables],
+    async queryFn({ pageParam, signal }) {
+      const answer = await request<Answer<Page<T>>>(query, { ...variables, after: pageParam }, signal);
+      return "page" in answer ? answer.page : (answer.owner?.page ?? NO_PAGE);
+    },
+    initialPageParam: null as string | null,
+    getNextPageParam: (last) => last.next,
+    refetchOnWindowFocus: true,
+    select: ({ pages }) => ({ ...(pages[0] ?? NO_PAGE), items: pages.flatMap((page) => page.items) }),
   });
-}
-
-/** What the first page of `usePages` says beside its items. The two share one request. */
-export function useFirstPage<T>(query: string, variables: Variables): T | undefined {
-  return useInfiniteQuery(paging<T & Page<unknown>>(query, variables)).data?.pages[0]?.page;
 }

@@ -14,3 +14,12 @@ export function saveKey(key: string | null, remember = false) {
   keyRequest.set(null);
   apiKey.set(key);
 }
+
+// Each tab has its own copy of the key, so the others have to be told.
+const signOuts = new BroadcastChannel("graph-lineage.sign-out");
+signOuts.onmessage = () => apiKey.get() && saveKey(null);
+
+export function signOut() {
+  saveKey(null);
+  signOuts.postMessage(null);
+}

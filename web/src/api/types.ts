@@ -7,6 +7,7 @@ export type Truncation = "DEPTH" | "LIMIT" | "TIMEOUT";
 export interface Page<T> {
   items: T[];
   next: string | null;
+  totalCount: number;
 }
 
 export interface Named {

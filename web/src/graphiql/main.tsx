@@ -20,7 +20,9 @@ function withOwnName(body: { query: string; operationName?: string | null }) {
   return body.operationName && !body.query.includes(body.operationName) ? { ...body, operationName: null } : body;
 }
 
-const fetcher = ((body: { query: string }) => post(withOwnName(body))) as GraphiQLProps["fetcher"];
+// GraphiQL prints a thrown error with its stack, so a failure is given to it as an answer.
+const fetcher = ((body: { query: string }) =>
+  post(withOwnName(body)).catch(({ message }: Error) => ({ errors: [{ message }] }))) as GraphiQLProps["fetcher"];
 
 function Page() {
   return (

@@ -1,25 +1,45 @@
-import { ShieldCheck, ShieldQuestion, Waypoints } from "lucide-react";
-import { useFirstPage, usePages } from "../api/hooks";
-import { BLIND_SPOT, type BlindSpot, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
-import { BlindSpots } from "../ui/BlindSpots";
-import { Page, Section, Table } from "../ui/layout";
-import { ColumnLink } from "../ui/links";
-import { Badge } from "../ui/marks";
-import { Empty, Paged } from "../ui/states";
+import { ShieldCheck, ShieldQuestion, UserRoundX, Waypoints } from "lucide-react";
+import { useAnswer, usePages } from "../api/hooks";
+import { BLIND_SPOT, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
+import { Page, Table } from "../ui/layout";
+import { Among, ColumnLink } from "../ui/links";
+import { Paged, useText } from "../ui/lists";
+import { certaintyOf, SignBadge } from "../ui/marks";
+import { Empty, Loaded } from "../ui/states";
 import { count } from "../ui/words";
 import { Link, useView } from "../view/navigation";
 import { RoleMenu } from "../view/RoleMenu";
 import { TimeMenu } from "../view/TimeMenus";
+import { instant } from "../view/time";
 import type { View } from "../view/view";
+import { type Audit, BlindSpotSection, Completeness } from "./Completeness";
+import { chosenDataset, DatasetMenu } from "./DatasetMenu";
 
-const QUERY = `query Exposures($role: String, $at: DateTime, $after: String) {
-  page: exposures(role: $role, at: $at, after: $after) {
-    items { role kind certain restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} } path { direct } }
+export const EXPOSURE = `role certain restricted { ${FIELD_NAME} } exposed { ${FIELD_NAME} }`;
+export interface Exposure {
+  role: string;
+  certain: boolean;
+  restricted: FieldName;
+  exposed: FieldName;
+}
+
+const QUERY = `query Exposures($role: String, $dataset: DatasetRef, $text: String, $at: DateTime, $after: String) {
+  page: exposures(role: $role, dataset: $dataset, text: $text, at: $at, after: $after) {
+    items { ${EXPOSURE} kind path { direct } }
     next
-    complete
-    blindSpots { ${BLIND_SPOT} }
   }
 }`;
+
+// These take the whole audit, while a page of items does not, so the list need not wait for them.
+const AUDIT = `query Audit($role: String, $dataset: DatasetRef, $text: String, $at: DateTime) {
+  audit: exposures(role: $role, dataset: $dataset, text: $text, at: $at, first: 1) {
+    totalCount complete
+    blindSpots { ${BLIND_SPOT} }
+    notices { code message }
+  }
+}`;
+
+type Item = Exposure & { kind: ExposureKind; path: unknown[] };
 
 const KINDS: Record<ExposureKind, string> = {
   DOWNSTREAM: "Downstream",
@@ -27,20 +47,17 @@ const KINDS: Record<ExposureKind, string> = {
   NO_GRANT: "No grant",
 };
 
-interface Audit {
-  complete: boolean;
-  blindSpots: BlindSpot[];
-}
-
-interface Exposure {
-  role: string;
-  restricted: FieldName;
-  exposed: FieldName;
-}
-
-export function pathOfExposure({ role, restricted, exposed }: Exposure, at = ""): Partial<View> {
+export function pathOfExposure({ role, restricted, exposed }: Exposure): Partial<View> {
   const { namespace, name: dataset } = restricted.dataset;
-  return { namespace, dataset, field: restricted.name, exposed: exposed.id, role: [role], at };
+  return { namespace, dataset, field: restricted.name, exposed: exposed.id, role: [role] };
+}
+
+export function exposureKey({ role, restricted, exposed }: Exposure): string {
+  return role + restricted.id + exposed.id;
+}
+
+export function datasetsOfExposures(exposures: Exposure[]) {
+  return exposures.flatMap(({ restricted, exposed }) => [restricted.dataset, exposed.dataset]);
 }
 
 function ColumnCell({ field }: { field: FieldName }) {
@@ -52,75 +69,91 @@ function ColumnCell({ field }: { field: FieldName }) {
   );
 }
 
-/** Without a blind spot, only a graph that is behind makes an audit incomplete. */
-function doubtOf({ blindSpots }: Audit): string {
-  const cause = blindSpots.length ? count(blindSpots.length, "blind spot") : "Events that are not in the graph yet";
-  return `${cause} may hide exposures.`;
+function ExposureRow({ exposure }: { exposure: Item }) {
+  const { role, certain, restricted, exposed, kind, path } = exposure;
+  return (
+    <tr data-certain={certain}>
+      <td className="short">
+        <SignBadge sign={certaintyOf(certain)} />
+      </td>
+      <td>
+        <Link to={{ page: "roles", role: [role] }}>{role}</Link>
+      </td>
+      <ColumnCell field={restricted} />
+      <ColumnCell field={exposed} />
+      <td className="short">
+        {KINDS[kind]}
+        <small className="below">{count(path.length, "edge")}</small>
+      </td>
+      <td>
+        <Link className="button" to={pathOfExposure(exposure)}>
+          <Waypoints />
+          Show the path
+        </Link>
+      </td>
+    </tr>
+  );
 }
 
-function NoneFound({ audit, role = "a role" }: { audit: Audit; role?: string }) {
-  return audit.complete ? (
+function NoneFound({ audit }: { audit: Audit }) {
+  const { role, dataset } = useView();
+  if (!audit.complete) return <Empty icon={ShieldQuestion} title="None found, but the audit is incomplete" />;
+  return (
     <Empty icon={ShieldCheck} title="No exposures">
-      <p>Nothing that is kept from {role} can be read by it somewhere else.</p>
+      <p>
+        Nothing that is kept from {role[0] ?? "a role"} can be read by it somewhere else
+        {dataset && `, as far as ${dataset} is concerned`}.
+      </p>
     </Empty>
-  ) : (
-    <Empty icon={ShieldQuestion} title="None found, but the audit is incomplete" />
   );
 }
 
 export function ExposuresPage() {
-  const { role, at } = useView();
-  type Item = Exposure & { kind: ExposureKind; certain: boolean; path: unknown[] };
-  const variables = { role: role[0], at: at || undefined };
+  const view = useView();
+  const variables = { role: view.role[0], dataset: chosenDataset(view), text: useText(), at: instant(view) };
   const pages = usePages<Item>(QUERY, variables);
-  const audit = useFirstPage<Audit>(QUERY, variables);
+  const answer = useAnswer<{ audit: Audit & { totalCount: number } }>(AUDIT, variables);
+  const audit = answer.data?.audit;
+  const unknownRole = audit?.notices?.find(({ code }) => code === "UNKNOWN_ROLE");
+  const empty = unknownRole ? (
+    <div role="alert">
+      <Empty icon={UserRoundX} title="No such role">
+        <p>{unknownRole.message}</p>
+      </Empty>
+    </div>
+  ) : (
+    audit && <NoneFound audit={audit} />
+  );
   return (
     <Page
       title="Exposures"
       lead="Places where a role can read data that is kept from it elsewhere."
-      actions={[<RoleMenu key="role" />, <TimeMenu key="time" only="instants" />]}
+      actions={<TimeMenu only="instants" />}
     >
-      {audit && !audit.complete && (
-        <p className="notice" data-tone="warn">
-          <ShieldQuestion />
-          {doubtOf(audit)}
-        </p>
-      )}
-      <Paged pages={pages} empty={audit && <NoneFound audit={audit} role={role[0]} />}>
+      <Paged
+        pages={pages}
+        noun="exposure"
+        filters={[<RoleMenu key="role" />, <DatasetMenu key="dataset" />]}
+        total={audit?.totalCount}
+        above={
+          pages.data &&
+          !unknownRole && (
+            <Loaded answer={answer}>{({ audit }) => <Completeness audit={audit} hidden="exposures" />}</Loaded>
+          )
+        }
+        empty={empty}
+      >
         {(exposures) => (
-          <Table label="Exposures" columns={["Role", "Is kept from", "Yet can read", "How", "Proof"]}>
-            {exposures.map((exposure) => (
-              <tr key={exposure.role + exposure.restricted.id + exposure.exposed.id}>
-                <td>
-                  <Link to={{ page: "roles", role: [exposure.role], at }}>{exposure.role}</Link>
-                </td>
-                <ColumnCell field={exposure.restricted} />
-                <ColumnCell field={exposure.exposed} />
-                <td>
-                  <Badge tone="bad">{KINDS[exposure.kind]}</Badge>{" "}
-                  {!exposure.certain && (
-                    <Badge tone="warn" title="An edge on its path may not carry the value">
-                      Possible
-                    </Badge>
-                  )}{" "}
-                  <small>{count(exposure.path.length, "edge")}</small>
-                </td>
-                <td>
-                  <Link className="button" to={pathOfExposure(exposure, at)}>
-                    <Waypoints />
-                    Show the path
-                  </Link>
-                </td>
-              </tr>
-            ))}
-          </Table>
+          <Among datasets={datasetsOfExposures(exposures)}>
+            <Table label="Exposures" columns={["Certainty", "Role", "Is kept from", "Yet can read", "How", "Proof"]}>
+              {exposures.map((exposure) => (
+                <ExposureRow key={exposureKey(exposure)} exposure={exposure} />
+              ))}
+            </Table>
+          </Among>
         )}
       </Paged>
-      {audit && audit.blindSpots.length > 0 && (
-        <Section title="Blind spots">
-          <BlindSpots spots={audit.blindSpots} />
-        </Section>
-      )}
+      {audit && <BlindSpotSection audit={audit} />}
     </Page>
   );
 }

@@ -1,82 +1,101 @@
-import { History, ShieldAlert, UserRound } from "lucide-react";
-import { useAnswer } from "../api/hooks";
-import { DATASET, type Dataset, GRANT, type Grant } from "../api/types";
+import { History, ShieldAlert, UserRound, UserRoundX } from "lucide-react";
+import { usePages } from "../api/hooks";
+import { GRANT, type Grant, type Named, type Visibility } from "../api/types";
 import { Capabilities } from "../panels/datasetDetails";
 import { Filtered, Page, Table } from "../ui/layout";
 import { DatasetLink } from "../ui/links";
-import { Age } from "../ui/marks";
+import { Few, Paged, useText } from "../ui/lists";
+import { Age, Badge, VISIBILITY } from "../ui/marks";
 import { Empty, Loaded } from "../ui/states";
 import { Link, traceOfField, useView } from "../view/navigation";
+import { type Role, useRoles } from "../view/RoleMenu";
 import { TimeMenu } from "../view/TimeMenus";
+import { instant } from "../view/time";
 
-const ROLES = "query Roles($at: DateTime) { roles(at: $at) { name } }";
-const GRANTS = `query RoleGrants($name: String!, $at: DateTime) {
-  role(name: $name) { grants(at: $at) { ${GRANT} dataset { ${DATASET} } } }
+const GRANTS = `query RoleGrants($name: String!, $text: String, $at: DateTime, $after: String) {
+  owner: role(name: $name) {
+    page: grantPage(at: $at, text: $text, first: 50, after: $after) {
+      items { ${GRANT} dataset { id namespace name type } access { field { name } visibility } }
+      next totalCount
+    }
+  }
 }`;
-const MOST_NAMED = 8;
 
-type DatasetGrant = Grant & { dataset: Dataset };
+interface Item extends Grant {
+  dataset: Named & { id: string; type: string | null };
+  access: { field: { name: string }; visibility: Visibility }[];
+}
 
-function Columns({ grant, names, tone }: { grant: DatasetGrant; names: string[]; tone: string }) {
-  const { dataset, role, capabilities } = grant;
-  if (!capabilities.includes("select")) return <small>No select</small>;
+const SHOWN: Visibility[] = ["VISIBLE", "MASKED", "PARTIAL", "HIDDEN"];
+
+function Columns({ grant: { dataset, role, access }, visibility }: { grant: Item; visibility: Visibility }) {
+  const { tone } = VISIBILITY[visibility];
   return (
-    <span className="chips">
-      {names.slice(0, MOST_NAMED).map((name) => (
+    <Few items={access.filter((each) => each.visibility === visibility).map(({ field }) => field.name)}>
+      {(name) => (
         <Link key={name} className="chip" data-tone={tone} to={{ ...traceOfField({ dataset, name }), role: [role] }}>
           {name}
         </Link>
-      ))}
-      {names.length > MOST_NAMED && <small>and {names.length - MOST_NAMED} more</small>}
-    </span>
+      )}
+    </Few>
   );
 }
 
-function Grants({ name, at }: { name: string; at?: string }) {
-  const answer = useAnswer<{ role: { grants: DatasetGrant[] } | null }>(GRANTS, { name, at });
-  const columns = ["Dataset", "May", "Visible columns", "Masked columns", "Since"];
+function Grants({ name }: { name: string }) {
+  const pages = usePages<Item>(GRANTS, { name, text: useText(), at: instant(useView()) });
+  const columns = ["Dataset", "May", ...SHOWN.map((visibility) => VISIBILITY[visibility].label), "Since"];
   return (
-    <Loaded answer={answer}>
-      {({ role }) =>
-        role?.grants.length ? (
-          <Filtered items={role.grants} noun="datasets" textOf={(grant) => grant.dataset.name}>
-            {(grants) => (
-              <Table label={`Grants of ${name}`} columns={columns}>
-                {grants.map((grant) => (
-                  <tr key={grant.dataset.id}>
-                    <td>
-                      <DatasetLink dataset={grant.dataset} />
-                    </td>
-                    <td>
-                      <Capabilities grant={grant} />
-                    </td>
-                    <td>
-                      <Columns grant={grant} names={grant.visibleFields} tone="good" />
-                    </td>
-                    <td>
-                      <Columns grant={grant} names={grant.maskedFields} tone="warn" />
-                    </td>
-                    <td className="muted">
-                      <Age time={grant.since} />
-                    </td>
-                  </tr>
-                ))}
-              </Table>
-            )}
-          </Filtered>
-        ) : (
-          <Empty icon={UserRound} title={`${name} holds no grant at this time`} />
-        )
-      }
-    </Loaded>
+    <Paged
+      pages={pages}
+      noun="dataset"
+      empty={<Empty icon={UserRound} title={`${name} holds no grant at this time`} />}
+    >
+      {(grants) => (
+        <Table label={`Grants of ${name}`} columns={columns}>
+          {grants.map((grant) => (
+            <tr key={grant.dataset.id}>
+              <td>
+                <DatasetLink dataset={grant.dataset} whole />
+              </td>
+              <td>
+                <Capabilities grant={grant} />
+              </td>
+              {SHOWN.map((visibility) => (
+                <td key={visibility}>
+                  <Columns grant={grant} visibility={visibility} />
+                </td>
+              ))}
+              <td className="muted">
+                <Age time={grant.since} />
+              </td>
+            </tr>
+          ))}
+        </Table>
+      )}
+    </Paged>
+  );
+}
+
+function RoleTabs({ roles, chosen }: { roles: Role[]; chosen: string }) {
+  return (
+    <Filtered items={roles} noun="roles" textOf={(role) => role.name}>
+      {(found) => (
+        <nav className="tabs" aria-label="Roles">
+          {found.map(({ name, revoked }) => (
+            <Link key={name} to={{ page: "roles", role: [name] }} aria-current={name === chosen || undefined}>
+              {name} {revoked && <Badge>revoked</Badge>}
+            </Link>
+          ))}
+        </nav>
+      )}
+    </Filtered>
   );
 }
 
 export function RolesPage() {
-  const view = useView();
-  const at = view.at || undefined;
-  const answer = useAnswer<{ roles: { name: string }[] }>(ROLES, { at });
-  const chosen = view.role[0] ?? answer.data?.roles[0]?.name;
+  const answer = useRoles();
+  const roles = answer.data?.roles ?? [];
+  const chosen = useView().role[0] ?? (roles.find((role) => !role.revoked) ?? roles[0])?.name;
   const actions = (
     <>
       <TimeMenu only="instants" />
@@ -86,7 +105,7 @@ export function RolesPage() {
             <History />
             Its runs
           </Link>
-          <Link className="button" to={{ page: "exposures", role: [chosen], at }}>
+          <Link className="button" to={{ page: "exposures", role: [chosen] }}>
             <ShieldAlert />
             Its exposures
           </Link>
@@ -94,32 +113,32 @@ export function RolesPage() {
       )}
     </>
   );
-  return (
-    <Page
-      title="Roles"
-      lead="Pick a role to see what it can read. Columns not listed are hidden from it."
-      actions={actions}
-    >
-      <Loaded answer={answer}>
-        {({ roles }) =>
-          chosen ? (
-            <>
-              <nav className="tabs" aria-label="Roles">
-                {roles.map(({ name }) => (
-                  <Link key={name} to={{ ...view, role: [name] }} aria-current={name === chosen || undefined}>
-                    {name}
-                  </Link>
-                ))}
-              </nav>
-              <Grants key={chosen} name={chosen} at={at} />
-            </>
-          ) : (
-            <Empty icon={UserRound} title="No roles">
-              <p>Roles come from the role tags on datasets. None holds a grant at this time.</p>
+  function body() {
+    if (!chosen) {
+      return (
+        <Empty icon={UserRound} title="No roles">
+          <p>Roles come from the role tags on datasets. None had been named by this time.</p>
+        </Empty>
+      );
+    }
+    return (
+      <>
+        <RoleTabs roles={roles} chosen={chosen} />
+        {roles.some((role) => role.name === chosen) ? (
+          <Grants key={chosen} name={chosen} />
+        ) : (
+          <div role="alert">
+            <Empty icon={UserRoundX} title="No such role">
+              <p>No grant had named {chosen} by this time. Letter case counts.</p>
             </Empty>
-          )
-        }
-      </Loaded>
+          </div>
+        )}
+      </>
+    );
+  }
+  return (
+    <Page title="Roles" lead="Pick a role to see what it can read of each dataset." actions={actions}>
+      <Loaded answer={answer}>{body}</Loaded>
     </Page>
   );
 }

@@ -1,18 +1,21 @@
 import { Database, Plug, Unplug } from "lucide-react";
 import { useAnswer } from "../api/hooks";
-import type { Named } from "../api/types";
-import { Page, Table } from "../ui/layout";
-import { DatasetChips } from "../ui/links";
+import type { Page as Listing, Named } from "../api/types";
+import { Filtered, Page, Table } from "../ui/layout";
+import { Among, DatasetChips } from "../ui/links";
 import { Badge, DatasetIcon } from "../ui/marks";
 import { Empty, Loaded } from "../ui/states";
-import { sentenceCase } from "../ui/words";
+import { count, sentenceCase } from "../ui/words";
 import { Link, useView } from "../view/navigation";
 import { TimeMenu } from "../view/TimeMenus";
+import { instant } from "../view/time";
 
 const QUERY = `query Sources($at: DateTime) {
-  sources(at: $at) { namespace alias uri kind attached datasets { namespace name } }
+  sources(at: $at) {
+    namespace alias uri kind attached
+    datasetPage(first: 6) { items { namespace name dropped } totalCount }
+  }
 }`;
-const MOST_NAMED = 8;
 
 interface Source {
   namespace: string;
@@ -20,10 +23,11 @@ interface Source {
   uri: string | null;
   kind: string | null;
   attached: boolean;
-  datasets: Named[];
+  datasetPage: Listing<Named & { dropped: boolean }>;
 }
 
-function SourceRow({ source: { namespace, alias, uri, kind, attached, datasets } }: { source: Source }) {
+function SourceRow({ source: { namespace, alias, uri, kind, attached, datasetPage } }: { source: Source }) {
+  const { items, totalCount } = datasetPage;
   return (
     <tr>
       <th scope="row">
@@ -32,7 +36,7 @@ function SourceRow({ source: { namespace, alias, uri, kind, attached, datasets }
           {alias}
         </span>
       </th>
-      <td>
+      <td className="short">
         <Badge tone={attached ? "good" : "warn"} icon={attached ? Plug : Unplug}>
           {attached ? "Attached" : "Detached"}
         </Badge>
@@ -40,10 +44,10 @@ function SourceRow({ source: { namespace, alias, uri, kind, attached, datasets }
       <td>{kind && sentenceCase(kind)}</td>
       <td className="type">{uri ?? namespace}</td>
       <td>
-        <DatasetChips datasets={datasets.slice(0, MOST_NAMED)} />
-        {datasets.length > MOST_NAMED && (
-          <Link className="link below" to={{ page: "datasets", namespace }}>
-            All its datasets
+        <DatasetChips datasets={items} />
+        {totalCount > items.length && (
+          <Link className="link below" to={{ page: "datasets", namespace, source: alias }}>
+            All its {count(totalCount, "dataset")}
           </Link>
         )}
       </td>
@@ -51,8 +55,29 @@ function SourceRow({ source: { namespace, alias, uri, kind, attached, datasets }
   );
 }
 
+function SourceList({ sources }: { sources: Source[] }) {
+  return (
+    <Among datasets={sources.flatMap((source) => source.datasetPage.items)}>
+      <p className="total muted">{count(sources.length, "source")}</p>
+      <Filtered
+        items={sources}
+        noun="sources"
+        textOf={({ alias, namespace, uri }) => [alias, namespace, uri].join(" ")}
+      >
+        {(found) => (
+          <Table label="Sources" columns={["Source", "State", "Kind", "Address", "Datasets"]}>
+            {found.map((source) => (
+              <SourceRow key={JSON.stringify([source.namespace, source.alias])} source={source} />
+            ))}
+          </Table>
+        )}
+      </Filtered>
+    </Among>
+  );
+}
+
 export function SourcesPage() {
-  const answer = useAnswer<{ sources: Source[] }>(QUERY, { at: useView().at || undefined });
+  const answer = useAnswer<{ sources: Source[] }>(QUERY, { at: instant(useView()) });
   return (
     <Page
       title="Sources"
@@ -62,11 +87,7 @@ export function SourcesPage() {
       <Loaded answer={answer}>
         {({ sources }) =>
           sources.length ? (
-            <Table label="Sources" columns={["Source", "State", "Kind", "Address", "Datasets"]}>
-              {sources.map((source) => (
-                <SourceRow key={JSON.stringify([source.namespace, source.alias])} source={source} />
-              ))}
-            </Table>
+            <SourceList sources={sources} />
           ) : (
             <Empty icon={Database} title="No sources">
               <p>A source appears when a producer reports attaching it.</p>

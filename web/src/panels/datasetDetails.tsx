@@ -1,15 +1,20 @@
 /** What the side panel and the dataset's own page both say about a dataset. */
 
 import { ListFilter } from "lucide-react";
-import { DATASET, type Dataset, GRANT, type Grant, type Named, TAG, type Tag } from "../api/types";
+import { type Dataset, GRANT, type Grant, type Named, type Page, TAG, type Tag } from "../api/types";
 import { Facts } from "../ui/layout";
+import { nameKey } from "../ui/links";
+import { Few } from "../ui/lists";
 import { Age, Badge, Tags } from "../ui/marks";
 import { sentenceCase } from "../ui/words";
-import { Link } from "../view/navigation";
+import { Link, useView } from "../view/navigation";
+import { instant } from "../view/time";
 
-export const DATASET_DETAILS = `${DATASET} description owners dropped updatedAt
+export const DATASET_DETAILS = `id namespace name updatedAt
+  type(at: $at) fieldCount(at: $at) description(at: $at) owners(at: $at) dropped(at: $at)
   aliases { namespace name }
-  source { alias kind attached }
+  partitions(at: $at, first: 1) { items { name } totalCount }
+  source(at: $at) { alias kind attached }
   tags(at: $at) { ${TAG} }
   grants(at: $at) { ${GRANT} }`;
 
@@ -19,13 +24,31 @@ export interface DatasetDetails extends Dataset {
   dropped: boolean;
   updatedAt: string | null;
   aliases: Named[];
+  partitions: Page<{ name: string }>;
   source: { alias: string; kind: string | null; attached: boolean } | null;
   tags: Tag[];
   grants: Grant[];
 }
 
+function Aliases({ aliases }: { aliases: Named[] }) {
+  return (
+    <Few items={aliases}>
+      {(alias) => (
+        <span key={nameKey(alias)} className="chip">
+          <span>
+            {alias.name} <small>in {alias.namespace}</small>
+          </span>
+        </span>
+      )}
+    </Few>
+  );
+}
+
 export function DatasetFacts({ dataset }: { dataset: DatasetDetails }) {
-  const { namespace, name, type, owners, source, tags, dropped, updatedAt } = dataset;
+  const { namespace, name, type, owners, source, tags, dropped, updatedAt, partitions } = dataset;
+  // The time of the last event is known only for now.
+  const isNow = !instant(useView());
+  const [latest] = partitions.items;
   const aliases = dataset.aliases.filter((alias) => alias.name !== name || alias.namespace !== namespace);
   const sourceFact = source && (
     <>
@@ -41,9 +64,10 @@ export function DatasetFacts({ dataset }: { dataset: DatasetDetails }) {
         ["State", dropped && <Badge tone="bad">Dropped</Badge>],
         ["Owners", owners.join(", ")],
         ["Source", sourceFact],
-        ["Also known as", aliases.map((alias) => `${alias.name} in ${alias.namespace}`).join("\n")],
+        ["Also known as", aliases.length > 0 && <Aliases aliases={aliases} />],
+        ["Partitions", latest && `${partitions.totalCount.toLocaleString("en")}, the latest ${latest.name}`],
         ["Tags", tags.length > 0 && <Tags tags={tags} />],
-        ["Updated", updatedAt && <Age time={updatedAt} />],
+        ["Updated", isNow && updatedAt && <Age time={updatedAt} />],
       ]}
     />
   );

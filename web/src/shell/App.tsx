@@ -1,25 +1,33 @@
 import { Braces, Clock } from "lucide-react";
-import { Component, type ReactNode } from "react";
+import { Component, type ReactNode, useRef } from "react";
 import { stale } from "../api/client";
 import { cache } from "../api/hooks";
-import { DatasetPage } from "../pages/DatasetPage";
+import { CoveragePage } from "../pages/CoveragePage";
+import { CausesPage } from "../pages/changes/CausesPage";
+import { ChangesPage } from "../pages/changes/ChangesPage";
 import { DatasetsPage } from "../pages/DatasetsPage";
+import { DatasetPage } from "../pages/dataset/DatasetPage";
+import { TimelinePage } from "../pages/dataset/TimelinePage";
 import { ExposuresPage } from "../pages/ExposuresPage";
-import { HomePage } from "../pages/HomePage";
-import { JobPage, JobsPage } from "../pages/JobsPage";
+import { HomePage } from "../pages/home/HomePage";
+import { JobPage } from "../pages/JobPage";
+import { JobsPage } from "../pages/JobsPage";
 import { RolesPage } from "../pages/RolesPage";
-import { RunsPage } from "../pages/RunsPage";
+import { RunPage } from "../pages/runs/RunPage";
+import { RunsPage } from "../pages/runs/RunsPage";
 import { SourcesPage } from "../pages/SourcesPage";
 import { TracePage } from "../pages/TracePage";
 import { Failure } from "../ui/states";
 import { useStore } from "../ui/store";
 import { Link, useView } from "../view/navigation";
+import { TimeGuard } from "../view/TimeGuard";
 import type { PageName } from "../view/view";
 import { KeyDialog } from "./KeyDialog";
 import { Search } from "./Search";
+import { useScrollPosition } from "./scroll";
 import { Brand, TopBar } from "./TopBar";
 
-const PAGES: Partial<Record<PageName, () => ReactNode>> = {
+const PAGES: Record<PageName, () => ReactNode> = {
   home: HomePage,
   trace: TracePage,
   datasets: DatasetsPage,
@@ -30,14 +38,21 @@ const PAGES: Partial<Record<PageName, () => ReactNode>> = {
   jobs: JobsPage,
   job: JobPage,
   runs: RunsPage,
+  run: RunPage,
+  coverage: CoveragePage,
+  changes: ChangesPage,
+  timeline: TimelinePage,
+  causes: CausesPage,
 };
 
-const SECTIONS: [string, PageName, PageName?][] = [
-  ["Datasets", "datasets", "dataset"],
+const SECTIONS: [string, PageName, ...PageName[]][] = [
+  ["Datasets", "datasets", "dataset", "timeline", "causes"],
   ["Jobs", "jobs", "job"],
-  ["Runs", "runs"],
+  ["Runs", "runs", "run"],
+  ["Changes", "changes"],
   ["Roles", "roles"],
   ["Exposures", "exposures"],
+  ["Coverage", "coverage"],
   ["Sources", "sources"],
 ];
 
@@ -57,7 +72,7 @@ function StaleBanner() {
     <p className="banner" data-tone="warn" role="status">
       <Clock />
       The server is still working through recent events, so this may be out of date.
-      <button type="button" className="link" onClick={() => cache.resetQueries()}>
+      <button type="button" className="link" onClick={() => cache.invalidateQueries()}>
         Refresh
       </button>
     </p>
@@ -65,11 +80,14 @@ function StaleBanner() {
 }
 
 export function App() {
-  const { page } = useView();
-  const Content = PAGES[page] ?? HomePage;
+  const view = useView();
+  const { page } = view;
+  const main = useRef<HTMLElement>(null);
+  useScrollPosition(main, view);
+  const Content = PAGES[page];
   return (
     <>
-      <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>
+      <button type="button" className="button skip" onClick={() => main.current?.focus()}>
         Skip to the content
       </button>
       <TopBar>
@@ -86,13 +104,15 @@ export function App() {
         {page !== "home" && <Search />}
         <a className="button quiet" href="graphiql">
           <Braces />
-          GraphiQL
+          <span className="wide-only">GraphiQL</span>
         </a>
       </TopBar>
       <StaleBanner />
-      <main tabIndex={-1}>
+      <main ref={main} tabIndex={-1}>
         <Guard key={page}>
-          <Content />
+          <TimeGuard>
+            <Content />
+          </TimeGuard>
         </Guard>
       </main>
       <KeyDialog />

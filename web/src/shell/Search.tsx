@@ -1,69 +1,13 @@
-import { Columns3, Search as SearchIcon, Workflow } from "lucide-react";
+import { Search as SearchIcon } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { ask, useAnswer } from "../api/hooks";
-import { FIELD_NAME, type FieldName, type Named } from "../api/types";
-import { DatasetIcon, Tile } from "../ui/marks";
-import { go, pageOfJob, traceOfDataset, traceOfField } from "../view/navigation";
+import { usePaused } from "../ui/usePaused";
+import { go } from "../view/navigation";
+import { type Answer, HitSummary, type Result, SEARCH, viewOf } from "./hits";
 
-const SEARCH = `query Search($text: String!) {
-  search(text: $text, first: 20) {
-    kind: __typename
-    ... on Field { ${FIELD_NAME} }
-    ... on Dataset { id namespace name type }
-    ... on Job { id namespace name }
-  }
-}`;
-const PAUSE_MS = 100;
-
-type Hit =
-  | ({ kind: "Field" } & FieldName)
-  | ({ kind: "Dataset"; id: string; type: string | null } & Named)
-  | ({ kind: "Job"; id: string } & Named);
-
-function viewOf(hit: Hit) {
-  if (hit.kind === "Field") return traceOfField(hit);
-  return hit.kind === "Dataset" ? traceOfDataset(hit) : pageOfJob(hit);
-}
-
-function Matched({ name, text }: { name: string; text: string }) {
-  const start = name.toLowerCase().indexOf(text.toLowerCase());
-  if (start < 0) return name;
-  return (
-    <>
-      {name.slice(0, start)}
-      <mark>{name.slice(start, start + text.length)}</mark>
-      {name.slice(start + text.length)}
-    </>
-  );
-}
-
-function HitSummary({ hit, text }: { hit: Hit; text: string }) {
-  return (
-    <>
-      {hit.kind === "Dataset" ? (
-        <DatasetIcon dataset={hit} />
-      ) : (
-        <Tile icon={hit.kind === "Job" ? Workflow : Columns3} />
-      )}
-      <span className="two-lines">
-        <strong>
-          <Matched name={hit.name} text={text} />
-        </strong>
-        <small>{hit.kind === "Field" ? `${hit.dataset.name} · ${hit.dataset.namespace}` : hit.namespace}</small>
-      </span>
-      <small>{hit.kind === "Field" ? "Column" : hit.kind}</small>
-    </>
-  );
-}
-
-function usePaused(text: string): string {
-  const [paused, setPaused] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setPaused(text), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return paused;
-}
+const AT_FIRST = 20;
+const MOST = 320;
+const LABEL = "Search columns, datasets, jobs, tags and runs";
 
 function useShortcut(focusAtOnce: boolean) {
   const input = useRef<HTMLInputElement>(null);
@@ -88,79 +32,102 @@ export function Search({ large = false }: { large?: boolean }) {
   const [typed, setTyped] = useState("");
   const [focused, setFocused] = useState(false);
   const [active, setActive] = useState(0);
+  const [first, setFirst] = useState(AT_FIRST);
   const text = usePaused(typed.trim());
-  const answer = useAnswer<{ search: Hit[] }>(SEARCH, { text }, { enabled: text !== "", keepPrevious: true });
   const open = focused && text !== "" && typed !== "";
-  const hits = (open && answer.data?.search) || [];
+  const answer = useAnswer<Answer>(SEARCH, { text, first }, { enabled: open, keepPrevious: true });
+  const { items = [], hasMore = false } = (open && !answer.error && answer.data?.results) || {};
+  // The option after the last hit asks for more.
+  const options = items.length + Number(hasMore);
 
-  function choose(hit: Hit | undefined) {
-    if (!hit) return;
+  function choose(result: Result | undefined) {
+    if (!result) return;
     setTyped("");
     document.querySelector("main")?.focus();
-    go(viewOf(hit));
+    go(viewOf(result.hit));
+  }
+
+  function pick(place: number) {
+    if (place < items.length) choose(items[place]);
+    else setFirst(Math.min(MOST, first * 2));
   }
 
   async function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && hits.length) {
+    if (step && options) {
       event.preventDefault();
-      const next = (active + step + hits.length) % hits.length;
+      const next = (active + step + options) % options;
       setActive(next);
       document.getElementById(`${id}-${next}`)?.scrollIntoView({ block: "nearest" });
     } else if (event.key === "Escape") {
       setTyped("");
+    } else if (event.key === "Enter" && active > 0) {
+      pick(active);
     } else if (event.key === "Enter" && typed.trim()) {
-      // A quick typist is ahead of the list, and means the hits for the whole text. The list reports a failure.
-      const whole = await ask<{ search: Hit[] }>(SEARCH, { text: typed.trim() }).catch(() => null);
-      choose(whole?.search[active]);
+      // A quick typist is ahead of the list, and means the best hit for the whole text. The list reports a failure.
+      const whole = await ask<Answer>(SEARCH, { text: typed.trim(), first }).catch(() => null);
+      choose(whole?.results.items[0]);
     }
   }
 
-  const settled = answer.isSuccess && !answer.isPlaceholderData;
+  function option(place: number) {
+    return {
+      id: `${id}-${place}`,
+      role: "option",
+      tabIndex: -1,
+      "aria-selected": place === active,
+      onMouseMove: () => setActive(place),
+      onClick: () => pick(place),
+    };
+  }
+
   return (
     <search className={large ? "search large" : "search"}>
       <SearchIcon />
       <input
         ref={input}
         role="combobox"
-        aria-label="Search columns, datasets and jobs"
-        aria-expanded={hits.length > 0}
+        aria-label={LABEL}
+        aria-expanded={options > 0}
         aria-controls={id}
         aria-autocomplete="list"
-        aria-activedescendant={hits[active] && `${id}-${active}`}
-        placeholder="Search columns, datasets and jobs"
+        aria-activedescendant={active < options ? `${id}-${active}` : undefined}
+        placeholder={large ? LABEL : "Search"}
         autoComplete="off"
         spellCheck={false}
         value={typed}
         onChange={(event) => {
           setTyped(event.target.value);
           setActive(0);
+          setFirst(AT_FIRST);
         }}
         onFocus={() => setFocused(true)}
         onBlur={() => setFocused(false)}
         onKeyDown={onKeyDown}
       />
       <kbd>/</kbd>
-      <div id={id} role="listbox" aria-label="Results" className="results" hidden={!hits.length}>
-        {hits.map((hit, place) => (
-          // biome-ignore lint/a11y/useKeyWithClickEvents: the input handles the keys
-          <div
-            key={hit.id}
-            id={`${id}-${place}`}
-            role="option"
-            tabIndex={-1}
-            aria-selected={place === active}
-            onMouseDown={(event) => event.preventDefault()}
-            onMouseMove={() => setActive(place)}
-            onClick={() => choose(hit)}
-          >
-            <HitSummary hit={hit} text={text} />
+      <div
+        id={id}
+        role="listbox"
+        aria-label="Results"
+        className="results"
+        hidden={!options}
+        onMouseDown={(event) => event.preventDefault()}
+      >
+        {items.map((result, place) => (
+          <div key={JSON.stringify(result.hit)} {...option(place)}>
+            <HitSummary result={result} text={text} />
           </div>
         ))}
+        {hasMore && (
+          <div {...option(items.length)}>
+            <span className="link">{first < MOST ? "Show more results" : "There are more: add a word"}</span>
+          </div>
+        )}
       </div>
-      {open && !hits.length && (
+      {open && !options && (
         <p className="results muted" role="status">
-          {answer.error?.message ?? (settled ? `Nothing is named like “${text}”.` : "Searching…")}
+          {answer.error?.message ?? (answer.isFetching ? "Searching…" : `Nothing matches “${text}”.`)}
         </p>
       )}
     </search>

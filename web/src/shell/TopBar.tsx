@@ -1,6 +1,6 @@
 import { LogOut, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
-import { apiKey, saveKey } from "../api/key";
+import { apiKey, signOut } from "../api/key";
 import logo from "../ui/logo.svg";
 import { useStore } from "../ui/store";
 import { theme, toggleTheme } from "../ui/theme";
@@ -9,7 +9,7 @@ export function Brand() {
   return (
     <>
       <img src={logo} alt="" width={26} height={26} />
-      Graph Lineage
+      <span className="wide-only">Graph Lineage</span>
     </>
   );
 }
@@ -30,7 +30,7 @@ export function TopBar({ children }: { children: ReactNode }) {
           className="icon-button"
           aria-label="Forget the API key"
           title="Forget the API key"
-          onClick={() => saveKey(null)}
+          onClick={signOut}
         >
           <LogOut />
         </button>

@@ -1,20 +1,25 @@
 import type { BlindSpot } from "../api/types";
+import { withReadableTimes } from "../view/time";
 import { Filtered } from "./layout";
 import { DatasetLink, JobLink } from "./links";
 import { Badge } from "./marks";
 import { sentenceCase } from "./words";
 
+export function BlindSpotKind({ kind }: { kind: string }) {
+  return <Badge tone="warn">{sentenceCase(kind).replace("Sql", "SQL")}</Badge>;
+}
+
 export function BlindSpots({ spots }: { spots: BlindSpot[] }) {
   return (
-    <Filtered items={spots} noun="blind spots" textOf={(spot) => spot.message}>
+    <Filtered items={spots} noun="blind spots" textOf={(spot) => `${spot.dataset.name} ${spot.message}`}>
       {(listed) => (
         <ul className="list blind-spots">
           {listed.map((spot) => (
             <li key={JSON.stringify(spot)}>
-              <DatasetLink dataset={spot.dataset} />
-              <Badge tone="warn">{sentenceCase(spot.kind).replace("Sql", "SQL")}</Badge>
+              <DatasetLink dataset={spot.dataset} whole />
+              <BlindSpotKind kind={spot.kind} />
               {spot.job && <JobLink job={spot.job} />}
-              <p className="muted">{spot.message}</p>
+              <p className="muted">{withReadableTimes(spot.message)}</p>
             </li>
           ))}
         </ul>

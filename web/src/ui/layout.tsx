@@ -43,10 +43,18 @@ export function Section({ title, note, children }: { title: string; note?: React
   );
 }
 
-export function Table({ label, columns, children }: { label: string; columns: string[]; children: ReactNode }) {
+interface TableProps {
+  label: string;
+  columns: string[];
+  /** Whether the headings and the rows' labels stay in sight while it scrolls. */
+  sticky?: boolean;
+  children: ReactNode;
+}
+
+export function Table({ label, columns, sticky, children }: TableProps) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide table
-    <div className="table" tabIndex={0}>
+    <div className={sticky ? "table sticky" : "table"} tabIndex={0}>
       <table aria-label={label}>
         <thead>
           <tr>
@@ -94,7 +102,8 @@ interface FilteredProps<T> {
 export function Filtered<T>({ items, noun, textOf, children }: FilteredProps<T>) {
   const [text, setText] = useState("");
   const [most, setMost] = useState(MOST_LISTED);
-  const found = items.filter((item) => textOf(item).toLowerCase().includes(text.trim().toLowerCase()));
+  const words = text.toLowerCase().split(/\s+/);
+  const found = items.filter((item) => words.every((word) => textOf(item).toLowerCase().includes(word)));
   return (
     <>
       {(items.length >= FEWEST_FILTERED || text) && (

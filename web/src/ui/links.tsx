@@ -1,12 +1,32 @@
+import { createContext, type ReactNode, use, useMemo } from "react";
 import type { FieldName, Named } from "../api/types";
 import { Link, pageOfDataset, pageOfJob, traceOfField } from "../view/navigation";
+import { Few } from "./lists";
 import { DatasetIcon } from "./marks";
+import { distinctLabels } from "./names";
 import { splitName } from "./words";
+
+const Label = createContext((dataset: Named) => splitName(dataset.name).short);
+
+/** Within it, a dataset's short label has as much of its name as tells it from the other `datasets`. */
+export function Among({ datasets, children }: { datasets: Named[]; children: ReactNode }) {
+  return <Label value={useMemo(() => distinctLabels(datasets), [datasets])}>{children}</Label>;
+}
+
+export function DatasetLabel({ dataset }: { dataset: Named }) {
+  return use(Label)(dataset);
+}
+
+export function nameKey({ namespace, name }: Named): string {
+  return JSON.stringify([namespace, name]);
+}
 
 export function ColumnName({ field }: { field: Pick<FieldName, "dataset" | "name"> }) {
   return (
     <span className="column-name" title={`${field.dataset.name} in ${field.dataset.namespace}`}>
-      <span className="muted">{splitName(field.dataset.name).short}.</span>
+      <span className="muted">
+        <DatasetLabel dataset={field.dataset} />.
+      </span>
       {field.name}
     </span>
   );
@@ -20,36 +40,60 @@ export function ColumnLink({ field }: { field: Pick<FieldName, "dataset" | "name
   );
 }
 
-export function DatasetLink({ dataset }: { dataset: Named & { type?: string | null } }) {
+interface DatasetLinkProps {
+  dataset: Named & { type?: string | null };
+  /** Whether to put the namespace under the name. */
+  whole?: boolean;
+}
+
+export function DatasetLink({ dataset, whole }: DatasetLinkProps) {
   return (
     <Link className="with-icon" to={pageOfDataset(dataset)} title={dataset.namespace}>
       <DatasetIcon dataset={dataset} />
-      {dataset.name}
+      <span>
+        {dataset.name}
+        {whole && <small className="below">{dataset.namespace}</small>}
+      </span>
+    </Link>
+  );
+}
+
+export function DatasetChip({ dataset }: { dataset: Named & { dropped?: boolean } }) {
+  return (
+    <Link
+      className="chip"
+      data-tone={dataset.dropped ? "bad" : undefined}
+      to={pageOfDataset(dataset)}
+      title={`${dataset.name} in ${dataset.namespace}`}
+    >
+      <DatasetLabel dataset={dataset} />
+      {dataset.dropped && " (dropped)"}
     </Link>
   );
 }
 
 export function DatasetChips({ datasets }: { datasets: Named[] }) {
-  return (
-    <span className="chips">
-      {datasets.map((dataset) => (
-        <Link
-          key={JSON.stringify([dataset.namespace, dataset.name])}
-          className="chip"
-          to={pageOfDataset(dataset)}
-          title={`${dataset.name} in ${dataset.namespace}`}
-        >
-          {splitName(dataset.name).short}
-        </Link>
-      ))}
-    </span>
-  );
+  return <Few items={datasets}>{(dataset) => <DatasetChip key={nameKey(dataset)} dataset={dataset} />}</Few>;
 }
 
-export function JobLink({ job }: { job: Named }) {
+export function JobLink({ job, whole }: { job: Named; whole?: boolean }) {
   return (
     <Link to={pageOfJob(job)} title={job.namespace}>
       {job.name}
+      {whole && <small className="below">{job.namespace}</small>}
     </Link>
+  );
+}
+
+export function JobChips({ jobs }: { jobs: Named[] }) {
+  const shared = (job: Named) => jobs.some((other) => other !== job && other.name === job.name);
+  return (
+    <Few items={jobs}>
+      {(job) => (
+        <Link key={nameKey(job)} className="chip" to={pageOfJob(job)} title={job.namespace}>
+          {shared(job) ? `${job.name} (${job.namespace})` : job.name}
+        </Link>
+      )}
+    </Few>
   );
 }

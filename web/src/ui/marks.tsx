@@ -15,19 +15,24 @@ import {
   LoaderCircle,
   type LucideIcon,
   Radio,
+  ShieldAlert,
+  ShieldQuestion,
   Table2,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Named, RunState, Tag, Visibility } from "../api/types";
-import { formatAge, formatTime } from "../view/time";
+import { useView } from "../view/navigation";
+import { formatAge, formatTime, instant } from "../view/time";
 import { columnLabel } from "./words";
 
 export type Tone = "neutral" | "accent" | "good" | "warn" | "bad" | "info";
 
-interface Sign {
+export interface Sign {
   icon: LucideIcon;
   tone: Tone;
   label: string;
+  /** Drawn with a dashed border, so that doubt shows without colour. */
+  doubtful?: boolean;
 }
 
 export const VISIBILITY: Record<Visibility, Sign> = {
@@ -45,27 +50,42 @@ export const RUN_STATES: Record<RunState, Sign> = {
   ABORT: { icon: Ban, tone: "warn", label: "Aborted" },
 };
 
+export function certaintyOf(certain: boolean): Sign {
+  return certain
+    ? { icon: ShieldAlert, tone: "bad", label: "Certain" }
+    : { icon: ShieldQuestion, tone: "warn", label: "Possible", doubtful: true };
+}
+
 interface BadgeProps {
+  doubtful?: boolean;
   tone?: Tone;
   icon?: LucideIcon;
   title?: string;
   children: ReactNode;
 }
 
-export function Badge({ tone = "neutral", icon: Icon, title, children }: BadgeProps) {
+export function Badge({ tone = "neutral", icon: Icon, title, doubtful, children }: BadgeProps) {
   return (
-    <span className="badge" data-tone={tone} title={title}>
+    <span className="badge" data-tone={tone} data-doubtful={doubtful} title={title}>
       {Icon && <Icon />}
       <span>{children}</span>
     </span>
   );
 }
 
-export function SignBadge({ sign: { icon, tone, label } }: { sign: Sign }) {
+export function SignBadge({ sign: { icon, tone, label, doubtful } }: { sign: Sign }) {
   return (
-    <Badge tone={tone} icon={icon}>
+    <Badge tone={tone} icon={icon} doubtful={doubtful}>
       {label}
     </Badge>
+  );
+}
+
+export function SignMark({ sign: { icon: Icon, tone, doubtful } }: { sign: Sign }) {
+  return (
+    <span className="mark large" data-tone={tone} data-doubtful={doubtful}>
+      <Icon />
+    </span>
   );
 }
 
@@ -84,7 +104,7 @@ export function tagText({ key, value }: Tag): string {
 
 export function Tags({ tags }: { tags: Tag[] }) {
   return [...new Map(tags.map((tag) => [tagText(tag), tag]))].map(([text, { inheritedFrom }]) => (
-    <Badge key={text} tone="accent" title={inheritedFrom ? `Inherited from ${columnLabel(inheritedFrom)}` : undefined}>
+    <Badge key={text} tone="accent" title={inheritedFrom ? `Inherited from ${columnLabel(inheritedFrom)}` : text}>
       {text}
     </Badge>
   ));
@@ -125,7 +145,13 @@ export function Tile({ icon: Icon }: { icon: LucideIcon }) {
   );
 }
 
+export function Time({ time }: { time: string }) {
+  return <time dateTime={time}>{formatTime(time)}</time>;
+}
+
+/** How long ago, or the time itself while a past instant is shown, where "ago" could mean two things. */
 export function Age({ time }: { time: string }) {
+  if (instant(useView())) return <Time time={time} />;
   return (
     <time dateTime={time} title={`${formatTime(time)} UTC`}>
       {formatAge(time)}

@@ -1,6 +1,9 @@
-import type { UseInfiniteQueryResult, UseQueryResult } from "@tanstack/react-query";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { LoaderCircle, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { isKeyError } from "../api/client";
+import { withReadableTimes } from "../view/time";
+import type { Tone } from "./marks";
 
 export function Loading({ what = "Loading" }: { what?: string }) {
   return (
@@ -23,11 +26,20 @@ export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title
   );
 }
 
+export function Remark({ tone, icon: Icon, children }: { tone: Tone; icon: LucideIcon; children: ReactNode }) {
+  return (
+    <p className="notice" data-tone={tone} role={tone === "bad" ? "alert" : undefined}>
+      <Icon />
+      <span>{children}</span>
+    </p>
+  );
+}
+
 export function Failure({ error, retry }: { error: Error; retry(): void }) {
   return (
     <div role="alert" className="failure">
       <Empty icon={TriangleAlert} title="That did not load">
-        <p>{error.message}</p>
+        <p>{withReadableTimes(error.message)}</p>
         <button type="button" className="button" onClick={() => retry()}>
           Try again
         </button>
@@ -36,31 +48,25 @@ export function Failure({ error, retry }: { error: Error; retry(): void }) {
   );
 }
 
-export function Loaded<T>({ answer, children }: { answer: UseQueryResult<T>; children(data: T): ReactNode }) {
-  if (answer.error) return <Failure error={answer.error} retry={answer.refetch} />;
-  return answer.data === undefined ? <Loading /> : children(answer.data);
-}
+type Answer<T> = Pick<UseQueryResult<T>, "data" | "error" | "isFetching" | "isRefetchError"> & { refetch(): void };
 
-interface PagedProps<T> {
-  pages: UseInfiniteQueryResult<T[]>;
-  empty: ReactNode;
-  children(items: T[]): ReactNode;
-}
-
-export function Paged<T>({ pages, empty, children }: PagedProps<T>) {
-  if (pages.error) return <Failure error={pages.error} retry={pages.refetch} />;
-  if (!pages.data) return <Loading />;
+/** An answer that could not be renewed stays on screen and says so, unless it was the key that was refused. */
+export function Loaded<T>({ answer, children }: { answer: Answer<T>; children(data: T): ReactNode }) {
+  const { data, error, isFetching, isRefetchError, refetch } = answer;
+  if (error && (data === undefined || isKeyError(error))) return <Failure error={error} retry={refetch} />;
+  if (data === undefined) return <Loading />;
   return (
     <>
-      {pages.data.length || pages.hasNextPage ? children(pages.data) : empty}
-      {pages.hasNextPage && (
-        <p className="more">
-          Showing the first {pages.data.length.toLocaleString("en")}.
-          <button type="button" className="button" disabled={pages.isFetching} onClick={() => pages.fetchNextPage()}>
-            Load more
+      {isFetching && <span className="refreshing" aria-busy />}
+      {isRefetchError && (
+        <Remark tone="bad" icon={TriangleAlert}>
+          This may be out of date. {error?.message}{" "}
+          <button type="button" className="link" onClick={() => refetch()}>
+            Try again
           </button>
-        </p>
+        </Remark>
       )}
+      {children(data)}
     </>
   );
 }

@@ -2,11 +2,22 @@ import { UserRound } from "lucide-react";
 import { useAnswer } from "../api/hooks";
 import { Menu, MenuItem } from "../ui/controls";
 import { Filtered } from "../ui/layout";
+import { Badge } from "../ui/marks";
 import { Loaded } from "../ui/states";
 import { change, useView } from "./navigation";
 import { instant } from "./time";
 
-const ROLES = "query Roles($at: DateTime) { roles(at: $at) { name } }";
+const ROLES = "query Roles($at: DateTime) { roles(at: $at, revoked: true) { name revoked } }";
+
+export interface Role {
+  name: string;
+  revoked: boolean;
+}
+
+/** Every role that a grant had named by the time on screen. A revoked one still has its runs and its history. */
+export function useRoles() {
+  return useAnswer<{ roles: Role[] }>(ROLES, { at: instant(useView()) });
+}
 
 interface RoleProps {
   /** Whether roles can be combined, as for someone who holds them all. */
@@ -15,7 +26,7 @@ interface RoleProps {
 
 function RoleList({ several, close }: RoleProps & { close(): void }) {
   const view = useView();
-  const answer = useAnswer<{ roles: { name: string }[] }>(ROLES, { at: instant(view) });
+  const answer = useRoles();
   function choose(role: string[]) {
     change({ role });
     if (!several || !role.length) close();
@@ -34,12 +45,12 @@ function RoleList({ several, close }: RoleProps & { close(): void }) {
           <Filtered items={roles} noun="roles" textOf={(role) => role.name}>
             {(found) => (
               <>
-                {found.map(({ name }) => (
+                {found.map(({ name, revoked }) => (
                   <MenuItem key={name} chosen={view.role.includes(name)} onClick={() => toggle(name)}>
-                    {name}
+                    {name} {revoked && <Badge>revoked</Badge>}
                   </MenuItem>
                 ))}
-                {!roles.length && <p className="menu-note">No role holds a grant at this time.</p>}
+                {!roles.length && <p className="menu-note">No grant had named a role by this time.</p>}
                 {several && roles.length > 1 && (
                   <p className="menu-note">Pick several for someone who holds them all.</p>
                 )}

@@ -5,11 +5,23 @@ import { NOW } from "./time";
 import { parseView, type View, viewUrl } from "./view";
 
 const current = createStore(parseView(location.search));
-addEventListener("popstate", () => current.set(parseView(location.search)));
+let returnedTo: View | undefined;
+addEventListener("popstate", () => {
+  returnedTo = parseView(location.search);
+  current.set(returnedTo);
+});
+
+/** Whether Back or Forward led to this view. */
+export function isReturn(view: View): boolean {
+  return view === returnedTo;
+}
 
 export function useView(): View {
   return useStore(current);
 }
+
+/** Calls the listener at each change of the view, before the new one is drawn. */
+export const onNavigation = current.subscribe;
 
 /** The time setting goes along to every page, unless the destination has one of its own. `...NOW` clears it. */
 function timed(view: Partial<View>): Partial<View> {

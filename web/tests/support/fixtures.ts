@@ -42,6 +42,18 @@ export function daysAgo(days: number): string {
   return new Date(Date.now() - days * 86_400_000).toISOString();
 }
 
+export function tableRows(page: Page, table: string, text?: string | RegExp): Locator {
+  return page.getByRole("table", { name: table }).locator("tbody tr").filter({ hasText: text });
+}
+
+export function section(page: Page, title: string): Locator {
+  return page.getByRole("region", { name: title, exact: true });
+}
+
+export async function openSection(page: Page, name: string) {
+  await page.getByLabel("Sections").getByRole("link", { name }).click();
+}
+
 export function card(page: Page, dataset: string): Locator {
   return page.getByRole("group", { name: dataset, exact: true });
 }

@@ -46,6 +46,11 @@ export const TOUR: [name: string, address: string, step?: Step][] = [
   ["jobs", url({ page: "jobs" })],
   ["job", url({ page: "job", namespace: "dbt", job: "marts.product_margin" })],
   ["runs", url({ page: "runs" })],
+  ["run", url({ page: "runs", state: "FAIL" }), (page) => page.getByTitle("Open the run").first().click()],
+  ["changes", url({ page: "changes" })],
+  ["timeline", url({ page: "timeline", namespace: WAREHOUSE, dataset: "dwh.core.order_lines" })],
+  ["causes", url({ page: "causes", ...REVENUE })],
+  ["coverage", url({ page: "coverage" })],
   [
     "graphiql",
     "/graphiql",

@@ -1,10 +1,11 @@
-import type { Grant } from "../api/types";
-import { groupBy } from "../trace/model";
-import { Filtered, Table } from "../ui/layout";
-import { Badge, type Tone } from "../ui/marks";
-import { count } from "../ui/words";
-import { Link, useView } from "../view/navigation";
-import { formatTime } from "../view/time";
+import type { Grant } from "../../api/types";
+import { groupBy } from "../../trace/model";
+import { Filtered, Table } from "../../ui/layout";
+import { Badge, Time, type Tone } from "../../ui/marks";
+import { count } from "../../ui/words";
+import { Link, useView } from "../../view/navigation";
+import { instant, NOW } from "../../view/time";
+import { isAfter } from "../isAfter";
 
 interface Entry {
   time: string;
@@ -67,9 +68,10 @@ export function GrantHistory({ history }: { history: Grant[] }) {
           {entries.map(({ time, role, kind, details }) => (
             <tr key={time + kind + role}>
               <td>
-                <Link to={{ ...view, at: time }} title="Show the matrix as it was then">
-                  <time dateTime={time}>{formatTime(time)}</time>
+                <Link className="link" to={{ ...view, ...NOW, at: time }} title="Show the matrix as it was then">
+                  <Time time={time} />
                 </Link>
+                {isAfter(time, instant(view)) && <small className="below">after the time shown</small>}
               </td>
               <td>{role}</td>
               <td>

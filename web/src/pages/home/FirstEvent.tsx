@@ -1,9 +1,9 @@
 import { Webhook } from "lucide-react";
 import { useState } from "react";
-import { apiKey } from "../api/key";
-import { Code } from "../ui/Code";
-import { Section } from "../ui/layout";
-import { Empty, Loading } from "../ui/states";
+import { apiKey } from "../../api/key";
+import { Code } from "../../ui/Code";
+import { Section } from "../../ui/layout";
+import { Empty, Loading } from "../../ui/states";
 
 const SERVER = new URL(".", location.href).href.replace(/\/$/, "");
 

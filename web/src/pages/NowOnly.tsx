@@ -1,0 +1,15 @@
+import { Clock } from "lucide-react";
+import type { ReactNode } from "react";
+import { Remark } from "../ui/states";
+import { useView } from "../view/navigation";
+import { instant } from "../view/time";
+
+/** While a past time is set, owns up to a part of the page of which the server keeps no history. */
+export function NowOnly({ children }: { children: ReactNode }) {
+  if (!instant(useView())) return null;
+  return (
+    <Remark tone="info" icon={Clock}>
+      {children}
+    </Remark>
+  );
+}

@@ -1,0 +1,136 @@
+import { useAnswer } from "../../api/hooks";
+import { type Dataset, nameRef, type Page } from "../../api/types";
+import { groupBy } from "../../trace/model";
+import { Filtered, Section, Table } from "../../ui/layout";
+import { Time } from "../../ui/marks";
+import { Loaded } from "../../ui/states";
+import { count } from "../../ui/words";
+import { Link, pageOfRun, useView } from "../../view/navigation";
+import { TimeMenu } from "../../view/TimeMenus";
+import { instant, period } from "../../view/time";
+import { Feed } from "../changes/ChangesPage";
+import { CHANGE, type Change } from "../changes/change";
+import { ASSERTION, type Assertion, assertionKey, Result } from "../runs/assertions";
+import { asOf, RUN_OF_JOB, type RunOfJob } from "../runs/run";
+import { DatasetFrame } from "./DatasetFrame";
+import { RowChart, type Write } from "./RowChart";
+
+const MOST_RUNS = 120;
+
+const QUERY = `query Timeline($dataset: DatasetRef!, $window: Window) {
+  writes: runs(dataset: $dataset, wrote: true, window: $window, first: ${MOST_RUNS}) {
+    items { ${RUN_OF_JOB} writes { dataset { id } rowCount } }
+    totalCount
+  }
+  checks: runs(dataset: $dataset, window: $window, first: ${MOST_RUNS}) {
+    items { ${RUN_OF_JOB} assertions { ${ASSERTION} } }
+    totalCount
+  }
+  changes(dataset: $dataset, window: $window, first: 200) { items { ${CHANGE} } }
+}`;
+
+type Writer = RunOfJob & { writes: { dataset: { id: string }; rowCount: number | null }[] };
+type Checker = RunOfJob & { assertions: Assertion[] };
+
+interface Answer {
+  writes: Page<Writer>;
+  checks: Page<Checker>;
+  changes: Page<Change>;
+}
+
+function coverage({ items, totalCount }: Page<unknown>): string {
+  const all = count(totalCount, "run");
+  return totalCount > items.length ? `The latest ${items.length} of ${all}. Set a window for earlier ones.` : all;
+}
+
+function Rows({ dataset, answer: { writes, changes } }: { dataset: Dataset; answer: Answer }) {
+  const at = instant(useView());
+  const odd = changes.items.filter(({ kind }) => kind === "VOLUME_CHANGED");
+  function writeOf(writer: Writer): Write {
+    const run = asOf(writer, at);
+    const counts = run.writes.flatMap((write) => (write.dataset.id === dataset.id ? (write.rowCount ?? []) : []));
+    const ended = Date.parse(run.endedAt ?? "");
+    return {
+      run,
+      rows: counts.length && run.endedAt ? counts.reduce((sum, rows) => sum + rows) : null,
+      odd: odd.some(
+        ({ job, time, lastTime }) =>
+          job?.name === run.job.name && Date.parse(time) <= ended && ended <= Date.parse(lastTime),
+      ),
+    };
+  }
+  return (
+    <Section title="Rows written by each run" note={coverage(writes)}>
+      {writes.items.length ? (
+        <RowChart writes={writes.items.map(writeOf)} changes={changes.items} />
+      ) : (
+        <p className="muted">No run wrote it in this time.</p>
+      )}
+    </Section>
+  );
+}
+
+function Assertions({ dataset, checks }: { dataset: Dataset; checks: Page<Checker> }) {
+  const at = instant(useView());
+  const results = checks.items
+    .filter((run) => asOf(run, at) === run)
+    .flatMap((run) => run.assertions.map((assertion) => ({ run, assertion })))
+    .filter(({ assertion }) => assertion.dataset.id === dataset.id);
+  const latest = [...groupBy(results, ({ assertion }) => assertionKey(assertion)).values()]
+    .flatMap((all) => all.slice(0, 1).map((first) => ({ ...first, all })))
+    .sort((a, b) => Number(a.assertion.success) - Number(b.assertion.success));
+  const partial = checks.totalCount > checks.items.length;
+  if (!latest.length && !partial) return null;
+  return (
+    <Section title="Assertions" note={partial && coverage(checks)}>
+      <Filtered items={latest} noun="assertions" textOf={({ assertion }) => `${assertion.name} ${assertion.column}`}>
+        {(found) => (
+          <Table label="Assertions" columns={["Assertion", "Column", "Latest result", "When (UTC)", "Passed"]}>
+            {found.map(({ run, assertion, all }) => (
+              <tr key={assertionKey(assertion)}>
+                <th scope="row">{assertion.name}</th>
+                <td>{assertion.column}</td>
+                <td>
+                  <Result assertion={assertion} />
+                </td>
+                <td>
+                  <Link className="link" to={pageOfRun(run)}>
+                    <Time time={run.startedAt} />
+                  </Link>
+                </td>
+                <td className="short">
+                  {all.filter((each) => each.assertion.success).length} of {all.length}
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Filtered>
+    </Section>
+  );
+}
+
+function Timeline({ dataset }: { dataset: Dataset }) {
+  const window = period(useView());
+  return (
+    <>
+      <Loaded answer={useAnswer<Answer>(QUERY, { dataset: nameRef(dataset), window })}>
+        {(answer) => (
+          <>
+            <Rows dataset={dataset} answer={answer} />
+            <Assertions dataset={dataset} checks={answer.checks} />
+          </>
+        )}
+      </Loaded>
+      <Section title="What happened">
+        <Feed window={window} />
+      </Section>
+    </>
+  );
+}
+
+export function TimelinePage() {
+  return (
+    <DatasetFrame timeMenu={<TimeMenu only="windows" />}>{(dataset) => <Timeline dataset={dataset} />}</DatasetFrame>
+  );
+}

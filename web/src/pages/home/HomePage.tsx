@@ -1,0 +1,65 @@
+import { useQuery } from "@tanstack/react-query";
+import { request } from "../../api/client";
+import type { Page } from "../../api/types";
+import { Search } from "../../shell/Search";
+import { useTitle } from "../../ui/layout";
+import { Badge } from "../../ui/marks";
+import { Loaded } from "../../ui/states";
+import { count } from "../../ui/words";
+import { TimeMenu } from "../../view/TimeMenus";
+import { FirstEvent } from "./FirstEvent";
+import { Datasets, Exposures, Problems, Runs } from "./shelves";
+
+const POLL_MS = 2000;
+
+const OVERVIEW = `query Overview {
+  datasets(first: 1) { items { id } }
+  jobs(first: 1) { items { id } }
+  status { version engine failedEvents }
+}`;
+
+interface Overview {
+  datasets: Page<unknown>;
+  jobs: Page<unknown>;
+  status: { version: string; engine: string; failedEvents: number };
+}
+
+function isEmpty(overview?: Overview): boolean {
+  return overview?.datasets.items.length === 0 && overview.jobs.items.length === 0;
+}
+
+function Home({ status }: Pick<Overview, "status">) {
+  return (
+    <div className="home">
+      <div className="actions">
+        <span className="spacer" />
+        <TimeMenu />
+      </div>
+      <div className="hero">
+        <h1>Where does this column come from?</h1>
+        <p>Trace it through every job, see what it feeds, and check who can read it.</p>
+        <Search large />
+      </div>
+      <div className="shelves">
+        <Problems />
+        <Exposures />
+        <Datasets />
+        <Runs />
+      </div>
+      <p className="colophon muted">
+        Graph Lineage {status.version} on {status.engine}
+        {status.failedEvents > 0 && <Badge tone="warn">{count(status.failedEvents, "event")} set aside</Badge>}
+      </p>
+    </div>
+  );
+}
+
+export function HomePage() {
+  useTitle("");
+  const answer = useQuery({
+    queryKey: [OVERVIEW],
+    queryFn: () => request<Overview>(OVERVIEW),
+    refetchInterval: ({ state }) => isEmpty(state.data) && POLL_MS,
+  });
+  return <Loaded answer={answer}>{(data) => (isEmpty(data) ? <FirstEvent /> : <Home status={data.status} />)}</Loaded>;
+}
