@@ -10,7 +10,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import DAWN, FOREVER, Window
 
 
-class Held(NamedTuple):
+class StoredInterval(NamedTuple):
     """One interval of a dataset's history."""
 
     start: int
@@ -50,13 +50,13 @@ class StoredEdge(NamedTuple):
 
 def history(
     session: ReadSession, topic: History, views: Iterable[DatasetView], end: int
-) -> Mapping[DatasetView, list[Held]]:
+) -> Mapping[DatasetView, list[StoredInterval]]:
     """The intervals that began before `end`, oldest first."""
-    held: dict[DatasetView, list[Held]] = session.held.setdefault((topic, end), {})
-    missing: dict[DatasetView, list[Held]] = {view: [] for view in views if view not in held}
+    held: dict[DatasetView, list[StoredInterval]] = session.held.setdefault((topic, end), {})
+    missing: dict[DatasetView, list[StoredInterval]] = {view: [] for view in views if view not in held}
     named = {member: view for view in missing for member in view.members}
     for member, since, until, *content in session.read(topic.value, ids=list(named), **bounds(Window(DAWN, end))):
-        missing[named[member]].append(Held(*interval_from(since, until), member, *content))
+        missing[named[member]].append(StoredInterval(*interval_from(since, until), member, *content))
     held.update((view, sorted(found)) for view, found in missing.items())
     return held
 
@@ -89,10 +89,15 @@ def definition_sql(session: ReadSession, mappings: Collection[str]) -> dict[str,
     return {row[0]: row[1] or "" for row in session.read("read/defined_sql", ids=list(mappings))}
 
 
-def boundaries(session: ReadSession, window: Window) -> dict[int, set[str]]:
+def boundaries(session: ReadSession, window: Window, views: Iterable[DatasetView] | None = None) -> dict[int, set[str]]:
     """By instant, the ids of the datasets whose lineage, grants, schema, state or field tags changed then."""
     found: dict[int, set[str]] = {}
-    for dataset, since, until in session.read("changes/boundaries", **bounds(window)):
+    if views is None:
+        rows = session.read("changes/boundaries", **bounds(window))
+    else:
+        ids = [member for view in views for member in view.members]
+        rows = session.read("changes/dataset_boundaries", ids=ids, **bounds(window))
+    for dataset, since, until in rows:
         for instant in interval_from(since, until):
             if dataset and window.start <= instant < window.end:
                 found.setdefault(instant, set()).add(dataset)

@@ -13,7 +13,7 @@ from graph_lineage.model.time import Window
 from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.feed import find, scope_of
 from graph_lineage.services.changes.ranking import WEIGHTS, Candidate, ranked
-from graph_lineage.services.changes.upstream import Node, Route, Step, Upstream
+from graph_lineage.services.changes.upstream import Node, Route, Step, Upstream, column_of
 from graph_lineage.services.facets import owners
 from graph_lineage.services.lineage.blind_spots import BlindSpot
 from graph_lineage.services.lineage.nesting import family
@@ -52,6 +52,7 @@ class CauseSearch:
     ) -> None:
         """`limit`: the most fields and datasets to visit."""
         self._session, self._window, self._asked = session, window, field.label if field else view.name.name
+        self._whole = None if field else view
         self._upstream = Upstream(session, view, field, window, limit)
         self._nodes: dict[DatasetView, list[Node]] = {}
         for node in self._upstream.routes:
@@ -100,7 +101,7 @@ class CauseSearch:
     def _nodes_of(self, change: Change, view: DatasetView | None) -> list[Node]:
         """Those of the search in this dataset that the change bears on."""
         nodes = self._nodes.get(view, []) if view else []
-        if not change.fields:
+        if not change.fields or view is self._whole:
             return nodes
         changed = {member for field in change.fields for member in family(field)[1]}
         return [
@@ -127,12 +128,12 @@ class CauseSearch:
 
     def _reason(self, candidate: Candidate, effect_of: list[Change]) -> str:
         change, route = candidate.change, candidate.route
-        place = route.node.label if isinstance(route.node, FieldView) and change.fields else ""
+        place = column.label if change.fields and (column := column_of(route.node)) else ""
         place, hops = place or dataset_of(route.node).name.name, f"{route.depth} hop{'s' * (route.depth != 1)}"
         if not route.depth:
             way = f"This is {dataset_of(route.node).name.name} itself."
         elif not route.certain:
-            way = f"{place} may reach {self._asked} in {hops}: column lineage is missing on the way."
+            way = f"{place} may reach {self._asked} in {hops}: no column lineage says so."
         else:
             way = f"{place} reaches {self._asked} in {hops}{'' if route.direct else ', but only as a key or a name'}."
         effects = len(candidate.effects)

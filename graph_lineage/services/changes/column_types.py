@@ -38,11 +38,13 @@ def _parsed(spelling: str) -> tuple[str, tuple[int, int] | None]:
 def same_type(old: str, new: str) -> bool:
     """Producers spell one column's type in their own ways, and some leave out its size."""
     (old_name, old_size), (new_name, new_size) = _parsed(old), _parsed(new)
-    return old_name == new_name and (old_size == new_size or None in (old_size, new_size))
+    # TEXT has no bound, whereas STRING is what some producers call any text.
+    unsized = None in (old_size, new_size) and "text" not in (old.strip().casefold(), new.strip().casefold())
+    return old_name == new_name and (old_size == new_size or unsized)
 
 
 def widens(old: str, new: str) -> bool:
     (old_name, old_size), (new_name, new_size) = _parsed(old), _parsed(new)
-    if old_name == new_name and old_size and new_size:
-        return old_size[0] <= new_size[0] and old_size[1] <= new_size[1]
+    if old_name == new_name:
+        return not new_size or bool(old_size and old_size[0] <= new_size[0] and old_size[1] <= new_size[1])
     return any(old_name in ladder and new_name in ladder[ladder.index(old_name) :] for ladder in _LADDERS)

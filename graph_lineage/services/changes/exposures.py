@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from graph_lineage.graph.read_catalog import list_roles, role_datasets
+from graph_lineage.graph.read_catalog import list_roles
 from graph_lineage.graph.read_history import boundaries
 from graph_lineage.graph.read_staging import ever_fed
 from graph_lineage.graph.reader import ReadSession
@@ -17,20 +17,14 @@ from graph_lineage.services.lineage.walker import Direction
 
 _Exposure = tuple[str, FieldView, FieldView]
 """The role, the restricted field and the exposed one."""
+_Audit = tuple[int, frozenset[DatasetView]]
+"""An instant, and datasets that hold an end of each exposure that may have opened or closed then."""
 
 
 def exposure_changes(scope: Scope) -> Iterator[Change]:
-    session = scope.session
-    roles = list_roles(session, FOREVER)
-    granted = role_datasets(session, roles)
-    governed = {view for role in roles for view in granted[role]}
-    if not governed:
-        return
-    changed = boundaries(session, scope.window)
-    views = session.datasets(each for ids in changed.values() for each in ids)
-    instants = {instant: {views[each] for each in ids} for instant, ids in sorted(changed.items())}
+    audits = _audits_anywhere(scope) if scope.datasets is None else _audits_of(scope, scope.datasets)
     last: tuple[frozenset[DatasetView], set[_Exposure]] = frozenset(), set()
-    for instant, audited in _to_audit(scope, instants, governed):
+    for instant, audited in audits:
         # Nothing that bears on these datasets lies between two of their instants, so the last answer still holds.
         before = last[1] if last[0] == audited else _exposures(scope, audited, instant - 1)
         after = _exposures(scope, audited, instant)
@@ -39,20 +33,29 @@ def exposure_changes(scope: Scope) -> Iterator[Change]:
         yield from (_change(ChangeKind.EXPOSURE_CLOSED, instant, each) for each in before - after)
 
 
-def _to_audit(
-    scope: Scope, instants: dict[int, set[DatasetView]], governed: set[DatasetView]
-) -> Iterator[tuple[int, frozenset[DatasetView]]]:
-    """For each instant, datasets that hold one end of every exposure that may have opened or closed then."""
+def _governed(session: ReadSession, views: Collection[DatasetView]) -> frozenset[DatasetView]:
+    """Both ends of an exposure have had role tags."""
+    session.describer.load_states(views)
+    return frozenset(filter(session.describer.is_governed, views))
+
+
+def _audits_of(scope: Scope, views: Collection[DatasetView]) -> Iterator[_Audit]:
+    if audited := _governed(scope.session, views):
+        instants = boundaries(scope.session, scope.window, _related(scope.session, audited))
+        first_seen = min(view.first_seen for view in audited)
+        yield from ((instant, audited) for instant in sorted(instants) if instant >= first_seen)
+
+
+def _audits_anywhere(scope: Scope) -> Iterator[_Audit]:
+    """An exposure that a change opens or closes has an end at the changed dataset, or downstream of it."""
     session = scope.session
-    if scope.datasets is not None:
-        near = _related(session, scope.datasets) if instants else set()
-        if not near.isdisjoint(governed):
-            yield from ((instant, scope.datasets) for instant, views in instants.items() if not near.isdisjoint(views))
-        return
-    downstream = spread({view for views in instants.values() for view in views}, lambda it: ever_fed(session, it))
+    changed = boundaries(session, scope.window) if list_roles(session, FOREVER) else {}
+    views = session.datasets(ids := {each for found in changed.values() for each in found})
+    downstream = spread({views[each] for each in ids}, lambda level: ever_fed(session, level))
+    governed = _governed(session, {*downstream, *(each for found in downstream.values() for each in found)})
     ends = {view: governed.intersection((view, *others)) for view, others in downstream.items()}
-    for instant, views in instants.items():
-        if audited := frozenset(end for view in views for end in ends[view] if end.first_seen <= instant):
+    for instant, found in sorted(changed.items()):
+        if audited := frozenset(end for each in found for end in ends[views[each]] if end.first_seen <= instant):
             yield instant, audited
 
 

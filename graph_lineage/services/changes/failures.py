@@ -1,11 +1,19 @@
 """Runs that failed or were aborted. Those of one job in a row are one change."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from graph_lineage.graph.read_catalog import job_links
-from graph_lineage.graph.read_outcomes import failed_jobs, run_outcomes, writing_jobs
+from graph_lineage.graph.read_outcomes import (
+    applied_mappings,
+    completed_writes,
+    failed_jobs,
+    run_outcomes,
+    writing_jobs,
+)
 from graph_lineage.graph.read_runs import run_datasets, runs_by_key
 from graph_lineage.model.catalog import Run, RunState
+from graph_lineage.model.time import Window
 from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.scope import Scope
 from graph_lineage.services.changes.streaks import Streak, streaks
@@ -30,7 +38,20 @@ def run_failures(scope: Scope) -> Iterator[Change]:
     session.datasets(each for ids in outputs for each in ids)
     for (_, streak), its_runs, ids in zip(found, failed, outputs, strict=True):
         if its_runs:
-            yield _change(scope, streak, its_runs, ids)
+            change = _change(scope, streak, its_runs, ids)
+            yield _unless_rewritten(scope, change) if scope.takes(change) else change
+
+
+def _unless_rewritten(scope: Scope, change: Change) -> Change:
+    """A job that failed before the window and never ran again no longer concerns what others have written since."""
+    start = scope.window.start
+    if change.last_time >= start:
+        return change
+    mappings = (it for it in applied_mappings(scope.session, change.datasets) if it.runs.last_ended > change.last_time)
+    writes = completed_writes(scope.session, mappings, Window(start, start), 1)
+    written = {each.member for each in writes if each.time > change.last_time}
+    left = [view for view in change.datasets if written.isdisjoint(view.members)]
+    return replace(change, dataset=left[0] if left else None, others=tuple(left[1:]))
 
 
 def _jobs(scope: Scope) -> Collection[str]:

@@ -20,7 +20,7 @@ def grant_changes(scope: Scope) -> Iterator[Change]:
         ending, beginning = {(it.until, it.role): it for it in held}, {(it.since, it.role): it for it in held}
         for time, role in {*ending, *beginning}:
             old, new = ending.get((time, role)), beginning.get((time, role))
-            if scope.holds(time) and time > view.first_seen and _spelled(old) != _spelled(new):
+            if scope.holds(time) and time > view.first_seen and _describe(old) != _describe(new):
                 yield _change(view, time, role, old, new)
 
 
@@ -31,7 +31,7 @@ def _change(view: DatasetView, time: int, role: str, old: Grant | None, new: Gra
         message = f"The grant of {role} on {view.name.name} changed{where}."
     else:
         message = f"The role {role} {'was given a' if new else 'lost its'} grant on {view.name.name}."
-    subject, before, after = (oldest_name(view), role), _spelled(old), _spelled(new)
+    subject, before, after = (oldest_name(view), role), _describe(old), _describe(new)
     return Change(
         ChangeKind.GRANT_CHANGED, time, subject, message, view, before=before, after=after, columns=columns, role=role
     )
@@ -46,7 +46,7 @@ def _columns(view: DatasetView, old: Grant, new: Grant) -> tuple[FieldView, ...]
     return tuple(dict.fromkeys(map(view.field, sorted(paths))))
 
 
-def _spelled(grant: Grant | None) -> str | None:
+def _describe(grant: Grant | None) -> str | None:
     if grant is None:
         return None
     paths = {"visible": grant.visible, "masked": grant.masked, "hidden": grant.hidden}

@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from graph_lineage.graph.read_history import Held, History, StoredEdge, Touched, definition_sql, history, mapping_edges
+from graph_lineage.graph.read_history import (
+    History,
+    StoredEdge,
+    StoredInterval,
+    Touched,
+    definition_sql,
+    history,
+    mapping_edges,
+)
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.validity import Flag
@@ -18,17 +26,17 @@ from graph_lineage.services.lineage.wording import some_names
 class Transition(NamedTuple):
     """The ids of the mappings in force before an instant, and from it."""
 
-    began: Held
+    began: StoredInterval
     before: frozenset[str]
     after: frozenset[str]
 
 
-def transitions(intervals: Iterable[Held]) -> Iterator[Transition]:
+def transitions(intervals: Iterable[StoredInterval]) -> Iterator[Transition]:
     """Of one part of one dataset's lineage, oldest first.
 
     The first lineage is no change. Nor is a mapping that comes back, as after a TRUNCATE or beside its siblings.
     """
-    held: list[Held] = []
+    held: list[StoredInterval] = []
     seen: set[str] = set()
     for start, beginning in groupby((it for it in intervals if it.start < it.end), lambda it: it.start):
         new = list(beginning)
@@ -63,14 +71,14 @@ def lineage_changes(scope: Scope) -> Iterator[Change]:
     if ChangeKind.LINEAGE_CHANGED not in scope.kinds:
         return
     edges = mapping_edges(session, {each for _, step in of_fields for each in step.before | step.after})
-    told: dict[tuple[DatasetView, int], set[DatasetView]] = {}
+    explained: dict[tuple[DatasetView, int], set[DatasetView]] = {}
     for view, step in of_fields:
         sides = [[edge for each in side for edge in edges[each]] for side in (step.before, step.after)]
         if all(any(mappings[it].states_fields for it in side) for side in (step.before, step.after)):
             yield from _field_changes(scope, view, step, mappings, *sides)
-            told[view, step.began.start] = {edge.source.dataset for side in sides for edge in side}
+            explained[view, step.began.start] = {edge.source.dataset for side in sides for edge in side}
     for view, step in of_inputs:
-        yield from _input_changes(scope, view, step, mappings, told.get((view, step.began.start), ()))
+        yield from _input_changes(scope, view, step, mappings, explained.get((view, step.began.start), ()))
 
 
 def _sources(view: DatasetView, edges: Iterable[StoredEdge]) -> dict[FieldView | None, dict[FieldView, set[str]]]:
@@ -82,7 +90,7 @@ def _sources(view: DatasetView, edges: Iterable[StoredEdge]) -> dict[FieldView |
     return found
 
 
-def _spelled(sources: Mapping[FieldView, set[str]]) -> str | None:
+def _describe(sources: Mapping[FieldView, set[str]]) -> str | None:
     parts = (f"{field.label} ({', '.join(sorted(ways))})" if ways else field.label for field, ways in sources.items())
     return ", ".join(sorted(parts)) or None
 
@@ -122,8 +130,8 @@ def _field_changes(
             view,
             field,
             mappings[step.began.content].job,
-            before=_spelled(old),
-            after=_spelled(new),
+            before=_describe(old),
+            after=_describe(new),
         )
 
 
@@ -140,9 +148,9 @@ def _input_changes(
     view: DatasetView,
     step: Transition,
     mappings: Mapping[str, StoredMapping],
-    told: Collection[DatasetView],
+    explained: Collection[DatasetView],
 ) -> Iterator[Change]:
-    """`told`: the inputs whose fields' edges already show what changed."""
+    """`explained`: the inputs whose fields' edges already show what changed."""
     views = scope.session.datasets(it for each in step.before | step.after for it in mappings[each].inputs)
     old, new = (
         {
@@ -153,7 +161,7 @@ def _input_changes(
         for side in (step.before, step.after)
     )
     gained, lost = (
-        [it.name.name for key, it in ours.items() if key not in theirs and it not in told]
+        [it.name.name for key, it in ours.items() if key not in theirs and it not in explained]
         for ours, theirs in ((new, old), (old, new))
     )
     if old and new and (gained or lost):
@@ -177,5 +185,6 @@ def _redefinitions(
     }
     texts = definition_sql(scope.session, {each.id for pair in pairs.values() for each in pair})
     for (view, time, job), (old, new) in pairs.items():
-        if tokens_of(before := texts.get(old.id, "")) != tokens_of(after := texts.get(new.id, "")):
+        before, after = texts.get(old.id, ""), texts.get(new.id, "")
+        if tokens_of(before, of_run=False) != tokens_of(after, of_run=False):
             yield sql_change(scope, Restatement(view, new.output, time, job, "", before, after))

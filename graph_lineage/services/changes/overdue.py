@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 
-from graph_lineage.graph.read_history import Held, History, history
+from graph_lineage.graph.read_history import History, StoredInterval, history
 from graph_lineage.graph.read_outcomes import Write
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import FOREVER, format_instant
@@ -32,7 +32,7 @@ def _times(scope: Scope, writes: list[Write]) -> tuple[list[int], int, int]:
     return times, max(0, bisect_left(times, scope.window.start) - 1), min(scope.now, scope.window.end)
 
 
-def _changes(scope: Scope, view: DatasetView, writes: list[Write], drops: list[Held]) -> Iterator[Change]:
+def _changes(scope: Scope, view: DatasetView, writes: list[Write], drops: list[StoredInterval]) -> Iterator[Change]:
     """A dataset that was dropped is expected no more."""
     times, first, now = _times(scope, writes)
     by_time = {each.time: each for each in writes}

@@ -45,7 +45,7 @@ _CAUSED_BY = {
     ChangeKind.DATASET_DROPPED: {ChangeKind.DATASET_DROPPED, ChangeKind.SOURCE_DETACHED},
 }
 EFFECT_WITHIN = 2 * DAY
-MENDED_AT_ONCE = HOUR
+RESOLVED_AT_ONCE = HOUR
 
 
 @dataclass(eq=False, slots=True)
@@ -54,7 +54,7 @@ class Candidate:
     route: Route
     effect_of: list["Candidate"] = field(default_factory=list)
     effects: list["Candidate"] = field(default_factory=list)
-    is_echo: bool = False
+    is_propagated: bool = False
     """It only passes on what happened upstream, so it explains nothing that its own cause does not."""
 
     @property
@@ -66,7 +66,7 @@ class Candidate:
         if change.kind is ChangeKind.GRANT_CHANGED:
             return change.before is None
         retried = change.kind in _MISSING and change.count <= 2
-        return retried and change.ended is not None and change.ended - change.time < MENDED_AT_ONCE
+        return retried and change.ended is not None and change.ended - change.time < RESOLVED_AT_ONCE
 
 
 def ranked(
@@ -80,7 +80,7 @@ def ranked(
             if _may_explain(cause, effect.change) and reaches(cause, effect):
                 effect.effect_of.append(cause)
                 cause.effects.append(effect)
-                effect.is_echo |= effect.change.kind in (cause.change.kind, ChangeKind.OVERDUE)
+                effect.is_propagated |= effect.change.kind in (cause.change.kind, ChangeKind.OVERDUE)
     scores: dict[Candidate, float] = {}
     for each in reversed(by_time):  # A light cause must not hold back a weighty effect.
         scores[each] = max([_score(each, since), *(scores[effect] for effect in each.effects)])
@@ -113,11 +113,11 @@ def _tie(candidate: Candidate) -> tuple[int, str]:
 
 def _may_explain(candidate: Candidate, effect: Change) -> bool:
     cause = candidate.change
-    is_slight = candidate.is_harmless or candidate.is_echo
+    is_slight = candidate.is_harmless or candidate.is_propagated
     if cause.kind not in _CAUSED_BY[effect.kind] or (is_slight and cause.kind is not effect.kind):
         return False
     if cause.kind in CONDITIONS:  # A job downstream may read the bad rows a little after they were replaced.
-        grace = 0 if candidate.is_harmless else MENDED_AT_ONCE
+        grace = 0 if candidate.is_harmless else RESOLVED_AT_ONCE
         return cause.ended is None or effect.time <= cause.ended + grace
     return effect.time - cause.time <= EFFECT_WITHIN
 
@@ -126,7 +126,7 @@ def _score(candidate: Candidate, since: int) -> float:
     change, route = candidate.change, candidate.route
     factors = (
         (0.3, candidate.is_harmless),
-        (0.5, candidate.is_echo),
+        (0.5, candidate.is_propagated),
         (0.5, change.time < since),
         (0.7, not route.certain and bool(change.fields)),
         (0.8, not route.direct and bool(change.fields)),

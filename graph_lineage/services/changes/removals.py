@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from graph_lineage.graph.read_catalog import sources_by_namespace
-from graph_lineage.graph.read_history import Held, History, Touched, history
+from graph_lineage.graph.read_history import History, StoredInterval, Touched, history
 from graph_lineage.model.catalog import Source
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import ALL_TIME, FOREVER
@@ -22,30 +22,30 @@ def drops(scope: Scope) -> Iterator[Change]:
     intervals = history(session, History.DROPS, views, scope.window.end)
     renames = renames_of(session, (view for view in views if intervals[view]), ALL_TIME, backward=False)
     for view in views:
-        renamed: dict[str, list[Held]] = {}
+        renamed: dict[str, list[StoredInterval]] = {}
         for held in intervals[view]:
             spans = ((it.runs.first_started, it.runs.last_ended, it.output) for it in renames.get(view, ()))
-            heir = max(((first, it) for first, last, it in spans if first <= held.start <= last), default=None)
+            new_name = max(((first, it) for first, last, it in spans if first <= held.start <= last), default=None)
             if held.end - held.start < REPLACED_WITHIN:
                 continue
-            if heir:
-                renamed.setdefault(heir[1], []).append(held)
+            if new_name:
+                renamed.setdefault(new_name[1], []).append(held)
             else:
                 yield _dropped(scope, view, [held], None)
-        for heir_id, times in renamed.items():
-            yield _dropped(scope, view, times, session.datasets([heir_id])[heir_id])
+        for new_id, times in renamed.items():
+            yield _dropped(scope, view, times, session.datasets([new_id])[new_id])
 
 
-def _dropped(scope: Scope, view: DatasetView, times: list[Held], heir: DatasetView | None) -> Change:
+def _dropped(scope: Scope, view: DatasetView, times: list[StoredInterval], new_name: DatasetView | None) -> Change:
     name = view.name.name
     return Change(
         ChangeKind.DATASET_DROPPED,
         times[0].start,
         (times[0].member,),
-        f"{name} was renamed to {heir.name.name}." if heir else f"{name} was dropped.",
+        f"{name} was renamed to {new_name.name.name}." if new_name else f"{name} was dropped.",
         view,
-        before=name if heir else None,
-        after=heir.name.name if heir else None,
+        before=name if new_name else None,
+        after=new_name.name.name if new_name else None,
         count=len(times),
         repeated=times[-1].start if times[1:] else None,
         ended=scope.known(times[-1].end),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from graph_lineage.graph.read_history import Held, History, Touched, column_types, history
+from graph_lineage.graph.read_history import History, StoredInterval, Touched, column_types, history
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.column_types import same_type
@@ -23,7 +23,7 @@ def schema_changes(scope: Scope) -> Iterator[Change]:
         yield from _differences(view, new, before, after)
 
 
-def _differences(view: DatasetView, schema: Held, before: _Types, after: _Types) -> Iterator[Change]:
+def _differences(view: DatasetView, schema: StoredInterval, before: _Types, after: _Types) -> Iterator[Change]:
     def change(kind: ChangeKind, field: FieldView, message: str) -> Change:
         old, new = before.get(field) or None, after.get(field) or None
         return Change(kind, schema.start, (schema.member, field.key), message, view, field, before=old, after=new)

@@ -33,8 +33,8 @@ class Scope:
         if change.kind not in self.kinds or change.time >= self.window.end:
             return False
         lasts = change.kind is ChangeKind.OVERDUE or (self.standing and change.kind in CONDITIONS)
-        unmended = change.ended is None or change.ended > self.window.start
-        return change.last_time >= self.window.start or (lasts and unmended)
+        unresolved = change.ended is None or change.ended > self.window.start
+        return change.last_time >= self.window.start or (lasts and unresolved)
 
     def known(self, end: int) -> int | None:
         """An interval's end, if that came before the window's."""

@@ -34,7 +34,7 @@ def run_sql_changes(scope: Scope, series: Sequence[tuple[DatasetView, list[Write
         if any(old.sql != new.sql and scope.holds(new.time) for old, new in pairwise(writes))
     ]
     texts = sql_texts(scope.session, {each.sql or "" for _, writes in differing for each in writes})
-    tokens = {facet: tokens_of(text) for facet, text in texts.items()}
+    tokens = {facet: tokens_of(text, of_run=True) for facet, text in texts.items()}
     for view, writes in differing:
         stated = [each for each in writes if tokens.get(each.sql or "")]
         steps = [(tokens[old.sql or ""], tokens[new.sql or ""]) for old, new in pairwise(stated)]
@@ -48,7 +48,8 @@ def run_sql_changes(scope: Scope, series: Sequence[tuple[DatasetView, list[Write
 
 def sql_change(scope: Scope, stated: Restatement) -> Change:
     view = stated.view
-    names = changed_columns(tokens_of(stated.before), tokens_of(stated.after)) or ()
+    before, after = (tokens_of(each, of_run=bool(stated.run)) for each in (stated.before, stated.after))
+    names = changed_columns(before, after) or ()
     known = [field for name in sorted(names) if (field := view.known_field(name))]
     columns = tuple(known) if len(known) == len(names) else ()
     where = f", in {some_names(each.name for each in columns)}" if columns else ""

@@ -27,9 +27,10 @@ def without_run_values(text: str) -> str:
     return _OF_ONE_RUN.sub("0", text)
 
 
-def tokens_of(sql: str) -> Tokens:
-    """Equal for statements that differ only in layout, comments, letter case and the values of one run."""
-    found = (each for each in _TOKEN.findall(without_run_values(sql)) if not each.startswith(("--", "/*")))
+def tokens_of(sql: str, *, of_run: bool) -> Tokens:
+    """Equal for statements that differ only in layout, comments and letter case, or in the values of one run."""
+    text = without_run_values(sql) if of_run else sql
+    found = (each for each in _TOKEN.findall(text) if not each.startswith(("--", "/*")))
     return tuple(each if each[0] in "'\"`" else each.casefold() for each in found if each != ";")
 
 
@@ -50,8 +51,10 @@ def changed_columns(before: Tokens, after: Tokens) -> set[str] | None:
 def _regroups(old: _Select, new: _Select, changed: set[str]) -> bool:
     """Whether the rows may depend on the changed items, as with DISTINCT or `GROUP BY 1`."""
     clauses = [place for place, token in enumerate(new.rest) if token in _ACROSS_COLUMNS]
+    if "distinct" in (item[0] for side in (old, new) for item in side.items.values()):
+        return True
     if not clauses:
-        return "distinct" in (items[0] for side in (old, new) for items in side.items.values())
+        return False
     tail = new.rest[clauses[0] :]
     places = {str(place) for side in (old, new) for place, name in enumerate(side.items, 1) if name in changed}
     return not {"all", "distinct", "union", "intersect", "except", *places, *changed}.isdisjoint(tail)

@@ -4,7 +4,7 @@ An edge counts if it was in force when the window began, or if a run or a defini
 job that did not run is crossed like any other. Where column lineage is missing, the search goes on by whole datasets.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from graph_lineage.graph.read_catalog import job_links
 from graph_lineage.graph.read_history import History, history
-from graph_lineage.graph.read_lineage import references
+from graph_lineage.graph.read_lineage import has_any, references
 from graph_lineage.graph.read_outcomes import writing_jobs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.grants import EVERY_FIELD
 from graph_lineage.model.lineage import is_direct
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
@@ -28,12 +29,21 @@ from graph_lineage.services.lineage.blind_spots import (
     in_order,
 )
 from graph_lineage.services.lineage.crossed_gaps import by_dataset, gaps_upstream
-from graph_lineage.services.lineage.nodes import dataset_of, plain
-from graph_lineage.services.lineage.traversal import Reach, explore
+from graph_lineage.services.lineage.nodes import DatasetHop, dataset_of, plain
+from graph_lineage.services.lineage.traversal import Reach, Truncation, explore
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Walker
 
 Node = FieldView | DatasetView
 """A dataset stands for all of it, where nothing says which of its fields count."""
+
+
+def rows_of(view: DatasetView) -> FieldView:
+    """Stands for its rows: a change of the whole dataset bears on it, and that of a column does not."""
+    return view.field(EVERY_FIELD)
+
+
+def column_of(node: Node) -> FieldView | None:
+    return node if isinstance(node, FieldView) and node.key != EVERY_FIELD else None
 
 
 class Link(NamedTuple):
@@ -72,7 +82,7 @@ class Route:
         found, job = [], ""
         route: Route | None = self
         while route:
-            found.append(Step(dataset_of(route.node), route.node if isinstance(route.node, FieldView) else None, job))
+            found.append(Step(dataset_of(route.node), column_of(route.node), job))
             job, route = route.job, route.onward
         return found
 
@@ -81,58 +91,94 @@ class Upstream:
     def __init__(
         self, session: ReadSession, view: DatasetView, field: FieldView | None, window: Window, limit: int | None
     ) -> None:
-        self._session, self._window, self._start = session, window, field or view
+        self._session, self._window, self._limit = session, window, limit
         times: list[When] = [window] if window.start == DAWN else [At(window.start - 1), window]
-        self._walkers = [Walker(session, when, deep=True) for when in times]
-        self._dataset_walkers = [DatasetWalker(session, when, deep=True) for when in times]
-        self._fields = [field] if field else [view.field(key) for key in view.catalog.names]
+        self._walkers = [Walker(session, when, deep=when is times[0]) for when in times]
+        self._dataset_walkers = [DatasetWalker(session, when, deep=when is times[0]) for when in times]
         self._whole: set[DatasetView] = set()
-        self._unwritten: dict[DatasetView, list[tuple[DatasetView, str]]] = {}
-        root: Any = object()  # The search has one start, which stands for the fields asked about.
-        self._starts: list[Node] = [*self._fields] or [view]
-
-        def step(frontier: list[Any], _: Direction) -> Iterable[Link]:
-            return (Link(root, it, "", None) for it in self._starts) if frontier == [root] else self._step(frontier)
-
-        explored = explore(root, Reach(limit=limit and limit + 1), step, session.time_left, plain)
-        self.truncated = explored.truncated
+        self.truncated: Truncation | None = None
         self.links: dict[Node, list[Link]] = {}
         """By the node downstream."""
-        for link in explored.links[Direction.BACKWARD]:
-            if link.near is not root:
-                self.links.setdefault(plain(link.near), []).append(link)
+        fields = [field] if field else [*map(view.field, view.catalog.names), rows_of(view)]
+        self._starts: list[Node] = [*fields]
+        self._explore(fields, self._field_links)
+        # A whole dataset leads to no field, so these come second, and the gaps are found in one go.
+        crossed = [] if self.truncated is Truncation.TIMEOUT else list(self._gap_links())
+        self._add(crossed)
+        self._explore(list(dict.fromkeys(link.far for link in crossed)), self._dataset_links)
         self.routes = self._best_routes()
 
-    def _step(self, frontier: list[Any]) -> Iterator[Link]:
-        fields = [each for each in frontier if isinstance(plain(each), FieldView)]
-        views = [each for each in frontier if isinstance(plain(each), DatasetView)]
-        self._whole.update(map(plain, views))
-        for walker, dataset_walker in zip(self._walkers, self._dataset_walkers, strict=True):
-            its_fields, its_views = (_for(walker.when, nodes) for nodes in (fields, views))
-            for near, far, mapping, flow in walker.step(its_fields, Direction.BACKWARD) if its_fields else ():
-                yield Link(near, far, mapping.job, mapping, bool(flow.target) and is_direct(flow.transformations))
-            for gap, beside in gaps_upstream(self._session, by_dataset(its_fields), walker.when):
-                hidden = (it for it in beside if gap.source and gap.hides(it, backward=True, indirect=True))
-                yield from (Link(it, gap.source, gap.mapping.job, gap.mapping) for it in hidden)
-            for hop in dataset_walker.step(its_views, Direction.BACKWARD) if its_views else ():
-                yield Link(hop.near, hop.far, hop.mapping.job, hop.mapping)
-        yield from self._through_failures(frontier)
+    def _explore(self, starts: list[Any], links_of: Callable[[list[Any]], Iterable[Link]]) -> None:
+        root: Any = object()  # A search has one start, which here stands for several.
 
-    def _through_failures(self, frontier: list[Any]) -> Iterator[Link]:
+        def step(frontier: list[Any], _: Direction) -> Iterable[Link]:
+            return (Link(root, it, "", None) for it in starts) if frontier[0] is root else links_of(frontier)
+
+        explored = explore(root, Reach(limit=self._limit and self._limit + 1), step, self._session.time_left, plain)
+        self.truncated = self.truncated or explored.truncated
+        self._add(link for link in explored.links[Direction.BACKWARD] if link.near is not root)
+
+    def _add(self, links: Iterable[Link]) -> None:
+        for link in links:
+            self.links.setdefault(plain(link.near), []).append(link)
+
+    def _frontiers(self, nodes: list[Any]) -> list[list[Any]]:
+        """For each walker. The window adds to what was in force before it only where a mapping came into force."""
+        if len(self._walkers) == 1:
+            return [nodes]
+        session, start = self._session, self._window.start
+        intervals = history(session, History.LINEAGE, map(dataset_of, nodes), self._window.end)
+        # A write through a virtual table comes into force on that table, and not on the one under it.
+        anywhere = has_any(session, "writable")
+        renewed = (it for it in nodes if anywhere or any(held.start >= start for held in intervals[dataset_of(it)]))
+        return [nodes, list(dict.fromkeys(map(plain, renewed)))]
+
+    def _field_links(self, frontier: list[Any]) -> Iterator[Link]:
+        sourceless = dict.fromkeys(map(plain, frontier))
+        for walker, fields in zip(self._walkers, self._frontiers(frontier), strict=True):
+            for near, far, mapping, flow in walker.step(fields, Direction.BACKWARD) if fields else ():
+                sourceless.pop(plain(near), None)
+                yield Link(near, far, mapping.job, mapping, bool(flow.target) and is_direct(flow.transformations))
+        yield from self._row_links(list(sourceless))
+
+    def _row_links(self, fields: list[FieldView]) -> Iterator[Link]:
+        """A field that comes from no column, such as a count, still depends on its inputs' rows."""
+        intervals = history(self._session, History.LINEAGE, map(dataset_of, fields), self._window.end)
+        written = by_dataset(field for field in fields if intervals[field.dataset])
+        for hop in self._dataset_hops([view for view, _ in written]):
+            for field in written.get((plain(hop.near), None), ()):
+                yield Link(field, rows_of(plain(hop.far)), hop.mapping.job, hop.mapping, False)
+
+    def _dataset_hops(self, nodes: list[Any]) -> Iterator[DatasetHop]:
+        for walker, views in zip(self._dataset_walkers, self._frontiers(nodes), strict=True):
+            yield from walker.step(views, Direction.BACKWARD) if views else ()
+
+    def _gap_links(self) -> Iterator[Link]:
+        for walker in self._walkers:
+            visited = by_dataset(walker.visited(Direction.BACKWARD))
+            for gap, fields in gaps_upstream(self._session, visited, walker.when):
+                hidden = (it for it in fields if gap.source and gap.hides(it, backward=True, indirect=True))
+                yield from (Link(it, gap.source, gap.mapping.job, gap.mapping) for it in hidden)
+        yield from self._failure_links(self._walkers[0].visited(Direction.BACKWARD))
+
+    def _dataset_links(self, frontier: list[Any]) -> Iterator[Link]:
+        self._whole.update(map(plain, frontier))
+        yield from (Link(hop.near, hop.far, hop.mapping.job, hop.mapping) for hop in self._dataset_hops(frontier))
+        yield from self._failure_links(frontier)
+
+    def _failure_links(self, nodes: list[Any]) -> Iterator[Link]:
         """A job that has only failed left no lineage, but it did list its inputs."""
-        session, views = self._session, {dataset_of(each) for each in frontier} - self._unwritten.keys()
-        intervals = history(session, History.LINEAGE, views, self._window.end)
-        self._unwritten.update((view, []) for view in views)
-        writers = writing_jobs(session, (view for view in views if not intervals[view]))
+        session, end, views = self._session, self._window.end, {dataset_of(each) for each in nodes}
+        intervals = history(session, History.LINEAGE, views, end)
+        writers = sorted(writing_jobs(session, (it for it in views if not intervals[it])), key=lambda pair: pair[1])
         jobs = session.jobs(job for _, job in writers)
-        known = sorted(((job, view) for view, job in writers), key=lambda pair: (pair[0], pair[1].name))
-        known = [(job, view) for job, view in known if jobs[job].first_seen < self._window.end]
-        links = job_links(session, (jobs[job] for job, _ in known))
-        inputs = session.datasets(each for job, _ in known for each in links[job].inputs)
-        for job, view in known:
-            self._unwritten[view] += ((inputs[each], job) for each in links[job].inputs)
-        for node in frontier:
-            yield from (Link(node, source, job, None) for source, job in self._unwritten[dataset_of(node)])
+        links = job_links(session, (jobs[job] for _, job in writers))
+        inputs = session.datasets(each for _, job in writers for each in links[job].inputs)
+        sources: dict[DatasetView, list[tuple[DatasetView, str]]] = {view: [] for view in views}
+        for view, job in writers:
+            sources[view] += ((inputs[it], job) for it in sorted(links[job].inputs) if jobs[job].first_seen < end)
+        for node in nodes:
+            yield from (Link(node, source, job, None) for source, job in sources[dataset_of(node)])
 
     def _best_routes(self) -> dict[Node, list[Route]]:
         """For each node the best route, and after it each that stayed in force for longer."""
@@ -152,7 +198,7 @@ class Upstream:
                     min(route.until, ends.get(link.mapping.id if link.mapping else "", FOREVER)),
                 )
                 if far not in found or found[far][-1].until < until:
-                    certain, direct = route.certain and isinstance(far, FieldView), route.direct and link.direct
+                    certain, direct = route.certain and column_of(far) is not None, route.direct and link.direct
                     longer = Route(far, until, certain, direct, route.depth + 1, link.job, route)
                     heappush(waiting, ((not certain, not direct, longer.depth), next(order), longer))
         return found
@@ -197,8 +243,3 @@ class Upstream:
             if spot.kind is not BlindSpotKind.FIELD_REMOVED
             and not (spot.kind in needs_no_lineage and intervals[spot.dataset])
         )
-
-
-def _for(when: When, nodes: list[Any]) -> list[Any]:
-    """Versions of staging tables belong to the walk at an instant."""
-    return nodes if isinstance(when, At) else list(dict.fromkeys(map(plain, nodes)))

@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from graph_lineage.services.changes.change import WEEK
-from graph_lineage.services.changes.rhythm import WEEKS, is_weekend, same_time_earlier, weekday
+from graph_lineage.services.changes.seasonality import WEEKS, is_weekend, same_time_earlier, weekday
 
 FEWEST_WRITES = 2
 FACTOR = 2
@@ -113,7 +113,7 @@ class VolumeSeries:
         return Usual(min(expected), max(expected), typical, tolerance)
 
     def _without_rhythm(self, place: int, recent: range, tolerance: float) -> Usual:
-        """The range of the recent writes. In its first week, a dataset may yet prove quiet at weekends."""
+        """The range of the recent writes. In its first week, a dataset may yet prove quiet or busy at weekends."""
         times, levels, now = self._times, self._levels, self._times[place]
         low, high = min(levels[each] for each in recent), max(levels[each] for each in recent)
         typical = median(levels[each] for each in recent)
@@ -122,5 +122,5 @@ class VolumeSeries:
             if not is_weekend(now):
                 low, high = min(workdays, default=low), high if workdays else inf
             elif all(weekday(times[each]) != weekday(now) for each in recent):
-                low = 0
+                low, tolerance = 0, max(tolerance, log(SHORT_FACTOR))
         return Usual(low, high, typical, tolerance)

@@ -29,7 +29,7 @@ def write_changes(scope: Scope) -> Iterator[Change]:
     series = Series(load, views, window)
     if ChangeKind.SQL_CHANGED in scope.kinds:
         yield from run_sql_changes(scope, series.by_job())
-    if ChangeKind.OVERDUE in scope.kinds and window.start <= scope.now:
+    if ChangeKind.OVERDUE in scope.kinds and (scope.standing or window.start <= scope.now):
         yield from overdue_writes(scope, series, {it.output for it in mappings if it.runs.open_since < window.end})
     if ChangeKind.VOLUME_CHANGED in scope.kinds:
         yield from odd_volumes(scope, series)

@@ -52,6 +52,11 @@ def history():
 
     yield from (run_event("broken", "FAIL", outputs=["stale"], at=2), write("read", "reader", {"x": "stale.x"}, at=1))
 
+    yield from (*retype("counted"), run_event("count_load", "FAIL", outputs=["counted"], at=9))
+    yield write("count", "counts", {"x": "counted.x", "n": []}, at=1)
+
+    yield from (run_event("once", "FAIL", outputs=["redone"], at=2), write("again", "redone", at=3))
+
     shop = ("acl://prod", "shop.orders")
     for at, state in ((0, "CREATE"), (10, "DROP")):
         source = ("acl://prod", "shop")
@@ -79,6 +84,8 @@ def server(module_server):
         ("taxed", "tax", ["SQL_CHANGED taxed", "ASSERTION_FAILED taxed.tax"]),
         ("taxed", "y", []),
         ("keyed", "x", ["TYPE_CHANGED keys.x"]),
+        ("counts", "n", ["RUN_FAILED counted"]),
+        ("redone", None, []),
         ("reader", "x", ["RUN_FAILED stale"]),
         ("fetched", None, ["SOURCE_DETACHED shop.orders", "GRANT_CHANGED shop.orders"]),
     ],
