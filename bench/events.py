@@ -74,7 +74,7 @@ def _templates(warehouse: Warehouse, job: Job, version: int) -> tuple[bytes, byt
         "job": {
             "namespace": warehouse.name,
             "name": job.name,
-            "facets": {"sql": facet("SQLJobFacet", query=_sql(job, sources))},
+            "facets": {"sql": facet("SQLJobFacet", query=sql_of(job, sources))},
         },
         "inputs": [_dataset(warehouse, table) for table in job.inputs],
         "outputs": [output],
@@ -82,7 +82,7 @@ def _templates(warehouse: Warehouse, job: Job, version: int) -> tuple[bytes, byt
         "schemaURL": f"{SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
     }
     start = orjson.dumps(event)
-    output["facets"]["columnLineage"] = _column_lineage(warehouse.namespace, job, sources)
+    output["facets"]["columnLineage"] = column_lineage(warehouse.namespace, job, sources)
     if job.layer == HOPS:
         output["facets"]["tags"] = _role_tags(job.output)
     return start[1:], orjson.dumps(event)[1:]
@@ -98,7 +98,7 @@ def _dataset(warehouse: Warehouse, table: Table) -> dict[str, Any]:
     return {"namespace": warehouse.namespace, "name": table.name, "facets": {"schema": schema}}
 
 
-def _column_lineage(namespace: str, job: Job, sources: dict[str, list[Column]]) -> dict[str, Any]:
+def column_lineage(namespace: str, job: Job, sources: dict[str, list[Column]]) -> dict[str, Any]:
     def source(column: Column, kind: str, subtype: str) -> dict[str, Any]:
         step = {"type": kind, "subtype": subtype, "description": "", "masking": False}
         return {"namespace": namespace, "name": column.table, "field": column.name, "transformations": [step]}
@@ -121,7 +121,7 @@ def _role_tags(table: Table) -> dict[str, Any]:
     return facet("TagsDatasetFacet", tags=tags)
 
 
-def _sql(job: Job, sources: dict[str, list[Column]]) -> str:
+def sql_of(job: Job, sources: dict[str, list[Column]]) -> str:
     alias = {table.name: f"t{place}" for place, table in enumerate(job.inputs)}
     selected = []
     for target, columns in sources.items():
