@@ -105,11 +105,36 @@ def test_the_cypher_examples_find_something_in_the_demo(server, neo4j_database):
                 assert neo4j_database.cypher(block.text), f"{page.name}:{block.line} finds nothing"
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    """Each link within the repository, as its file and its anchor."""
+    links = re.findall(r"\]\((?![a-z]+:)([^)#\s]*)#?([^)\s]*)", re.sub(r"`[^`\n]*`", "", prose_of(page)))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in links]
+
+
 @each_page
 def test_links_lead_somewhere(page):
-    text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?![a-z]+:|#)([^)#\s]+)", text)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = [
+        f"{file.name}#{anchor}"
+        for file, anchor in links_of(page)
+        if not file.exists() or (anchor and anchor not in anchors_of(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_to_every_page():
+    readme, *manual = PAGES
+    linked = {file for file, _ in links_of(readme)}
+    assert [page.name for page in manual if page.parent.name == "docs" and page.resolve() not in linked] == []
 
 
 def flags_of(command, name="graph-lineage"):
