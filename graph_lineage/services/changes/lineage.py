@@ -74,7 +74,8 @@ def lineage_changes(scope: Scope) -> Iterator[Change]:
     explained: dict[tuple[DatasetView, int], set[DatasetView]] = {}
     for view, step in of_fields:
         sides = [[edge for each in side for edge in edges[each]] for side in (step.before, step.after)]
-        if all(any(mappings[it].states_fields for it in side) for side in (step.before, step.after)):
+        # A table that was created empty gets its first lineage now.
+        if sides[0] and any(mappings[each].states_fields for each in step.after):
             yield from _field_changes(scope, view, step, mappings, *sides)
             explained[view, step.began.start] = {edge.source.dataset for side in sides for edge in side}
     for view, step in of_inputs:
@@ -126,7 +127,7 @@ def _field_changes(
             ChangeKind.LINEAGE_CHANGED,
             time,
             (step.began.member, "field", field.key if field else ""),
-            f"{what} {_difference(verbs[0], gained, lost) or f'{verbs[1]} in another way'}.",
+            f"{what} {_difference(verbs[0], gained, lost, also=bool(old)) or f'{verbs[1]} in another way'}.",
             view,
             field,
             mappings[step.began.content].job,
@@ -135,11 +136,11 @@ def _field_changes(
         )
 
 
-def _difference(verb: str, gained: Collection[str], lost: Collection[str]) -> str:
+def _difference(verb: str, gained: Collection[str], lost: Collection[str], *, also: bool = True) -> str:
     if gained and lost:
         return f"now {verb} {some_names(gained)} instead of {some_names(lost)}"
     if gained:
-        return f"now also {verb} {some_names(gained)}"
+        return f"now {'also ' * also}{verb} {some_names(gained)}"
     return f"no longer {verb} {some_names(lost)}" if lost else ""
 
 

@@ -6,9 +6,9 @@ from tests.support.events import START, dataset, dataset_ref, facet, run_event, 
 
 CHANGE = "id kind time message dataset { name } field { name } job { name } before after count lastTime endedAt role"
 _FEED = f"""query($dataset: DatasetRef, $kinds: [ChangeKind!], $window: Window, $text: String, $first: Int! = 1000,
-  $after: String) {{
+  $after: String, $counted: Boolean! = false) {{
   changes(dataset: $dataset, kinds: $kinds, window: $window, text: $text, first: $first, after: $after) {{
-    items {{ {CHANGE} }} next totalCount }} }}"""
+    items {{ {CHANGE} }} next totalCount @include(if: $counted) }} }}"""
 _CAUSES = f"""query($dataset: DatasetRef!, $field: String, $window: Window!) {{
   rootCauseSearch(dataset: $dataset, field: $field, window: $window) {{
     complete truncated blindSpots {{ kind dataset {{ name }} }}
@@ -22,9 +22,7 @@ def page(server, name=None, start=None, end=None, **more):
 
 def feed(server, name=None, start=None, end=None, **more):
     """Oldest first."""
-    found = page(server, name, start, end, **more)
-    assert found["totalCount"] == len(found["items"])
-    return found["items"][::-1]
+    return page(server, name, start, end, **more)["items"][::-1]
 
 
 def search(server, name, field=None, start=None, end=None):

@@ -2,7 +2,7 @@ import pytest
 
 from graph_lineage.settings import Settings
 from tests.support import engines
-from tests.support.servers import ThreadedServer
+from tests.support.servers import PATIENCE, ThreadedServer
 
 
 @pytest.fixture(scope="module", params=engines.ENGINES)
@@ -13,5 +13,7 @@ def module_server(request, tmp_path_factory):
         database = request.getfixturevalue("neo4j_of_the_run")
         database.clear()
         settings = database.settings
-    with ThreadedServer(Settings(data_dir=tmp_path_factory.mktemp("changes"), **settings)) as server:
+    with ThreadedServer(
+        Settings(data_dir=tmp_path_factory.mktemp("changes"), query_timeout=PATIENCE, **settings)
+    ) as server:
         yield server

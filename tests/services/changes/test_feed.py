@@ -68,6 +68,11 @@ def server(module_server):
     return module_server
 
 
+@pytest.fixture(scope="module")
+def whole(server):
+    return feed(server, end=END)
+
+
 def test_fields_that_come_go_or_change_type_and_not_their_spelling(server):
     found = {brief(each): (each["before"], each["after"]) for each in feed(server, "people")}
     assert found == {
@@ -160,14 +165,25 @@ def test_grants_and_exposures(server):
     assert feed(server, "staff") == feed(server, kinds=["EXPOSURE_OPENED", "EXPOSURE_CLOSED"]) != []
 
 
-def test_pages_add_up_to_the_whole_and_text_filters_it(server):
-    whole, paged, after = feed(server, end=END), [], None
+@pytest.mark.parametrize(("start", "end"), [(2, 5), (24 * 20, 24 * 21), (24 * 26, 24 * 26 + 4), (24 * 27, END)])
+def test_a_change_does_not_depend_on_the_window(server, whole, start, end):
+    def reaches_in(change):
+        last = hours(change["endedAt"] or time(END)) if change["kind"] == "OVERDUE" else hours(change["lastTime"])
+        return hours(change["time"]) < end and last >= start
+
+    found = [each["id"] for each in page(server, None, start, end)["items"][::-1]]
+    assert found == [each["id"] for each in whole if reaches_in(each)] != []
+
+
+def test_pages_add_up_to_the_whole_and_text_filters_it(server, whole):
+    paged, after = [], None
     while True:
-        found = page(server, end=END, first=7, after=after)
+        found = page(server, end=END, first=12, after=after)
         paged += found["items"]
         if not (after := found["next"]):
             break
     assert paged[::-1] == whole
+    assert page(server, end=END, first=0, counted=True) == {"items": [], "next": None, "totalCount": len(whole)}
     assert len({each["id"] for each in whole}) == len(whole) > 20
     assert briefs(feed(server, text="HOME.z")) == ["FIELD_REMOVED people.home.zip"]
 
