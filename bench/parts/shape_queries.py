@@ -84,8 +84,8 @@ CASES = {
     "failed_writes": Case(
         "A trace that looks for a dataset's failed writes",
         "changing_tag",
-        _trace("mart.invoices", "direction: BACKWARD", "complete"),
-        lambda trace, _: trace["complete"],
+        _trace("mart.invoices", "direction: BACKWARD", "blindSpots { kind }"),
+        lambda trace, _: len(trace["nodes"]) == 2 and {"kind": "ONLY_FAILED_RUNS"} not in trace["blindSpots"],
     ),
 }
 SHAPES = {case.shape for case in CASES.values()}

@@ -18,6 +18,8 @@ Ask = Callable[[], Awaitable[Answer]]
 SLOW_SECONDS = 0.25
 _KEPT_BYTES = 32 * 2**20
 _LEAST_WEIGHT = 4096
+_MOST_REFRESHES = 32
+"""Those that wait count against `--max-queued-queries`."""
 _REST = 3
 """After a refresh, none of that query starts for so many times as long as it took."""
 
@@ -41,7 +43,7 @@ class KeptAnswers:
         """A query that has not been slow is answered afresh. `ask_in_background` may take longer than the timeout."""
         kept, asked = self._kept.get(key), monotonic()
         if kept and asked - kept.asked <= max_stale:
-            if key not in self._refreshing and asked >= kept.asked + (1 + _REST) * kept.seconds:
+            if self._may_refresh(key) and asked >= kept.asked + (1 + _REST) * kept.seconds:
                 refresh = self._refresh(key, ask_in_background)
                 if kept.seconds < SLOW_SECONDS:  # It may be quick again.
                     await asyncio.wait([refresh], timeout=SLOW_SECONDS)
@@ -55,11 +57,14 @@ class KeptAnswers:
             if (kept := self._kept.get(key)) and asked - kept.asked <= max_stale:
                 return 200, _marked(kept)
         answer = await ask()
-        if b'"TIMEOUT"' in answer[1] and not _is_whole(answer):
+        if b'"TIMEOUT"' in answer[1] and not _is_whole(answer) and self._may_refresh(key):
             self._refresh(key, ask_in_background)
         elif monotonic() - asked >= SLOW_SECONDS:
             self._keep(key, answer, asked)
         return answer
+
+    def _may_refresh(self, key: Hashable) -> bool:
+        return key not in self._refreshing and len(self._refreshing) < _MOST_REFRESHES
 
     def _refresh(self, key: Hashable, ask: Ask) -> "asyncio.Task[Answer | None]":
         async def refresh() -> Answer | None:
@@ -73,8 +78,7 @@ class KeptAnswers:
             finally:
                 del self._refreshing[key]
 
-        if key not in self._refreshing:
-            self._refreshing[key] = asyncio.create_task(refresh())
+        self._refreshing[key] = asyncio.create_task(refresh())
         return self._refreshing[key]
 
     def _keep(self, key: Hashable, answer: Answer, asked: float) -> None:

@@ -18,7 +18,9 @@ from graph_lineage.services.lineage.notices import Notice
 
 Value = TypeVar("Value")
 
-FIRST_DATASETS = 16
+_FEW_DATASETS = 16
+"""With no more governed ones, a page, its total and its blind spots share one search."""
+_FIRST_DATASETS = 4
 DATASETS_AT_ONCE = 100
 _FIELDS_KEPT = 20_000
 _LONGEST_QUOTED = 200
@@ -57,7 +59,7 @@ class Audit:
             yield from filter(self._matches, self._whole.after(position))
             return
         ids = [each for name, each in governed_datasets(self._session, self._at) if name >= position[:2]]
-        size = FIRST_DATASETS
+        size = _FIRST_DATASETS
         while ids:
             yield from filter(self._matches, self._search_from(self._session, ids[:size]).after(position))
             ids, size = ids[size:], 4 * size
@@ -78,7 +80,7 @@ class Audit:
 
     @property
     def _is_one_search(self) -> bool:
-        return bool(self._datasets) or len(governed_datasets(self._session, self._at)) <= FIRST_DATASETS
+        return bool(self._datasets) or len(governed_datasets(self._session, self._at)) <= _FEW_DATASETS
 
     def _search_from(self, session: ReadSession, ids: list[str]) -> ExposureSearch:
         views = session.datasets(ids)
