@@ -5,7 +5,7 @@ test.describe.configure({ mode: "parallel" });
 test.use({ viewport: { width: 1280, height: 720 } });
 
 for (const [name, address, step] of TOUR) {
-  test(`${name} passes axe in both themes, and fits a small laptop`, async ({ page }) => {
+  test(`${name} passes axe in both themes, and fits a small laptop and a phone`, async ({ page }) => {
     await page.goto(address);
     await idle(page);
     await step?.(page);
@@ -13,5 +13,9 @@ for (const [name, address, step] of TOUR) {
     await expectAccessible(page);
     const tooWide = (element: Element) => element.scrollWidth > element.clientWidth;
     expect(await page.locator("main").evaluate(tooWide)).toBe(false);
+    await page.setViewportSize({ width: 390, height: 780 });
+    await expect
+      .poll(() => page.locator("html, main").evaluateAll((all) => all.map((each) => each.scrollWidth)))
+      .toEqual([390, 390]);
   });
 }

@@ -1,4 +1,4 @@
-/** `npm run screenshots` saves every view in both themes under `screenshots/`. */
+/** `npm run screenshots` saves every view in both themes, and on a phone, under `screenshots/`. */
 
 import { writeFile } from "node:fs/promises";
 import { idle, saved, test, url } from "./support/fixtures";
@@ -15,6 +15,8 @@ for (const [name, address, step] of TOUR) {
       await idle(page);
       await page.screenshot({ path: `screenshots/${name}-${colorScheme}.png`, animations: "disabled" });
     }
+    await page.setViewportSize({ width: 390, height: 780 });
+    await page.screenshot({ path: `screenshots/${name}-phone.png`, animations: "disabled" });
   });
 }
 

@@ -3,7 +3,7 @@ import { useAnswer, usePages } from "../api/hooks";
 import type { Named } from "../api/types";
 import { BlindSpotKind } from "../ui/BlindSpots";
 import { Filtered, Page, Section, Table } from "../ui/layout";
-import { Among, DatasetChips, DatasetLink, JobLink } from "../ui/links";
+import { Among, DatasetChips, DatasetLink, JobLink, Name } from "../ui/links";
 import { Paged, useText } from "../ui/lists";
 import { Empty, Loaded } from "../ui/states";
 import { count } from "../ui/words";
@@ -75,15 +75,15 @@ function GapRow({ gap, most }: { gap: Gap; most: number }) {
         <DatasetLink dataset={dataset} whole />
       </td>
       <td>
-        <DatasetChips datasets={sources} />
-      </td>
-      <td>
         {job ? <JobLink job={job} /> : "Its own definition"}
-        <small className="below">{producer}</small>
+        <small className="below">
+          <Name name={producer ?? ""} />
+        </small>
       </td>
       <td className="prose">
         <BlindSpotKind kind={kind} />
         <small className="below">{withReadableTimes(message)}</small>
+        <DatasetChips datasets={sources} />
       </td>
     </tr>
   );
@@ -97,7 +97,7 @@ function Gaps() {
     <Paged pages={pages} noun="gap" filters={<NamespaceMenu />} empty={none}>
       {(gaps) => (
         <Among datasets={gaps.flatMap((gap) => gap.sources)}>
-          <Table label="Gaps" columns={["Behind it", "Written dataset", "From", "By", "What is missing"]}>
+          <Table label="Gaps" columns={["Behind it", "Written dataset", "By", "What is missing"]}>
             {gaps.map((gap) => (
               <GapRow key={JSON.stringify(gap)} gap={gap} most={gaps[0]?.datasetsBehind || 1} />
             ))}

@@ -2,7 +2,7 @@ import { Table2 } from "lucide-react";
 import { usePages } from "../api/hooks";
 import type { Dataset } from "../api/types";
 import { Page, Table } from "../ui/layout";
-import { DatasetLink } from "../ui/links";
+import { DatasetLink, Name } from "../ui/links";
 import { ActiveFilter, Paged, useText } from "../ui/lists";
 import { Age, Badge } from "../ui/marks";
 import { Empty } from "../ui/states";
@@ -57,7 +57,9 @@ export function DatasetsPage() {
                 <td>
                   <DatasetLink dataset={dataset} /> {dataset.dropped && <Badge tone="bad">Dropped</Badge>}
                 </td>
-                <td className="muted">{dataset.namespace}</td>
+                <td className="muted">
+                  <Name name={dataset.namespace} />
+                </td>
                 <td className="short">{dataset.fieldCount}</td>
                 <td>{dataset.owners.join(", ")}</td>
                 {!shared.at && (

@@ -2,7 +2,7 @@ import { ShieldCheck, ShieldQuestion, UserRoundX, Waypoints } from "lucide-react
 import { useAnswer, usePages } from "../api/hooks";
 import { BLIND_SPOT, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
 import { Page, Table } from "../ui/layout";
-import { Among, ColumnLink } from "../ui/links";
+import { Among, ColumnLink, Name } from "../ui/links";
 import { Paged, useText } from "../ui/lists";
 import { certaintyOf, SignBadge } from "../ui/marks";
 import { Empty, Loaded } from "../ui/states";
@@ -64,7 +64,9 @@ function ColumnCell({ field }: { field: FieldName }) {
   return (
     <td>
       <ColumnLink field={field} />
-      <small className="below">{field.dataset.name}</small>
+      <small className="below">
+        <Name name={field.dataset.name} />
+      </small>
     </td>
   );
 }

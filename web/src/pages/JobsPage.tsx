@@ -2,7 +2,7 @@ import { Workflow } from "lucide-react";
 import { usePages } from "../api/hooks";
 import { type Named, RUN, type Run } from "../api/types";
 import { Page, Table } from "../ui/layout";
-import { Among, DatasetChips, JobLink } from "../ui/links";
+import { Among, DatasetChips, JobLink, Name } from "../ui/links";
 import { Paged, useText } from "../ui/lists";
 import { Age, RUN_STATES, SignBadge } from "../ui/marks";
 import { Empty } from "../ui/states";
@@ -26,7 +26,9 @@ function JobRow({ job }: { job: Item }) {
       <td>
         <JobLink job={job} />
       </td>
-      <td className="muted">{job.namespace}</td>
+      <td className="muted">
+        <Name name={job.namespace} />
+      </td>
       <td>
         <DatasetChips datasets={job.outputs} />
       </td>

@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, use, useMemo } from "react";
+import { createContext, Fragment, type ReactNode, use, useMemo } from "react";
 import type { FieldName, Named } from "../api/types";
 import { Link, pageOfDataset, pageOfJob, traceOfField } from "../view/navigation";
 import { Few } from "./lists";
@@ -13,8 +13,19 @@ export function Among({ datasets, children }: { datasets: Named[]; children: Rea
   return <Label value={useMemo(() => distinctLabels(datasets), [datasets])}>{children}</Label>;
 }
 
+/** Lets a long name break after its dots and slashes, so that a table need not grow wider than the page. */
+export function Name({ name }: { name: string }) {
+  return name.split(/(?<=[./])(?![./])/).map((part, place) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: the parts never move
+    <Fragment key={place}>
+      {place > 0 && <wbr />}
+      {part}
+    </Fragment>
+  ));
+}
+
 export function DatasetLabel({ dataset }: { dataset: Named }) {
-  return use(Label)(dataset);
+  return <Name name={use(Label)(dataset)} />;
 }
 
 export function nameKey({ namespace, name }: Named): string {
@@ -51,8 +62,12 @@ export function DatasetLink({ dataset, whole }: DatasetLinkProps) {
     <Link className="with-icon" to={pageOfDataset(dataset)} title={dataset.namespace}>
       <DatasetIcon dataset={dataset} />
       <span>
-        {dataset.name}
-        {whole && <small className="below">{dataset.namespace}</small>}
+        <Name name={dataset.name} />
+        {whole && (
+          <small className="below">
+            <Name name={dataset.namespace} />
+          </small>
+        )}
       </span>
     </Link>
   );
@@ -66,8 +81,10 @@ export function DatasetChip({ dataset }: { dataset: Named & { dropped?: boolean 
       to={pageOfDataset(dataset)}
       title={`${dataset.name} in ${dataset.namespace}`}
     >
-      <DatasetLabel dataset={dataset} />
-      {dataset.dropped && " (dropped)"}
+      <span>
+        <DatasetLabel dataset={dataset} />
+        {dataset.dropped && " (dropped)"}
+      </span>
     </Link>
   );
 }
@@ -79,7 +96,7 @@ export function DatasetChips({ datasets }: { datasets: Named[] }) {
 export function JobLink({ job, whole }: { job: Named; whole?: boolean }) {
   return (
     <Link to={pageOfJob(job)} title={job.namespace}>
-      {job.name}
+      <Name name={job.name} />
       {whole && <small className="below">{job.namespace}</small>}
     </Link>
   );

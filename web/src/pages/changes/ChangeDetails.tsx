@@ -1,5 +1,5 @@
 import { Code } from "../../ui/Code";
-import { JobLink } from "../../ui/links";
+import { JobLink, Name } from "../../ui/links";
 import { Time } from "../../ui/marks";
 import { Link, pageOfRun, pageOfTimeline, useView } from "../../view/navigation";
 import { instant, withReadableTimes } from "../../view/time";
@@ -10,7 +10,7 @@ export function Where({ change: { dataset, field, job } }: { change: Change }) {
   if (!dataset) return job && <JobLink job={job} whole />;
   return (
     <Link to={pageOfTimeline(dataset)}>
-      {dataset.name}
+      <Name name={dataset.name} />
       {field && <strong>.{field.name}</strong>}
       <small className="below">{dataset.namespace}</small>
     </Link>
