@@ -11,6 +11,7 @@ CREATE NODE TABLE IF NOT EXISTS Run(lineageId STRING PRIMARY KEY, runId STRING, 
   endedAt INT64, startTime TIMESTAMP, endTime TIMESTAMP, subject STRING, roles STRING[], approximate BOOL, error STRING,
   problems STRING[], parentKey STRING, parentJob STRING, parentRunId STRING, rootJob STRING, rootRunId STRING,
   stackTrace STRING, failedAt INT64, failedStartedAt INT64, nominalStartTime TIMESTAMP, nominalEndTime TIMESTAMP,
+  lineageClaims STRING, lineageTemplate STRING,
   receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);
 CREATE NODE TABLE IF NOT EXISTS GrantEvent(lineageId STRING PRIMARY KEY, eventTime TIMESTAMP, roles STRING[],
   receivedAt TIMESTAMP, sender STRING, late BOOL, eventId STRING);

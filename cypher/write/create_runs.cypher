@@ -9,5 +9,6 @@ CREATE (:Run {
   rootJob: row.rootJob, rootRunId: row.rootRunId, stackTrace: row.stackTrace, failedAt: toInteger(row.failedAt),
   failedStartedAt: CASE WHEN row.failedAt IS NOT NULL THEN row.startedAt END,
   nominalStartTime: datetime(row.nominalStartTime), nominalEndTime: datetime(row.nominalEndTime),
-  receivedAt: datetime(row.receivedAt), sender: row.sender, late: row.late, eventId: row.eventId
+  receivedAt: datetime(row.receivedAt), sender: row.sender, late: row.late, eventId: row.eventId,
+  lineageClaims: row.claims, lineageTemplate: row.template
 })-[:OF]->(job)

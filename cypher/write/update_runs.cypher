@@ -8,4 +8,5 @@ SET n.state = row.state, n.startedAt = row.startedAt, n.endedAt = row.endedAt, n
     n.rootJob = row.rootJob, n.rootRunId = row.rootRunId, n.stackTrace = row.stackTrace, n.failedAt = toInteger(row.failedAt),
     n.failedStartedAt = CASE WHEN row.failedAt IS NOT NULL THEN row.startedAt END,
     n.nominalStartTime = datetime(row.nominalStartTime), n.nominalEndTime = datetime(row.nominalEndTime),
-    n.receivedAt = datetime(row.receivedAt), n.sender = row.sender, n.late = row.late, n.eventId = row.eventId
+    n.receivedAt = datetime(row.receivedAt), n.sender = row.sender, n.late = row.late, n.eventId = row.eventId,
+    n.lineageClaims = row.claims, n.lineageTemplate = row.template

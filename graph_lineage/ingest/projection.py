@@ -33,7 +33,7 @@ _MOST_GRANTED_FIELDS = 20_000
 """Each is a relationship. Five times as many overflow a transaction of Neo4j with 1 GB of heap, at every retry."""
 _USUAL_COLUMNS = 20
 _READ_AT_ONCE = 50
-_GRAPH_IDLE_SECONDS = 0.04
+_GRAPH_IDLE_SECONDS = 0.2
 """After translating for this long, write what there is. The rest is translated while Neo4j works."""
 _LONGEST_REASON = 500
 _LOOK_SECONDS = 0.5

@@ -23,6 +23,8 @@ _SILENT_SECONDS = 60
 _LOG_PROGRESS_SECONDS = 5
 _GATHER_SECONDS = 0.07
 """A large batch costs far less for each event, so batches begin this far apart unless a query is waiting."""
+_GATHER_BUSY_SECONDS = 0.3
+"""The same while events keep arriving: each batch rewrites the claims and fields of every dataset that it names."""
 
 
 class Projector:
@@ -136,10 +138,10 @@ class Projector:
             self._answered_at = time.monotonic()
             self._announce(None)
             self._log_progress(self.problem)
-            if self.position >= self._journal.last_position:
+            if caught_up := self.position >= self._journal.last_position:
                 self._arrived.wait(_BUSY_CHECK_SECONDS if self._projection.problem else _IDLE_CHECK_SECONDS)
             if not before < self.position < self._wanted_position:
-                self._wanted.wait(began + _GATHER_SECONDS - time.monotonic())
+                self._wanted.wait(began + (_GATHER_SECONDS if caught_up else _GATHER_BUSY_SECONDS) - time.monotonic())
 
     def _run_upgrade(self) -> None:
         was_away, self._away = self._away, True

@@ -157,6 +157,8 @@ class JobClaims(Struct, omit_defaults=True):
     facets: Claims = field(default_factory=dict)
     links: Claims = field(default_factory=dict)
     """The ids of its `parents`, `inputs` and `outputs`, each from the last event that listed any."""
+    run_templates: dict[str, str] = field(default_factory=dict)
+    """A few that its runs have had, each with the first such run. Both ids are cut short."""
 
 
 class SourceClaims(Struct, omit_defaults=True):

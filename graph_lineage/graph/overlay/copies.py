@@ -69,7 +69,7 @@ _OWNED = {
     "Schema": [_Link("HAS_COLUMN", "Field")],
     "Source": [_Link("HAS_STATE", "State")],
 }
-"""By label, the relationships that go with a node. Runs are left out, however many there are."""
+"""By label, the relationships that go with a node. Runs are left out, so a proposed one is always new."""
 
 _BY_ID = {
     "read/documents": "LineageDocument",
@@ -130,15 +130,12 @@ class Copies:
         return [timeline if until == FOREVER else f"{timeline} {until}" for timeline, _, until, *_ in pages]
 
     def _copy_claims(self, ids: Collection[str]) -> None:
-        """A proposed run is a new one, even if it has the id of a stored run."""
         new = set(ids) - self._copied["LineageClaims"] - {BACKLOG_ID}
         self._copied["LineageClaims"] |= new
         unowned = new - self._owned
         self._owned |= new
         rows = self._stored.read(filled("overlay/nodes", "LineageClaims"), ids=list(new))
         claims = {row[0]: row[1] for row in rows}
-        for run in self._present("Run", claims):
-            del claims[run]
         self._scratch.add_nodes("LineageClaims", claims.values())
         unknown = claims.keys() & unowned
         self._own({label: self._present(label, unknown) for label in ("Job", "Dataset", "Mapping", "Source")})

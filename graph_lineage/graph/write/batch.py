@@ -56,7 +56,8 @@ class Batch:
         """With no `answers` nobody parses SQL, and the scripts that wait are left to another writer."""
         space, runs, readings = self._space, by_run(events), self._readings
         defined = {each.key: each for each in (DefinitionClaims.of(it) for it in events if it.script and not it.run)}
-        space.claims.load({*runs, *defined, *_named_ids(events), BACKLOG_ID})
+        space.claims.load({*defined, *_named_ids(events), BACKLOG_ID})
+        space.runs.load(runs)
         self._store_documents(events)
         backlog = Backlog(space)
         readings.store([*(answers or ()), *(event.answer for event in events if event.answer)])
@@ -101,20 +102,18 @@ class Batch:
     def _save_run_facts(self, runs: EventsByRun) -> set[str]:
         """Gives the datasets whose latest facets may have changed."""
         space = self._space
-        stored = {key: claims for key in runs if (claims := space.claims.before(key, RunClaims))}
+        stored = {key: claims for key in runs if (claims := space.runs.before(key, RunClaims))}
         save_run_tags(space, runs, stored)
         save_assertions(space, runs, stored)
         return save_reports(space, self._facets, runs, stored)
 
     def _senders(self, kinds: dict[str, str]) -> dict[str, Sender]:
         """Without the runs that were pruned while they waited."""
-        claims = self._space.claims
-        claims.load(kinds)
-        return {
-            key: claims.get(key, RunClaims) if kind == Kind.RAN else claims.get(key, DefinitionClaims)
-            for key, kind in kinds.items()
-            if claims.has(key)
-        }
+        claims, runs = self._space.claims, self._space.runs
+        runs.load(ran := [key for key, kind in kinds.items() if kind == Kind.RAN])
+        claims.load(defined := kinds.keys() - ran)
+        senders: dict[str, Sender] = {key: runs.get(key, RunClaims) for key in ran if runs.has(key)}
+        return senders | {key: claims.get(key, DefinitionClaims) for key in sorted(defined) if claims.has(key)}
 
     def _store_documents(self, events: Sequence[EventFacts]) -> None:
         space = self._space

@@ -39,7 +39,7 @@ def save_reports(
     space: Workspace, facets: FacetChanges, runs: dict[str, list[EventFacts]], stored: dict[str, RunClaims]
 ) -> set[str]:
     """The runs' claims have absorbed the events. Gives the datasets whose latest facets may have changed."""
-    failed = {key: space.claims.get(key, RunClaims).failed for key in runs}
+    failed = {key: space.runs.get(key, RunClaims).failed for key in runs}
     stated = [each for key, events in runs.items() for each in _stated(key, events)]
     touched = {run for run, _, _ in stated}
     old = _read(

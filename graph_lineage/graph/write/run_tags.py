@@ -12,7 +12,7 @@ from graph_lineage.model.runs import RunClaims
 
 def save_run_tags(space: Workspace, runs: dict[str, list[EventFacts]], stored: dict[str, RunClaims]) -> None:
     old = {key: claimed(each.facets, "tags") for key, each in stored.items()}
-    new = {key: claimed(space.claims.get(key, RunClaims).facets, "tags") for key in runs}
+    new = {key: claimed(space.runs.get(key, RunClaims).facets, "tags") for key in runs}
     changed = [key for key in runs if new[key] != old.get(key)]
     delete_run_tags(space, [key for key in changed if old.get(key)])
     for key in changed:

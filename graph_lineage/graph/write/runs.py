@@ -11,6 +11,7 @@ from graph_lineage.graph.write.facets import FacetChanges
 from graph_lineage.graph.write.mappings import MappingChanges
 from graph_lineage.graph.write.workspace import Workspace, decode_outline
 from graph_lineage.model.catalog import RunName
+from graph_lineage.model.claims import JobClaims
 from graph_lineage.model.facts import EventFacts, Usage
 from graph_lineage.model.mappings import Application, Mapping, Runs
 from graph_lineage.model.merging import claimed
@@ -33,8 +34,8 @@ def by_run(events: Sequence[EventFacts]) -> EventsByRun:
 
 def load_runs(space: Workspace, keys: Collection[str]) -> dict[str, RunClaims]:
     """Those that are stored, as they were before this batch."""
-    space.claims.load(keys)
-    stored = {key: claims for key in keys if (claims := space.claims.before(key, RunClaims))}
+    space.runs.load(keys)
+    stored = {key: claims for key in keys if (claims := space.runs.before(key, RunClaims))}
     lineages = {claims.lineage_of(*each)[0] for claims in stored.values() for each in claims.outputs.items()}
     space.documents.load(lineages - space.outlines.keys() - {""}, decode_outline)
     return stored
@@ -44,7 +45,7 @@ def absorb_events(space: Workspace, runs: EventsByRun) -> dict[str, RunClaims]:
     found = {}
     for key, events in runs.items():
         assert events[0].job and events[0].run
-        claims = found[key] = space.claims.edit(key, RunClaims, events[0].job.name.id, events[0].run.id)
+        claims = found[key] = space.runs.edit(key, RunClaims, events[0].job.name.id, events[0].run.id)
         for event in events:
             assert event.run
             claims.absorb(event, event.run)
@@ -61,9 +62,10 @@ class RunChanges:
         """Their claims have absorbed the events. A run with none has had its SQL read again."""
         space = self._space
         stored = load_runs(space, runs)
+        space.claims.load(each.job for each in stored.values())
         listed = self._listed_inputs({key: runs[key] for key, before in stored.items() if before.long_stream})
         for key, events in runs.items():
-            claims, before = space.claims.edit(key, RunClaims), stored.get(key)
+            claims, before = space.runs.edit(key, RunClaims), stored.get(key)
             self._applied[key] = (
                 applications_of(before, space.outline) if before else {},
                 applications_of(claims, space.outline),
@@ -77,7 +79,7 @@ class RunChanges:
         space = self._space
         for key, claims in runs.items():
             self._applied[key] = (applications_of(claims, space.outline), {})
-            space.claims.delete(key)
+            space.runs.delete(key)
             space.queue("delete_runs", id=key)
             for name in claims.facets:
                 space.queue_once("delete_unused_facets", claimed(claims.facets, name))
@@ -118,6 +120,7 @@ class RunChanges:
             rootJob=root.job or None,
             rootRunId=root.run_id or None,
             **arrival_row(claims.arrivals.shown),
+            **space.runs.properties(key, space.claims.edit(claims.job, JobClaims)),
         )
         self._facets.relink("run", key, before.facets if before else {}, claims.facets)
         old_parent = RunName(*((before and before.detail(Detail.PARENT)) or ("", "")))
@@ -126,7 +129,7 @@ class RunChanges:
         if old_parent.run_id and parent != old_parent:
             space.queue("unlink_runs", id=key, type="CHILD_OF", name="", other="")
         # A parent that is new in this batch finds its children itself.
-        if parent.run_id and parent != old_parent and not (parent.key in batch and space.claims.is_new(parent.key)):
+        if parent.run_id and parent != old_parent and not (parent.key in batch and space.runs.is_new(parent.key)):
             space.queue("link_run_parents", id=key, parent=parent.key)
 
     def _link_datasets(self, key: str, events: list[EventFacts], before: RunClaims | None, read: set[str]) -> None:

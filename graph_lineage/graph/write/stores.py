@@ -16,6 +16,12 @@ Decoded = TypeVar("Decoded")
 _ENTRY_BYTES = 200
 _BYTES_IN_MEMORY_PER_BYTE = 6
 
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
+
+def as_text(claims: object) -> str:
+    return _encode(claims).decode()
+
 
 class ClaimStore:
     """By the id of the node that they are about."""
@@ -30,9 +36,15 @@ class ClaimStore:
         """Reads in one statement what `get` would read one by one."""
         wanted = {each: self._cache.get(each) or "" for each in ids if each not in self._stored}
         self._stored.update(wanted)
-        for each, text in self._execute("read/claims", ids=[each for each, text in wanted.items() if not text]):
+        for each, text in self._read([each for each, text in wanted.items() if not text]):
             self._stored[each] = text
-            self._cache.put(each, text, _ENTRY_BYTES + len(text))
+            self._remember(each, text)
+
+    def _read(self, ids: list[str]) -> Iterable[Sequence[str]]:
+        return self._execute("read/claims", ids=ids)
+
+    def _remember(self, node_id: str, text: str) -> None:
+        self._cache.put(node_id, text, _ENTRY_BYTES + len(text))
 
     def is_new(self, node_id: str) -> bool:
         if node_id not in self._stored:
@@ -70,10 +82,10 @@ class ClaimStore:
     def save(self) -> None:
         rows: dict[bool, list[dict[str, str]]] = {True: [], False: []}
         for each in self._changed:
-            text = msgspec.json.encode(self._held[each], order="deterministic").decode()
+            text = as_text(self._held[each])
             if text != self._stored[each]:
                 rows[self.is_new(each)].append({"id": each, "json": text})
-                self._cache.put(each, text, _ENTRY_BYTES + len(text))
+                self._remember(each, text)
         self._execute("write/create_claims", rows=rows[True])
         self._execute("write/update_claims", rows=rows[False])
 

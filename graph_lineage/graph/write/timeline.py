@@ -6,7 +6,7 @@ A new entry changes one page. The next page is folded again only if the state at
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,7 +17,7 @@ from graph_lineage.model.timelines import Entry, Interval, Rule, Statement, entr
 from graph_lineage.model.validity import Flag
 from graph_lineage.model.validity.lanes import Lane
 
-_MOST_ENTRIES = 32
+_MOST_ENTRIES = 56
 
 Steps = list[tuple[int, Any]]
 """Instants, each with the state from then on."""
@@ -33,6 +33,7 @@ class PageRow(NamedTuple):
 class _Repeated(msgspec.Struct):
     statement: Statement
     stamps: list[int]
+    """Each as its distance from the one before."""
     runs: list[str]
 
 
@@ -74,7 +75,7 @@ class Timeline:
             entries = sorted(
                 entry_of(stamp, each.statement, run)
                 for each in _decode_entries(row.entries)
-                for stamp, run in zip(each.stamps, each.runs, strict=True)
+                for stamp, run in zip(accumulate(each.stamps), each.runs, strict=True)
             )
             state: Any = msgspec.json.decode(row.state, type=self._state_type)
             insort(self._pages, _Page(row.since, row.until, state, entries, entries[:]), key=lambda page: page.until)
@@ -189,7 +190,10 @@ class Timeline:
         for page in self._pages:
             if page.entries == page.stored_entries and (self.is_new or not page.forced):
                 continue
-            parts: list[list[Entry]] = [page.entries] if len(page.entries) <= _MOST_ENTRIES else _split(page.entries)
+            parts = [page.entries]
+            if len(page.entries) > _MOST_ENTRIES:
+                # Entries mostly come in order, and then nothing more is added to the pages that the last one leaves.
+                parts = _split(page.entries, _MOST_ENTRIES if page.until == FOREVER else _MOST_ENTRIES * 3 // 4)
             bounds = [page.since, *(part[0].instant for part in parts[1:]), page.until]
             steps = self._steps(page)
             for since, until, part in zip(bounds, bounds[1:], parts, strict=False):
@@ -209,11 +213,11 @@ def _first_cuts(barriers: list[Timeline], span: Interval) -> list[Entry]:
     return sorted(entry for each in barriers for entry in each.entries(Interval(first, min(first + 1, span.end))))
 
 
-def _split(entries: list[Entry]) -> list[list[Entry]]:
-    """Into half-full parts, and never within an instant."""
+def _split(entries: list[Entry], size: int) -> list[list[Entry]]:
+    """Never within an instant."""
     parts: list[list[Entry]] = [[]]
     for _, together in groupby(entries, lambda entry: entry.instant):
-        if len(parts[-1]) >= _MOST_ENTRIES // 2:
+        if len(parts[-1]) >= size:
             parts.append([])
         parts[-1] += together
     return parts
@@ -225,4 +229,6 @@ def _encoded(entries: list[Entry]) -> str:
         alike = repeated.get(statement) or repeated.setdefault(statement, _Repeated(statement, [], []))
         alike.stamps.append(stamp)
         alike.runs.append(run)
+    for alike in repeated.values():
+        alike.stamps = [later - earlier for earlier, later in pairwise((0, *alike.stamps))]
     return msgspec.json.encode(list(repeated.values())).decode()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from graph_lineage.graph.engine import Execute
+from graph_lineage.graph.write.run_store import RunStore
 from graph_lineage.graph.write.stores import ClaimStore, DocumentStore
 from graph_lineage.graph.write.timeline import PageRow
 from graph_lineage.graph.write.timeline_store import TimelineStore
@@ -60,6 +61,7 @@ class Workspace:
         self.execute = execute
         self.claims = ClaimStore(execute, memory.claims)
         self.documents = DocumentStore(execute, memory.documents, memory.stored_documents)
+        self.runs = RunStore(execute, memory.claims, self.documents)
         self.timelines = TimelineStore(execute, memory.last_pages, self._extended_schema)
         self.outlines: dict[str, LineageOutline] = {}
         self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -77,6 +79,7 @@ class Workspace:
         for statement in sorted(self._rows, key=_ORDER.index):
             self.execute(f"write/{statement}", rows=self._rows[statement])
         self.claims.save()
+        self.runs.save()
         self.timelines.save()
 
     def dataset(self, dataset_id: str) -> DatasetClaims:
