@@ -1,6 +1,7 @@
 """Instants on their way to and from the graph's datetimes. In rows they travel as text, which is ten times faster."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from graph_lineage.model.time import DAWN, FOREVER, At, When, to_datetime, to_instant
@@ -11,6 +12,7 @@ def _clamped(instant: int) -> datetime:
     return to_datetime(max(DAWN + 1, min(instant, FOREVER - 1)))
 
 
+@lru_cache(maxsize=1024)  # A batch writes the same few instants to every field and edge of an event.
 def to_text(instant: int) -> str:
     return _clamped(instant).isoformat()
 

@@ -65,6 +65,7 @@ class Workspace:
         self.timelines = TimelineStore(execute, memory.last_pages, self._extended_schema)
         self.outlines: dict[str, LineageOutline] = {}
         self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._field_ids: dict[tuple[str, str], str] = {}
         self._queued_once: set[tuple[str, str]] = set()
 
     def queue(self, statement: str, **row: Any) -> None:
@@ -90,7 +91,8 @@ class Workspace:
         return self.dataset(dataset_id).group or dataset_id
 
     def field_id(self, dataset_id: str, spelling: str) -> str:
-        return field_id(dataset_id, field_key(spelling, self.dataset(dataset_id).case_collisions))
+        key = (dataset_id, field_key(spelling, self.dataset(dataset_id).case_collisions))
+        return self._field_ids.get(key) or self._field_ids.setdefault(key, field_id(*key))
 
     def _extended_schema(self, state: Described, listed: Statement) -> str:
         whole, partial = (self.documents.get(each.content, Schema.decode) for each in (state, listed))
