@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph_lineage.journal.store import NewEvent
+from graph_lineage.model.documents import trimmed
 from graph_lineage.model.errors import BadInput, TooLarge
 from graph_lineage.model.names import identity
 from graph_lineage.openlineage.arrival_member import MEMBER, read_arrival
@@ -47,7 +48,7 @@ class Intake:
                     received, sender = read_arrival(document[MEMBER])
                     event = event._replace(received=min(received, time.time_ns() // 1000), sender=sender)
                 # orjson leaves spare room behind its result, which over a batch comes to most of its size again.
-                accepted.append(event._replace(body=bytes(memoryview(event.body))))
+                accepted.append(event._replace(body=trimmed(event.body)))
             except BadInput as error:
                 refused[index] = str(error)
         return accepted, refused
