@@ -19,6 +19,7 @@ def owned(name):
     return ol.facet(owners=[{"name": name}])
 
 
+@pytest.mark.parametrize("engine", [pytest.param("embedded", marks=pytest.mark.slow), "neo4j"])
 def test_a_newly_opened_exposure_arrives_signed_with_owners_and_a_link(make_server, receiver):
     server, then = make_server(**SETTINGS), ago(days=2)
     masked = ol.grant("analyst", visible=["id"], masked=["email"])
@@ -98,6 +99,7 @@ def test_a_drop_is_sent_once_it_is_no_replacement_and_counts_in_the_lineage_that
     assert [(it["kind"], it["dataset"]["name"]) for it in receiver.accepted()[1:]] == [("DATASET_DROPPED", "gone")]
 
 
+@pytest.mark.slow
 def test_a_detached_source_concerns_its_datasets(start_server, receiver):
     server, source = start_server(**SETTINGS), ("acl://prod/source/legacy", "legacy")
     kind, table = {"datasetType": ol.facet(datasetType="SOURCE")}, (source[0], "crm.people")
@@ -111,6 +113,7 @@ def test_a_detached_source_concerns_its_datasets(start_server, receiver):
     assert alert["downstream"]["owners"] == ["sales"]
 
 
+@pytest.mark.slow
 def test_the_events_of_one_run_send_each_of_its_changes_once(start_server, receiver):
     def load(source, fields, **details):
         facets = {"sql": ol.facet(query=f"SELECT {source} AS x FROM raw")}

@@ -57,6 +57,7 @@ def test_a_silent_receiver_holds_up_neither_events_nor_another_receiver(start_se
     silent.closing.set()
 
 
+@pytest.mark.slow
 def test_a_flood_is_queued_in_parts_oldest_first(start_server, receiver, monkeypatch):
     monkeypatch.setattr("graph_lineage.alerts.search.MOST_AT_ONCE", 2)
     server = start_server(**SETTINGS)
@@ -72,6 +73,7 @@ def test_an_attempt_has_a_deadline(start_server, receiver, monkeypatch):
     assert "did not answer in 0.1 s" in server.cli("alerts", "test", rule).stderr
 
 
+@pytest.mark.slow
 def test_an_alert_that_is_refused_lets_the_others_pass_and_is_given_up_after_a_week(
     start_server, receiver, monkeypatch
 ):
@@ -84,6 +86,7 @@ def test_an_alert_that_is_refused_lets_the_others_pass_and_is_given_up_after_a_w
     wait_until(lambda: metrics(server)["alerts_dropped_total"] >= 1, "the count")
 
 
+@pytest.mark.slow
 def test_retry_after_is_obeyed_until_a_test_succeeds(start_server, receiver):
     server = start_server(**SETTINGS)
     receiver.answer, receiver.extra_headers = lambda _: 429, {"Retry-After": "3000"}

@@ -44,6 +44,7 @@ def test_a_rebuild_and_a_restore_keep_the_rule_and_repeat_nothing(start_server, 
     assert Webhook(secret).verify(receiver.requests[-1].body, receiver.requests[-1].headers)
 
 
+@pytest.mark.parametrize("engine", ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
 def test_a_retraction_sends_nothing(make_server, receiver):
     """Without its first run, a repeated failure begins with the second, and so is another change."""
     server = make_server(**SETTINGS)
@@ -84,6 +85,7 @@ def test_a_change_that_arrives_later_than_the_limit_is_history(start_server, rec
     assert receiver.wait_for("late") == ["late"]
 
 
+@pytest.mark.slow
 def test_a_move_to_postgresql_takes_the_queue_along(start_server, receiver, postgres, tmp_path):
     server = start_server(**SETTINGS, data_dir=tmp_path / "data")
     add(server, receiver.url)
