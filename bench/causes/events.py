@@ -8,7 +8,7 @@ from uuid import UUID
 
 import orjson
 
-from bench.causes.habits import Habit, end_of_run, midnight
+from bench.causes.habits import Habit, domain_of, end_of_run, midnight
 from bench.causes.planting import Plan, Trouble
 from bench.events import PRODUCER, SPEC, column_lineage, facet, sql_of
 from bench.warehouse import Job, Table
@@ -29,24 +29,31 @@ class Days:
         self.healthy: set[tuple[str, int]] = set()
         """The table and the day of each run that nothing was wrong with."""
 
-    def events(self, day: int) -> Iterator[bytes]:
-        plan, start = self._plan, midnight(day) + timedelta(minutes=30)
-        for domain in plan.domains:
-            if not day or ((domain, day) in plan.detached) != ((domain, day - 1) in plan.detached):
-                change = _lifecycle("DROP" if (domain, day) in plan.detached else "CREATE")
-                yield self._definition(
-                    start, domain, datasetType=facet("DatasetTypeDatasetFacet", datasetType="SOURCE"), **change
-                )
-        for table in plan.warehouse.tables:
+    def events(self, count: int) -> Iterator[bytes]:
+        """A domain at a time, as a batch with many runs of few jobs loads several times faster."""
+        for domain, jobs in self._plan.domains.items():
+            tables = (it for it in self._plan.warehouse.tables if it.name not in self._plan.writers)
+            origins = [table for table in tables if domain_of(table) == domain]
+            random = Random(f"{self._plan.warehouse.seed}/runs/{domain}")
+            for day in range(count):
+                yield from self._definitions(domain, origins, day)
+                for job in jobs:
+                    trouble = self._trouble(job.output, day)
+                    if self._habits[job].runs_on(day) and not trouble.skipped:
+                        yield from self._runs(job, day, trouble, random)
+
+    def _definitions(self, domain: str, origins: list[Table], day: int) -> Iterator[bytes]:
+        """Of the domain's source, and of the tables that no job writes."""
+        detached, time = self._plan.detached, midnight(day) + timedelta(minutes=30)
+        if not day or ((domain, day) in detached) != ((domain, day - 1) in detached):
+            kind = facet("DatasetTypeDatasetFacet", datasetType="SOURCE")
+            change = _lifecycle("DROP" if (domain, day) in detached else "CREATE")
+            yield self._definition(time, domain, datasetType=kind, **change)
+        for table in origins:
             trouble = self._trouble(table, day)
-            if table.name not in plan.writers and (not day or trouble != self._trouble(table, day - 1)):
+            if not day or trouble != self._trouble(table, day - 1):
                 facets = _lifecycle("DROP") if trouble.dropped else _schema(table, trouble) | _grants(trouble)
-                yield self._definition(start, table.name, **facets)
-        random = Random(f"{plan.warehouse.seed}/day/{day}")
-        for job, habit in self._habits.items():
-            trouble = self._trouble(job.output, day)
-            if habit.runs_on(day) and not trouble.skipped:
-                yield from self._runs(job, day, trouble, random)
+                yield self._definition(time, table.name, **facets)
 
     def _trouble(self, table: Table, day: int) -> Trouble:
         return self._plan.troubles.get((table.name, day), _NONE)

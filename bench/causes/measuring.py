@@ -46,12 +46,10 @@ class Score:
 
 
 def load(url: str, days: Days, count: int) -> None:
-    address = Address(url)
-    for day in range(count):
-        events = days.events(day)
-        batches = iter(lambda: list(islice(events, _BATCH)), [])  # noqa: B023
-        requests = ([address.post("/api/v1/lineage/batch", b"[" + b",".join(each) + b"]")] for each in batches)
-        asyncio.run(send(address, requests, 1))
+    address, events = Address(url), days.events(count)
+    batches = iter(lambda: list(islice(events, _BATCH)), [])
+    requests = ([address.post("/api/v1/lineage/batch", b"[" + b",".join(each) + b"]")] for each in batches)
+    asyncio.run(send(address, requests, 1))
 
 
 def score(client: Client, plan: Plan, days: Days, count: int) -> Score:

@@ -114,6 +114,7 @@ class CauseSearch:
 
     def _nodes_above(self, nodes: frozenset[Node]) -> set[Node]:
         """With the nodes themselves."""
+        self._session.time_left()
         found, waiting = set(nodes), list(nodes)
         while waiting:
             new = {plain(link.far) for link in self._upstream.links.get(waiting.pop(), ())} - found
