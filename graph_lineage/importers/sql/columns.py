@@ -28,6 +28,8 @@ class Columns:
         self._job_of = {command: job for job in jobs for command in job.commands}
         self._created: dict[Table, list[Column]] = {}
         self._answers: dict[Job, Schemas] = {}
+        self._read_whole: dict[Command, Schemas] = {}
+        """The statements that left no doubt, each with the columns that its sources had."""
         self.queries: dict[Job, str] = {}
         """The SQL of the views that had to be rewritten."""
         for table in self._sources_first():
@@ -57,6 +59,12 @@ class Columns:
             self._created[table] = []  # For a table that is made from itself.
             self._created[table] = self._as_created(table)
         return reduce(altered, table.changes[:changes], self._created[table]) if self._created[table] else []
+
+    def is_read_whole(self, job: Job) -> bool:
+        """Whether it is a view whose SQL has been read without a doubt, and with the final columns of its tables."""
+        if not job.view or job in self.queries:
+            return False
+        return self._read_whole.get(job.commands[0]) == _schemas({name: self.named(name) for name in job.inputs})
 
     def missed_changes(self) -> Iterator[tuple[Command, str]]:
         """Those of a column that its table does not have. With a mistyped name, a change would look safe."""
@@ -91,7 +99,10 @@ class Columns:
         question = Question(
             context.use_statement() + table.command.text, context.dialect, _schemas(inputs), {output: ()}
         )
-        return analyse(question).columns.get(output, ())
+        answer = analyse(question)
+        if (lineage := answer.lineage.get(output)) and not lineage.unread:
+            self._read_whole[table.command] = question.inputs
+        return answer.columns.get(output, ())
 
     def _source(self, table: Table, name: TableName, *, follows: bool = False) -> Sequence[Column]:
         if name in table.sources:

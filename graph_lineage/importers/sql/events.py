@@ -178,7 +178,7 @@ class _Events:
 
     def doubts(self, job: Job) -> list[tuple[Command, str]]:
         """What the server will find, if all the tables that the job reads are defined here."""
-        if not job.outputs or not self._defined.issuperset(job.inputs):
+        if not job.outputs or not self._defined.issuperset(job.inputs) or self._columns.is_read_whole(job):
             return []
         inputs, outputs = (
             {self._name(name): tuple(each.name for each in self._columns.named(name)) for name in side}
