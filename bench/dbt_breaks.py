@@ -27,7 +27,7 @@ from exposures import serving, settle
 from tqdm import tqdm
 
 from graph_lineage.cli.dbt_target import project_snapshot
-from graph_lineage.cli.importing import now
+from graph_lineage.cli.imports import now
 from graph_lineage.cli.remote import Remote
 from graph_lineage.client.check import check_change
 from graph_lineage.importers.dbt.artifacts import Catalog, Manifest, read_catalog, read_manifest

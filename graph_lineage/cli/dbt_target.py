@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from graph_lineage.cli.files import display_name, open_text, read_text
-from graph_lineage.cli.importing import with_progress
+from graph_lineage.cli.imports import with_progress
 from graph_lineage.importers.dbt.artifacts import Catalog, Manifest, Node, read_catalog, read_manifest
 from graph_lineage.importers.dbt.columns import Analyse, ColumnFinder
 from graph_lineage.importers.dbt.events import Options, snapshot_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from graph_lineage.cli.files import find_files, read_text
-from graph_lineage.cli.importing import with_progress
+from graph_lineage.cli.imports import with_progress
 from graph_lineage.cli.options import Command, option
 from graph_lineage.client import Client
 from graph_lineage.importers.snapshot import Snapshot

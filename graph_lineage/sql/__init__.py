@@ -1,1 +1,1 @@
-"""Column lineage worked out from SQL text. Only the worker process parses."""
+"""Column lineage worked out from SQL text. A server parses only in its worker process."""

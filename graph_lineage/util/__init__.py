@@ -1,1 +1,1 @@
-"""Small helpers that know nothing of lineage: a cache, compression, lenient JSON and terminal text."""
+"""Small helpers that import nothing else of the product: a cache, compression, lenient JSON and terminal text."""

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from graph_lineage.cli import importing
+from graph_lineage.cli import imports
 from graph_lineage.importers.snapshot import INVENTORY_FACET, Snapshot, Subject
 from graph_lineage.model.errors import BadInput, LineageError
 from graph_lineage.model.names import JobName
@@ -27,7 +27,7 @@ def ending(subject):
 
 def deliver(*events, server=None, output=None, resend=False, scope=SCOPE):
     snapshot = Snapshot("import-test", scope, events, ending)
-    importing.deliver(snapshot, "tables", output and str(output), resend, server.url if server else "", None)
+    imports.deliver(snapshot, "tables", output and str(output), resend, server.url if server else "", None)
 
 
 def tables(server):
@@ -96,10 +96,10 @@ def test_another_scope_ends_nothing(embedded_server):
 
 
 def test_a_slow_clock_still_wins_and_a_table_that_others_dropped_comes_back(embedded_server, monkeypatch):
-    start = importing.now() - 60_000_000
-    monkeypatch.setattr(importing, "now", lambda: start)
+    start = imports.now() - 60_000_000
+    monkeypatch.setattr(imports, "now", lambda: start)
     deliver(table("d.s.a", "x"), server=embedded_server)
-    monkeypatch.setattr(importing, "now", lambda: start - 3_600_000_000)
+    monkeypatch.setattr(imports, "now", lambda: start - 3_600_000_000)
     deliver(table("d.s.a", "y"), server=embedded_server)
     assert tables(embedded_server) == {"d.s.a": ["y"]}
 
@@ -154,7 +154,7 @@ def interrupt(_):
 def test_a_file_stays_as_it_was_if_writing_is_interrupted(tmp_path, monkeypatch):
     deliver(table("d.s.a", "x"), output=(file := tmp_path / "events"))
     before = file.read_bytes()
-    monkeypatch.setattr(importing, "orjson", SimpleNamespace(loads=json.loads, dumps=interrupt))
+    monkeypatch.setattr(imports, "orjson", SimpleNamespace(loads=json.loads, dumps=interrupt))
     with pytest.raises(KeyboardInterrupt):
         deliver(table("d.s.b", "x"), output=file)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
@@ -166,7 +166,7 @@ def test_a_file_keeps_its_permissions_and_a_first_one_that_is_interrupted_is_not
     deliver(table("d.s.b", "x"), output=file)
     assert b"d.s.b" in file.read_bytes() and file.stat().st_mode & 0o777 == 0o640
 
-    monkeypatch.setattr(importing, "orjson", SimpleNamespace(dumps=interrupt))
+    monkeypatch.setattr(imports, "orjson", SimpleNamespace(dumps=interrupt))
     with pytest.raises(KeyboardInterrupt):
         deliver(table("d.s.a", "x"), output=tmp_path / "other")
     assert list(tmp_path.iterdir()) == [file]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.nodes import node_id, require_node
+from graph_lineage.api.marquez.request import MarquezRequest
 from graph_lineage.api.marquez.shapes import Shape
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -16,11 +16,11 @@ from graph_lineage.services.lineage.walker import Direction
 DEFAULT_DEPTH = 20
 
 
-def column_lineage(asked: Asked) -> Shape:
-    session = asked.session
-    depth = asked.number("depth", DEFAULT_DEPTH)
-    both = "TRUE" in asked.choices("withDownstream", ("TRUE", "FALSE"))
-    node = require_node(asked, ("datasetField", "dataset", "job"))
+def column_lineage(request: MarquezRequest) -> Shape:
+    session = request.session
+    depth = request.number("depth", DEFAULT_DEPTH)
+    both = "TRUE" in request.choices("withDownstream", ("TRUE", "FALSE"))
+    node = require_node(request, ("datasetField", "dataset", "job"))
     if isinstance(node, FieldView):
         starts = [node]
     else:
@@ -28,7 +28,7 @@ def column_lineage(asked: Asked) -> Shape:
             session, [node] if isinstance(node, DatasetView) else datasets_of_job(session, node, "outputs")
         )
     # As in Marquez, a depth of 0 still gives the first hop.
-    reach = Reach(Direction.BOTH if both else Direction.BACKWARD, max(depth, 1), asked.most_nodes)
+    reach = Reach(Direction.BOTH if both else Direction.BACKWARD, max(depth, 1), request.most_nodes)
     sources = sources_by_target(session, starts, reach)
     targets: dict[FieldView, list[FieldView]] = {node: []} if isinstance(node, FieldView) else {}
     for target, feeding in sources.items():

@@ -1,8 +1,8 @@
 """`/api/v1/lineage`: jobs and datasets, as nodes and edges."""
 
-from graph_lineage.api.marquez.asking import Asked
 from graph_lineage.api.marquez.columns import DEFAULT_DEPTH
 from graph_lineage.api.marquez.nodes import node_id, require_node
+from graph_lineage.api.marquez.request import MarquezRequest
 from graph_lineage.api.marquez.shapes import Shape, dataset_shapes, job_shapes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.catalog import Job
@@ -11,12 +11,12 @@ from graph_lineage.services.catalog import datasets_of_job
 from graph_lineage.services.lineage.job_graph import job_graph
 
 
-def lineage(asked: Asked) -> Shape:
-    session = asked.session
-    depth = asked.number("depth", DEFAULT_DEPTH)
-    start = require_node(asked, ("dataset", "job"))
+def lineage(request: MarquezRequest) -> Shape:
+    session = request.session
+    depth = request.number("depth", DEFAULT_DEPTH)
+    start = require_node(request, ("dataset", "job"))
     assert not isinstance(start, FieldView)
-    jobs, views = job_graph(session, start, depth, asked.most_nodes)
+    jobs, views = job_graph(session, start, depth, request.most_nodes)
     return {"graph": _nodes(session, list(jobs), list(views))}
 
 

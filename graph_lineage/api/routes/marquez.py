@@ -1,9 +1,9 @@
 """Marquez's read routes."""
 
 from graph_lineage.api.marquez import catalog
-from graph_lineage.api.marquez.asking import ReadRoute
 from graph_lineage.api.marquez.columns import column_lineage
 from graph_lineage.api.marquez.lineage import lineage
+from graph_lineage.api.marquez.request import ReadRoute
 from graph_lineage.api.marquez.search import search
 
 routes = [

@@ -9,15 +9,15 @@ from graph_lineage.cli.accepted import read_accepted
 from graph_lineage.cli.check_report import as_markdown, as_text, verdict
 from graph_lineage.cli.dbt_target import read_target
 from graph_lineage.cli.files import EVENT_SUFFIXES, display_name, find_files, read_records
-from graph_lineage.cli.importing import now
+from graph_lineage.cli.imports import now
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.sql_files import read_sql, sql_options
 from graph_lineage.cli.terminal import echo_json, printable
 from graph_lineage.client import Json
 from graph_lineage.client.check import check_change
-from graph_lineage.importers.sending import plan_against
 from graph_lineage.importers.snapshot import Subject
+from graph_lineage.importers.upload import plan_against
 from graph_lineage.model.errors import BadInput, LineageError
 from graph_lineage.openlineage.decoding import parse_json
 from graph_lineage.settings import Settings

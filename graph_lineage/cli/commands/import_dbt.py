@@ -1,7 +1,7 @@
 import click
 
 from graph_lineage.cli.dbt_target import describe, read_target
-from graph_lineage.cli.importing import deliver, import_options
+from graph_lineage.cli.imports import deliver, import_options
 from graph_lineage.cli.options import option
 from graph_lineage.settings import Settings
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from graph_lineage.cli.files import display_name, read_text
-from graph_lineage.cli.importing import deliver, import_options, with_progress
+from graph_lineage.cli.imports import deliver, import_options, with_progress
 from graph_lineage.cli.options import option
 from graph_lineage.cli.remote import Remote
 from graph_lineage.cli.terminal import counted, printable

@@ -10,7 +10,7 @@ from functools import partial
 
 import click
 
-from graph_lineage.cli.importing import deliver, import_options, with_progress
+from graph_lineage.cli.imports import deliver, import_options, with_progress
 from graph_lineage.cli.options import option
 from graph_lineage.cli.terminal import counted
 from graph_lineage.importers.postgres.catalog import Catalog

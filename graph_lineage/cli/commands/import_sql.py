@@ -2,7 +2,7 @@
 
 import click
 
-from graph_lineage.cli.importing import deliver, import_options
+from graph_lineage.cli.imports import deliver, import_options
 from graph_lineage.cli.options import option
 from graph_lineage.cli.sql_files import read_sql, sql_options
 from graph_lineage.cli.terminal import counted, printable

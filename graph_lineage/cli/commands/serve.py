@@ -15,7 +15,7 @@ from graph_lineage.api.auth.settings import AuthSettings
 from graph_lineage.api.request_log import RequestLog
 from graph_lineage.cli.auth_options import auth_options
 from graph_lineage.cli.demo_setup import demo_service
-from graph_lineage.cli.draining import DrainingServer
+from graph_lineage.cli.http_server import DrainingServer
 from graph_lineage.cli.kafka_options import kafka_options
 from graph_lineage.cli.logs import configure_logs
 from graph_lineage.cli.options import option

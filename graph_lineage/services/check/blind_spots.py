@@ -8,7 +8,7 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.systems import table_name
 from graph_lineage.model.time import FOREVER, NOW
 from graph_lineage.services.check.comparison import Comparison, in_force
-from graph_lineage.services.check.rereading import Rereader
+from graph_lineage.services.check.sql_reader import SqlReader
 from graph_lineage.services.lineage.blind_spots import (
     BlindSpot,
     BlindSpotKind,
@@ -49,7 +49,7 @@ def of_unseen_readers(change: Comparison, narrowed: Collection[DatasetView]) -> 
         yield BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message, job=job)
 
 
-def of_added_fields(change: Comparison, sql: Rereader, added: Collection[FieldView]) -> Iterator[BlindSpot]:
+def of_added_fields(change: Comparison, sql: SqlReader, added: Collection[FieldView]) -> Iterator[BlindSpot]:
     """A `*` passes a new column on when it next runs. Until an event says so, no audit follows it there."""
     session = change.after
     if not added or not any(list_roles(session, FOREVER).values()):

@@ -11,7 +11,7 @@ from graph_lineage.model.grants import EVERY_FIELD
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import NOW
 from graph_lineage.services.check.comparison import Comparison, in_force
-from graph_lineage.services.check.rereading import Reading, Rereader
+from graph_lineage.services.check.sql_reader import SqlReader, SqlUsage
 from graph_lineage.services.lineage.nesting import relatives
 from graph_lineage.services.lineage.wording import writer_name
 
@@ -27,7 +27,7 @@ class Break(NamedTuple):
 class Removals:
     """A `*` does not break when a column goes. It passes the loss on, so its output's readers are judged next."""
 
-    def __init__(self, change: Comparison, sql: Rereader, stated: Mapping[DatasetView, Collection[str]]) -> None:
+    def __init__(self, change: Comparison, sql: SqlReader, stated: Mapping[DatasetView, Collection[str]]) -> None:
         """`stated` are all the columns of some datasets as the change gives them, in force or not."""
         self._change, self._session, self._sql = change, change.after, sql
         self.dropped = {it for it in change.changed if change.after.describer.is_dropped(it) and self._was_there(it)}
@@ -180,7 +180,7 @@ class Removals:
             return needed
         if not whole.unread:
             self._read_whole.add(mapping)
-        narrow = self._sql.read(mapping, self.gone, set(gone)) or Reading()
+        narrow = self._sql.read(mapping, self.gone, set(gone)) or SqlUsage()
         if narrow.creates:
             lost = [it for it in whole.creates if it not in narrow.creates]
             for field in lost:
@@ -197,7 +197,7 @@ class Removals:
         return needed | dict.fromkeys(named, "")
 
     def _needed_all_the_same(
-        self, mapping: StoredMapping, whole: Reading, narrow: Reading, used: list[FieldView]
+        self, mapping: StoredMapping, whole: SqlUsage, narrow: SqlUsage, used: list[FieldView]
     ) -> list[FieldView]:
         """Where the SQL reads without complaint, and yet cannot do without a field.
 

@@ -11,7 +11,7 @@ from graph_lineage.services.check.breaks import Break, Removals
 from graph_lineage.services.check.comparison import Comparison, in_force
 from graph_lineage.services.check.differences import Difference, DifferenceKind, differences
 from graph_lineage.services.check.exposures import ExposureChanges, downstream, exposure_changes
-from graph_lineage.services.check.rereading import ReadSql, Rereader
+from graph_lineage.services.check.sql_reader import ReadSql, SqlReader
 from graph_lineage.services.facets import owners
 from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots, in_order
 from graph_lineage.services.lineage.closure import Closures
@@ -46,7 +46,7 @@ def check_change(
 ) -> Report:
     """`stated` are all the columns of some datasets, as the change gives them."""
     session = change.after
-    sql = Rereader(session, read_sql)
+    sql = SqlReader(session, read_sql)
     removals = Removals(change, sql, stated)
     breaks, found = removals.breaks, differences(change, removals)
     closures = Closures(session, NOW, indirect=True)

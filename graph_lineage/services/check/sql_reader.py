@@ -19,7 +19,7 @@ ReadSql = Callable[[Script], tuple[Lineage | None, tuple[str, ...]]]
 """The lineage of a script's one output, and the columns that the script creates it with, if it does."""
 
 
-class Reading(NamedTuple):
+class SqlUsage(NamedTuple):
     uses: frozenset[FieldView] = frozenset()
     """The fields that it takes something from, or names."""
     creates: tuple[FieldView, ...] = ()
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     """It reads a table whose columns are unknown, to which any name that no other table has is put down."""
 
 
-class Rereader:
+class SqlReader:
     def __init__(self, session: ReadSession, read_sql: ReadSql | None) -> None:
         self._session, self._read_sql = session, read_sql
 
@@ -56,7 +56,7 @@ class Rereader:
         mapping: StoredMapping,
         gone: Mapping[DatasetView, Collection[FieldView]],
         without: Collection[FieldView] = (),
-    ) -> Reading | None:
+    ) -> SqlUsage | None:
         """With the fields that are `gone` put back, but for those in `without`. None if there is no SQL to read."""
         session = self._session
         if not (self._read_sql and (query := self.sql(mapping))):
@@ -71,11 +71,11 @@ class Rereader:
         written = Table(output.name, self._schema(output).top_level, tuple(output.aliases))
         lineage, created = self._read_sql(Script(query, dialect, tables, (written,)))
         if not lineage:
-            return Reading()
+            return SqlUsage()
         named = {view.name: view for view in inputs}
         sources = [*((flow.dataset, flow.field) for flow in lineage.flows), *lineage.references]
         uses = frozenset(named[dataset].field(field) for dataset, field in sources if dataset in named)
-        return Reading(uses, tuple(map(output.field, created)), lineage.unread, not all(it.columns for it in tables))
+        return SqlUsage(uses, tuple(map(output.field, created)), lineage.unread, not all(it.columns for it in tables))
 
     def _schema(self, view: DatasetView) -> Schema:
         return Schema(tuple(self._session.describer.columns(view).values()))

@@ -23,8 +23,8 @@ _LARGEST_NUMBER = 2**31 - 1
 
 
 @dataclass(frozen=True)
-class Asked:
-    request: Request
+class MarquezRequest:
+    http: Request
     context: Context
 
     @property
@@ -40,10 +40,10 @@ class Asked:
         return self.context.service.settings.max_answer_fields
 
     def part(self, name: str) -> str:
-        return unquote(self.request.path_params.get(name, ""))
+        return unquote(self.http.path_params.get(name, ""))
 
     def text(self, name: str) -> str:
-        return self.request.query_params.get(name, "")
+        return self.http.query_params.get(name, "")
 
     def required(self, name: str) -> str:
         if not self.text(name).strip():
@@ -58,7 +58,7 @@ class Asked:
 
     def choices(self, name: str, allowed: Collection[str]) -> list[str]:
         """In any letter case: the Python client sends `True`."""
-        given = [each.upper() for each in self.request.query_params.getlist(name) if each]
+        given = [each.upper() for each in self.http.query_params.getlist(name) if each]
         if any(each not in allowed for each in given):
             raise BadInput(f"query param {name} must be one of {', '.join(allowed)}")
         return given
@@ -71,7 +71,7 @@ class Asked:
 class ReadRoute(Route):
     """Matches the path as it was sent, so that `%2F` in a name is not taken for a slash."""
 
-    def __init__(self, path: str, view: Callable[[Asked], Any]) -> None:
+    def __init__(self, path: str, view: Callable[[MarquezRequest], Any]) -> None:
         async def endpoint(request: Request) -> Response:
             try:
                 return await read_graph(request, partial(_answer, view))
@@ -85,9 +85,9 @@ class ReadRoute(Route):
         return super().matches({**scope, "path": raw.decode(errors="replace").removesuffix("/")} if raw else scope)
 
 
-def _answer(view: Callable[[Asked], Any], context: Context) -> Response:
+def _answer(view: Callable[[MarquezRequest], Any], context: Context) -> Response:
     headers = {STALE_HEADER: "true"} if context.session.stale else None
-    return json_response(view(Asked(Request(dict(context.request)), context)), headers=headers)
+    return json_response(view(MarquezRequest(Request(dict(context.request)), context)), headers=headers)
 
 
 def _refusal(error: LineageError) -> Response:

@@ -15,8 +15,8 @@ from graph_lineage.cli.options import Command, option
 from graph_lineage.cli.output_file import STDOUT, open_output
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import printable
-from graph_lineage.importers.sending import plan_against, send_plan
 from graph_lineage.importers.snapshot import Inventory, Json, Plan, Snapshot, Subject, digests_of, plan_import
+from graph_lineage.importers.upload import plan_against, send_plan
 from graph_lineage.model.errors import LineageError
 from graph_lineage.model.time import to_instant
 
