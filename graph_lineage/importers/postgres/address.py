@@ -5,14 +5,10 @@ import re
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
 
 from graph_lineage.model.errors import BadInput
-from graph_lineage.util.text import printable
+from graph_lineage.util.postgres_dsn import SECRETS, error_line, parse_dsn
 
-_URI = re.compile(r"postgres(ql)?://([^@/?]*@)?[^@]*")
-"""With any other @, libpq would take a part of the password for a host or a database, and quote it in its errors."""
-_KEYWORDS = re.compile(r"\s*\w+\s*=")
 _DEFAULTS = {
     "fallback_application_name": "graph-lineage",
     # Otherwise a host that vanishes would hold up `--every` for hours.
@@ -21,15 +17,11 @@ _DEFAULTS = {
     "tcp_user_timeout": "60000",
 }
 _CONNECT_SECONDS = "10"
-_SECRETS = ("password", "sslpassword")
 
 
 class Address:
     def __init__(self, dsn: str) -> None:
-        try:
-            given = conninfo_to_dict(dsn) if _URI.fullmatch(dsn) or _KEYWORDS.match(dsn) else None
-        except (psycopg.Error, UnicodeError):
-            given = None  # libpq's message would quote the string.
+        given = parse_dsn(dsn, keywords=True)
         if given is None or _is_misread(given):
             raise BadInput(
                 "DSN must be a URI such as postgresql://USER@HOST:5432/DATABASE, with any @, /, ? or % in the password "
@@ -48,19 +40,12 @@ class Address:
         return f"postgres://[{host}]:{port}" if ":" in host else f"postgres://{host}:{port}"
 
     def cause(self, error: Exception) -> str:
-        """One line of what went wrong."""
-        text = str(error).strip().partition("\n")[0].removeprefix("connection failed: ")
-        for secret in filter(None, map(self._setting, _SECRETS)):
-            text = text.replace(secret, "***")
-        return printable(" ".join(text.split()))
+        return error_line(error, map(self._setting, SECRETS))
 
     def _setting(self, name: str) -> str:
         return str(self.parameters.get(name) or os.environ.get(f"PG{name.upper()}", ""))
 
 
 def _is_misread(given: dict[str, Any]) -> bool:
-    """`user:secret/db` has the password as its port, and `dbname= password=secret` has it as its database."""
-    plain = (str(value) for name, value in given.items() if name not in _SECRETS)
-    return not re.fullmatch(r"[\d,]*", str(given.get("port", ""))) or any(
-        re.search(r"password\s*=|://", value) for value in plain
-    )
+    """`dbname= password=secret` has the password as its database."""
+    return any(re.search(r"password\s*=|://", str(value)) for name, value in given.items() if name not in SECRETS)
