@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
+from graph_lineage.sql.column_actions import ALTER, column_actions
 from graph_lineage.sql.outline import NAME, QUERY_START, WORD, Statement
 from graph_lineage.sql.steps import AlterColumn, Change, Create, How, Move, Step, Use
 from graph_lineage.sql.tables import TableName, name_from, table_node
@@ -38,7 +39,6 @@ _CONSTRAINTS = (
     rf"|(?:primary|foreign|unique|fulltext) (?:key|index) |(?:unique|check|exclude) \(\) "
     rf"|(?:key|index) (?!(?:n?var)?char|decimal|numeric|number|string){WORD}?\(\) "
 )
-_ALTER = rf"alter (?:\w+ )?(?:table|view) (?:if exists )?(?:only )?(?P<table>{NAME})(?:on cluster {WORD})?"
 _OTHER = rf"(?P<other>{NAME})"
 _MOVES = (
     (How.RENAME, "to", rf"rename (?:to |as |(?={NAME}$)){_OTHER}"),
@@ -113,7 +113,7 @@ def moves(statement: Statement) -> list[Move]:
     if found := statement.match(rf"alter schema (?P<schema>{WORD})transfer (?:object :: )?(?P<old>{NAME})"):
         old = found["old"].table()
         return [Move(How.RENAME, old, (*found["schema"].table(), old[-1]))]
-    if not (altered := statement.match(_ALTER)):
+    if not (altered := statement.match(ALTER)):
         return []
     table = altered["table"].table()
     if found := altered["rest"].match(rf"set schema {_OTHER}"):
@@ -145,19 +145,15 @@ def _sp_rename(statement: Statement, kind: str) -> tuple[TableName, TableName] |
 def column_changes(statement: Statement) -> Iterator[AlterColumn]:
     if names := _sp_rename(statement, "column"):
         yield AlterColumn(names[0][:-1], names[0][-1], names[1][-1])
-    if not (altered := statement.match(_ALTER)):
+    if not (altered := statement.match(ALTER)):
         return
-    table, verb = altered["table"].table(), ""
-    for item in altered["rest"].items():
-        found = item.match(
-            r"(?:(?P<verb>add|drop|rename|change|alter|modify|set) (?:columns? )?(?:if (?:not )?exists )?)?"
-        )
-        verb, rest = (found["verb"].verb or verb, found["rest"]) if found else ("", item)
-        if verb in ("add", "drop"):
-            for name in _column_names(rest):
-                yield AlterColumn(table, "", name) if verb == "add" else AlterColumn(table, name, "")
-        elif verb in ("rename", "change") and (names_of := rest.match(rf"(?P<old>{WORD})(?:to )?(?P<new>{WORD})")):
-            yield AlterColumn(table, names_of["old"].tokens[0].text, names_of["new"].tokens[0].text)
+    table = altered["table"].table()
+    for action in column_actions(altered["rest"]):
+        name = action.column.tokens[0].text
+        if action.verb in ("add", "drop"):
+            yield AlterColumn(table, "", name) if action.verb == "add" else AlterColumn(table, name, "")
+        elif action.renamed:
+            yield AlterColumn(table, name, action.renamed.tokens[0].text)
 
 
 def use(statement: Statement) -> Use | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from graph_lineage.importers.sql.names import column_name
 from graph_lineage.sql import definitions
+from graph_lineage.sql.column_actions import ALTER, NO_COLUMN, ColumnAction, column_actions
 from graph_lineage.sql.outline import NAME, NAMES, WORD, Statement
 from graph_lineage.sql.tables import TableName
 
@@ -71,15 +72,6 @@ class Heading(NamedTuple):
 Change = Alter | Drop | DropSchema | RenameSchema | DropRoutine | Comment
 
 _RELATION = r"(?:(?:materialized|foreign|external|dynamic|iceberg) )?(?:table|view) "
-_ALTER = rf"alter {_RELATION}(?:if exists )?(?:only )?(?P<table>{NAME})(?:on cluster {WORD})?(?:with (?:no)?check )?"
-_ACTION = r"(?P<verb>add|drop|rename|change|alter|modify) (?P<column>columns? )?(?:if (?:not )?exists )?"
-_NO_COLUMN = (
-    r"(?:constraint|primary key|foreign key|period for|watermark for|projection|like|supplemental log) "
-    r"|(?:primary|foreign|unique|fulltext|spatial|clustering) (?:key|index|clustered|nonclustered) "
-    rf"|(?:unique|check|exclude|partition) (?:\(\)|using) |unique {WORD}\(\) |default {WORD}+?for "
-    rf"|(?:key|index) (?!(?:n?var)?char|decimal|numeric|number|string){WORD}?(?:\(\)|clustered|nonclustered) "
-)
-_OTHER_OBJECT = r"(?:index|key|check|partition|row|all|search|storage|to|as|owner) "
 _TYPE = (
     r"(?P<type>(?:(?!(?:not|null|default|primary|references|unique|check|constraint|collate|generated|comment|identity"
     rf"|auto_?increment|encode|as|options|using|first|after|distkey|sortkey|character set|masking) ){WORD})*)"
@@ -112,7 +104,7 @@ def unknown_word(statement: Statement) -> str:
         return ""
     if not statement.match(_KNOWN_TARGET):
         return str(statement[1:2])
-    items = found["rest"].items() if (found := statement.match(_ALTER)) else []
+    items = found["rest"].items() if (found := statement.match(ALTER)) else []
     # After a comma, a word that is no action starts the next column of `ADD a int, b int`.
     actions = [*items[:1], *(item for item in items[1:] if item.words[1:2] == ["column"])]
     return next((str(item[:1]) for item in actions if not item.match(_KNOWN_ACTION)), "")
@@ -131,7 +123,7 @@ def heading(statement: Statement) -> Heading:
         "view" in kind,
         "materialized" in kind,
         "replace" in kind or "alter" in kind or statement.verb != "create",
-        tuple(_column(item) for item in items if not item.match(_NO_COLUMN)),
+        tuple(_column(item) for item in items if not item.match(NO_COLUMN)),
         tuple(name.table() for item in items for name in item.find_all(rf"^like ({NAME})")),
         tuple(name.table() for name in parents),
         _comment(rest),
@@ -164,38 +156,29 @@ def changes(statement: Statement) -> Iterator[Change]:
             yield Comment(name, text)
         elif len(name) > 1:
             yield Alter(name[:-1], name[-1], Column(name[-1], description=text))
-    elif found := statement.match(_ALTER):
-        # In one statement, columns are dropped first.
-        yield from sorted(_column_changes(found["table"].table(), found["rest"]), key=lambda each: bool(each.new.name))
-    else:
+    elif found := statement.match(ALTER):
+        yield from _column_changes(found["table"].table(), found["rest"])
+    else:  # SQL Server renames a column with a procedure.
         yield from (Alter(it.table, it.old, Column(it.new)) for it in definitions.column_changes(statement))
 
 
 def _column_changes(table: TableName, actions: Statement) -> Iterator[Alter]:
-    """`ADD a int, b int` goes on with the verb before."""
-    verb = ""
-    for item in actions.items():
-        if found := item.match(_ACTION):
-            other = found["rest"].match(f"{_NO_COLUMN}|{_OTHER_OBJECT}") and not found["column"]
-            verb, item = "" if other else found["verb"].verb, found["rest"]
-        elif item.match(rf"{_NO_COLUMN}|(?:set|owner|enable|disable|engine|algorithm|lock|validate|comment) |\w+ = "):
-            verb = ""
-        for each in item.inside().items() if verb else ():
-            if not each.match(_NO_COLUMN) and (change := _column_change(verb, each)):
-                place = each[2:].match(rf"{WORD}*?(?:first |after (?P<column>{WORD}))$")
-                after = "".join(token.text for token in place["column"].tokens) if place else None
-                yield Alter(table, *change, verb == "drop" and "cascade" in item.words, after)
+    for action in column_actions(actions):
+        if change := _column_change(action):
+            place = action.column[2:].match(rf"{WORD}*?(?:first |after (?P<column>{WORD}))$")
+            after = "".join(token.text for token in place["column"].tokens) if place else None
+            yield Alter(table, *change, action.cascade, after)
 
 
-def _column_change(verb: str, item: Statement) -> tuple[str, Column] | None:
+def _column_change(action: ColumnAction) -> tuple[str, Column] | None:
+    verb, item, _ = action
     name = column_name(item.tokens[0], item)
     if verb == "add":
         return "", _column(item)
     if verb == "drop":
         return name, Column("")
     if verb in ("rename", "change"):
-        new = item[1 + (item.words[1:2] == ["to"]) :]
-        return (name, _column(new)) if new else None
+        return (name, _column(action.renamed)) if action.renamed else None
     typed = item[1:].match(rf"(?:(?:set data )?type |(?!(?:set|drop|add|reset|restart|unset) )){_TYPE}")
     return (name, Column(name, str(typed["type"]), _comment(item))) if typed else None
 
