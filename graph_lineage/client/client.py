@@ -67,7 +67,7 @@ class Client(Connection):
             fields = [field_access(self, self.find_field(named["name"], field, named["namespace"]), _time(at))]
         spots = []
         if not (fields and all(each["governed"] for each in fields)):
-            spots = [_no_grants(named, field)]
+            spots = [_no_grants(named, field, any_field=bool(fields))]
         rows = (row for each in fields for row in flatten.access(each))
         return self._noted(Rows(rows, not (spots or self.last_was_stale), spots))
 
@@ -111,7 +111,8 @@ class Client(Connection):
         """The changes upstream that can bear on a dataset or a field, likeliest first."""
         found = search_causes(self, self._dataset(dataset, namespace), field, _window(since, until) or {}, first)
         spots = map(flatten.blind_spot, found["blindSpots"])
-        return self._noted(Rows(map(flatten.cause, found["causes"]), found["complete"], spots), cut=found["truncated"])
+        causes = Rows(map(flatten.cause, found["causes"]), found["complete"], spots)
+        return self._noted(causes, cut=found["truncated"] or ("LIMIT" if found["hasMore"] else None))
 
     def check(self, events: Iterable[Event] | Event) -> Check:
         """What these events would break, affect and expose. Nothing is stored."""
@@ -136,8 +137,9 @@ class Client(Connection):
         return answer
 
 
-def _no_grants(dataset: Json, field: str | None) -> BlindSpot:
-    message = f"No role tags say who can read {dataset['name']}."
+def _no_grants(dataset: Json, field: str | None, *, any_field: bool) -> BlindSpot:
+    cause = "No role tags say who can read" if any_field else "No field is known of"
+    message = f"{cause} {dataset['name']}."
     place = {"namespace": dataset["namespace"], "dataset": dataset["name"]}
     return BlindSpot(kind="NO_GRANTS", field=field, job=None, message=message, **place)
 
