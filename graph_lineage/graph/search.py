@@ -40,6 +40,9 @@ _Ranked = tuple[tuple[int, int, int, str, str], Result]
 _SCATTERED, _TAGGED = 4, 5
 _DATASET, _FIELD, _JOB, _RUN = range(4)
 
+MANY_DATASETS = 100
+"""The part before a dot may be a database's name, and to start there would read all its fields."""
+
 
 def search(session: ReadSession, text: str, first: int) -> list[Hit]:
     """Whole names first, then last parts, starts and the rest. `orders.amount` finds a field by its dataset too."""
@@ -85,7 +88,7 @@ class _Query:
             **bounds(NOW),
         }
 
-    def _read(self, statement: str, **more: str) -> Rows:
+    def _read(self, statement: str, **more: str | int) -> Rows:
         return self._session.read(statement, **self._asked | more)
 
     def datasets(self) -> Iterator[_Ranked]:
@@ -123,9 +126,9 @@ class _Query:
         text = self._text
         yield from self._fields([*row, []] for row in self._read("read/search_fields"))
         for dot in [position for position, character in enumerate(text[:-1]) if character == "." and position][-2:]:
-            rows = self._read(
-                "read/search_dataset_fields", dataset=text[:dot], text=text[dot + 1 :], afterDot=text[dot:]
-            )
+            ((datasets,),) = self._read("read/search_dataset_count", dataset=text[:dot], most=MANY_DATASETS)
+            statement = "read/search_dataset_fields" if datasets < MANY_DATASETS else "read/search_qualified_fields"
+            rows = self._read(statement, dataset=text[:dot], text=text[dot + 1 :], afterDot=text[dot:])
             yield from self._fields(([*row, []] for row in rows), qualified=True)
 
     def fields_by_words(self) -> Iterator[_Ranked]:

@@ -164,7 +164,10 @@ SEARCH = """query ($text: String!, $first: Int!) { searchResults(text: $text, fi
   matches { kind text } } } }"""
 
 
-def test_search_finds_tags_words_in_any_order_and_run_ids_and_says_why(server):
+@pytest.mark.parametrize("many", [1, 100])
+def test_search_finds_tags_words_in_any_order_and_run_ids_and_says_why(server, monkeypatch, many):
+    monkeypatch.setattr("graph_lineage.graph.search.MANY_DATASETS", many)
+
     def search(text):
         items = server.query(SEARCH, text=text, first=20)["searchResults"]["items"]
         return [f"{it['hit']['name']}: {', '.join(' '.join(flat(why)) for why in it['matches'])}" for it in items]
