@@ -102,7 +102,9 @@ test("jobs lead to their runs, and runs can be filtered and paged", async ({ pag
   await expect(runs.first().locator(".error")).not.toBeEmpty();
 
   await page.getByRole("link", { name: "Runs" }).click();
+  await choose(page, "Time", "Last 30 days");
   await expect(runs).toHaveCount(50);
+  await page.clock.setFixedTime(Date.now() + 120_000);
   await page.getByRole("button", { name: "Load more" }).click();
   await expect(runs).toHaveCount(100);
   await choose(page, "Role", "mailer");

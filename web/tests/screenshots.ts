@@ -2,7 +2,7 @@
 
 import { writeFile } from "node:fs/promises";
 import { idle, saved, test, url } from "./support/fixtures";
-import { EMAIL, TOUR } from "./support/views";
+import { EMAIL, REVENUE, TOUR } from "./support/views";
 
 for (const [name, address, step] of TOUR) {
   test(name, async ({ page }) => {
@@ -23,4 +23,12 @@ for (const [name, address, step] of TOUR) {
 test("exported", async ({ page }) => {
   await page.goto(url({ ...EMAIL, depth: "4", role: "analyst" }));
   await writeFile("screenshots/exported.png", await saved(page, "Save as PNG"));
+});
+
+test("the picture of the README", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 600 });
+  const email = { namespace: REVENUE.namespace, dataset: "dwh.staging.customers", field: "email" };
+  await page.goto(url({ ...email, direction: "downstream", depth: "0", indirect: "false", role: "analyst" }));
+  await idle(page);
+  await page.screenshot({ path: "../docs/images/explorer.png", animations: "disabled" });
 });

@@ -9,7 +9,8 @@ import { Empty, Loaded } from "../ui/states";
 import { count } from "../ui/words";
 import { Link, traceOfDataset, useView } from "../view/navigation";
 import { TimeMenu } from "../view/TimeMenus";
-import { when, withReadableTimes } from "../view/time";
+import { withReadableTimes } from "../view/time";
+import { useWhen } from "../view/useTime";
 import { NamespaceMenu } from "./NamespaceMenu";
 import { NowOnly } from "./NowOnly";
 
@@ -91,7 +92,7 @@ function GapRow({ gap, most }: { gap: Gap; most: number }) {
 
 function Gaps() {
   const view = useView();
-  const pages = usePages<Gap>(GAPS, { namespace: view.namespace || undefined, text: useText(), ...when(view) });
+  const pages = usePages<Gap>(GAPS, { namespace: view.namespace || undefined, text: useText(), ...useWhen() });
   const none = <Empty icon={CircleCheck} title="No write here lacks column lineage" />;
   return (
     <Paged pages={pages} noun="gap" filters={<NamespaceMenu />} empty={none}>

@@ -5,6 +5,7 @@ import { Remark } from "../../ui/states";
 import { normalised } from "../../view/instants";
 import { useView } from "../../view/navigation";
 import { before, formatTime, instant, NOW, period, type Time } from "../../view/time";
+import { useSteady } from "../../view/useTime";
 import type { Change } from "./change";
 
 const WEEK_MS = 7 * 24 * 3_600_000;
@@ -13,10 +14,14 @@ function weekBefore(time: string): string {
   return normalised(time, BigInt(-WEEK_MS) * 1000n);
 }
 
-/** The window that is set or, where that has no start, its last week. */
-export function useRecent(): { start: string; end?: string } {
-  const { start, end } = period(useView()) ?? {};
+function recent(time: Time) {
+  const { start, end } = period(time) ?? {};
   return { start: start ?? (end ? weekBefore(end) : before(WEEK_MS)), end };
+}
+
+/** The window that is set or, where that has no start, its last week. */
+export function useRecent() {
+  return useSteady(recent);
 }
 
 /** Says so when the time that is set has no start, and only its last week is shown. */

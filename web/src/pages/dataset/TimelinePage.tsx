@@ -2,12 +2,14 @@ import { useAnswer } from "../../api/hooks";
 import { type Dataset, nameRef, type Page } from "../../api/types";
 import { groupBy } from "../../trace/model";
 import { Filtered, Section, Table } from "../../ui/layout";
+import { nameKey } from "../../ui/links";
 import { Time } from "../../ui/marks";
 import { Loaded } from "../../ui/states";
 import { count } from "../../ui/words";
 import { Link, pageOfRun, useView } from "../../view/navigation";
 import { TimeMenu } from "../../view/TimeMenus";
-import { instant, period } from "../../view/time";
+import { instant } from "../../view/time";
+import { usePeriod } from "../../view/useTime";
 import { Feed } from "../changes/ChangesPage";
 import { CHANGE, type Change } from "../changes/change";
 import { ASSERTION, type Assertion, assertionKey, Result } from "../runs/assertions";
@@ -55,7 +57,7 @@ function Rows({ dataset, answer: { writes, changes } }: { dataset: Dataset; answ
       rows: counts.length && run.endedAt ? counts.reduce((sum, rows) => sum + rows) : null,
       odd: odd.some(
         ({ job, time, lastTime }) =>
-          job?.name === run.job.name && Date.parse(time) <= ended && ended <= Date.parse(lastTime),
+          job && nameKey(job) === nameKey(run.job) && Date.parse(time) <= ended && ended <= Date.parse(lastTime),
       ),
     };
   }
@@ -83,7 +85,11 @@ function Assertions({ dataset, checks }: { dataset: Dataset; checks: Page<Checke
   if (!latest.length && !partial) return null;
   return (
     <Section title="Assertions" note={partial && coverage(checks)}>
-      <Filtered items={latest} noun="assertions" textOf={({ assertion }) => `${assertion.name} ${assertion.column}`}>
+      <Filtered
+        items={latest}
+        noun="assertions"
+        textOf={({ assertion }) => `${assertion.name} ${assertion.column ?? ""}`}
+      >
         {(found) => (
           <Table label="Assertions" columns={["Assertion", "Column", "Latest result", "When (UTC)", "Passed"]}>
             {found.map(({ run, assertion, all }) => (
@@ -111,7 +117,7 @@ function Assertions({ dataset, checks }: { dataset: Dataset; checks: Page<Checke
 }
 
 function Timeline({ dataset }: { dataset: Dataset }) {
-  const window = period(useView());
+  const window = usePeriod();
   return (
     <>
       <Loaded answer={useAnswer<Answer>(QUERY, { dataset: nameRef(dataset), window })}>

@@ -10,7 +10,8 @@ import { Age, certaintyOf, DatasetIcon, RUN_STATES, SignMark } from "../../ui/ma
 import { Loaded } from "../../ui/states";
 import { count } from "../../ui/words";
 import { Link, pageOfCauses, pageOfRun, traceOfDataset, useView } from "../../view/navigation";
-import { instant, period } from "../../view/time";
+import { instant } from "../../view/time";
+import { usePeriod } from "../../view/useTime";
 import type { View } from "../../view/view";
 import { CHANGE, type Change, datasetsOfChanges, KINDS, kindsOf } from "../changes/change";
 import { useRecent, windowAround } from "../changes/windows";
@@ -82,7 +83,7 @@ function Problem({ change }: { change: Change }) {
 
 export function Problems() {
   const answer = useAnswer<{ changes: Page<Change> }>(PROBLEMS, { kinds: kindsOf("problems"), window: useRecent() });
-  const isWeek = !period(useView())?.start;
+  const isWeek = !usePeriod()?.start;
   return (
     <Shelf title="Latest problems" all="All problems" to={{ page: "changes", kind: "problems" }}>
       <Loaded answer={answer}>
@@ -164,7 +165,7 @@ export function Runs() {
   const view = useView();
   return (
     <Shelf title="Latest runs" all="All runs" to={{ page: "runs" }}>
-      <Loaded answer={useAnswer<{ runs: Page<RunOfJob> }>(RUNS, { window: period(view) })}>
+      <Loaded answer={useAnswer<{ runs: Page<RunOfJob> }>(RUNS, { window: usePeriod() })}>
         {({ runs: { items } }) => (
           <>
             {items.map((run) => {

@@ -35,7 +35,7 @@ export function RunDatasets({ title, uses }: { title: string; uses: RunDataset[]
   if (!uses.length) return null;
   return (
     <Section title={title}>
-      <Filtered items={uses} noun="datasets" textOf={({ dataset, partition }) => `${dataset.name} ${partition}`}>
+      <Filtered items={uses} noun="datasets" textOf={({ dataset, partition }) => `${dataset.name} ${partition ?? ""}`}>
         {(found) => (
           <Table label={title} columns={["Dataset", "Partition", "Rows", "Size", "History"]}>
             {found.map(({ dataset, rowCount, bytes, partition, facets }) => (

@@ -118,7 +118,7 @@ function Assertions({ assertions }: { assertions: Assertion[] }) {
   const ordered = [...failed, ...assertions.filter(({ success }) => success)];
   return (
     <Section title="Assertions" note={`${failed.length} of ${assertions.length} failed`}>
-      <Filtered items={ordered} noun="assertions" textOf={({ name, column }) => `${name} ${column}`}>
+      <Filtered items={ordered} noun="assertions" textOf={({ name, column }) => `${name} ${column ?? ""}`}>
         {(found) => (
           <Table label="Assertions" columns={["Result", "Assertion", "Dataset", "Column"]}>
             {found.map((assertion) => (

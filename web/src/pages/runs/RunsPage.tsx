@@ -10,7 +10,8 @@ import { Empty } from "../../ui/states";
 import { change, Link, pageOfRun, useView } from "../../view/navigation";
 import { RoleMenu } from "../../view/RoleMenu";
 import { TimeMenu } from "../../view/TimeMenus";
-import { formatDuration, instant, period } from "../../view/time";
+import { formatDuration, instant } from "../../view/time";
+import { usePeriod } from "../../view/useTime";
 import { chosenDataset, DatasetMenu } from "../DatasetMenu";
 import { NowOnly } from "../NowOnly";
 import { asOf, RUN_OF_JOB, type RunOfJob, runKey, WROTE } from "./run";
@@ -74,7 +75,7 @@ export function Runs() {
     role: view.role[0],
     subject: subject || undefined,
     state: state || undefined,
-    window: period(view),
+    window: usePeriod(),
     text: useText(),
   });
   const filters = (

@@ -1,0 +1,18 @@
+/** A preset such as "Last 7 days" moves with the clock. These hold it still, or a list would start again each minute. */
+
+import { useMemo } from "react";
+import { useView } from "./navigation";
+import { period, type Time, when } from "./time";
+
+export function useSteady<T>(read: (time: Time) => T): T {
+  const { last, from, to, at } = useView();
+  return useMemo(() => read({ last, from, to, at }), [read, last, from, to, at]);
+}
+
+export function useWhen() {
+  return useSteady(when);
+}
+
+export function usePeriod() {
+  return useSteady(period);
+}
