@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from graph_lineage.cli.options import option
+from graph_lineage.cli.options import option, with_options
 from graph_lineage.openlineage.decoding import DEEPEST_NESTING
 from graph_lineage.settings import Role, Settings
 
@@ -207,6 +207,6 @@ def settings_options(*flags: Callable[[Any], Any]) -> Callable[[Callable[..., An
             settings = Settings(**{name: given.pop(name) for name in names & given.keys()})
             return command(settings=settings, **given)
 
-        return functools.reduce(lambda inner, add: add(inner), reversed(flags), gathered)
+        return with_options(gathered, *flags)
 
     return decorate

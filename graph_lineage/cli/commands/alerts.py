@@ -76,7 +76,7 @@ def add(
 def list_rules(output: str, url: str, api_key: str | None) -> None:
     """Each rule, how many of its alerts wait, and why."""
     with Remote(url, api_key) as remote:
-        rules = json.loads(b"".join(remote.stream(_ROUTE)))["rules"]
+        rules = json.loads(remote.get(_ROUTE))["rules"]
     rows = [
         (it["id"], it["kinds"], _scope(it["scope"]), it["format"], it["target"], it["waiting"], it["problem"] or "")
         for it in rules

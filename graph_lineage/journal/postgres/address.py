@@ -1,15 +1,10 @@
 """A PostgreSQL URI, and how to speak of it without its password."""
 
-import re
 from typing import Any
 
-import psycopg
-from psycopg.conninfo import conninfo_to_dict
-
 from graph_lineage.model.errors import BadInput
+from graph_lineage.util.postgres_dsn import SECRETS, error_line, parse_dsn
 
-_URI = re.compile(r"postgres(ql)?://([^@/?]*@)?[^@]*")
-"""With any other @, libpq would take a part of the password for a host or a database, and quote it in its errors."""
 _DEFAULTS = {
     "application_name": "graph-lineage",
     "client_encoding": "utf8",
@@ -22,11 +17,7 @@ _DEFAULTS = {
 
 class Address:
     def __init__(self, uri: str) -> None:
-        try:
-            given = conninfo_to_dict(uri) if _URI.fullmatch(uri) else None
-        except (psycopg.Error, UnicodeError):
-            given = None
-        if given is None or not re.fullmatch(r"[\d,]*", str(given.get("port", ""))):
+        if (given := parse_dsn(uri, keywords=False)) is None:
             raise BadInput(
                 "--journal takes a URI such as postgresql://USER@HOST:5432/DATABASE, with any @, /, ? or % in the "
                 "password percent-encoded"
@@ -36,8 +27,4 @@ class Address:
         self.name = f"postgresql://{given.get('host', '')}{port}/{given.get('dbname', '')}"
 
     def cause(self, error: Exception) -> str:
-        """One line of what went wrong."""
-        text = str(error).strip().partition("\n")[0].removeprefix("connection failed: ")
-        for secret in filter(None, map(self.parameters.get, ("password", "sslpassword"))):
-            text = text.replace(secret, "***")
-        return " ".join(text.split())
+        return error_line(error, map(self.parameters.get, SECRETS))
