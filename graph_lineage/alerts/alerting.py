@@ -6,19 +6,19 @@ import threading
 import time
 from collections.abc import Sequence
 
-from graph_lineage.alerts.clock import PATIENCE, now
 from graph_lineage.alerts.content import Content
 from graph_lineage.alerts.messages import body_of
 from graph_lineage.alerts.metrics import AlertMetrics
 from graph_lineage.alerts.posting import Failure, post
 from graph_lineage.alerts.rules import MOST_RULES, Rule, completed, decode_rule, encode_rule
-from graph_lineage.alerts.search import REST_FACTOR, Search, Sources
+from graph_lineage.alerts.search import MAX_AGE, REST_FACTOR, Search, Sources
 from graph_lineage.alerts.sender import Sender
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.journal.alert_tables import AlertTables, StoredRule
 from graph_lineage.journal.shared import SharedJournal
 from graph_lineage.model.errors import BadInput, LineageError, NotFound
 from graph_lineage.model.time import format_instant
+from graph_lineage.util.clock import now
 
 _log = logging.getLogger(__name__)
 
@@ -115,8 +115,8 @@ class Alerting:
         for rule_id in [key for key, sender in self._senders.items() if wanted.get(key) != sender.rule]:
             self._senders.pop(rule_id).stop()
         for each in rules:
-            if each.oldest is not None and each.oldest < now() - PATIENCE:
-                self._metrics.dropped.inc(count := self._tables.give_up(each.id, now() - PATIENCE))
+            if each.oldest is not None and each.oldest < now() - MAX_AGE:
+                self._metrics.dropped.inc(count := self._tables.give_up(each.id, now() - MAX_AGE))
                 _log.error("alerts were given up after a week", extra={"rule": each.id, "count": count})
             if each.waiting and each.id not in self._senders:
                 hosts = self._settings.alert_hosts

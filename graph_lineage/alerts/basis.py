@@ -4,11 +4,11 @@ import msgspec
 from msgspec import Struct
 
 from graph_lineage import __version__
-from graph_lineage.alerts.clock import SECOND
 from graph_lineage.graph import meta, migrations
 from graph_lineage.graph.engine import Engine
 from graph_lineage.model.names import identity
 from graph_lineage.settings import Settings
+from graph_lineage.util.clock import SECOND
 
 _REFILL_SILENCE = 600 * SECOND
 """A journal whose replay has not moved for this long is taken to be gone."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from graph_lineage.alerts.basis import Basis, RefillWatch, decode_basis, encode_basis, read_basis
 from graph_lineage.alerts.candidates import candidates
-from graph_lineage.alerts.clock import DAY, PATIENCE, SECOND
 from graph_lineage.alerts.content import content_of
 from graph_lineage.alerts.matching import Matcher
 from graph_lineage.alerts.messages import body_of
@@ -23,7 +22,10 @@ from graph_lineage.model.time import DAWN, Window
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.services.changes.change import Change
 from graph_lineage.settings import Settings
+from graph_lineage.util.clock import DAY, SECOND, WEEK
 
+MAX_AGE = WEEK
+"""An alert about an older change is neither queued nor tried again."""
 REST_FACTOR = 9
 """Searches are this many times their duration apart, which leaves the server most of its time."""
 MOST_AT_ONCE = 1000
@@ -76,7 +78,7 @@ class Search:
         if earlier and self._refill.is_under_way(basis, earlier):
             return False
         # On another basis, what is new before the last search was made by the replay.
-        oldest = max(at - PATIENCE, earlier.at if earlier and not basis.carries_on(earlier) else DAWN)
+        oldest = max(at - MAX_AGE, earlier.at if earlier and not basis.carries_on(earlier) else DAWN)
         start = max(oldest, earlier.at - _MARGIN) if earlier and not full else oldest
         rules = {decode_rule(each.definition): max(each.since, start) for each in stored}
         session, found, finished = self._confirmed(rules, at, token, full=full)
@@ -132,7 +134,7 @@ class Search:
 
     def _enqueue(self, found: dict[str, _Found], bodies: dict[str, str], at: int) -> None:
         times = {alert: each.change.time for alert, each in found.items()}
-        ours = alert_claims.claim(self._sources.engine, self._sources.journal.id, times, at - PATIENCE - DAY)
+        ours = alert_claims.claim(self._sources.engine, self._sources.journal.id, times, at - MAX_AGE - DAY)
         queues: dict[str, list[StoredAlert]] = {}
         for alert, (rule, change) in found.items():
             queues.setdefault(rule.id, []).append(

@@ -4,12 +4,12 @@ import logging
 import threading
 from collections.abc import Sequence
 
-from graph_lineage.alerts.clock import SECOND, now
 from graph_lineage.alerts.metrics import AlertMetrics
 from graph_lineage.alerts.posting import TIMEOUT_SECONDS, post
 from graph_lineage.alerts.rules import Rule
 from graph_lineage.journal.alert_tables import AlertTables
 from graph_lineage.model.errors import LineageError
+from graph_lineage.util.clock import SECOND, now
 
 _log = logging.getLogger(__name__)
 

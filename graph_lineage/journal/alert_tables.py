@@ -1,12 +1,12 @@
 """Alert rules and their queues, in the journal's database. The tables are made with the first rule."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from graph_lineage.journal.records import Execute, marks
 from graph_lineage.journal.store import ROWS_AT_ONCE, Journal
 from graph_lineage.model.errors import NewerFormat
+from graph_lineage.util import clock
 
 FORMAT_VERSION = 1
 
@@ -168,7 +168,7 @@ class AlertTables:
         """For a backup or a restore. The copies start afresh, since what was sent in between cannot be known."""
         for rule in self._rules(read):
             target._create(write)
-            _add_rule(write, rule.id, rule.definition, time.time_ns() // 1000)
+            _add_rule(write, rule.id, rule.definition, clock.now())
 
     def move_to(self, target: "AlertTables") -> int:
         """With what waits and what was sent, so that the target carries on. Says how many rules were new."""

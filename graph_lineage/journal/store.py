@@ -1,7 +1,6 @@
 """The journal's interface, and all that is the same in SQLite and PostgreSQL."""
 
 import threading
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
@@ -16,6 +15,7 @@ from graph_lineage.journal.packing import Unpacker, compress
 from graph_lineage.journal.records import Entry, Execute, NewEvent, SetAside, marks, storable
 from graph_lineage.journal.rows import Row, StoredRow
 from graph_lineage.model.names import digest_of
+from graph_lineage.util import clock
 
 __all__ = ["FORMAT_VERSION", "Entry", "Journal", "NewEvent", "SetAside"]
 
@@ -92,7 +92,7 @@ class Journal(ABC):
         An event keeps its first arrival time and sender. If its stored copy is damaged, this one replaces it, at
         the end, so that it is projected.
         """
-        now = time.time_ns() // 1000
+        now = clock.now()
         offered: dict[bytes, NewEvent] = {}
         for event in events:
             offered.setdefault(digest_of(event.body), event)

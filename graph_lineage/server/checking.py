@@ -1,6 +1,5 @@
 """A check of proposed events, put together: translation, an overlay on the graph, and the comparison."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -23,6 +22,7 @@ from graph_lineage.services.check.comparison import Comparison
 from graph_lineage.services.check.report import Report, check_change
 from graph_lineage.settings import Settings
 from graph_lineage.sql.inference import SqlInference
+from graph_lineage.util import clock
 
 Event = Mapping[str, Any]
 
@@ -45,7 +45,7 @@ class Checker:
     def checked(self, stored: ReadSession, events: Sequence[Event]) -> Iterator[Checked]:
         """For valid events. The report's datasets can be read until the block ends."""
         # An older event would lose to the stored ones, and the check would find that nothing changes.
-        events = _after(time.time_ns() // 1000, events)
+        events = _after(clock.now(), events)
         facts, analyse = list(self._translated(stored, events)), self._analyse
         if (later := _after(_last_seen(stored, facts), events)) is not events:  # Some producer's clock is ahead.
             facts = list(self._translated(stored, later))

@@ -15,6 +15,7 @@ from graph_lineage.model.names import digest_of
 from graph_lineage.openlineage.retractions import EVENT_ID, retraction_event, retraction_in
 from graph_lineage.server.journal_search import Selection, search
 from graph_lineage.server.service import Service
+from graph_lineage.util import clock
 
 REPLY_SECONDS = 10.0
 _CHECK_SECONDS = 600.0
@@ -97,7 +98,7 @@ def _require_replay(service: Service, events: set[str], others: list[str]) -> No
 
 def _journal(service: Service, events: list[str], by: str, reason: str) -> list[str]:
     """In one commit, and in as many parts as the limit on an event's size needs."""
-    now, size = time.time_ns() // 1000, max(1, min(_MOST_IDS, service.settings.max_event_bytes // _BYTES_FOR_AN_ID))
+    now, size = clock.now(), max(1, min(_MOST_IDS, service.settings.max_event_bytes // _BYTES_FOR_AN_ID))
     parts = (retraction_event(events[start : start + size], now, by, reason) for start in range(0, len(events), size))
     checked = [service.intake.check(each)._replace(sender=by) for each in parts]
     if checked:

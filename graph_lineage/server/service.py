@@ -40,6 +40,7 @@ from graph_lineage.server.checking import Checker
 from graph_lineage.server.name_key import load_name_key
 from graph_lineage.settings import Role, Settings
 from graph_lineage.sql.inference import SqlInference
+from graph_lineage.util import clock
 from graph_lineage.workers.on_demand import OnDemand
 from graph_lineage.workers.process import WorkerProcess
 
@@ -219,7 +220,7 @@ class Service:
             events.append(self.intake.check(document)._replace(sender=sender))
             # An annotation is dated after the one before it. If it were set aside, it would seem to have succeeded.
             try:
-                check_clock(parse_instant(document["eventTime"]), time.time_ns() // 1000, self.settings.max_clock_skew)
+                check_clock(parse_instant(document["eventTime"]), clock.now(), self.settings.max_clock_skew)
             except BadInput as error:
                 raise BadInput(f"this change must follow an earlier one, so {error}") from None
         self.accept(events).result()

@@ -3,8 +3,9 @@
 import pytest
 from standardwebhooks import Webhook
 
-from graph_lineage.alerts.clock import PATIENCE, now
+from graph_lineage.alerts.search import MAX_AGE
 from graph_lineage.alerts.sender import pause_after
+from graph_lineage.util.clock import now
 from tests.alerts.support import FLAGS, SETTINGS, SILENT, add, failure, rules, wait_for_empty_queues
 from tests.ops.helpers import metrics, run
 from tests.support.servers import WEBHOOK, wait_until
@@ -81,7 +82,7 @@ def test_an_alert_that_is_refused_lets_the_others_pass_and_is_given_up_after_a_w
     add(server, receiver.url)
     server.send([failure("poison"), failure("fine")])
     assert receiver.wait_for("fine") == ["fine"]
-    monkeypatch.setattr("graph_lineage.alerts.alerting.now", lambda: now() + PATIENCE)
+    monkeypatch.setattr("graph_lineage.alerts.alerting.now", lambda: now() + MAX_AGE)
     wait_for_empty_queues(server)
     wait_until(lambda: metrics(server)["alerts_dropped_total"] >= 1, "the count")
 

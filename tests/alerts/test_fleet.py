@@ -1,9 +1,9 @@
 """Several servers send each alert once."""
 
-from graph_lineage.alerts.clock import SECOND
 from graph_lineage.journal.alert_tables import AlertTables, StoredAlert
 from graph_lineage.journal.opening import open_shared
 from graph_lineage.settings import Role
+from graph_lineage.util.clock import SECOND
 from tests.alerts.support import SETTINGS, add, failure, rules, wait_for_empty_queues
 from tests.ops.helpers import run
 from tests.support.servers import wait_until

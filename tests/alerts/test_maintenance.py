@@ -9,8 +9,8 @@ import pytest
 from standardwebhooks import Webhook
 
 from graph_lineage.alerts.basis import Basis, RefillWatch
-from graph_lineage.alerts.clock import SECOND
 from graph_lineage.journal.opening import open_existing
+from graph_lineage.util.clock import SECOND
 from tests.alerts.support import SETTINGS, add, ago, failure, rules, wait_for_empty_queues
 from tests.ops.helpers import run
 from tests.support import events as ol

@@ -3,9 +3,10 @@
 import time
 
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
-PATIENCE = 7 * DAY
-"""An alert about an older change is neither queued nor tried again."""
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+WEEK = 7 * DAY
 
 
 def now() -> int:
