@@ -1,8 +1,8 @@
-// A page of jobs, by namespace and name, read in the order of the index on `sortKey`. An empty namespace matches all.
+// A page of jobs, by namespace and name, read in the order of the index on `sortKey`.
+// Only the index compares keys: a filter in Neo4j puts characters past U+FFFF in another order than ORDER BY does.
 MATCH (n:Job)
-WHERE n.sortKey >= $afterKey AND n.sortKey >= $lowest AND n.sortKey <= $highest
-  AND CASE WHEN ($namespace = '' OR n.namespace = $namespace)
-            AND (n.sortKey > $afterKey OR n.namespace > $afterNamespace
+WHERE n.sortKey >= $afterKey
+  AND CASE WHEN (n.sortKey <> $afterKey OR n.namespace > $afterNamespace
                  OR (n.namespace = $afterNamespace AND coalesce(n.fullName, n.name) > $afterName))
            THEN true ELSE false END
   AND all(word IN $words WHERE (toLower(n.namespace) + ' ' + n.searchName) CONTAINS word)

@@ -1,6 +1,5 @@
 """Pages of datasets and of jobs, by namespace and name."""
 
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -13,8 +12,6 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.names import DatasetName, sort_key
 from graph_lineage.model.time import FOREVER, At
 from graph_lineage.model.words import NO_WORDS, Words
-
-_AFTER_ANY_NAME = chr(sys.maxunicode) * 1000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,14 +43,11 @@ def _matching(namespace: str, words: Words) -> dict[str, object]:
 def _names_after(
     session: ReadSession, statement: str, namespace: str, words: Words, after: list[str], first: int, **more: object
 ) -> Rows:
-    lowest = sort_key(namespace, "") if namespace else ""
-    cursor = {
-        "lowest": lowest,
-        "highest": lowest + _AFTER_ANY_NAME,
-        "afterKey": sort_key(*after) if any(after) else "",
-        "afterNamespace": after[0],
-        "afterName": after[1],
-    }
+    cursor = {"afterKey": sort_key(*after) if any(after) else "", "afterNamespace": after[0], "afterName": after[1]}
+    if namespace:
+        # The character that ends a key's namespace sorts before a space.
+        cursor |= {"lowest": sort_key(namespace, ""), "highest": sort_key(f"{namespace} ", "")}
+        statement += "_in_namespace"
     return session.read(statement, first=first, **_matching(namespace, words), **cursor, **more)
 
 

@@ -98,7 +98,7 @@ def test_dataset_lineage_needs_no_columns(server):
 
 def test_names_that_differ_only_past_the_index_key_or_in_rare_characters_are_each_listed_once(server):
     names = [*(f"{'n' * 1200}{end}" for end in "abcde"), "\U0001f600", "\uffee", "\U0010ffff", "a"]
-    server.send(write((space, name), (space, name)) for name in names for space in ("db", "db2"))
+    server.send(write((space, name), (space, name)) for name in names for space in ("db", "\uff21"))
     for listing in ("datasets", "jobs"):
         assert sorted(every_page(server, listing, 'namespace: "db"', "name")) == sorted(names)
         assert sorted(every_page(server, listing, "", "name")) == sorted(2 * names)
