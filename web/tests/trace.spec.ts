@@ -132,7 +132,7 @@ test("a comparison marks added, removed and changed edges", async ({ page }) => 
   await expect(page.getByRole("region", { name: "Transformations" })).toContainText("r.amount");
 
   await page.goto(url({ ...REVENUE, level: "dataset", depth: "3", compare: daysAgo(7) }));
-  await expect(line(page, "refunds to orders: direct, added")).toHaveCount(1);
+  await expect(line(page, /refunds to \S*orders: direct, added/)).toHaveCount(1);
 });
 
 test("an edge shows its transformation, job, SQL and runs", async ({ page }) => {
@@ -149,7 +149,7 @@ test("an edge shows its transformation, job, SQL and runs", async ({ page }) => 
 
 test("an edge through a recipe shows its steps in order", async ({ page }) => {
   await page.goto(url({ ...CAFE_TOTAL, indirect: "false" }));
-  await clickLine(page, "cafe_orders.body to cafe_orders.total");
+  await clickLine(page, "uploads/cafe_orders.body to wholesale.cafe_orders.total");
   const steps = page.getByRole("region", { name: "Steps inside the job" }).getByRole("listitem");
   await expect(steps).toContainText([/read/i, "parse-as-csv", /writ/i]);
 });

@@ -44,7 +44,7 @@ test("a name that looks like markup is text everywhere", async ({ page, scratch 
     await page.getByLabel("Sections").getByRole("link", { name: section }).click();
     await expectText(page.getByRole("table", { name: section === "Roles" ? "Grants" : section }));
   }
-  await page.getByRole("link", { name: "Show the path" }).click();
+  await page.getByRole("row").filter({ hasText: FORMULA }).getByRole("link", { name: "Show the path" }).click();
   await expectText(page.getByLabel("Notices"));
   await page.getByRole("button", { name: "Show the whole trace" }).click();
   await expect(page).toHaveTitle(`${MARKUP}in.${MARKUP} · Graph Lineage`);

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Generic
 
 from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.dataset_edges import DatasetHops, dataset_edges_of
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
@@ -27,38 +28,38 @@ class Matches(Generic[Node]):
 
 
 def find_fields(
-    trace: FieldTrace, text: str, ids: Collection[str] | None, first: int
+    trace: FieldTrace, words: Words, ids: Collection[str] | None, first: int
 ) -> tuple[Matches[FieldView], list[list[Edge]]]:
     """The matches, and the edges that lead to them as an answer lists them."""
-    found = _matches(trace.explored, shown, text, ids, first)
+    found = _matches(trace.explored, shown, words, ids, first)
     return found, bundled(edges_of(found.paths.links), _MAPPINGS, _MEANING, None).edges
 
 
 def find_datasets(
-    trace: DatasetTrace, text: str, ids: Collection[str] | None, first: int
+    trace: DatasetTrace, words: Words, ids: Collection[str] | None, first: int
 ) -> tuple[Matches[DatasetView], list[list[DatasetHops]]]:
-    found = _matches(trace.explored, plain, text, ids, first)
+    found = _matches(trace.explored, plain, words, ids, first)
     return found, bundled(dataset_edges_of(found.paths.links), _MAPPINGS, _MEANING, None).edges
 
 
 def _matches(
     explored: Explored[Node, AnyHop],
     in_answer: Callable[[Node], Node],
-    text: str,
+    words: Words,
     ids: Collection[str] | None,
     first: int,
 ) -> Matches[Node]:
-    """A node matches if its name has every word of the text, and its id is among any that are given."""
-    words, wanted = text.casefold().split(), None if ids is None else set(ids)
+    """A node matches if its name has every word, and its id is among any that are given."""
+    wanted = None if ids is None else set(ids)
     among = (node for node, depth in explored.depths.items() if depth and (wanted is None or node.id in wanted))
-    names = {node: name for node in among for name in [_name(node)] if all(word in name for word in words)}
+    names = {node: name for node in among for name in [_name(node)] if words.match(name)}
     found = sorted(names, key=lambda node: (explored.depths[node], names[node], node.id))[:first]
     return Matches(found, len(names), _paths_to(set(found), explored, in_answer))
 
 
 def _name(node: Node) -> str:
     namespace, name = dataset_of(node).name.namespace, dataset_of(node).name.name
-    return (f"{name}.{node.name} {namespace}" if isinstance(node, FieldView) else f"{name} {namespace}").casefold()
+    return f"{name}.{node.name} {namespace}" if isinstance(node, FieldView) else f"{name} {namespace}"
 
 
 def _paths_to(

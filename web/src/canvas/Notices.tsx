@@ -24,6 +24,8 @@ interface Remark {
   tone: Tone;
   icon: LucideIcon;
   doubtful?: boolean;
+  /** Whether the verdict on the trace's completeness says the same. */
+  isInVerdict?: true;
   action?: [string, Partial<View>];
 }
 
@@ -51,7 +53,9 @@ function blindSpotRemark(trace: Trace, { compare }: View): Remark[] {
   const { length } = allSpots(trace);
   if (!length) return [];
   const text = `This ${compare ? "comparison" : "trace"} may be incomplete: it has ${count(length, "blind spot")}.`;
-  return [{ text, tone: "warn", icon: TriangleAlert, action: ["Show where", { panel: "blind-spots" }] }];
+  return [
+    { text, tone: "warn", icon: TriangleAlert, isInVerdict: true, action: ["Show where", { panel: "blind-spots" }] },
+  ];
 }
 
 function guessRemark({ edges, exposure }: Trace): Remark[] {

@@ -40,7 +40,7 @@ function pictureOf(scene: Scene, view: View) {
   const captions = [
     [view.dataset, view.namespace, ...settings].join(" · "),
     `This picture is ${verdict(scene.trace)}.`,
-    ...remarksOf(scene, view).map((r) => r.text),
+    ...remarksOf(scene, view).flatMap((remark) => (remark.isInVerdict ? [] : remark.text)),
   ];
   return { scene, title: `Lineage of ${scene.labels.node(scene.trace.start)}`, captions };
 }

@@ -28,7 +28,7 @@ export const TOUR: [name: string, address: string, step?: Step][] = [
   ["datasets-level", url({ ...REVENUE, level: "dataset", depth: "0" })],
   ["time-menu", url(REVENUE), (page) => page.getByRole("button", { name: /^Time:/ }).click()],
   ["edge", url({ ...REVENUE, indirect: "false" }), (page) => clickLine(page, /to board_kpis.net_revenue/)],
-  ["steps", url({ ...CAFE_TOTAL, indirect: "false" }), (page) => clickLine(page, /to cafe_orders.total/)],
+  ["steps", url({ ...CAFE_TOTAL, indirect: "false" }), (page) => clickLine(page, /cafe_orders.total/)],
   [
     "card",
     url({ ...CUSTOMERS, field: "email", indirect: "false", role: "analyst" }),

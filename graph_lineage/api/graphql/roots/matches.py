@@ -11,6 +11,7 @@ from graph_lineage.api.graphql.graphs import dataset_edge, dataset_nodes, field_
 from graph_lineage.api.graphql.lineage import DatasetNode, FieldNode
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.paging import check_page_size
+from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.matches import find_datasets, find_fields
 from graph_lineage.services.lineage.traces import trace_dataset, trace_field
 from graph_lineage.services.lineage.traversal import Reach, Truncation
@@ -61,10 +62,11 @@ class Query(Root):
         first: inputs.FirstArgument = 100,
     ) -> FieldLineageSearch:
         """Finds fields in a field's lineage without listing all of it, as at a hub."""
-        session, when, most = self.context.session, inputs.when(window, at), check_page_size(first)
+        session, when = self.context.session, inputs.when(window, at)
+        words, most = Words.of(text), check_page_size(first)
         reach = Reach(direction, depth, self.context.service.settings.max_answer_fields)
         trace = trace_field(session, field.require(self.context), reach, when, indirect=indirect, guess=guess)
-        found, edges = find_fields(trace, text, ids, most)
+        found, edges = find_fields(trace, words, ids, most)
         return FieldLineageSearch(
             matches=[strawberry.ID(each.id) for each in found.first],
             total_count=found.total,
@@ -86,10 +88,11 @@ class Query(Root):
         first: inputs.FirstArgument = 100,
     ) -> DatasetLineageSearch:
         """Finds datasets in a dataset's lineage without listing all of it, as at a hub."""
-        session, when, most = self.context.session, inputs.when(window, at), check_page_size(first)
+        session, when = self.context.session, inputs.when(window, at)
+        words, most = Words.of(text), check_page_size(first)
         reach = Reach(direction, depth, self.context.service.settings.max_answer_fields)
         found, edges = find_datasets(
-            trace_dataset(session, dataset.require(self.context), reach, when), text, ids, most
+            trace_dataset(session, dataset.require(self.context), reach, when), words, ids, most
         )
         return DatasetLineageSearch(
             matches=[strawberry.ID(each.id) for each in found.first],
