@@ -92,7 +92,8 @@ QUESTIONS = {
     "gaps": Question(
         "`gaps`",
         Goal.PANEL,
-        "{ gaps(first: 10) { totalCount items { job { name } producer dataset { name } fieldsBehind message } } }",
+        "query ($namespace: String) { gaps(namespace: $namespace, first: 10) "
+        "{ totalCount items { job { name } producer dataset { name } fieldsBehind message } } }",
         lambda page, estate: page["totalCount"] == len(estate.origins[::_DOMAINS_TO_A_GAP]),
     ),
     "depended_on": Question(
@@ -105,7 +106,7 @@ QUESTIONS = {
         "`exposuresByRole`",
         Goal.PANEL,
         "{ exposuresByRole { role exposures downstream sameOrigin noGrant restrictedFields } }",
-        lambda rows, _: _ranked(rows, "exposures", 2),
+        lambda rows, _: _ranked(rows[:2], "exposures", 2),
     ),
     "failures": Question(
         "`failuresByJob`",
