@@ -18,7 +18,15 @@ from graph_lineage.settings import Settings
 from tests.support import events as ol
 
 SHOP = Path(__file__).parent.parent / "support" / "governed-shop.ndjson"
+REPORTED = {
+    "dataQualityMetrics": ol.facet(rowCount=3),
+    "dataQualityAssertions": ol.facet(assertions=[{"assertion": "unique", "column": "x", "success": True}]),
+}
 MORE = [
+    *(
+        ol.run_event("check", run=f"check{hour}", at=hour, inputs=[ol.dataset("b") | {"inputFacets": REPORTED}])
+        for hour in (2, 3)
+    ),
     ol.write("load", "b", {"x": "a.x"}, keys=["a.k"], fields=["x"], symlinks=["alias"], run="first", at=1),
     ol.write("load", "b", {"x": "a.y"}, fields=["x"], run="second", at=5),
     ol.write("load", "b", {"x": "a.z"}, state="FAIL", run="failed", at=9),

@@ -21,5 +21,9 @@ def test_it_opens_answers_and_takes_new_events(make_server, archive, tmp_path):
 
     server.send(ol.write("load", "b", {"x": "a.y"}, state="FAIL", run="second", at=6))
     assert ask.reached(server, "view.x") == {"alias.x", "a.x", "a.k"}
+    if archive not in frozen.FOLDERS[:2]:
+        server.send(ol.run_event("check", "FAIL", run="check3", at=4))
+        found = server.query('{ run(id: "check3") { state reads { rowCount } assertions { success } } }')["run"]
+        assert found == {"state": "FAIL", "reads": [{"rowCount": 3}], "assertions": [{"success": True}]}
     server.stop()
     assert_equals_a_clean_replay(*storage_of(server))

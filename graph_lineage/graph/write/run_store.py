@@ -17,6 +17,7 @@ from graph_lineage.graph.write.stores import ClaimStore, DocumentStore, as_text
 from graph_lineage.model.arrivals import RunArrivals
 from graph_lineage.model.claims import JobClaims
 from graph_lineage.model.documents import Document
+from graph_lineage.model.names import content_id
 from graph_lineage.model.runs import Detail, RunClaims
 from graph_lineage.util.memo import Memo
 
@@ -37,14 +38,14 @@ class RunStore(ClaimStore):
 
     def _read(self, ids: list[str]) -> Iterator[Sequence[str]]:
         rows = self._execute("read/run_claims", ids=ids)
-        templated = {key: template for key, _, template, *_ in rows if template}
+        templated = {key: _document_id(job, template) for key, _, job, template, *_ in rows if template}
         self._documents.load(templated.values(), _decode_template)
         facets: dict[str, dict[str, str]] = {key: {} for key in templated}
         for key, name, facet in self._execute("read/run_facets", ids=list(templated)):
             facets[key][name] = facet
-        for key, text, template, *run_ids in rows:
+        for key, text, _, template, *run_ids in rows:
             if template:
-                whole = _filled(self._documents.get(template, _decode_template), text)
+                whole = _filled(self._documents.get(templated[key], _decode_template), text)
                 text = as_text(_with_ids(whole, facets[key], *(each or "" for each in run_ids)))
             yield key, text
 
@@ -53,13 +54,14 @@ class RunStore(ClaimStore):
         claims = self.get(key, RunClaims)
         self._remember(key, text := as_text(claims))
         if claims.terminal and not claims.failed:
-            template, own = _split(_with_ids(claims, {}, "", "", ""))
-            first = job.run_templates.setdefault(template.id[:12], key[:12])
+            content, own = _split(_with_ids(claims, {}, "", "", ""))
+            template = content_id(content)[:12]
+            first = job.run_templates.setdefault(template, key[:12])
             if first != key[:12]:
-                self._templates.add(template)
-                return {"claims": own, "template": template.id}
+                self._templates.add(Document(_document_id(claims.job, template), content))
+                return {"claims": own, "template": template}
             if len(job.run_templates) > _TEMPLATES_NOTED:
-                job.run_templates = {template.id[:12]: first}
+                job.run_templates = {template: first}
         return {"claims": text, "template": None}
 
     def delete(self, node_id: str) -> None:
@@ -67,6 +69,11 @@ class RunStore(ClaimStore):
 
     def save(self) -> None:
         self._documents.add_all(self._templates)
+
+
+def _document_id(job_id: str, template: str) -> str:
+    """A template's own id only has to tell it from the job's others, so it is short."""
+    return job_id[:20] + template
 
 
 def _with_ids(claims: RunClaims, facets: Mapping[str, str], run_id: str, parent: str, root: str) -> RunClaims:
@@ -79,13 +86,13 @@ def _with_ids(claims: RunClaims, facets: Mapping[str, str], run_id: str, parent:
     return structs.replace(claims, run_id=run_id, facets=linked, details=details)
 
 
-def _split(claims: RunClaims) -> tuple[Document, str]:
+def _split(claims: RunClaims) -> tuple[bytes, str]:
     """A template, and what fills it."""
     parts = _TIME.split(as_text(structs.replace(claims, arrivals=RunArrivals())).replace("$", "$$"))
     times: dict[str, str] = {}
     parts[1::2] = [times.get(each) or times.setdefault(each, f"$t{len(times)}") for each in parts[1::2]]
     own = (claims.started, [int(each) - claims.started for each in times], claims.arrivals)
-    return Document.of(orjson.dumps("".join(parts))), as_text(own)
+    return orjson.dumps("".join(parts)), as_text(own)
 
 
 def _decode_template(content: bytes) -> Template:
