@@ -65,6 +65,8 @@ class Change:
     """The last time, if there was more than one."""
     ended: int | None = None
     """When it was put right: the job succeeded, the write came, the dataset was made again."""
+    due: int | None = None
+    """When a write that is overdue was expected."""
     others: tuple[DatasetView, ...] = ()
     """The datasets that it concerns besides `dataset`."""
     columns: tuple[FieldView, ...] = ()

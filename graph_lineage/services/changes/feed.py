@@ -100,7 +100,10 @@ class Feed:
     def _from(self, latest: int) -> Iterator[Change]:
         """Newest first, from ever longer slices of the window, so that a page does not pay for all of history."""
         scope, window = self._scope, self._scope.window
-        earliest, newest = recorded_span(scope.session)
+        if views := scope.datasets:
+            earliest, newest = min(it.first_seen for it in views), max(it.last_seen for it in views)
+        else:
+            earliest, newest = recorded_span(scope.session)
         end, length = max(window.start, min(window.end, latest + 1)), DAY
         while end > window.start:
             start = min(end, newest) - length

@@ -50,5 +50,6 @@ def _changes(scope: Scope, view: DatasetView, writes: list[Write], drops: list[S
                 job=last.job,
                 before=format_instant(last.time),
                 after=None if late.written is None else format_instant(late.written),
+                due=late.expected,
                 ended=scope.known(min(FOREVER if late.written is None else late.written, dropped)),
             )

@@ -73,7 +73,8 @@ def ranked(
     candidates: Sequence[Candidate], reaches: Callable[[Candidate, Candidate], bool], since: int
 ) -> list[Candidate]:
     """Likeliest first, and none before a cause of its own. `reaches` says whether lineage leads from one to another."""
-    by_time = sorted(candidates, key=lambda it: (it.change.time, -it.route.depth, _tie(it)))
+    onsets = _onsets(candidates, reaches)
+    by_time = sorted(candidates, key=lambda it: (onsets[it], -it.route.depth, _tie(it)))
     for place, effect in enumerate(by_time):
         # Only an earlier entry can be a cause, so causes form no cycle.
         for cause in by_time[:place] if effect.change.kind in _CAUSED_BY else ():
@@ -96,6 +97,16 @@ def ranked(
             if not causes_left[effect]:
                 heappush(ready, keys[effect])
     return found
+
+
+def _onsets(candidates: Sequence[Candidate], reaches: Callable[[Candidate, Candidate], bool]) -> dict[Candidate, int]:
+    """A missing write has effects from when it was due, well before its deadline. Its own causes may lie between."""
+    onsets = {it: it.change.time if it.change.due is None else it.change.due for it in candidates}
+    for late in sorted((it for it in candidates if it.change.due is not None), key=lambda it: -it.route.depth):
+        between = (it for it in candidates if onsets[late] < onsets[it] <= late.change.time)
+        causes = [onsets[it] for it in between if _may_explain(it, late.change) and reaches(it, late)]
+        onsets[late] = max(causes, default=onsets[late])
+    return onsets
 
 
 _FIRST_OF_AN_INSTANT = (

@@ -48,6 +48,9 @@ def history():
         state = "FAIL" if day >= 10 else "COMPLETE"
         yield load("a", "a", {"x": "top.x"}, rows=900, state=state, at=24 * day)
         yield load("b", "b", {"x": "a.x"}, rows=0 if day >= 10 else 900, at=24 * day + 1)
+        if day < 10:
+            yield write("c", "c", at=24 * day)
+        yield load("d", "d", inputs=["c"], rows=0 if day >= 10 else 900, at=24 * day + 1)
     yield from (define("top", fields=["x", "y"]), define("top", fields=["y"], at=230))
 
     yield from (run_event("broken", "FAIL", outputs=["stale"], at=2), write("read", "reader", {"x": "stale.x"}, at=1))
@@ -120,6 +123,7 @@ def test_a_cause_ranks_above_its_effects(server):
     listed = [brief(each["change"]) for each in found]
     assert listed == ["FIELD_REMOVED top.x", "RUN_FAILED a", "VOLUME_CHANGED b", "OVERDUE a"]
     assert [len(each["effectOf"]) for each in found] == [0, 1, 2, 2]
+    assert causes(server, "d", None, 200, 24 * 12) == ["OVERDUE c", "VOLUME_CHANGED d"]
 
 
 def test_an_unknown_field_is_named(server):
