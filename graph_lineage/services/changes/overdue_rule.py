@@ -1,11 +1,13 @@
 """When a dataset's next write is overdue, by the writes before it. docs/changes.md gives the rule in words."""
 
 from bisect import bisect_right
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median, median_high, median_low
 from typing import NamedTuple
 
+from graph_lineage.model.time import to_datetime
 from graph_lineage.services.changes.change import DAY, MINUTE, WEEK
 from graph_lineage.services.changes.seasonality import WEEKS, is_weekend, weekday
 
@@ -15,6 +17,7 @@ RECENT_GAPS = 20
 LEAST_GRACE = 15 * MINUTE
 JITTER_WIDTH = 10
 """In median deviations of the gaps from their median."""
+_MONTHS_DIFFER_BY = 3 * DAY
 
 
 class Lateness(NamedTuple):
@@ -51,9 +54,25 @@ def late_writes(times: Sequence[int], first: int, now: int) -> Iterator[Lateness
             continue
         recent = [new - old for old, new in pairwise(times[max(0, place - RECENT_GAPS) : place + 1])]
         expected = _expected(times, place, median_low(recent))
+        if (monthly := times[place] + _monthly_pause(times, place)) > expected + _grace(recent):
+            expected = monthly + _MONTHS_DIFFER_BY
         deadline, written = expected + _grace(recent), times[place + 1] if place + 1 < len(times) else None
         if deadline < (now if written is None else written):
             yield Lateness(place, expected, deadline, written)
+
+
+def _monthly_pause(times: Sequence[int], place: int) -> int:
+    """The longest gap of over a week that followed this day of an earlier month, counted from its start or end."""
+    days, pauses = _days_of_month(times[place]), []
+    for earlier in range(max(0, place - RECENT_GAPS), place):
+        if times[place] - times[earlier] > WEEKS * WEEK and not days.isdisjoint(_days_of_month(times[earlier])):
+            pauses.append(times[earlier + 1] - times[earlier])
+    return max((each for each in pauses if each > WEEK + DAY), default=0)
+
+
+def _days_of_month(instant: int) -> set[int]:
+    day = to_datetime(instant)
+    return {day.day, day.day - monthrange(day.year, day.month)[1]}
 
 
 def _expected(times: Sequence[int], place: int, cadence: int) -> int:

@@ -13,6 +13,8 @@ _OF_ONE_RUN = re.compile(
 )
 """Ids, dates, times and epochs, which a scheduler fills in anew for each run."""
 _ACROSS_COLUMNS = frozenset({"distinct", "union", "intersect", "except", "group", "order", "qualify", "having"})
+_NO_NAMES = frozenset({"end", "null", "true", "false"})
+_OPERATORS = frozenset({"and", "or", "not", "is", "in", "like", "ilike", "div", "mod", "from", "collate", "zone"})
 
 Tokens = tuple[str, ...]
 
@@ -80,5 +82,9 @@ def _select(tokens: Tokens) -> _Select | None:
 
 
 def _is_named(item: Tokens) -> bool:
-    is_column = len(item) == 1 or (len(item) == 3 and item[1] == ".")
-    return bool(item) and item[-1] != "*" and (is_column or item[-2] == "as")
+    """Whether it is a column, or ends in an alias with or without AS."""
+    if not item or not (item[-1].isidentifier() or item[-1][0] in '"`') or item[-1] in _NO_NAMES:
+        return False
+    if len(item) == 1 or (len(item) == 3 and item[1] == "."):
+        return True
+    return item[-2] not in _OPERATORS and (item[-2][-1].isalnum() or item[-2][-1] in "_)'\"`")

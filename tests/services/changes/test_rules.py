@@ -1,10 +1,12 @@
 """The pure rules: volume, lateness, SQL and types."""
 
+from datetime import UTC, datetime
 from math import exp
 from random import Random
 
 import pytest
 
+from graph_lineage.model.time import to_instant
 from graph_lineage.services.changes.change import DAY, HOUR, MINUTE
 from graph_lineage.services.changes.column_types import same_type, widens
 from graph_lineage.services.changes.overdue_rule import late_writes
@@ -82,6 +84,8 @@ def test_overdue_writes(hours, now, expected):
     ("before", "after", "expected"),
     [
         ("select a, f(b, 1) as y from t", "SELECT a, f(b, 2) AS y FROM t", {"y"}),
+        ("select a x, b y from t", "select a x, b + 1 y from t", {"y"}),
+        ("select a, b and c from t", "select a, d and c from t", None),
         ("select a from t", "select a, t.b from t", {"b"}),
         ("select k, sum(b) as y from t group by k", "select k, max(b) as y from t group by k", {"y"}),
         ("select a from t where b", "select a from t where c", None),
@@ -94,6 +98,12 @@ def test_overdue_writes(hours, now, expected):
 )
 def test_which_columns_an_edit_of_sql_bears_on(before, after, expected):
     assert changed_columns(tokens_of(before, of_run=True), tokens_of(after, of_run=True)) == expected
+
+
+@pytest.mark.parametrize("days", [(1, 2, 3), (1, 10)])
+def test_a_job_of_some_days_of_the_month_is_overdue_only_when_it_misses_them(days):
+    times = [to_instant(datetime(2026, month, day, 3, tzinfo=UTC)) for month in range(1, 9) for day in days]
+    assert [each.last for each in late_writes(times, 0, times[-1] + 150 * DAY)] == [len(times) - 1]
 
 
 def test_a_date_is_part_of_a_definition_and_not_of_a_run():
