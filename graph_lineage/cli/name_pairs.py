@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from graph_lineage.cli import asking
 from graph_lineage.cli.options import Command, option
+from graph_lineage.cli.query_options import namespace_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json
 
@@ -18,7 +18,7 @@ mutation Decide($one: DatasetRef!, $other: DatasetRef!) {
 
 def pair_options(command: Command) -> Command:
     command = option("--other-namespace", help="The namespace of OTHER, if several hold that name.")(command)
-    command = asking.namespace_option(server_options(command))
+    command = namespace_option(server_options(command))
     return click.argument("dataset")(click.argument("other")(command))
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import Command, option
+from graph_lineage.cli.query_options import format_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import printable
 from graph_lineage.model.errors import LineageError
@@ -71,7 +72,7 @@ def add(
 
 
 @command.command("list")
-@asking.format_option()
+@format_option()
 @server_options
 def list_rules(output: str, url: str, api_key: str | None) -> None:
     """Each rule, how many of its alerts wait, and why."""
@@ -82,7 +83,7 @@ def list_rules(output: str, url: str, api_key: str | None) -> None:
         for it in rules
     ]
     columns = ("id", "kinds", "scope", "format", "target", "waiting", "problem")
-    asking.show(output, rules, columns, rows, "There are no alert rules.")
+    answers.show(output, rules, columns, rows, "There are no alert rules.")
 
 
 def _scope(scope: dict[str, Any]) -> str:

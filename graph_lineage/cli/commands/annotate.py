@@ -2,8 +2,8 @@
 
 import click
 
-from graph_lineage.cli import asking
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import namespace_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json
 
@@ -19,7 +19,7 @@ mutation Annotate($field: FieldRef!, $add: [String!], $remove: [String!], $prope
 @click.command()
 @click.argument("dataset")
 @click.argument("field")
-@asking.namespace_option
+@namespace_option
 @option("--tag", "add", multiple=True, metavar="TAG", help="A tag to put on it. May be repeated, like the next three.")
 @option("--untag", "remove", multiple=True, metavar="TAG", help="A tag to take off.")
 @option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A property to set.")

@@ -3,10 +3,11 @@
 import click
 
 from graph_lineage.api.export.tables import Row
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.accepted import read_accepted
 from graph_lineage.cli.files import display_name
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import at_option, dataset_ref, format_option, namespace_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.client import Json
@@ -17,12 +18,12 @@ _COLUMNS = ("role", "kind", "restricted", "exposed", "path", "certain")
 
 @click.command()
 @click.argument("dataset", required=False)
-@asking.namespace_option
+@namespace_option
 @option("--role", help="Only this role's exposures.")
-@asking.at_option
+@at_option
 @option("--accepted", metavar="FILE", help="Exposures to let pass, as `audit --format json` prints them.")
 @option("--strict", is_flag=True, help="Also exit 1 if the audit has a blind spot.")
-@asking.format_option()
+@format_option()
 @server_options
 def command(
     dataset: str | None, namespace: str | None, role: str | None, at: str | None, accepted: str | None, strict: bool,
@@ -34,13 +35,13 @@ def command(
     """
     allowed = read_accepted(accepted) if accepted else {}
     with Remote(url, api_key) as remote:
-        named = asking.dataset_ref(remote, dataset, namespace)
+        named = dataset_ref(remote, dataset, namespace)
         found, passed, spots = audit(remote, allowed, role=role, dataset=named, at=at)
     nothing = "No exposures" + (" but the accepted" if passed else "")
     nothing += f" were found, yet {counted(len(spots), 'blind spot')} may hide some." if spots else "."
-    asking.show(output, found, _COLUMNS, map(_row, found), nothing)
+    answers.show(output, found, _COLUMNS, map(_row, found), nothing)
 
-    asking.warn_of_blind_spots({"blindSpots": spots})
+    answers.warn_of_blind_spots({"blindSpots": spots})
     if accepted and not (role or named or at):
         verdict = "unless a blind spot hides it" if spots else "and can go"
         for key in sorted(allowed.keys() - passed, key=allowed.__getitem__):

@@ -3,8 +3,14 @@
 import click
 
 from graph_lineage.api.export.tables import Row
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import (
+    depth_option,
+    direct_only_option,
+    format_option,
+    namespace_option,
+)
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.times import time
 from graph_lineage.client import Json
@@ -39,7 +45,7 @@ def when(given: str) -> Json:
 @click.command()
 @click.argument("dataset")
 @click.argument("field")
-@asking.namespace_option
+@namespace_option
 @option("--before", type=when, required=True, help="An instant like 2026-03-02 or 7d, or a window like 14d..7d.")
 @option("--after", type=when, help="The instant or window to compare it with.  [default: now]")
 @option(
@@ -48,9 +54,9 @@ def when(given: str) -> Json:
     default="backward",
     help="Which side of the field to compare.",
 )
-@asking.depth_option
-@asking.direct_only_option
-@asking.format_option()
+@depth_option
+@direct_only_option
+@format_option()
 @server_options
 def command(
     dataset: str, field: str, namespace: str | None, before: Json, after: Json | None, direction: str,
@@ -60,13 +66,13 @@ def command(
     reach = {"direction": direction.upper(), "depth": depth, "indirect": not direct_only}
     with Remote(url, api_key) as remote:
         variables = {"field": remote.find_field(dataset, field, namespace), "before": before, "after": after, **reach}
-        diff = remote.graphql(_QUERY + asking.EDGE, variables)["lineageDiff"]
-    rows: list[Row] = [(key, *asking.edge_cells(edge), None) for key in ("added", "removed") for edge in diff[key]]
+        diff = remote.graphql(_QUERY + answers.EDGE, variables)["lineageDiff"]
+    rows: list[Row] = [(key, *answers.edge_cells(edge), None) for key in ("added", "removed") for edge in diff[key]]
     for became, was in zip(diff["changed"], diff["changedFrom"], strict=True):
-        rows.append(("changed", *asking.edge_cells(became), asking.edge_cells(was)[-1]))
+        rows.append(("changed", *answers.edge_cells(became), answers.edge_cells(was)[-1]))
     nothing = "No difference in the part that was compared." if diff["truncated"] else "No difference."
-    asking.show(output, diff, ("change", *asking.EDGE_COLUMNS, "was"), rows, nothing)
+    answers.show(output, diff, ("change", *answers.EDGE_COLUMNS, "was"), rows, nothing)
     if output != "json":
-        asking.warn_of_blind_spots(diff)
+        answers.warn_of_blind_spots(diff)
     if diff["truncated"]:
         click.echo(_CUTS[diff["truncated"]], err=True)

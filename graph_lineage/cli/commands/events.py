@@ -5,9 +5,10 @@ from urllib.parse import quote
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.event_rows import COLUMNS, filter_options, rows_of, warn_of_other_journals
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import dataset_ref, format_option, namespace_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_event
 from graph_lineage.client import Json
@@ -23,10 +24,10 @@ def command() -> None:
 
 @command.command("list")
 @click.argument("dataset", required=False)
-@asking.namespace_option
+@namespace_option
 @filter_options
 @option("--limit", type=click.IntRange(min=1), metavar="N", default=1000, help="Most events to show.")
-@asking.format_option()
+@format_option()
 @server_options
 def list_events(
     dataset: str | None, namespace: str | None, limit: int, output: str, url: str, api_key: str | None,
@@ -35,12 +36,12 @@ def list_events(
     """In the order of their arrival. With a DATASET, those that name it by any of its names."""
     events: list[Json] = []
     with Remote(url, api_key) as remote:
-        named = asking.dataset_ref(remote, dataset, namespace) or {}
+        named = dataset_ref(remote, dataset, namespace) or {}
         asked: Json = {**filters, "namespace": named.get("namespace"), "dataset": named.get("name"), "after": 0}
         while asked["after"] is not None and len(events) <= limit:
             page = json.loads(remote.get(_ROUTE, asked | {"limit": min(_PAGE, limit + 1 - len(events))}))
             events, asked["after"] = events + page["events"], page["next"]
-    asking.show(output, events[:limit], COLUMNS, rows_of(events[:limit]), "No event matches.")
+    answers.show(output, events[:limit], COLUMNS, rows_of(events[:limit]), "No event matches.")
     warn_of_other_journals(page)
     if len(events) > limit:
         click.echo("There are more: raise --limit.", err=True)

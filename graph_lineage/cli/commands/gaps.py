@@ -2,8 +2,9 @@
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import at_option, format_option, window_input, window_options
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.client import LARGEST_PAGE
 
@@ -23,17 +24,17 @@ _COLUMNS = ("datasets", "fields", "job", "producer", "namespace", "dataset", "ki
 
 @click.command()
 @option("--namespace", help="Only the writes into this namespace.")
-@asking.window_options
-@asking.at_option
+@window_options
+@at_option
 @option("--limit", type=click.IntRange(1, LARGEST_PAGE), metavar="N", default=50, help="Most gaps to show.")
-@asking.format_option()
+@format_option()
 @server_options
 def command(
     namespace: str | None, since: str | None, until: str | None, at: str | None, limit: int, output: str, url: str,
     api_key: str | None,
 ) -> None:  # fmt: skip
     """List the writes that lack column lineage, those with the most datasets and fields behind them first."""
-    variables = {"namespace": namespace, "window": asking.window(since, until, at), "at": at, "first": limit}
+    variables = {"namespace": namespace, "window": window_input(since, until, at), "at": at, "first": limit}
     with Remote(url, api_key) as remote:
         page = remote.graphql(_QUERY, variables)["gaps"]
     rows = (
@@ -43,6 +44,6 @@ def command(
         )
         for gap in page["items"]
     )
-    asking.show(output, page["items"], _COLUMNS, rows, "No write lacks column lineage.")
+    answers.show(output, page["items"], _COLUMNS, rows, "No write lacks column lineage.")
     if page["totalCount"] > limit:
         click.echo(f"These are {limit:,} of {page['totalCount']:,} gaps: raise --limit.", err=True)

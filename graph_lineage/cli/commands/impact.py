@@ -2,19 +2,27 @@
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
+from graph_lineage.cli.query_options import (
+    at_option,
+    depth_option,
+    direct_only_option,
+    format_option,
+    namespace_option,
+    window_options,
+)
 from graph_lineage.cli.remote import Remote, server_options
 
 
 @click.command()
 @click.argument("dataset")
 @click.argument("field", required=False)
-@asking.namespace_option
-@asking.depth_option
-@asking.window_options
-@asking.at_option
-@asking.direct_only_option
-@asking.format_option("mermaid", "dot")
+@namespace_option
+@depth_option
+@window_options
+@at_option
+@direct_only_option
+@format_option("mermaid", "dot")
 @server_options
 def command(
     dataset: str, field: str | None, namespace: str | None, depth: int | None, since: str | None, until: str | None,
@@ -31,4 +39,4 @@ def command(
         found = remote.find_dataset(dataset, namespace)
         start = {"namespace": found.namespace, "dataset": found.name, "field": field}
         reach = {"depth": depth, "since": since, "until": until, "at": at, "indirect": not direct_only}
-        asking.write(remote.stream("/api/v1/export/impact", {**start, **reach, "format": output}))
+        answers.write(remote.stream("/api/v1/export/impact", {**start, **reach, "format": output}))

@@ -2,8 +2,13 @@
 
 import click
 
-from graph_lineage.cli import asking, tree
+from graph_lineage.cli import answers, tree
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import (
+    direct_only_option,
+    guess_option,
+    namespace_option,
+)
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json, printable
 from graph_lineage.cli.times import time
@@ -20,7 +25,7 @@ _COUNT = 2**31 - 1
 @click.command()
 @click.argument("dataset")
 @click.argument("field")
-@asking.namespace_option
+@namespace_option
 @option(
     "--direction",
     type=click.Choice(["backward", "forward", "both"], case_sensitive=False),
@@ -31,9 +36,9 @@ _COUNT = 2**31 - 1
 @option("--since", type=time, help="Start of a window: 2026-03-02, 2026-03-02T10:30Z, or 7d for a week ago.")
 @option("--until", type=time, help="End of a window, exclusive.")
 @option("--at", type=time, help="The lineage that was current at this time.")
-@asking.direct_only_option
+@direct_only_option
 @option("--causal", is_flag=True, help="Keep only paths whose runs happened in an order that data could follow.")
-@asking.guess_option
+@guess_option
 @option("--limit", type=click.IntRange(1, _COUNT), metavar="N", default=5000, help="Most fields to show.")
 @option("--format", "output", type=click.Choice(["tree", "json"]), default="tree", help="How to print the answer.")
 @server_options
@@ -70,7 +75,7 @@ def command(
         # TRUNCATED and BLIND_SPOT are said in other words below. `Remote` has already printed STALE.
         if notice["code"] not in ("TRUNCATED", "BLIND_SPOT", "STALE"):
             click.echo(printable(notice["message"]), err=True)
-    asking.warn_of_blind_spots(answer)
+    answers.warn_of_blind_spots(answer)
     if not guess and any(spot["kind"] in ("NO_COLUMN_LINEAGE", "SQL_NOT_READ") for spot in answer["blindSpots"]):
         click.echo("--guess crosses a write without column lineage, to the fields of the same name.", err=True)
     if answer["truncated"]:

@@ -2,16 +2,17 @@
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import at_option, format_option
 from graph_lineage.cli.remote import Remote, server_options
 
 
 @click.command()
 @click.argument("dataset", required=False)
 @option("--namespace", help="The dataset's namespace or, with no dataset, the namespace to show whole.")
-@asking.at_option
-@asking.format_option()
+@at_option
+@format_option()
 @server_options
 def command(
     dataset: str | None, namespace: str | None, at: str | None, output: str, url: str, api_key: str | None
@@ -23,4 +24,4 @@ def command(
         if dataset:
             namespace, dataset = remote.find_dataset(dataset, namespace)
         question = {"namespace": namespace, "dataset": dataset, "at": at, "format": output}
-        asking.write(remote.stream("/api/v1/export/matrix", question))
+        answers.write(remote.stream("/api/v1/export/matrix", question))

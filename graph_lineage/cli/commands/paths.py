@@ -2,8 +2,16 @@
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import (
+    at_option,
+    direct_only_option,
+    format_option,
+    guess_option,
+    window_input,
+    window_options,
+)
 from graph_lineage.cli.remote import Remote, server_options
 
 _QUERY = """
@@ -27,12 +35,12 @@ query Paths(
 @click.argument("target", nargs=2, metavar="TO_DATASET TO_FIELD")
 @option("--from-namespace", help="The first dataset's namespace. Needed only if several hold that name.")
 @option("--to-namespace", help="The second dataset's namespace.")
-@asking.window_options
-@asking.at_option
-@asking.direct_only_option
-@asking.guess_option
+@window_options
+@at_option
+@direct_only_option
+@guess_option
 @option("--limit", type=click.IntRange(1, 1000), metavar="N", default=10, help="Most paths to show.")
-@asking.format_option()
+@format_option()
 @server_options
 def command(
     source: tuple[str, str], target: tuple[str, str], from_namespace: str | None, to_namespace: str | None,
@@ -40,20 +48,20 @@ def command(
     url: str, api_key: str | None,
 ) -> None:  # fmt: skip
     """Show the paths from a field to one downstream of it, shortest first."""
-    reach = {"window": asking.window(since, until, at), "at": at, "indirect": not direct_only, "first": limit}
+    reach = {"window": window_input(since, until, at), "at": at, "indirect": not direct_only, "first": limit}
     with Remote(url, api_key) as remote:
         ends = {
             "source": remote.find_field(*source, from_namespace),
             "target": remote.find_field(*target, to_namespace),
         }
-        answer = remote.graphql(_QUERY + asking.EDGE, ends | reach | {"guess": guess})["fieldPathSearch"]
+        answer = remote.graphql(_QUERY + answers.EDGE, ends | reach | {"guess": guess})["fieldPathSearch"]
     rows = (
-        (number, *asking.edge_cells(edge), *[edge["guessed"]] * guess)
+        (number, *answers.edge_cells(edge), *[edge["guessed"]] * guess)
         for number, path in enumerate(answer["paths"], 1)
         for edge in path["edges"]
     )
     none = f"No {'known ' * bool(answer['blindSpots'])}path leads from the first to the second."
-    asking.show(output, answer["paths"], ("path", *asking.EDGE_COLUMNS, *["guessed"] * guess), rows, none)
-    asking.warn_of_blind_spots(answer)
+    answers.show(output, answer["paths"], ("path", *answers.EDGE_COLUMNS, *["guessed"] * guess), rows, none)
+    answers.warn_of_blind_spots(answer)
     if answer["hasMore"]:
         click.echo("There are more paths: raise --limit.", err=True)

@@ -4,8 +4,9 @@ from itertools import islice
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import dataset_ref, format_option, namespace_option, window_input, window_options
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.client import LARGEST_PAGE
 from graph_lineage.model.catalog import RunState
@@ -30,13 +31,13 @@ _COLUMNS = ("started", "state", "job", "subject", "roles", "read", "wrote", "rec
 
 @click.command()
 @click.argument("dataset", required=False)
-@asking.namespace_option
+@namespace_option
 @option("--role", help="Only runs made with this role.")
 @option("--subject", help="Only runs made for this user or service.")
 @option("--state", type=click.Choice(RunState, case_sensitive=False), help="Only runs in this state.")
-@asking.window_options
+@window_options
 @option("--limit", type=click.IntRange(1, 2**31 - 1), metavar="N", default=100, help="Most runs to show.")
-@asking.format_option()
+@format_option()
 @server_options
 def command(
     dataset: str | None, namespace: str | None, role: str | None, subject: str | None, state: RunState | None,
@@ -45,11 +46,11 @@ def command(
     """List runs, newest first. With a DATASET, those that read or wrote it."""
     with Remote(url, api_key) as remote:
         variables = {
-            "dataset": asking.dataset_ref(remote, dataset, namespace),
+            "dataset": dataset_ref(remote, dataset, namespace),
             "role": role,
             "subject": subject,
             "state": state and state.name,
-            "window": asking.window(since, until),
+            "window": window_input(since, until),
             "first": min(limit + 1, LARGEST_PAGE),
         }
         runs = list(islice((run for page in remote.pages(_QUERY, variables) for run in page["items"]), limit + 1))
@@ -61,6 +62,6 @@ def command(
         )
         for run in runs[:limit]
     )
-    asking.show(output, runs[:limit], _COLUMNS, rows, "No run matches.")
+    answers.show(output, runs[:limit], _COLUMNS, rows, "No run matches.")
     if len(runs) > limit:
         click.echo("There are more: raise --limit.", err=True)

@@ -2,7 +2,8 @@
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
+from graph_lineage.cli.query_options import at_option, format_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.client import LARGEST_PAGE
 
@@ -15,8 +16,8 @@ _NAMED_IN_A_TABLE = 3
 
 
 @click.command()
-@asking.at_option
-@asking.format_option()
+@at_option
+@format_option()
 @server_options
 def command(at: str | None, output: str, url: str, api_key: str | None) -> None:
     """List the sources, whether each is attached, and their datasets."""
@@ -30,4 +31,4 @@ def command(at: str | None, output: str, url: str, api_key: str | None) -> None:
         if output == "table" and len(names) > _NAMED_IN_A_TABLE + 1:
             names[_NAMED_IN_A_TABLE:] = [f"and {len(names) - _NAMED_IN_A_TABLE:,} more"]
         rows.append((source["alias"], source["kind"], source["attached"], source["namespace"], names))
-    asking.show(output, sources, ("alias", "kind", "attached", "namespace", "datasets"), rows, "No source is known.")
+    answers.show(output, sources, ("alias", "kind", "attached", "namespace", "datasets"), rows, "No source is known.")

@@ -3,8 +3,8 @@
 import click
 
 from graph_lineage.api.export.tables import as_table
-from graph_lineage.cli import asking
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import namespace_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import echo_json, printable
 from graph_lineage.cli.times import time
@@ -14,7 +14,7 @@ from graph_lineage.client.visibility import field_access
 @click.command()
 @click.argument("dataset")
 @click.argument("field")
-@asking.namespace_option
+@namespace_option
 @option("--at", type=time, help="Who could see it then: 2026-03-02, 2026-03-02T10:30Z, or 7d for a week ago.")
 @option("--format", "output", type=click.Choice(["table", "json"]), default="table", help="How to print the answer.")
 @server_options

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import click
 
-from graph_lineage.cli import asking
+from graph_lineage.cli import answers
 from graph_lineage.cli.options import option
+from graph_lineage.cli.query_options import format_option, namespace_option
 from graph_lineage.cli.remote import Remote, server_options
 from graph_lineage.cli.terminal import counted, printable
 from graph_lineage.cli.times import time
@@ -18,11 +19,11 @@ _COLUMNS = ("rank", "kind", "time", "namespace", "dataset", "field", "count", "d
 @click.command()
 @click.argument("dataset")
 @click.argument("field", required=False)
-@asking.namespace_option
+@namespace_option
 @option("--since", type=time, default="7d", help="When it was last right: 2026-03-02, 2026-03-02T10:30Z, or 3d.")
 @option("--until", type=time, help="End of the window, exclusive.")
 @option("--limit", type=click.IntRange(1, LARGEST_PAGE), metavar="N", default=20, help="Most causes to show.")
-@asking.format_option()
+@format_option()
 @server_options
 def command(
     dataset: str, field: str | None, namespace: str | None, since: str, until: str | None, limit: int, output: str,
@@ -38,7 +39,7 @@ def command(
             click.echo(printable(line))
     else:
         none = f"No {'known ' * (not answer['complete'])}change upstream bears on it in that time."
-        asking.show(output, answer, _COLUMNS, (_row(rank, cause) for rank, cause in causes), none)
+        answers.show(output, answer, _COLUMNS, (_row(rank, cause) for rank, cause in causes), none)
     _say_how_complete(answer)
 
 
@@ -62,7 +63,7 @@ def _row(rank: int, cause: Json) -> tuple[object, ...]:
 
 
 def _say_how_complete(answer: Json) -> None:
-    asking.warn_of_blind_spots(answer)
+    answers.warn_of_blind_spots(answer)
     if cut := answer["truncated"]:
         click.echo(f"The search was cut at the server's {cut.lower()}: name a field, or a shorter window.", err=True)
     if answer["hasMore"]:
