@@ -1,4 +1,4 @@
-"""Which of the changes upstream is the likeliest cause. docs/changes.md gives the weights and the rule."""
+"""Which of the changes upstream is the likeliest cause. docs/changes.md gives the rule in words."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
