@@ -49,7 +49,7 @@ def _under_a_second(own: Figures, prefix: str) -> str:
         return VERDICTS[False]
     if own[f"{prefix}.alone"] >= 1:
         return "**only with `max-stale`**"
-    return VERDICTS[own["large.fields"] >= MILLION_FIELDS or None]
+    return VERDICTS[own.get("large.fields", 0) >= MILLION_FIELDS or None]
 
 
 def shape_queries_table(figures: dict[str, Figures]) -> str:
