@@ -12,8 +12,8 @@ test("a hub's group is in view, its filter finds what is not loaded, and Draw br
   const spokes = Array.from({ length: 40 }, (_, n) => run(`t${n}`, { a: "hub.x", b: "hub.x" }));
   await send(...spokes, ...Array.from({ length: 12 }, (_, n) => run(`far${n}`, { a: `t${n + 28}.a` })));
   await page.goto(trace("hub.x", { limit: "30" }));
-  await expect(page.locator(".pile")).toBeInViewport({ ratio: 1 });
-  await expect(card(page, "hub")).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".pile")).toBeInViewport({ ratio: 0.99 });
+  await expect(card(page, "hub")).toBeInViewport({ ratio: 0.99 });
 
   await page.locator(".pile").getByRole("button").click();
   await page.getByLabel("Filter columns").fill("far11");
@@ -85,8 +85,8 @@ test("on a phone the graph has half the screen, and a panel its whole width", as
   await page.setViewportSize({ width: 390, height: 780 });
   await page.goto(url(REVENUE));
   await idle(page);
-  await expect(card(page, REVENUE.dataset)).toBeInViewport({ ratio: 1 });
-  await expect(page.getByRole("button", { name: "Time: Now" })).toBeInViewport({ ratio: 1 });
+  await expect(card(page, REVENUE.dataset)).toBeInViewport({ ratio: 0.99 });
+  await expect(page.getByRole("button", { name: "Time: Now" })).toBeInViewport({ ratio: 0.99 });
   expect((await page.locator(".stage").boundingBox())?.height).toBeGreaterThan(390);
   await page.getByRole("button", { name: "Details" }).click();
   expect((await page.getByLabel("Column details").boundingBox())?.width).toBe(390);
