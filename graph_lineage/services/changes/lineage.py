@@ -111,12 +111,13 @@ def _field_changes(
 ) -> Iterator[Change]:
     before, after, time = _sources(view, old_edges), _sources(view, new_edges), step.began.start
     named = {view.field(name) for each in step.before for name in mappings[each].targets}
+    earlier = min(time - 1, *(mappings[each].runs.first_stated for each in step.before))
     for field in {*before, *after}:
         old, new = before.get(field, {}), after.get(field, {})
         if _compared(old) == _compared(new):
             continue
         # The lineage of a field that came or went is part of that change of the schema.
-        if field and not (old or field in named):
+        if field and not (old or field in named or field.key in scope.session.describer.columns(view, earlier)):
             continue
         if field and not new and (listed := scope.session.describer.columns(view, time)) and field.key not in listed:
             continue

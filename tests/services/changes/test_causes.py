@@ -60,6 +60,9 @@ def history():
 
     yield from (run_event("once", "FAIL", outputs=["redone"], at=2), write("again", "redone", at=3))
 
+    yield write("fill", "filled", {"y": "plain.y"}, fields=["x", "y"], at=1)
+    yield write("fill", "filled", {"x": "plain.x", "y": "plain.y"}, fields=["x", "y"], at=9)
+
     shop = ("acl://prod", "shop.orders")
     for at, state in ((0, "CREATE"), (10, "DROP")):
         source = ("acl://prod", "shop")
@@ -89,6 +92,7 @@ def server(module_server):
         ("keyed", "x", ["TYPE_CHANGED keys.x"]),
         ("counts", "n", ["RUN_FAILED counted"]),
         ("redone", None, []),
+        ("filled", "x", ["LINEAGE_CHANGED filled.x"]),
         ("reader", "x", ["RUN_FAILED stale"]),
         ("fetched", None, ["SOURCE_DETACHED shop.orders", "GRANT_CHANGED shop.orders"]),
     ],
