@@ -9,6 +9,7 @@ from bench.shape_checks import CHECKS
 from bench.shapes import SHAPES
 from graph_lineage.graph import statements
 from graph_lineage.graph.engine import has_nothing_to_do
+from graph_lineage.graph.write import timeline
 from graph_lineage.graph.write.batch import Batch
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
 from graph_lineage.model import runs
@@ -126,6 +127,7 @@ def cost_of(database, events):
 @pytest.mark.parametrize("name", [*SHAPES, *OTHER_SHAPES])
 def test_one_more_event_costs_the_same_at_ten_times_the_history(server, neo4j_database, name, monkeypatch):
     monkeypatch.setattr(runs, "MOST_STREAM_INPUTS", 20)
+    monkeypatch.setattr(timeline, "_MOST_ENTRIES", 8)  # So that a last page is equally full at both sizes.
     shape, small, costs = (SHAPES | OTHER_SHAPES)[name], SIZES.get(name, 48), []
     for sent, size in ((0, small), (small, 10 * small)):
         server.send(map(shape, range(sent, size)))
