@@ -108,6 +108,15 @@ def run_outcomes(session: ReadSession, jobs: Collection[str], window: Window) ->
     return {job: sorted(outcomes) for job, outcomes in found.items()}
 
 
+def listed_by_runs(session: ReadSession, runs: Iterable[str], *, outputs: bool) -> dict[str, list[DatasetView]]:
+    """By the run's key, its outputs or else its inputs."""
+    ids: dict[str, list[str]] = {run: [] for run in runs}
+    for run, side, listed in session.read("read/run_datasets", ids=list(ids)):
+        ids[run] += sorted(listed) if side == outputs else ()
+    views = session.datasets(each for listed in ids.values() for each in listed)
+    return {run: [views[each] for each in listed] for run, listed in ids.items()}
+
+
 def failing_datasets(session: ReadSession, window: Window) -> set[DatasetView]:
     """Those of which an assertion failed in the window."""
     ids = [row[0] for row in session.read("changes/failed_assertions", after=window.start, before=window.end)]

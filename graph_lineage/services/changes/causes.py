@@ -14,6 +14,7 @@ from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.feed import find, scope_of
 from graph_lineage.services.changes.ranking import WEIGHTS, Candidate, ranked
 from graph_lineage.services.changes.upstream import Node, Route, Step, Upstream, column_of
+from graph_lineage.services.changes.volume_rule import MOST_REPEATS
 from graph_lineage.services.facets import owners
 from graph_lineage.services.lineage.blind_spots import BlindSpot
 from graph_lineage.services.lineage.nesting import family
@@ -140,11 +141,15 @@ class CauseSearch:
         effects = len(candidate.effects)
         notes = (
             ("It began before the window.", change.time < self._window.start),
-            ("It has been put right since.", change.ended is not None),
+            ("It now counts as usual." if _is_new_level(change) else "It has been put right since.", change.ended),
             (f"It may explain {effects} later change{'s' * (effects != 1)}.", effects),
             (f"It may be an effect of this: {effect_of[0].message}" if effect_of else "", effect_of),
         )
         return " ".join((change.message, way, *(note for note, applies in notes if applies)))
+
+
+def _is_new_level(change: Change) -> bool:
+    return change.kind is ChangeKind.VOLUME_CHANGED and change.count >= MOST_REPEATS
 
 
 def _is_carried_over(change: Change, route: Route) -> bool:

@@ -43,6 +43,11 @@ def same_type(old: str, new: str) -> bool:
     return old_name == new_name and (old_size == new_size or unsized)
 
 
+def best_known(old: str, new: str) -> str:
+    """The new spelling, unless it only says less than the old."""
+    return old if not new or (old and same_type(old, new) and _parsed(old)[1] and not _parsed(new)[1]) else new
+
+
 def widens(old: str, new: str) -> bool:
     (old_name, old_size), (new_name, new_size) = _parsed(old), _parsed(new)
     if old_name == new_name:

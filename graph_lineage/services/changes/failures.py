@@ -8,28 +8,30 @@ from graph_lineage.graph.read_outcomes import (
     applied_mappings,
     completed_writes,
     failed_jobs,
-    run_outcomes,
     writing_jobs,
 )
 from graph_lineage.graph.read_runs import run_datasets, runs_by_key
 from graph_lineage.model.catalog import Run, RunState
+from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import Window
 from graph_lineage.services.changes.change import Change, ChangeKind
+from graph_lineage.services.changes.job_streaks import job_streaks
 from graph_lineage.services.changes.scope import Scope
-from graph_lineage.services.changes.streaks import Streak, streaks
+from graph_lineage.services.changes.streaks import Streak
 
 _LONGEST_ERROR = 200
 
 
 def run_failures(scope: Scope) -> Iterator[Change]:
     session = scope.session
-    outcomes = run_outcomes(session, _jobs(scope), scope.window)
-    found = [(job, streak) for job, each in outcomes.items() for streak in streaks(each)]
+    writers = writing_jobs(session, scope.datasets or ())
+    by_job = job_streaks(session, _jobs(scope, writers), scope.window, _writing_elsewhere(scope, writers))
+    found = [(job, streak) for job, each in by_job.items() for streak in each]
     runs = runs_by_key(session, (each.run for _, streak in found for each in streak.failures))
     failed = [[run for each in streak.failures if (run := runs[each.run])] for _, streak in found]
     listed = run_datasets(session, (run for each in failed for run in each))
-    jobs = session.jobs(outcomes)
-    links = job_links(session, (jobs[job] for job in outcomes))
+    jobs = session.jobs(by_job)
+    links = job_links(session, (jobs[job] for job in by_job))
     # A producer often lists no dataset when a run fails, so the job's outputs stand in.
     outputs = [
         {each for run in its_runs for each in listed[run].outputs} or links[job].outputs
@@ -54,13 +56,22 @@ def _unless_rewritten(scope: Scope, change: Change) -> Change:
     return replace(change, dataset=left[0] if left else None, others=tuple(left[1:]))
 
 
-def _jobs(scope: Scope) -> Collection[str]:
+def _writing_elsewhere(scope: Scope, writers: Collection[tuple[DatasetView, str]]) -> set[str]:
+    """Jobs that last listed other outputs. Their later successes may hide a failure that still stands."""
+    if not scope.standing:
+        return set()
+    jobs = scope.session.jobs(job for _, job in writers)
+    links = job_links(scope.session, (jobs[job] for _, job in writers))
+    return {job for view, job in writers if view.members.keys().isdisjoint(links[job].outputs)}
+
+
+def _jobs(scope: Scope, writers: Collection[tuple[DatasetView, str]]) -> Collection[str]:
     """Those that may have a failure to report."""
     if scope.datasets is None:
         return failed_jobs(scope.session, scope.window)
     members = {member for view in scope.datasets for member in view.members}
     listing = {job for job, outputs in failed_jobs(scope.session, scope.window).items() if outputs & members}
-    return listing | {job for _, job in writing_jobs(scope.session, scope.datasets)}
+    return listing | {job for _, job in writers}
 
 
 def _change(scope: Scope, streak: Streak, runs: list[Run], outputs: Collection[str]) -> Change:

@@ -1,12 +1,11 @@
 """Fields that were added, removed or given another type."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from graph_lineage.graph.read_history import History, StoredInterval, Touched, column_types, history
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.services.changes.change import Change, ChangeKind
-from graph_lineage.services.changes.column_types import same_type
+from graph_lineage.services.changes.column_types import best_known, same_type
 from graph_lineage.services.changes.scope import Scope
 
 _Types = dict[FieldView, str]
@@ -16,11 +15,16 @@ def schema_changes(scope: Scope) -> Iterator[Change]:
     """A dataset's first schema is no change."""
     views = scope.candidates(Touched.SCHEMA)
     schemas = history(scope.session, History.SCHEMAS, views, scope.window.end)
-    steps = [(view, old, new) for view in views for old, new in pairwise(schemas[view]) if scope.holds(new.start)]
-    types = column_types(scope.session, {held.content for _, *pair in steps for held in pair})
-    for view, old, new in steps:
-        before, after = ({view.field(name): kind for name, kind in types[it.content].items()} for it in (old, new))
-        yield from _differences(view, new, before, after)
+    changed = [view for view in views if any(scope.holds(held.start) for held in schemas[view][1:])]
+    types = column_types(scope.session, {held.content for view in changed for held in schemas[view]})
+    for view in changed:
+        before: _Types | None = None
+        for held in schemas[view]:
+            after = {view.field(name): kind for name, kind in types[held.content].items()}
+            if before is not None and scope.holds(held.start):
+                yield from _differences(view, held, before, after)
+            # A schema that leaves out a type, or its size, must not hide a change from the one before to the next.
+            before = {field: best_known((before or {}).get(field) or "", kind) for field, kind in after.items()}
 
 
 def _differences(view: DatasetView, schema: StoredInterval, before: _Types, after: _Types) -> Iterator[Change]:

@@ -12,9 +12,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from graph_lineage.graph.read_catalog import job_links
-from graph_lineage.graph.read_history import History, history
+from graph_lineage.graph.read_history import History, StoredInterval, history
 from graph_lineage.graph.read_lineage import has_any, references
-from graph_lineage.graph.read_outcomes import writing_jobs
+from graph_lineage.graph.read_outcomes import applied_mappings, failed_jobs, listed_by_runs, run_outcomes, writing_jobs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.grants import EVERY_FIELD
@@ -26,6 +26,7 @@ from graph_lineage.services.lineage.blind_spots import (
     BlindSpotKind,
     blind_spots,
     dataset_blind_spots,
+    dead_ends,
     in_order,
 )
 from graph_lineage.services.lineage.crossed_gaps import by_dataset, gaps_upstream
@@ -177,8 +178,32 @@ class Upstream:
         sources: dict[DatasetView, list[tuple[DatasetView, str]]] = {view: [] for view in views}
         for view, job in writers:
             sources[view] += ((inputs[it], job) for it in sorted(links[job].inputs) if jobs[job].first_seen < end)
+        for view, source, job in self._new_inputs([it for it in views if intervals[it]]):
+            sources[view].append((source, job))
         for node in nodes:
             yield from (Link(node, source, job, None) for source, job in sources[dataset_of(node)])
+
+    def _new_inputs(self, views: list[DatasetView]) -> Iterator[tuple[DatasetView, DatasetView, str]]:
+        """Each dataset with what a run that failed to write it in the window read, and none of its lineage names."""
+        session, window = self._session, self._window
+        named = {member: view for view in views for member in view.members}
+        failed = [(named[it], job) for job, ids in self._failed_jobs.items() for it in ids & named.keys()]
+        outcomes = run_outcomes(session, {job for _, job in failed}, window)
+        runs = {
+            job: [it.run for it in outcomes.get(job, ()) if it.failed and it.time >= window.start] for _, job in failed
+        }
+        keys = [run for each in runs.values() for run in each]
+        inputs, outputs = (listed_by_runs(session, keys, outputs=side) for side in (False, True))
+        intervals = history(session, History.LINEAGE, views, window.end)
+        mappings = session.find_mappings({held.content for view, _ in failed for held in intervals[view]})
+        for view, job in sorted(failed, key=lambda pair: pair[1]):
+            known = {it for held in intervals[view] if held.content in mappings for it in mappings[held.content].inputs}
+            read = dict.fromkeys(it for run in runs[job] if view in outputs[run] for it in inputs[run])
+            yield from ((view, it, job) for it in read if it is not view and known.isdisjoint(it.members))
+
+    @cached_property
+    def _failed_jobs(self) -> dict[str, set[str]]:
+        return failed_jobs(self._session, self._window)
 
     def _best_routes(self) -> dict[Node, list[Route]]:
         """For each node the best route, and after it each that stayed in force for longer."""
@@ -208,9 +233,24 @@ class Upstream:
         views = self._session.datasets(ids)
         intervals = history(self._session, History.LINEAGE, {views[each] for each in ids}, self._window.end)
         ends: dict[str, int] = {}
-        for held in (each for view in {views[each] for each in ids} for each in intervals[view]):
-            ends[held.content] = max(held.end, ends.get(held.content, DAWN))
+        emptied = self._left_empty({views[each]: intervals[views[each]] for each in ids})
+        for view in {views[each] for each in ids}:
+            for held in intervals[view]:
+                end = FOREVER if held.end == emptied.get(view) else held.end
+                ends[held.content] = max(end, ends.get(held.content, DAWN))
         return ends
+
+    def _left_empty(self, intervals: dict[DatasetView, list[StoredInterval]]) -> dict[DatasetView, int]:
+        """When each was truncated or dropped, if nothing has filled it since. It still waits for what last did."""
+        ends = {view: max((held.end for held in each), default=FOREVER) for view, each in intervals.items()}
+        emptied = {view: end for view, end in ends.items() if end < self._window.end}
+        named = {member: view for view in emptied for member in view.members}
+        for mapping in applied_mappings(self._session, list(emptied)):
+            view, runs = named[mapping.output], mapping.runs
+            is_other = all(held.content != mapping.id for held in intervals[view])
+            if is_other and runs.first_started < self._window.end and runs.last_ended >= ends[view]:
+                emptied.pop(view, None)
+        return emptied
 
     def referenced(self) -> dict[FieldView, list[Route]]:
         """The fields that SQL on the way names, with no flow from them. The statement breaks if one goes."""
@@ -227,6 +267,13 @@ class Upstream:
                 )
         return found
 
+    def _never_written(self) -> Iterator[BlindSpot]:
+        """Writes that first failed within the window. They brought no lineage into force, so no walker met them."""
+        failed = {member for outputs in self._failed_jobs.values() for member in outputs}
+        views = {view for view in map(dataset_of, self.routes) if not failed.isdisjoint(view.members)}
+        found = dead_ends(self._session, views, At(self._window.end - 1), Direction.BACKWARD)
+        return (spot for _, spot in found if spot.kind is BlindSpotKind.ONLY_FAILED_RUNS)
+
     @cached_property
     def blind_spots(self) -> list[BlindSpot]:
         """A removed field is a change and hides nothing. Nor do failures, where earlier runs left lineage."""
@@ -235,6 +282,7 @@ class Upstream:
         crossed = [link.mapping for view in self._whole for link in self.links.get(view, ()) if link.mapping]
         for walker in self._walkers if self._whole else ():
             spots += dataset_blind_spots(session, whole, crossed, walker.when)
+        spots += self._never_written()
         intervals = history(session, History.LINEAGE, (spot.dataset for spot in spots), self._window.end)
         needs_no_lineage = (BlindSpotKind.ONLY_FAILED_RUNS, BlindSpotKind.LIKELY_ALIAS)
         return in_order(

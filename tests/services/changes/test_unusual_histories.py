@@ -1,0 +1,106 @@
+"""Histories in which a missing detail, another table's success or an empty table could hide a change."""
+
+import pytest
+
+from tests.services.changes.asking import brief, causes, feed, hours, load, search
+from tests.support.events import dataset_ref, define, run_event, run_id, time, write
+
+
+def typed(name, *types):
+    """One type every ten hours."""
+    return [define(name, fields={"x": kind}, at=10 * step) for step, kind in enumerate(types)]
+
+
+def history():
+    yield from typed("untyped", "INT", None, "TEXT")
+    yield from typed("unsized", "DECIMAL(10,2)", "DECIMAL", "DECIMAL(10,0)")
+    yield from typed("same", "INT", None, "INTEGER")
+
+    runs = ["a+", "b+", "a-", "b+", "a-", "b-", "b+", "b+"]
+    for at, (table, sign) in enumerate(runs):
+        yield write("each_table", f"loaded_{table}", state="COMPLETE" if sign == "+" else "FAIL", at=at)
+    for day, state in enumerate(["COMPLETE", "FAIL", "FAIL", "COMPLETE"], 1):
+        yield write("each_day", f"events_2026010{day}", state=state, at=day)
+
+    for how, at in (("TRUNCATE", 9), ("DROP", 3)):
+        yield from typed(f"{how}_source", "INT", "TEXT")
+        yield write(f"fill_{how}", how, {"x": f"{how}_source.x"}, at=1)
+        yield write(f"read_{how}", f"after_{how}", {"x": f"{how}.x"}, at=2)
+        yield define(how, lifecycle=how, at=at)
+        yield write(f"fill_{how}", how, {"x": f"{how}_source.x"}, state="FAIL", at=11)
+
+    yield from typed("former_source", "INT", "TEXT")
+    yield write("former", "uploaded", {"x": "former_source.x"}, at=1)
+    yield write("upload", "uploaded", lifecycle="OVERWRITE", at=7)
+
+    yield from (define("rates", fields=["x"]), define("rates", lifecycle="DROP", at=9))
+    yield write("convert", "converted", {"x": "plain.x"}, at=1)
+    yield write("convert", "converted", {"x": ["plain.x", "rates.x"]}, state="FAIL", at=11)
+
+    yield from (*typed("untried_source", "INT", "TEXT"), define("untried", fields=["x"]))
+    yield write("try", "untried", {"x": "untried_source.x"}, state="START", run=run_id("try"), at=11)
+    yield run_event("try", "FAIL", run=run_id("try"), at=12)
+
+    yield from (load("drain", "drained", rows=900 * (day < 10), at=24 * day) for day in range(26))
+
+
+@pytest.fixture(scope="module")
+def server(module_server):
+    module_server.send(list(history())[::-1])
+    return module_server
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("untyped", [("INT", "TEXT")]), ("unsized", [("DECIMAL(10,2)", "DECIMAL(10,0)")]), ("same", [])],
+)
+def test_a_schema_that_says_less_hides_no_change_of_type(server, name, expected):
+    assert [(it["before"], it["after"]) for it in feed(server, name, 15)] == expected
+
+
+def failures(server, name, start=None):
+    found = feed(server, name, start, kinds=["RUN_FAILED"])
+    return [(hours(it["time"]), it["count"], hours(it["endedAt"])) for it in found]
+
+
+@pytest.mark.parametrize("start", [None, 3.5])
+def test_a_job_of_several_tables_fails_and_recovers_for_each(server, start):
+    assert failures(server, "loaded_a", start) == [(2, 2, None)]
+    assert failures(server, "loaded_b", start) == [(5, 1, 6)]
+
+
+def test_a_success_on_another_table_leaves_a_failure_standing(server):
+    query = "query($namespace: String!, $name: String!, $at: DateTime) { dataset(namespace: $namespace, name: $name) {"
+    query += " health(at: $at) { lastWriteFailed } } }"
+    found = [server.query(query, **dataset_ref(it), at=time(9))["dataset"]["health"] for it in ("loaded_a", "loaded_b")]
+    assert found == [{"lastWriteFailed": True}, {"lastWriteFailed": False}]
+    assert causes(server, "loaded_a", None, 9, 10) == ["RUN_FAILED loaded_a"]
+
+
+def test_tables_named_after_their_day_share_a_streak(server):
+    assert failures(server, "events_20260102") == [(2, 2, 4)]
+
+
+@pytest.mark.parametrize("how", ["TRUNCATE", "DROP"])
+def test_the_search_crosses_a_table_that_was_not_filled_again(server, how):
+    assert f"TYPE_CHANGED {how}_source.x" in causes(server, f"after_{how}", "x", 5, 20)
+
+
+def test_it_does_not_cross_one_that_was_filled_from_elsewhere(server):
+    assert "TYPE_CHANGED former_source.x" not in causes(server, "uploaded", "x", 5, 20)
+
+
+def test_an_input_that_only_a_failed_run_read_is_searched(server):
+    found = [(brief(it["change"]), it["certain"]) for it in search(server, "converted", "x", 5, 20)["causes"]]
+    assert found == [("DATASET_DROPPED rates", False), ("RUN_FAILED converted", True)]
+
+
+def test_a_declared_table_that_was_never_written_is_a_blind_spot(server):
+    found = search(server, "untried", "x", 5, 20)
+    assert [brief(it["change"]) for it in found["causes"]] == ["TYPE_CHANGED untried_source.x", "RUN_FAILED untried"]
+    assert found["blindSpots"] == [{"kind": "ONLY_FAILED_RUNS", "dataset": {"name": "untried"}}]
+
+
+def test_a_level_that_lasts_is_not_said_to_be_put_right(server):
+    (cause,) = search(server, "drained", None, 200, 24 * 25 + 1)["causes"]
+    assert cause["reason"].endswith("It now counts as usual.")
