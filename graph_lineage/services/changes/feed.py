@@ -10,6 +10,7 @@ from graph_lineage.graph.read_history import recorded_span
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import DAWN, FOREVER, Window, to_instant
+from graph_lineage.model.words import Words
 from graph_lineage.services.changes.assertions import assertion_failures
 from graph_lineage.services.changes.change import CONDITIONS, DAY, Change, ChangeKind
 from graph_lineage.services.changes.exposures import exposure_changes
@@ -78,10 +79,10 @@ def _position(change: Change) -> tuple[int, str]:
 
 
 class Feed:
-    """Pages of the changes whose message, dataset, field or kind holds a text, in any letter case."""
+    """Pages of the changes whose message, kind and names hold every word of a text."""
 
     def __init__(self, scope: Scope, text: str = "") -> None:
-        self._scope, self._text = scope, text.casefold()
+        self._scope, self._words = scope, Words.of(text)
 
     @cached_property
     def total(self) -> int:
@@ -118,9 +119,14 @@ class Feed:
             end, length = start, length * _WIDENING
 
     def _matching(self, scope: Scope) -> list[Change]:
-        return [each for each in find(scope) if not self._text or self._text in _searched(each)]
+        found = find(scope)
+        if not self._words:
+            return found
+        jobs = scope.session.jobs(each.job for each in found if each.job)
+        return [it for it in found if self._words.match(*_searched(it), jobs[it.job].name if it.job else "")]
 
 
-def _searched(change: Change) -> str:
-    names = (member.name.name for view in change.datasets for member in view.members.values())
-    return "\n".join((change.message, change.kind.value, *names, *(it.label for it in change.fields))).casefold()
+def _searched(change: Change) -> list[str]:
+    members = (member.name for view in change.datasets for member in view.members.values())
+    names = (part for each in members for part in (each.namespace, each.name))
+    return [change.message, change.kind.value, *names, *(it.label for it in change.fields)]

@@ -51,7 +51,7 @@ def _by_outputs(outcomes: list[Outcome], outputs: Mapping[str, _Outputs]) -> lis
             if (not names.isdisjoint(listed) if names and listed else failures[-1] is previous)
         ]
         if not outcome.failed:
-            ended += (Streak(failures, outcome.time) for failures, _ in concerned)
+            ended += (Streak.ended_by(failures, outcome) for failures, _ in concerned)
             lasting = [each for each in lasting if each not in concerned]
         elif concerned:
             concerned[0][0].append(outcome)

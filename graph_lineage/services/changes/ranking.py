@@ -59,10 +59,12 @@ class Candidate:
 
     @property
     def is_harmless(self) -> bool:
-        """A wider type, a grant that is new, or a fault that a retry put right."""
+        """A wider type, a grant that is new, the drop of a scratch table, or a fault that a retry put right."""
         change = self.change
         if change.kind is ChangeKind.TYPE_CHANGED:
             return widens(change.before or "", change.after or "")
+        if change.kind is ChangeKind.DATASET_DROPPED:
+            return change.count > 2
         if change.kind is ChangeKind.GRANT_CHANGED:
             return change.before is None
         retried = change.kind in _MISSING and change.count <= 2

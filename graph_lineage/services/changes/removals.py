@@ -8,21 +8,24 @@ from graph_lineage.model.catalog import Source
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import ALL_TIME, FOREVER
 from graph_lineage.services.access.sources import source_of
-from graph_lineage.services.changes.change import MINUTE, Change, ChangeKind
+from graph_lineage.services.changes.change import HOUR, MINUTE, Change, ChangeKind
 from graph_lineage.services.changes.scope import Scope
 from graph_lineage.services.lineage.renames import renames_of
 
 REPLACED_WITHIN = 10 * MINUTE
 """A dataset that is made again so soon was only being replaced."""
+SCRATCH_LIFE = 12 * HOUR
+"""The drop of a dataset that came back so shortly before repeats the drop before."""
 
 
 def drops(scope: Scope) -> Iterator[Change]:
-    """A name that is renamed away again and again, as a job's temporary table is, gives one change with a count."""
+    """A name that is dropped or renamed away again and again, as a scratch table is, gives one change with a count."""
     session, views = scope.session, scope.candidates(Touched.DROPPED)
     intervals = history(session, History.DROPS, views, scope.window.end)
     renames = renames_of(session, (view for view in views if intervals[view]), ALL_TIME, backward=False)
     for view in views:
         renamed: dict[str, list[StoredInterval]] = {}
+        dropped: list[list[StoredInterval]] = []
         for held in intervals[view]:
             spans = ((it.runs.first_started, it.runs.last_ended, it.output) for it in renames.get(view, ()))
             new_name = max(((first, it) for first, last, it in spans if first <= held.start <= last), default=None)
@@ -30,8 +33,11 @@ def drops(scope: Scope) -> Iterator[Change]:
                 continue
             if new_name:
                 renamed.setdefault(new_name[1], []).append(held)
+            elif dropped and held.start - dropped[-1][-1].end < SCRATCH_LIFE:
+                dropped[-1].append(held)
             else:
-                yield _dropped(scope, view, [held], None)
+                dropped.append([held])
+        yield from (_dropped(scope, view, times, None) for times in dropped)
         for new_id, times in renamed.items():
             yield _dropped(scope, view, times, session.datasets([new_id])[new_id])
 

@@ -1,27 +1,30 @@
 """Fields that were added, removed or given another type."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from graph_lineage.graph.read_history import History, StoredInterval, Touched, column_types, history
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.column_types import best_known, same_type
 from graph_lineage.services.changes.scope import Scope
+from graph_lineage.services.changes.streaks import is_in_turn
 
 _Types = dict[FieldView, str]
 
 
 def schema_changes(scope: Scope) -> Iterator[Change]:
-    """A dataset's first schema is no change."""
+    """A dataset's first schema is no change. Nor are those that its writers state in turn."""
     views = scope.candidates(Touched.SCHEMA)
     schemas = history(scope.session, History.SCHEMAS, views, scope.window.end)
     changed = [view for view in views if any(scope.holds(held.start) for held in schemas[view][1:])]
     types = column_types(scope.session, {held.content for view in changed for held in schemas[view]})
     for view in changed:
         before: _Types | None = None
-        for held in schemas[view]:
+        steps = list(pairwise(held.content for held in schemas[view]))
+        for place, held in enumerate(schemas[view], -1):
             after = {view.field(name): kind for name, kind in types[held.content].items()}
-            if before is not None and scope.holds(held.start):
+            if before is not None and scope.holds(held.start) and not is_in_turn(steps, place):
                 yield from _differences(view, held, before, after)
             # A schema that leaves out a type, or its size, must not hide a change from the one before to the next.
             before = {field: best_known((before or {}).get(field) or "", kind) for field, kind in after.items()}

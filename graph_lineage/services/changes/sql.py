@@ -9,10 +9,8 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.scope import Scope
 from graph_lineage.services.changes.sql_text import changed_columns, tokens_of
+from graph_lineage.services.changes.streaks import is_in_turn
 from graph_lineage.services.lineage.wording import some_names, writer_name
-
-RUNS_REMEMBERED = 20
-"""A job that goes from one statement to another for the third time in so many runs merely takes them in turn."""
 
 
 class Restatement(NamedTuple):
@@ -39,8 +37,7 @@ def run_sql_changes(scope: Scope, series: Sequence[tuple[DatasetView, list[Write
         stated = [each for each in writes if tokens.get(each.sql or "")]
         steps = [(tokens[old.sql or ""], tokens[new.sql or ""]) for old, new in pairwise(stated)]
         for place, (old, new) in enumerate(pairwise(stated)):
-            step = steps[place]
-            is_news = step[0] != step[1] and steps[max(0, place - RUNS_REMEMBERED) : place].count(step) < 2
+            is_news = steps[place][0] != steps[place][1] and not is_in_turn(steps, place)
             if is_news and scope.holds(new.time):
                 both = texts[old.sql or ""], texts[new.sql or ""]
                 yield sql_change(scope, Restatement(view, new.member, new.time, new.job, new.run, *both))

@@ -41,6 +41,16 @@ def history():
     yield write("try", "untried", {"x": "untried_source.x"}, state="START", run=run_id("try"), at=11)
     yield run_event("try", "FAIL", run=run_id("try"), at=12)
 
+    for day in range(5):
+        yield from (write(job, "shared", fields=[job], at=24 * day + at) for at, job in enumerate("ab"))
+        yield write("prepare", "scratch", {"x": "same.x"}, at=24 * day)
+        yield write("use", "used", {"x": "scratch.x"}, at=24 * day + 1)
+        yield define("scratch", lifecycle="DROP", at=24 * day + 2)
+    yield write("use", "used", state="FAIL", at=100)
+
+    yield write("slow", "overtaken", state="START", run=run_id("slow"), at=1)
+    yield from (write("slow", "overtaken", at=2), write("slow", "overtaken", state="FAIL", run=run_id("slow"), at=3))
+
     yield from (load("drain", "drained", rows=900 * (day < 10), at=24 * day) for day in range(26))
 
 
@@ -99,6 +109,27 @@ def test_a_declared_table_that_was_never_written_is_a_blind_spot(server):
     found = search(server, "untried", "x", 5, 20)
     assert [brief(it["change"]) for it in found["causes"]] == ["TYPE_CHANGED untried_source.x", "RUN_FAILED untried"]
     assert found["blindSpots"] == [{"kind": "ONLY_FAILED_RUNS", "dataset": {"name": "untried"}}]
+
+
+@pytest.mark.parametrize("text", ["loaded_B failed", " DB  loaded_b ", "each_table loaded_b"])
+def test_the_text_is_words_in_any_order_as_in_every_list(server, text):
+    assert [brief(it) for it in feed(server, end=20, text=text)] == ["RUN_FAILED loaded_b"]
+
+
+def test_schemas_that_writers_state_in_turn_stop_being_changes(server):
+    assert [hours(it["time"]) for it in feed(server, "shared", kinds=["FIELD_REMOVED"])] == [1, 24, 25, 48]
+
+
+def test_the_drops_of_a_scratch_table_are_one_slight_change(server):
+    found = search(server, "used", "x", 30, 110)["causes"]
+    assert [(brief(it["change"]), it["change"]["count"]) for it in found] == [
+        ("RUN_FAILED used", 1),
+        ("DATASET_DROPPED scratch", 5),
+    ]
+
+
+def test_a_failure_does_not_end_before_it_happens(server):
+    assert failures(server, "overtaken") == [(3, 1, 3)]
 
 
 def test_a_level_that_lasts_is_not_said_to_be_put_right(server):

@@ -23,7 +23,7 @@ DatasetFilter = Annotated[inputs.DatasetRef | None, strawberry.argument(descript
 KindsFilter = Annotated[list[ChangeKind] | None, strawberry.argument(description="Only those of these kinds.")]
 TextFilter = Annotated[
     str | None,
-    strawberry.argument(description="Only those with this text in their message, kind or names, in any letter case."),
+    strawberry.argument(description="Only those with each word in their message, kind or names, in any letter case."),
 ]
 WrongDataset = Annotated[inputs.DatasetRef, strawberry.argument(description="The dataset that is wrong.")]
 WrongField = Annotated[str | None, strawberry.argument(description="Only what can bear on this field of it.")]
