@@ -93,11 +93,11 @@ class Connection:
             raise self._wrong_server()
         return data
 
-    def pages(self, query: str, variables: Mapping[str, Any]) -> Iterator[Json]:
+    def pages(self, query: str, variables: Mapping[str, Any] | None = None) -> Iterator[Json]:
         """Every page of a query that takes `$after`, and names its list `page`."""
         after, stale = None, False
         while True:
-            page = self.graphql(query, {**variables, "after": after})["page"]
+            page = self.graphql(query, {**(variables or {}), "after": after})["page"]
             stale = self.last_was_stale = stale or self.last_was_stale
             yield page
             if not (after := page["next"]):

@@ -146,3 +146,9 @@ def test_an_error_names_its_cause(client, ask, error, message):
     with pytest.raises(error, match=message) as caught:
         ask(client)
     assert isinstance(caught.value, LineageError)
+
+
+def test_a_paged_query_needs_no_variables(client):
+    query = "query($after: String) { page: datasets(first: 1, after: $after) { next totalCount } }"
+    found = list(client.pages(query))
+    assert len(found) == found[0]["totalCount"] > 1
