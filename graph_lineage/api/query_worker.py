@@ -9,7 +9,7 @@ from graph_lineage.api.dispatch import Large
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
 from graph_lineage.graph.reader import Reader, ReadSession
 from graph_lineage.server.checking import Checker
-from graph_lineage.server.service import naming_of, open_engine
+from graph_lineage.server.opening import naming_of, open_engine
 from graph_lineage.settings import Settings
 from graph_lineage.workers.main_loop import serve
 

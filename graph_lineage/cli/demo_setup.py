@@ -12,7 +12,8 @@ from graph_lineage.graph import meta, migrations
 from graph_lineage.graph.engine import Engine
 from graph_lineage.journal.opening import open_journal
 from graph_lineage.model.errors import LineageError
-from graph_lineage.server.service import DEMO_JOURNAL, Service, open_engine
+from graph_lineage.server.opening import DEMO_JOURNAL, open_engine
+from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 
 

@@ -12,7 +12,7 @@ from graph_lineage.journal.opening import adopt_file, holds_journal, open_existi
 from graph_lineage.journal.shared import SharedJournal
 from graph_lineage.maintenance.drafts import publish, staging
 from graph_lineage.model.errors import BadInput
-from graph_lineage.server.service import lock_data_folder
+from graph_lineage.server.opening import lock_data_folder
 from graph_lineage.settings import Settings
 
 

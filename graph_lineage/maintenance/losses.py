@@ -8,7 +8,7 @@ from graph_lineage.graph.recovery import Recovery
 from graph_lineage.ingest.survey import journals_in, survey
 from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import LineageError
-from graph_lineage.server.service import DEMO_JOURNAL
+from graph_lineage.server.opening import DEMO_JOURNAL
 
 
 def require_no_loss(engine: Engine, journals: Sequence[Journal], forced: Collection[str]) -> set[str]:

@@ -11,7 +11,7 @@ from graph_lineage.journal.opening import open_existing
 from graph_lineage.journal.shared import Move, SharedJournal
 from graph_lineage.journal.store import Entry, Journal, NewEvent
 from graph_lineage.model.errors import BadInput
-from graph_lineage.server.service import FolderInUse, lock_data_folder
+from graph_lineage.server.opening import FolderInUse, lock_data_folder
 from graph_lineage.settings import Settings
 
 _EVENTS_AT_ONCE = 500

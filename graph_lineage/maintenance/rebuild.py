@@ -11,7 +11,8 @@ from graph_lineage.journal.opening import open_existing
 from graph_lineage.journal.store import Journal
 from graph_lineage.maintenance.losses import require_no_loss
 from graph_lineage.model.errors import LineageError, Unavailable
-from graph_lineage.server.service import FolderInUse, Service, lock_data_folder, open_engine
+from graph_lineage.server.opening import FolderInUse, lock_data_folder, open_engine
+from graph_lineage.server.service import Service
 from graph_lineage.settings import Settings
 
 _STALLED_SECONDS = 300

@@ -21,7 +21,7 @@ from graph_lineage.model.errors import LineageError, Unavailable
 from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.time import instant_of
 from graph_lineage.openlineage.translation import Translator
-from graph_lineage.server.service import FolderInUse, lock_data_folder, open_engine, open_translator
+from graph_lineage.server.opening import FolderInUse, lock_data_folder, open_engine, open_translator
 from graph_lineage.settings import Settings
 
 

@@ -14,7 +14,7 @@ from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
 from graph_lineage.maintenance.site import Site
 from graph_lineage.openlineage.retractions import retraction_in
-from graph_lineage.server.service import open_engine
+from graph_lineage.server.opening import open_engine
 
 _GRAPH, _REPLAY = 1, -1
 _EXAMPLES = 20

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import ExitStack
 
 from graph_lineage.journal.opening import open_existing, open_shared
-from graph_lineage.server.service import open_engine, open_projection
+from graph_lineage.server.opening import open_engine, open_projection
 from graph_lineage.settings import Settings
 from graph_lineage.workers.main_loop import serve
 

@@ -3,25 +3,20 @@
 import logging
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any, Self
-
-import filelock
 
 from graph_lineage.alerts.alerting import Alerting
 from graph_lineage.alerts.search import Sources
 from graph_lineage.graph import agreement, meta, migrations
-from graph_lineage.graph.embedded import open_embedded
-from graph_lineage.graph.engine import SILENT_SECONDS, Engine
+from graph_lineage.graph.engine import SILENT_SECONDS
 from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
-from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.admission import Admission, CountingIntake
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.fleet import FleetProjector
 from graph_lineage.ingest.handover import hand_over
-from graph_lineage.ingest.intake import Intake
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.ingest.projection import Projection
 from graph_lineage.ingest.projection_process import ProjectionProcess
@@ -32,14 +27,18 @@ from graph_lineage.journal.committer import Committer
 from graph_lineage.journal.opening import open_journal, open_watched
 from graph_lineage.journal.shared import SharedJournal
 from graph_lineage.journal.store import Journal, NewEvent
-from graph_lineage.model.errors import BadInput, LineageError, Unavailable
+from graph_lineage.model.errors import BadInput, Unavailable
 from graph_lineage.model.time import parse_instant
-from graph_lineage.openlineage.naming import Naming
-from graph_lineage.openlineage.translation import Translator
 from graph_lineage.server.checking import Checker
-from graph_lineage.server.name_key import load_name_key
+from graph_lineage.server.opening import (
+    DEMO_JOURNAL,
+    lock_data_folder,
+    naming_of,
+    open_engine,
+    open_projection,
+    open_translator,
+)
 from graph_lineage.settings import Role, Settings
-from graph_lineage.sql.inference import SqlInference
 from graph_lineage.util import clock
 from graph_lineage.workers.on_demand import OnDemand
 from graph_lineage.workers.process import WorkerProcess
@@ -47,15 +46,9 @@ from graph_lineage.workers.process import WorkerProcess
 _log = logging.getLogger(__name__)
 
 STOPPING = "the server is stopping"
-DEMO_JOURNAL = "demo"
-"""The id of the demo's journal, by which a graph that holds the demo is known."""
 _QUERY_WORKERS = 2
 _ALERT_WAIT_SECONDS = 300
 _LIGHT_CACHE_BYTES = 60_000_000
-
-
-class FolderInUse(LineageError):
-    code = "FOLDER_IN_USE"
 
 
 class Service:
@@ -300,44 +293,3 @@ class Service:
 
 def _needs_data_folder(settings: Settings) -> bool:
     return not settings.journal or not (settings.neo4j or settings.role is Role.INGEST)
-
-
-def lock_data_folder(settings: Settings) -> AbstractContextManager[object]:
-    folder = settings.data_dir
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return filelock.FileLock(folder / "lock", thread_local=False).acquire(blocking=False)
-    except filelock.Timeout:
-        raise FolderInUse(f"another graph-lineage is using the data folder {folder.resolve()}") from None
-    except OSError as error:
-        raise LineageError(f"the data folder {folder} cannot be used: {error.strerror}") from error
-
-
-def naming_of(settings: Settings) -> Naming:
-    return Naming(settings.namespace_map, lambda: load_name_key(settings))
-
-
-@contextmanager
-def open_translator(settings: Settings) -> Iterator[Translator]:
-    with closing(SqlInference()) as inference:
-        yield Translator(naming_of(settings), settings.role_prefix, inference.analyse if settings.infer_sql else None)
-
-
-@contextmanager
-def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Iterator[Projection]:
-    writer = Writer(engine, "")  # The projection asks the journal for its id, once that can be reached.
-    intake = Intake(settings.max_event_bytes, settings.max_json_depth)
-    with open_translator(settings) as translator:
-        yield Projection(journal, translator, writer, intake, settings.max_clock_skew)
-
-
-def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:
-    # Each driver takes a noticeable time and memory to import, so only the one in use is.
-    if settings.neo4j:
-        from graph_lineage.graph.neo4j_engine import Neo4jEngine
-
-        login = (settings.neo4j, settings.neo4j_user, settings.neo4j_password, settings.neo4j_database)
-        # A projector that was deposed for freezing must not keep its successor waiting.
-        lock_timeout = settings.lock_timeout or (5.0 if settings.journal else 30.0)
-        return Neo4jEngine(*login, longest_silence=settings.query_timeout, lock_timeout=lock_timeout)
-    return open_embedded(settings.data_dir, wipe=wipe)

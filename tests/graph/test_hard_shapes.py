@@ -14,7 +14,7 @@ from graph_lineage.graph.write.batch import Batch
 from graph_lineage.graph.write.workspace import Workspace, WriterMemory
 from graph_lineage.model import runs
 from graph_lineage.openlineage.inferred import answer
-from graph_lineage.server.service import open_translator
+from graph_lineage.server.opening import open_translator
 from graph_lineage.settings import Settings
 from tests.acceptance.test_cost import operators
 from tests.support import events as ol

@@ -6,7 +6,7 @@ import pytest
 from neo4j.exceptions import ConstraintError
 
 from graph_lineage.graph import meta
-from graph_lineage.server.service import open_engine
+from graph_lineage.server.opening import open_engine
 from graph_lineage.settings import Settings
 
 

@@ -13,7 +13,7 @@ from graph_lineage.graph.ladybug_engine import LadybugEngine
 from graph_lineage.ingest.unreadable import NO_LIMITS
 from graph_lineage.journal.opening import open_journal
 from graph_lineage.model.errors import LineageError, NewerFormat
-from graph_lineage.server.service import DEMO_JOURNAL, open_engine
+from graph_lineage.server.opening import DEMO_JOURNAL, open_engine
 from graph_lineage.settings import Settings
 from tests.maintenance import frozen
 from tests.ops.helpers import assert_equals_a_clean_replay, log_of, readiness, run, storage_of

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from graph_lineage.cli.main import main
 from graph_lineage.journal.opening import open_journal
 from graph_lineage.openlineage.naming import EventNaming, Naming
-from graph_lineage.server.service import naming_of
+from graph_lineage.server.opening import naming_of
 from graph_lineage.settings import Settings
 
 NAMING = Naming({})

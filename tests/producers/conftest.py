@@ -9,7 +9,7 @@ import pytest
 
 from graph_lineage.model.facts import LineageFact
 from graph_lineage.model.lineage import Lineage
-from graph_lineage.server.service import open_translator
+from graph_lineage.server.opening import open_translator
 from graph_lineage.settings import Settings
 
 
