@@ -1,6 +1,5 @@
 """Checks what arrives, and makes it ready for the journal."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ from graph_lineage.openlineage.arrival_member import MEMBER, read_arrival
 from graph_lineage.openlineage.decoding import canonical, parse_json, size_text
 from graph_lineage.openlineage.splitting import split_array
 from graph_lineage.openlineage.wire import Event, read_event
+from graph_lineage.util import clock
 
 MOST_EVENTS_IN_A_BATCH = 100_000
 MOST_DATASET_PAIRS = 250_000
@@ -46,7 +46,7 @@ class Intake:
                 event = self.check(document := parse_json(bytes(item)))
                 if trusted and MEMBER in document:
                     received, sender = read_arrival(document[MEMBER])
-                    event = event._replace(received=min(received, time.time_ns() // 1000), sender=sender)
+                    event = event._replace(received=min(received, clock.now()), sender=sender)
                 # orjson leaves spare room behind its result, which over a batch comes to most of its size again.
                 accepted.append(event._replace(body=trimmed(event.body)))
             except BadInput as error:

@@ -6,11 +6,6 @@ from enum import Enum
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.names import identity
 
-MINUTE = 60_000_000
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
-WEEK = 7 * DAY
-
 
 class ChangeKind(Enum):
     FIELD_ADDED = "FIELD_ADDED"

@@ -12,7 +12,7 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import DAWN, FOREVER, Window, to_instant
 from graph_lineage.model.words import Words
 from graph_lineage.services.changes.assertions import assertion_failures
-from graph_lineage.services.changes.change import CONDITIONS, DAY, Change, ChangeKind
+from graph_lineage.services.changes.change import CONDITIONS, Change, ChangeKind
 from graph_lineage.services.changes.exposures import exposure_changes
 from graph_lineage.services.changes.failures import run_failures
 from graph_lineage.services.changes.grants import grant_changes
@@ -21,6 +21,7 @@ from graph_lineage.services.changes.removals import detachments, drops
 from graph_lineage.services.changes.schemas import schema_changes
 from graph_lineage.services.changes.scope import Scope
 from graph_lineage.services.changes.writes import write_changes
+from graph_lineage.util.clock import DAY
 
 _FINDERS: dict[Callable[[Scope], Iterable[Change]], set[ChangeKind]] = {
     schema_changes: {ChangeKind.FIELD_ADDED, ChangeKind.FIELD_REMOVED, ChangeKind.TYPE_CHANGED},

@@ -7,10 +7,11 @@ from graph_lineage.graph.read_history import History, StoredInterval, history
 from graph_lineage.graph.read_outcomes import Write
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import FOREVER, format_instant
-from graph_lineage.services.changes.change import MINUTE, Change, ChangeKind
+from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.overdue_rule import late_writes, long_gaps
 from graph_lineage.services.changes.scope import Scope
 from graph_lineage.services.changes.series import Series
+from graph_lineage.util.clock import MINUTE
 
 
 def overdue_writes(scope: Scope, series: Series, streamed: Collection[str]) -> Iterator[Change]:

@@ -8,8 +8,8 @@ from statistics import median, median_high, median_low
 from typing import NamedTuple
 
 from graph_lineage.model.time import to_datetime
-from graph_lineage.services.changes.change import DAY, MINUTE, WEEK
 from graph_lineage.services.changes.seasonality import WEEKS, is_weekend, weekday
+from graph_lineage.util.clock import DAY, MINUTE, WEEK
 
 ENOUGH_HISTORY = ((5, WEEK), (8, DAY))
 """So many writes over so long a time."""

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 
-from graph_lineage.services.changes.change import CONDITIONS, DAY, HOUR, Change, ChangeKind
+from graph_lineage.services.changes.change import CONDITIONS, Change, ChangeKind
 from graph_lineage.services.changes.column_types import widens
 from graph_lineage.services.changes.upstream import Route
+from graph_lineage.util.clock import DAY, HOUR
 
 WEIGHTS = {
     ChangeKind.DATASET_DROPPED: 1.0,

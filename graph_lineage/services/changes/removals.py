@@ -8,9 +8,10 @@ from graph_lineage.model.catalog import Source
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import ALL_TIME, FOREVER
 from graph_lineage.services.access.sources import source_of
-from graph_lineage.services.changes.change import HOUR, MINUTE, Change, ChangeKind
+from graph_lineage.services.changes.change import Change, ChangeKind
 from graph_lineage.services.changes.scope import Scope
 from graph_lineage.services.lineage.renames import renames_of
+from graph_lineage.util.clock import HOUR, MINUTE
 
 REPLACED_WITHIN = 10 * MINUTE
 """A dataset that is made again so soon was only being replaced."""

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from graph_lineage.services.changes.change import DAY, HOUR, WEEK
+from graph_lineage.util.clock import DAY, HOUR, WEEK
 
 WEEKS = 3
 """How many earlier weeks a write is compared with."""

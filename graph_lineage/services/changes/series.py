@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from graph_lineage.graph.read_outcomes import Write
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import DAWN, Window
-from graph_lineage.services.changes.change import DAY, WEEK
 from graph_lineage.services.changes.seasonality import WEEKS
 from graph_lineage.services.changes.volume_rule import MOST_REPEATS, RECENT_WRITES
+from graph_lineage.util.clock import DAY, WEEK
 
 EARLIER_WRITES = MOST_REPEATS + RECENT_WRITES + 2
 _LONGER_HISTORY = WEEKS * WEEK + DAY

@@ -7,8 +7,8 @@ from math import exp, inf, log, log1p, sqrt
 from statistics import median
 from typing import NamedTuple
 
-from graph_lineage.services.changes.change import WEEK
 from graph_lineage.services.changes.seasonality import WEEKS, is_weekend, same_time_earlier, weekday
+from graph_lineage.util.clock import WEEK
 
 FEWEST_WRITES = 2
 FACTOR = 2

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from graph_lineage.model.time import to_instant
-from graph_lineage.services.changes.change import DAY, HOUR, MINUTE
 from graph_lineage.services.changes.column_types import same_type, widens
 from graph_lineage.services.changes.overdue_rule import late_writes
 from graph_lineage.services.changes.sql_text import changed_columns, tokens_of
 from graph_lineage.services.changes.volume_rule import VolumeSeries
+from graph_lineage.util.clock import DAY, HOUR, MINUTE
 
 MONDAY = 4 * DAY
 WEEK = [1000] * 5 + [50, 0]
