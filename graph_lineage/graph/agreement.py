@@ -43,11 +43,11 @@ def require(engine: Engine, journal: str, flags: Flags, *, shared: bool, writes:
         return
     before = after = _agreement_in(rows)
     if writes and joined(before, journal, flags, shared=shared) != before and not meta.outdated(engine):
-        with engine.transaction() as run:
-            meta.lock(run)
-            before = _agreement_in(run("read/agreement"))
+        with engine.transaction() as execute:
+            meta.lock(execute)
+            before = _agreement_in(execute("read/agreement"))
             after = joined(before, journal, flags, shared=shared)
-            run("write/agreement", agreement=msgspec.json.encode(after).decode())
+            execute("write/agreement", agreement=msgspec.json.encode(after).decode())
     if refused := _differences(after.in_force, flags):
         raise Unavailable(
             f"this server is refused by the graph: {refused}. Restart it with the graph's settings, or restart every "

@@ -17,7 +17,7 @@ from graph_lineage.model.schema import Column
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import DAWN, FOREVER, NOW, At, When, Window
 from graph_lineage.model.validity import Condition
-from graph_lineage.model.visibility import Sight
+from graph_lineage.model.visibility import EffectiveAccess
 
 if TYPE_CHECKING:
     from graph_lineage.graph.reader import ReadSession
@@ -47,7 +47,7 @@ class Describer:
 
     def __init__(self, session: "ReadSession") -> None:
         self._session = session
-        self._sights: dict[tuple[DatasetView, frozenset[str], int], Sight] = {}
+        self._effective_access: dict[tuple[DatasetView, frozenset[str], int], EffectiveAccess] = {}
         self._contents: dict[str, str] = {}
         self._parsed: dict[str, Any] = {}
         self._facet_bytes = 0
@@ -164,14 +164,16 @@ class Describer:
     def grants(self, view: DatasetView, instant: int = FOREVER) -> list[Grant]:
         return self.load_grants([view], At(instant))[view]
 
-    def sight(self, view: DatasetView, roles: Iterable[str], instant: int = FOREVER) -> Sight:
+    def effective_access(self, view: DatasetView, roles: Iterable[str], instant: int = FOREVER) -> EffectiveAccess:
         held = frozenset(roles)
-        sight = self._sights.get((view, held, instant))
-        if sight is None:
+        effective = self._effective_access.get((view, held, instant))
+        if effective is None:
             grants = [each for each in self.grants(view, instant) if each.role in held]
             present = frozenset(self.columns(view, instant)) if view.catalog.nested else None
-            sight = self._sights[view, held, instant] = Sight(grants, view.catalog, present or None)
-        return sight
+            effective = self._effective_access[view, held, instant] = EffectiveAccess(
+                grants, view.catalog, present or None
+            )
+        return effective
 
     def facet_ids(self, owners: Iterable[FacetOwner]) -> list[dict[str, str]]:
         """For each owner, by name. A run has its job's SQL too, as `SQL_FACET`."""

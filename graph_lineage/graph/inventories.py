@@ -13,15 +13,17 @@ _KEYS_IN_A_PAGE = 2000
 
 
 def publish(engine: Engine, journal: str, checkpoint: Checkpoint, keys: Iterable[str]) -> None:
-    with engine.transaction() as run:
-        run("upgrade/delete_inventory", journal=journal)
+    with engine.transaction() as execute:
+        execute("upgrade/delete_inventory", journal=journal)
     remaining, number, complete = iter(keys), 0, False
     while not complete:
         page = list(islice(remaining, _KEYS_IN_A_PAGE))
         number, complete = number + 1, len(page) < _KEYS_IN_A_PAGE
-        with engine.transaction() as run:
+        with engine.transaction() as execute:
             digest = checkpoint.digest if complete else None
-            run("upgrade/create_inventory_page", id=f"{journal}/{number}", journal=journal, keys=page, digest=digest)
+            execute(
+                "upgrade/create_inventory_page", id=f"{journal}/{number}", journal=journal, keys=page, digest=digest
+            )
 
 
 def missing(engine: Engine, checkpoints: Mapping[str, Checkpoint]) -> list[str]:

@@ -43,28 +43,28 @@ class Item(NamedTuple):
 @contextmanager
 def write_locked(engine: Engine) -> Iterator[Execute]:
     """Holds the write lock, so that no server projects meanwhile. Every server's cache starts again afterwards."""
-    with engine.transaction() as run:
-        meta.lock(run)
-        yield run
-        run("admin/set_token", token=meta.new_token())
+    with engine.transaction() as execute:
+        meta.lock(execute)
+        yield execute
+        execute("admin/set_token", token=meta.new_token())
 
 
-def checkpoints(run: Execute) -> dict[str, Checkpoint]:
-    return {journal: Checkpoint(position, digest) for journal, position, digest in run("admin/checkpoints")}
+def checkpoints(execute: Execute) -> dict[str, Checkpoint]:
+    return {journal: Checkpoint(position, digest) for journal, position, digest in execute("admin/checkpoints")}
 
 
-def contents(run: Execute, *, with_arrivals: bool = False) -> Iterator[Item]:
+def contents(execute: Execute, *, with_arrivals: bool = False) -> Iterator[Item]:
     """Without arrivals, it is the same on two servers that were sent the same events."""
     left_out = () if with_arrivals else arrival_properties.NAMES
     # Ids are hashes, so equal ranges of them hold about equally many nodes.
-    pages = 4 + sum(run("admin/count_nodes")[0]) // _NODES_IN_A_PAGE
+    pages = 4 + sum(execute("admin/count_nodes")[0]) // _NODES_IN_A_PAGE
     bounds = ["", *(f"{page * _ID_SPACE // pages:08x}" for page in range(1, pages)), "\uffff"]
     for low, high in pairwise(bounds):
-        for kind, node, properties in run("admin/nodes_between", low=low, high=high):
+        for kind, node, properties in execute("admin/nodes_between", low=low, high=high):
             shown = _NAMED_BY.get(kind, ("namespace", "name", "runId", "key"))
             name = " ".join(filter(None, map(properties.get, shown)))
             yield Item(kind, node, "", _digest(properties, left_out), name)
-        for kind, start, end, properties in run("admin/relationships_between", low=low, high=high):
+        for kind, start, end, properties in execute("admin/relationships_between", low=low, high=high):
             yield Item(kind, start, end, _digest(properties), "")
 
 

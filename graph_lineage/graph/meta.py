@@ -88,13 +88,13 @@ def prepare(engine: Engine) -> None:
     if outdated(engine):
         raise OlderFormat
     engine.create_schema()
-    with engine.transaction() as run:
-        run("write/create_meta", format=FORMAT_VERSION, token=new_token())
-        checked(run("read/meta"))
+    with engine.transaction() as execute:
+        execute("write/create_meta", format=FORMAT_VERSION, token=new_token())
+        checked(execute("read/meta"))
 
 
-def lock(run: Execute) -> Meta:
-    return require(checked(run("write/lock")))
+def lock(execute: Execute) -> Meta:
+    return require(checked(execute("write/lock")))
 
 
 def checkpoint_in(rows: Rows) -> Checkpoint:
@@ -104,14 +104,14 @@ def checkpoint_in(rows: Rows) -> Checkpoint:
 def wipe(engine: Engine, agreement: str | None = None) -> None:
     """Delete what this product wrote, and nothing else. Servers wait meanwhile, then fill the graph again."""
     prepare(engine)
-    with engine.transaction() as run:
-        run("admin/set_token", token=WIPING)
+    with engine.transaction() as execute:
+        execute("admin/set_token", token=WIPING)
     deleted = 1
     while deleted:
-        with engine.transaction() as run:
-            deleted = sum(row[0] for row in run("admin/delete_some", first=_DELETED_AT_ONCE))
-    with engine.transaction() as run:
-        run("admin/delete_notes")
-        run("admin/set_token", token=new_token())
+        with engine.transaction() as execute:
+            deleted = sum(row[0] for row in execute("admin/delete_some", first=_DELETED_AT_ONCE))
+    with engine.transaction() as execute:
+        execute("admin/delete_notes")
+        execute("admin/set_token", token=new_token())
         if engine.remote:
-            run("write/agreement", agreement=agreement)
+            execute("write/agreement", agreement=agreement)

@@ -21,17 +21,17 @@ def change_checkpoints(
     engine: Engine, seen: Mapping[str, Checkpoint], changes: Mapping[str, Checkpoint | None]
 ) -> None:
     """In a graph of any format. None deletes one. Does nothing if a writer has come in between."""
-    with engine.transaction() as run:
-        busy = lock(run).token in meta.EMPTYING
-        now = {journal: Checkpoint(*rest) for journal, *rest in run("upgrade/checkpoints")}
+    with engine.transaction() as execute:
+        busy = lock(execute).token in meta.EMPTYING
+        now = {journal: Checkpoint(*rest) for journal, *rest in execute("upgrade/checkpoints")}
         if busy or any(now.get(journal) != seen.get(journal) for journal in {*seen, *changes}):
             return
         for journal, checkpoint in changes.items():
             if checkpoint:
-                run("write/checkpoint", journal=journal, token=meta.new_token(), **checkpoint._asdict())
+                execute("write/checkpoint", journal=journal, token=meta.new_token(), **checkpoint._asdict())
             else:
-                run("admin/delete_checkpoint", journal=journal)
-        run("admin/set_token", token=meta.new_token())
+                execute("admin/delete_checkpoint", journal=journal)
+        execute("admin/set_token", token=meta.new_token())
 
 
 def foreign_relationships(engine: Engine) -> list[str]:
@@ -48,13 +48,13 @@ def empty(engine: Engine, checked: Stamp) -> Iterator[int]:
         engine.replace_file()
         meta.prepare(engine)
         return
-    with engine.transaction() as run:
-        found = lock(run)
+    with engine.transaction() as execute:
+        found = lock(execute)
         if found.format < meta.FORMAT_VERSION and found.token == checked.token:
-            run("upgrade/create_replays")
-            run("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.UPGRADE_DELETING)
-            if run("read/recovery"):
-                with recovery.changing(run) as notes:  # They are about what is deleted now.
+            execute("upgrade/create_replays")
+            execute("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.UPGRADE_DELETING)
+            if execute("read/recovery"):
+                with recovery.changing(execute) as notes:  # They are about what is deleted now.
                     notes.attempts, notes.lost, notes.skipped = {}, {}, {}
                     notes.due, notes.call, notes.replies = set(), "", {}
     deleted = 0
@@ -72,41 +72,41 @@ def wipe(engine: Engine, agreement: str | None = None) -> None:
             pass
     meta.wipe(engine, agreement)
     if engine.name == "neo4j":
-        with engine.transaction() as run:
-            run("upgrade/delete_replays")
+        with engine.transaction() as execute:
+            execute("upgrade/delete_replays")
 
 
-def lock(run: Execute) -> Stamp:
-    return Stamp(*run("write/lock")[0])
+def lock(execute: Execute) -> Stamp:
+    return Stamp(*execute("write/lock")[0])
 
 
 def _delete_some(engine: Engine) -> int:
-    with engine.transaction() as run:
-        if lock(run).token != meta.UPGRADE_DELETING:
+    with engine.transaction() as execute:
+        if lock(execute).token != meta.UPGRADE_DELETING:
             return 0
-        return int(run("upgrade/delete_some", first=_DELETED_AT_ONCE)[0][0])
+        return int(execute("upgrade/delete_some", first=_DELETED_AT_ONCE)[0][0])
 
 
 def _drop_schema(engine: Engine) -> None:
     # Neo4j takes no change of schema in a transaction that writes, so a second one runs under the lock of the first.
     # The first must name no label whose index is dropped, or each would wait for the other.
-    with engine.transaction() as run:
-        if lock(run).token == meta.UPGRADE_DELETING:
+    with engine.transaction() as execute:
+        if lock(execute).token == meta.UPGRADE_DELETING:
             constraints, indexes = engine.read("upgrade/constraints", {}), engine.read("upgrade/indexes", {})
             with engine.transaction() as alter:
                 for (name,) in constraints:
                     alter("upgrade/drop_constraint", name=name)
                 for (name,) in indexes:
                     alter("upgrade/drop_index", name=name)
-            run("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.UPGRADE_INDEXING)
+            execute("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.UPGRADE_INDEXING)
 
 
 def _create_schema(engine: Engine) -> None:
     if (found := meta.outdated(engine)) and found.token == meta.UPGRADE_INDEXING:
         engine.create_schema()
-        with engine.transaction() as run:
-            if lock(run).token == meta.UPGRADE_INDEXING:
-                run("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.new_token())
+        with engine.transaction() as execute:
+            if lock(execute).token == meta.UPGRADE_INDEXING:
+                execute("upgrade/stamp", format=meta.FORMAT_VERSION, token=meta.new_token())
 
 
 def awaited_replays(engine: Engine) -> list[str]:
@@ -114,6 +114,6 @@ def awaited_replays(engine: Engine) -> list[str]:
     replays = engine.read("upgrade/replays", {}) if engine.name == "neo4j" else []
     awaited = sorted(journal for journal, done in replays if not done)
     if replays and not awaited:
-        with engine.transaction() as run:
-            run("upgrade/delete_replays")
+        with engine.transaction() as execute:
+            execute("upgrade/delete_replays")
     return awaited

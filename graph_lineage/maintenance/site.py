@@ -51,9 +51,9 @@ class Site:
         facts.arrival = arrival_of(entry.digest, instant_of(facts.stamp), entry.received, entry.sender)
         return facts
 
-    def positions(self, run: Execute) -> list[int]:
+    def positions(self, execute: Execute) -> list[int]:
         """How much of each journal the graph holds. Refuses a graph that other journals have written to."""
-        held = maintenance.checkpoints(run)
+        held = maintenance.checkpoints(execute)
         if strangers := held.keys() - {journal.id for journal in self.journals}:
             raise LineageError(
                 f"the graph also holds the events of journal {', '.join(sorted(strangers))}: name the data folder of "

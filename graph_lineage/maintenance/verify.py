@@ -47,11 +47,11 @@ class Verdict(NamedTuple):
 def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Verdict:
     require_installed("`verify` replays into it, so run that on another machine")
     site.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
-    with maintenance.write_locked(site.engine) as run:
-        held = list(zip(site.journals, site.positions(run), strict=True))
+    with maintenance.write_locked(site.engine) as execute:
+        held = list(zip(site.journals, site.positions(execute), strict=True))
         skipped = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
-        in_graph = settled_retractions(run)
-        items = _note(site, _GRAPH, run)
+        in_graph = settled_retractions(execute)
+        items = _note(site, _GRAPH, execute)
     # By the journals, and not by the graph's copy. The graph may know of one before its checkpoint has reached it.
     retracted = {
         event
@@ -64,8 +64,8 @@ def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Ve
         events = sum(
             _replay(site, clean, *each, skip, retracted, progress) for each, skip in zip(held, skipped, strict=True)
         )
-        with maintenance.write_locked(clean) as run:
-            _note(site, _REPLAY, run)
+        with maintenance.write_locked(clean) as execute:
+            _note(site, _REPLAY, execute)
     site.notes.execute(_DIFFERENCES)
     [(differences,)] = site.notes.execute("SELECT count(*) FROM differences")
     pending = sum(journal.count_after(position) for journal, position in held)
@@ -78,8 +78,8 @@ def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Ve
     return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(site), damage)
 
 
-def _note(site: Site, side: int, run: Execute) -> int:
-    rows = ((side, *item) for item in maintenance.contents(run, with_arrivals=True))
+def _note(site: Site, side: int, execute: Execute) -> int:
+    rows = ((side, *item) for item in maintenance.contents(execute, with_arrivals=True))
     return site.notes.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount
 
 

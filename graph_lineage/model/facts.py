@@ -20,7 +20,7 @@ from graph_lineage.model.systems import is_location
 from graph_lineage.model.tags import Tag
 
 WRITER_FACET = "graphLineage_writer"
-"""On a JobEvent: its `name` is the `Habits.writer` of the runs that it describes."""
+"""On a JobEvent: its `name` is the `RunSemantics.writer` of the runs that it describes."""
 PARTIAL_SCHEMA_FACET = "graphLineage_partialSchema"
 """On an input or an output: the dataset may have more columns than the event lists."""
 
@@ -158,7 +158,7 @@ class DatasetFacts(msgspec.Struct, array_like=True):
     ignores_case: bool = False
     usage: Usage | None = None
     replaces: Replacement | None = None
-    """What its SQL or its producer's habits say. None leaves that to the lifecycle."""
+    """What its SQL or its producer's quirks say. None leaves that to the lifecycle."""
     pairing: str = ""
     """Where a run copies many tables one to one, an input feeds the outputs that have the same word here."""
     writable: bool = False
@@ -193,7 +193,7 @@ class JobFacts:
         return "".join(self.facets.get(WRITER_FACET, Facet()).summary)
 
 
-class Habits(NamedTuple):
+class RunSemantics(NamedTuple):
     """How a producer's runs relate to each other."""
 
     writer: str = ""
@@ -211,7 +211,7 @@ class RunFacts:
     details: dict[str, Any] = field(default_factory=dict)
     """What was read out of the facets, under the names in `model.runs.Detail`."""
     streaming: bool = False
-    habits: Habits = field(default_factory=Habits)
+    semantics: RunSemantics = field(default_factory=RunSemantics)
     tags: tuple[Tag, ...] = ()
 
 

@@ -173,8 +173,8 @@ class RunClaims(Struct, omit_defaults=True):
             self.last_completion = max(self.last_completion, stamp)
         elif rank in _TERMINAL:
             self.last_failure = max(self.last_failure, stamp)
-        self.writer = max(self.writer, run.habits.writer)
-        self.adds_up |= run.habits.adds_up
+        self.writer = max(self.writer, run.semantics.writer)
+        self.adds_up |= run.semantics.adds_up
         self.streaming |= run.streaming
         self.reports_progress |= run.streaming or rank is Rank.RUNNING
         self.completed_bare |= _is_bare_completion(event)
@@ -187,8 +187,8 @@ class RunClaims(Struct, omit_defaults=True):
             self.long_stream, self.inputs = True, []
         for output in event.outputs:
             known = self.outputs.setdefault(output.name.id, RunOutput())
-            known.absorb(stamp, output, event.script, adds_up=run.habits.adds_up)
-        if run.habits.snapshots and event.outputs:
+            known.absorb(stamp, output, event.script, adds_up=run.semantics.adds_up)
+        if run.semantics.snapshots and event.outputs:
             self._absorb_snapshot(event)
         for name, facet in run.facets.items():
             claim(self.facets, name, stamp, facet.id)

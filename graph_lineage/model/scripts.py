@@ -53,8 +53,8 @@ class Script(Struct, frozen=True, omit_defaults=True):
     outputs: tuple[Table, ...]
     parsed: bool = False
     """The producer states lineage from OpenLineage's parser, whose faults are known."""
-    phantoms: tuple[DatasetName, ...] = ()
-    """Inputs that are no tables."""
+    non_tables: tuple[DatasetName, ...] = field(default=(), name="phantoms")
+    """Inputs that are no tables, such as dbt's ephemeral models. Stored scripts fix the JSON key."""
     unlisted: tuple[Table, ...] = ()
     """Tables that the SQL reads and the event leaves out. Empty until the SQL has been read once."""
 

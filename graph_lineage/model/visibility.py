@@ -20,7 +20,7 @@ _WHOLE_TABLE = None
 """Stands where a field's key would."""
 
 
-class Sight:
+class EffectiveAccess:
     """What someone who holds all these grants on one dataset can read of it."""
 
     def __init__(self, grants: Iterable[Grant], catalog: FieldCatalog, present: frozenset[str] | None) -> None:

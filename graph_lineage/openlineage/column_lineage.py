@@ -27,7 +27,7 @@ def read_column_lineage(facet: Any, naming: EventNaming) -> Lineage | None:
     if is_deleted(facet):
         return Lineage()
     fields = {target: members(entry) for target, entry in members(members(facet).get("fields")).items() if target}
-    flows = spark.mended_keys(facet, list(_flows(members(facet).get("dataset"), "", naming, _UNEXPLAINED_KEY)))
+    flows = spark.corrected_keys(facet, list(_flows(members(facet).get("dataset"), "", naming, _UNEXPLAINED_KEY)))
     for target, entry in fields.items():
         flows.extend(_flows(entry.get("inputFields"), target, naming, _older_form(entry)))
     return Lineage(tuple(flows), tuple(fields)) if flows or any(fields.values()) else None

@@ -118,7 +118,7 @@ class DatasetReader:
             facts.lifecycle, facts.renamed_from = read_lifecycle(facets.get("lifecycleStateChange"), partition, naming)
             facts.lineage, facts.resolved = self._lineage(facets, facts.schema, naming)
         if snapshot:
-            duckdb_acl.mend_definition(facts)
+            duckdb_acl.correct_definition(facts)
         documents.extend(each.document for each in (facts.schema, facts.lineage) if each)
         documents.extend(filter(None, (facts.tags.plain, facts.tags.grants) if facts.tags else ()))
         return _Read(facts, read_source(name, facets), documents)

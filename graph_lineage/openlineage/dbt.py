@@ -1,4 +1,4 @@
-"""The habits of dbt, which reports through dbt-ol."""
+"""The quirks of dbt, which reports through dbt-ol."""
 
 from collections import defaultdict
 from typing import Any
@@ -16,19 +16,19 @@ _BUILDS = frozenset({"MODEL", "SEED", "SNAPSHOT", ""})
 
 
 def is_producer(producer: str, job_type: dict[str, Any]) -> bool:
-    """`import-dbt` gives the same job type, and has none of these habits."""
+    """`import-dbt` gives the same job type, and has none of these quirks."""
     if producer.startswith("urn:graph-lineage:import-dbt"):
         return False
     return "/integration/dbt" in producer or text(job_type.get("integration")).upper() == "DBT"
 
 
-def mend_run(event: EventFacts, job_type: dict[str, Any]) -> None:
+def correct_run(event: EventFacts, job_type: dict[str, Any]) -> None:
     """The command is part of a job's name: `dbt build` adds `.build.run` to the name that `dbt run` gives."""
     if event.run and text(job_type.get("jobType")).upper() in _BUILDS:
-        event.run.habits = event.run.habits._replace(writer="dbt")
+        event.run.semantics = event.run.semantics._replace(writer="dbt")
 
 
-def mend_inputs(
+def correct_inputs(
     event: EventFacts, sql_facet: dict[str, Any], naming: EventNaming, analyse: Analyse
 ) -> set[DatasetName]:
     """A model's inputs are its parents in the project, and two kinds of parent are no table.
@@ -43,11 +43,11 @@ def mend_inputs(
     found = ask(analyse, script_of(event, sql_facet, naming)).lineage.get(event.outputs[0].name)
     read = {naming.dataset(*name) for name in found.inputs or ()} if found else set()
     unlisted = read.difference(each.name for each in (*event.inputs, *event.outputs))
-    phantoms, sources = set(), defaultdict(list)
+    non_tables, sources = set(), defaultdict(list)
     for parent in unread if read else ():
         schema, table = _split(parent.name)
         if parent.name not in read and f"__dbt__cte__{table}" in sql:
-            phantoms.add(parent.name)
+            non_tables.add(parent.name)
         elif parent.name not in read and "dbt_model" not in parent.facets:
             sources[schema].append(parent)
     for schema, parents in sources.items():
@@ -57,9 +57,9 @@ def mend_inputs(
             parents[0].name, parents[0].aliases = tables[0], ()
             unlisted.remove(tables[0])
         elif len(tables) >= len(parents):
-            phantoms.update(parent.name for parent in parents)
+            non_tables.update(parent.name for parent in parents)
     event.inputs.extend(map(DatasetFacts, sorted(unlisted)))
-    return phantoms
+    return non_tables
 
 
 def _split(dataset: DatasetName) -> tuple[str, str]:

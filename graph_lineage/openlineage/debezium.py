@@ -1,4 +1,4 @@
-"""The habits of Debezium, whose one run copies each of many tables to a topic of its own, or back."""
+"""The quirks of Debezium, whose one run copies each of many tables to a topic of its own, or back."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ def is_producer(producer: str, job_type: dict[str, Any]) -> bool:
     return "debezium" in producer.lower() or text(job_type.get("integration")).upper() == "DEBEZIUM"
 
 
-def mend_run(event: EventFacts) -> None:
+def correct_run(event: EventFacts) -> None:
     """Each table and each topic comes in an event of its own, so a pair is known by its names alone.
 
     A source connector copies `[database.]schema.table` to the topic `prefix.schema.table`. A sink connector copies the

@@ -1,4 +1,4 @@
-"""The habits of duckdb-acl, which reports through acl-otel."""
+"""The quirks of duckdb-acl, which reports through acl-otel."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ def read_access(facet: Any) -> list[Any]:
     ]
 
 
-def mend_definition(facts: DatasetFacts) -> None:
+def correct_definition(facts: DatasetFacts) -> None:
     """What a definition leaves out is gone, unless it could not bind."""
     if facts.lifecycle != "DROP" and not (facts.schema or facts.lineage or (facts.tags and facts.tags.paths)):
         _keep_what_was_there(facts)
@@ -52,10 +52,10 @@ def _keep_what_was_there(facts: DatasetFacts) -> None:
         facts.facets.setdefault("tags", Facet())
 
 
-def mend_run(event: EventFacts) -> None:
+def correct_run(event: EventFacts) -> None:
     if not event.run or not event.job:
         return
-    event.run.habits = event.run.habits._replace(adds_up=True)
+    event.run.semantics = event.run.semantics._replace(adds_up=True)
     for output in event.outputs:
         output.partial_schema = True
     if len(event.inputs) == len(event.outputs) == 1 and _folded(event.inputs[0]) != _folded(event.outputs[0]):

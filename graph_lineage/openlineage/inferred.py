@@ -110,7 +110,7 @@ def _inputs(
     if len(lineages) == 1:
         (output,) = lineages
         unlisted = read.get(output, set()) - listed - {output}
-        return {output: (listed | unlisted).difference(script.phantoms)} if unlisted or script.phantoms else {}
+        return {output: (listed | unlisted).difference(script.non_tables)} if unlisted or script.non_tables else {}
     # An input feeds the outputs whose statements read it, or all of them if nothing says which.
     sources = (LineageFact.of(each).sources for each in lineages.values() if each)
     unexplained = listed.difference(*read.values(), *sources)

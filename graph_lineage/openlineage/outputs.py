@@ -1,4 +1,4 @@
-"""Settles the lineage of a job event's outputs, which several facets, its SQL and its producer's habits bear on."""
+"""Settles the lineage of a job event's outputs, which several facets, its SQL and its producer's quirks bear on."""
 
 import re
 from collections.abc import Mapping
@@ -31,30 +31,30 @@ def settle(
         sql_parser.keep_own_columns(facts.outputs)
     if "lineage" in job_facets:
         _add_job_lineage(facts, job_facets["lineage"], naming)
-    _add_habits(facts, producer, job_type)
+    _apply_quirks(facts, producer, job_type)
     _add_replacements(facts, sql_facet)
     if not analyse or not text(sql_facet.get("query")) or not facts.outputs:
         return
     is_dbt = dbt.is_producer(producer, job_type)
-    phantoms = dbt.mend_inputs(facts, sql_facet, naming, analyse) if is_dbt else set()
-    add_script(facts, sql_facet, naming, parsed=parsed, phantoms=phantoms, documented=is_dbt)
-    if phantoms and not facts.script and (stated := facts.outputs[0].lineage):
-        fed = with_inputs(Lineage.decode(stated.document.content), {each.name for each in facts.inputs} - phantoms)
+    non_tables = dbt.correct_inputs(facts, sql_facet, naming, analyse) if is_dbt else set()
+    add_script(facts, sql_facet, naming, parsed=parsed, non_tables=non_tables, documented=is_dbt)
+    if non_tables and not facts.script and (stated := facts.outputs[0].lineage):
+        fed = with_inputs(Lineage.decode(stated.document.content), {each.name for each in facts.inputs} - non_tables)
         facts.outputs[0].lineage = LineageFact.of(fed) if fed else None
 
 
-def _add_habits(facts: EventFacts, producer: str, job_type: dict[str, Any]) -> None:
+def _apply_quirks(facts: EventFacts, producer: str, job_type: dict[str, Any]) -> None:
     content = text(members(job_type.get("emissionPattern")).get("eventContentMode"))
     if facts.run and content.upper() == "COMPLETE_SNAPSHOT":
-        facts.run.habits = facts.run.habits._replace(snapshots=True)
+        facts.run.semantics = facts.run.semantics._replace(snapshots=True)
     if duckdb_acl.is_producer(producer):
-        duckdb_acl.mend_run(facts)
+        duckdb_acl.correct_run(facts)
     elif dbt.is_producer(producer, job_type):
-        dbt.mend_run(facts, job_type)
+        dbt.correct_run(facts, job_type)
     elif debezium.is_producer(producer, job_type):
-        debezium.mend_run(facts)
+        debezium.correct_run(facts)
     elif spark.is_producer(producer):
-        spark.mend_run(facts)
+        spark.correct_run(facts)
 
 
 def _add_replacements(facts: EventFacts, facet: dict[str, Any]) -> None:

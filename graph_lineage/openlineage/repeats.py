@@ -14,7 +14,7 @@ from graph_lineage.model.time import parse_instant, stamp
 from graph_lineage.openlineage import operations, wire
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.shapes import Shapes
-from graph_lineage.openlineage.translation import Occasion, Translator, run_rank
+from graph_lineage.openlineage.translation import PerRun, Translator, run_rank
 from graph_lineage.util.lenient import members
 
 _NULL = msgspec.Raw(b"null")
@@ -62,7 +62,7 @@ class Repeats:
         rank, run_facets = run_rank(event.eventType), members(event.run.facets)
         inputs, outputs = event.inputs or [], event.outputs or []
         own = (_take_own_facets(inputs), _take_own_facets(outputs))
-        occasion = Occasion(stamp(parse_instant(event.eventTime), rank), event.run.runId, run_facets, *own)
+        per_run = PerRun(stamp(parse_instant(event.eventTime), rank), event.run.runId, run_facets, *own)
         said = (
             rank,
             event.producer,
@@ -74,11 +74,11 @@ class Repeats:
         )
         key = digest_of(msgspec.json.encode(said))
         if shape := self._shapes.get(key):
-            facts = self._translator.facts_of(shape, occasion)
+            facts = self._translator.facts_of(shape, per_run)
             facts.recall = partial(self._recall, body)
             return facts
         shape = self._translator.shape_of(wire.read_event(orjson.loads(body)))
-        facts = self._translator.with_answer(self._translator.facts_of(shape, occasion))
+        facts = self._translator.with_answer(self._translator.facts_of(shape, per_run))
         self._shapes.add(key, shape)
         return facts
 

@@ -30,7 +30,7 @@ def script_of(
     naming: EventNaming,
     *,
     parsed: bool = False,
-    phantoms: Collection[DatasetName] = (),
+    non_tables: Collection[DatasetName] = (),
     documented: bool = False,
 ) -> Script:
     """`documented`: a schema without types lists only the columns that someone has documented."""
@@ -38,7 +38,7 @@ def script_of(
     query = naming.sql(text(sql_facet.get("query")), dialect)
     inputs = _merged(_table(each, documented) for each in facts.inputs)
     outputs = _merged(_output(each, documented) for each in facts.outputs)
-    return Script(query, dialect, inputs, outputs, parsed, tuple(sorted(phantoms)))
+    return Script(query, dialect, inputs, outputs, parsed, tuple(sorted(non_tables)))
 
 
 def add_script(
@@ -47,7 +47,7 @@ def add_script(
     naming: EventNaming,
     *,
     parsed: bool,
-    phantoms: Collection[DatasetName],
+    non_tables: Collection[DatasetName],
     documented: bool,
 ) -> None:
     """Lineage that the SQL may correct leaves the event, and comes back with the script's answer."""
@@ -62,7 +62,7 @@ def add_script(
     if not doubtful or rank_of(facts.stamp) in (Rank.FAIL, Rank.ABORT):
         return
     is_batch_start = facts.run is not None and not facts.run.streaming and rank_of(facts.stamp) is Rank.START
-    script = script_of(facts, sql_facet, naming, parsed=parsed, phantoms=phantoms, documented=documented)
+    script = script_of(facts, sql_facet, naming, parsed=parsed, non_tables=non_tables, documented=documented)
     facts.documents.append(Document.of(script.encode()))
     facts.script = ScriptFact(facts.documents[-1].id, is_batch_start and not any(it.lineage for it in facts.outputs))
     for output in doubtful:

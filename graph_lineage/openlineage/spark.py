@@ -13,7 +13,7 @@ def is_producer(producer: str) -> bool:
     return "/integration/spark" in producer
 
 
-def mend_run(event: EventFacts) -> None:
+def correct_run(event: EventFacts) -> None:
     """`saveAsTable`, and `save` to Delta or JDBC, say CREATE when they append. An overwrite has its own word."""
     if event.job and any(command in event.job.name.name for command in _COMMANDS_THAT_APPEND):
         for output in event.outputs:
@@ -21,7 +21,7 @@ def mend_run(event: EventFacts) -> None:
                 output.replaces = Replacement.NONE
 
 
-def mended_keys(facet: Any, keys: list[Flow]) -> list[Flow]:
+def corrected_keys(facet: Any, keys: list[Flow]) -> list[Flow]:
     """Over JDBC, it calls the keys of a whole write DIRECT, which would make each a copy in every column written."""
     if not is_producer(text(members(facet).get("_producer"))):
         return keys

@@ -101,7 +101,7 @@ def without_faults(stated: Lineage, output: DatasetName, inferred: Mapping[Datas
     found = {name: _sources_by_target(lineage) for name, lineage in inferred.items()}
     own = {target.casefold(): sources for target, sources in found[output].items()}
     real = {flow.dataset for lineage in inferred.values() for flow in lineage.flows}
-    phantoms = _subqueries({flow.dataset for flow in stated.flows} - real, sql) if own else set()
+    subqueries = _subqueries({flow.dataset for flow in stated.flows} - real, sql) if own else set()
     may_be_misplaced, several_inserts = len(inferred) > 1 or _NAMES_COLUMNS.search(sql), len(_INSERT.findall(sql)) > 1
     fed_by: dict[Source, list[set[Source]]] = defaultdict(list)
     for sources in (sources for targets in found.values() for sources in targets.values()):
@@ -110,7 +110,7 @@ def without_faults(stated: Lineage, output: DatasetName, inferred: Mapping[Datas
 
     def is_faulty(target: str, sources: set[Source]) -> bool:
         true = own.get(target.casefold(), set())
-        if any(dataset in phantoms for dataset, _ in sources):
+        if any(dataset in subqueries for dataset, _ in sources):
             return True
         if sources <= true:
             return several_inserts and sources != true

@@ -11,10 +11,10 @@ from graph_lineage.model.facts import (
     DatasetFacts,
     EventFacts,
     Facet,
-    Habits,
     JobFacts,
     LineageFact,
     RunFacts,
+    RunSemantics,
     ScriptFact,
     SourceFact,
 )
@@ -41,7 +41,7 @@ _RUN_RANKS = {rank.name: rank for rank in (Rank.START, Rank.COMPLETE, Rank.ABORT
 _DEFINITION_RANKS = {"DROP": Rank.DROP, "CREATE": Rank.CREATE}
 
 
-class Occasion(NamedTuple):
+class PerRun(NamedTuple):
     """What a job's event says that the next run will say differently."""
 
     stamp: int
@@ -53,7 +53,7 @@ class Occasion(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """The facts of a job's event without its occasion. Every identical run has the same, and none changes it."""
+    """The facts of a job's event without its per-run part. Every identical run has the same, and none changes it."""
 
     job: JobName
     job_facets: dict[str, Facet]
@@ -64,7 +64,7 @@ class Shape(NamedTuple):
     documents: list[Document]
     streaming: bool
     details: dict[str, Any]
-    habits: Habits
+    semantics: RunSemantics
     script: ScriptFact | None
 
 
@@ -83,7 +83,7 @@ class Translator:
     def translate(self, document: Any) -> EventFacts:
         event = wire.read_event(document)
         if event.job:
-            return self.with_answer(self.facts_of(self.shape_of(event), _occasion_of(event)))
+            return self.with_answer(self.facts_of(self.shape_of(event), _per_run_of(event)))
         assert event.dataset is not None
         return self._dataset_event(event.eventTime, event.dataset, self._context(event))
 
@@ -103,7 +103,7 @@ class Translator:
         """Parses no SQL, as the graph may be locked. A document that depends on that comes out different."""
         event = wire.read_event(document)
         shape = self.shape_of(event, self.analyse and (lambda _: sql_wire.Answer({})))
-        return self.facts_of(shape, _occasion_of(event)).documents
+        return self.facts_of(shape, _per_run_of(event)).documents
 
     def _context(self, event: wire.Event) -> EventContext:
         producer = text(event.producer)
@@ -139,7 +139,7 @@ class Translator:
         return facts
 
     def shape_of(self, event: wire.Event, analyse: Analyse | None = None) -> Shape:
-        """Of the occasion, it may read only the event's type, operations and mounts: `repeats` relies on that."""
+        """Of the per-run part, it may read only the event's type, operations and mounts: `repeats` relies on that."""
         assert event.job is not None
         context, job_facets = self._context(event), members(event.job.facets)
         facts, run = EventFacts(stamp(event.eventTime, _rank(event))), RunFacts("")
@@ -166,31 +166,29 @@ class Translator:
         follow_folder_links(facts.outputs)
         facts.documents.extend(each.lineage.document for each in facts.outputs if each.lineage)
         said = (facts.inputs, facts.outputs, facts.sources, list(dict.fromkeys(facts.documents)))
-        of_run = (run.streaming, run.details, run.habits)
+        of_run = (run.streaming, run.details, run.semantics)
         return Shape(name, facts.job.facets, facts.job.tags, *said, *of_run, facts.script)
 
-    def facts_of(self, shape: Shape, occasion: Occasion) -> EventFacts:
+    def facts_of(self, shape: Shape, per_run: PerRun) -> EventFacts:
         job, documents = JobFacts(shape.job, shape.job_facets, shape.job_tags), list(shape.documents)
         return EventFacts(
-            occasion.stamp,
+            per_run.stamp,
             job,
-            self._run(shape, occasion, job, documents) if occasion.run_id else None,
+            self._run(shape, per_run, job, documents) if per_run.run_id else None,
+            self._datasets.with_own_facets(shape.inputs, per_run.input_facets, documents, of_run=bool(per_run.run_id)),
             self._datasets.with_own_facets(
-                shape.inputs, occasion.input_facets, documents, of_run=bool(occasion.run_id)
-            ),
-            self._datasets.with_own_facets(
-                shape.outputs, occasion.output_facets, documents, of_run=bool(occasion.run_id)
+                shape.outputs, per_run.output_facets, documents, of_run=bool(per_run.run_id)
             ),
             shape.sources,
             documents=documents,
             script=shape.script,
         )
 
-    def _run(self, shape: Shape, occasion: Occasion, job: JobFacts, documents: list[Document]) -> RunFacts:
-        facets = occasion.run_facets
+    def _run(self, shape: Shape, per_run: PerRun, job: JobFacts, documents: list[Document]) -> RunFacts:
+        facets = per_run.run_facets
         kept = self._facets.keep(facets, documents)
         facts = RunFacts(
-            self.naming.identifier(occasion.run_id), kept, dict(shape.details), shape.streaming, shape.habits
+            self.naming.identifier(per_run.run_id), kept, dict(shape.details), shape.streaming, shape.semantics
         )
         if parent := members(facets.get("parent") or facets.get("parentRun")):
             self._add_parents(facts, job, parent)
@@ -244,10 +242,10 @@ def _rank(event: wire.Event) -> Rank:
     return run_rank(event.eventType) if event.run else Rank.DEFINITION
 
 
-def _occasion_of(event: wire.Event) -> Occasion:
+def _per_run_of(event: wire.Event) -> PerRun:
     run_id, facets = (event.run.runId, members(event.run.facets)) if event.run else ("", {})
     own = (_own_facets(event.inputs), _own_facets(event.outputs))
-    return Occasion(stamp(event.eventTime, _rank(event)), run_id, facets, *own)
+    return PerRun(stamp(event.eventTime, _rank(event)), run_id, facets, *own)
 
 
 def _own_facets(datasets: Iterable[wire.Dataset | None]) -> list[Any]:

@@ -15,7 +15,7 @@ from graph_lineage.model.statements import Topic
 from graph_lineage.model.timelines import Interval, intervals_of, merged
 from graph_lineage.model.validity import Condition
 from graph_lineage.model.validity.descriptions import Described
-from graph_lineage.model.visibility import Sight, Visibility
+from graph_lineage.model.visibility import EffectiveAccess, Visibility
 
 
 def follow_access(
@@ -68,8 +68,8 @@ def _facts(space: Workspace, member: str, governed: bool, grants_id: str, schema
     fields = {key: field_id(member, key) for key in map(catalog.key, claims.spellings)}
     present = frozenset(map(catalog.key, columns)) or None
     for grant in grants:
-        sight, role = Sight([grant], catalog, present), role_id(grant.role)
-        seen = ((field, sight.of(key)) for key, field in fields.items())
+        effective, role = EffectiveAccess([grant], catalog, present), role_id(grant.role)
+        seen = ((field, effective.of(key)) for key, field in fields.items())
         facts += (
             Fact("sees", role, field, (("visibility", it.value),)) for field, it in seen if it is not Visibility.HIDDEN
         )

@@ -1,4 +1,4 @@
-"""The habits of migration tools: in which order their files run, and which parts undo the others."""
+"""The conventions of migration tools: in which order their files run, and which parts undo the others."""
 
 import re
 

@@ -59,8 +59,10 @@ class Matrix:
         if not is_knowable(self._session, view, instant):
             return ((field, [Visibility.UNKNOWN] * len(self.roles)) for field in fields)
         granted = {grant.role for grant in describer.grants(view, instant)}
-        sights = [describer.sight(view, [role], instant) if role in granted else None for role in self.roles]
-        return ((field, [it.of(field.key) if it else Visibility.HIDDEN for it in sights]) for field in fields)
+        by_role = [
+            describer.effective_access(view, [role], instant) if role in granted else None for role in self.roles
+        ]
+        return ((field, [it.of(field.key) if it else Visibility.HIDDEN for it in by_role]) for field in fields)
 
 
 def grant_instant(grant: Grant, asked: int) -> int:

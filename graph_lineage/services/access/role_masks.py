@@ -60,11 +60,11 @@ class RoleMasks:
         return masks
 
     def _seeing(self, field: FieldView, *wanted: Visibility) -> int:
-        sight, view = self._session.describer.sight, field.dataset
+        effective_access, view = self._session.describer.effective_access, field.dataset
         return sum(
             self._bits[grant.role]
             for grant in self._readers[view]
-            if sight(view, [grant.role], self._instant).of(field.key) in wanted
+            if effective_access(view, [grant.role], self._instant).of(field.key) in wanted
         )
 
     def visible(self, field: FieldView) -> int:

@@ -31,7 +31,7 @@ def visibility(session: ReadSession, field: FieldView, roles: Iterable[str], ins
     """For someone who holds all these roles."""
     if not is_knowable(session, field.dataset, instant):
         return Visibility.UNKNOWN
-    return session.describer.sight(field.dataset, roles, instant).of(field.key)
+    return session.describer.effective_access(field.dataset, roles, instant).of(field.key)
 
 
 def access(session: ReadSession, field: FieldView, instant: int) -> list[Access]:
@@ -40,7 +40,11 @@ def access(session: ReadSession, field: FieldView, instant: int) -> list[Access]
         return []
     describer = session.describer
     seen = (
-        Access(grant.role, describer.sight(field.dataset, [grant.role], instant).of(field.key), grant.row_filtered)
+        Access(
+            grant.role,
+            describer.effective_access(field.dataset, [grant.role], instant).of(field.key),
+            grant.row_filtered,
+        )
         for grant in describer.grants(field.dataset, instant)
     )
     return [each for each in seen if each.visibility is not Visibility.HIDDEN]

@@ -1,8 +1,8 @@
-"""What is read out of the habits of dbt, Debezium, duckdb-acl and Spark, and out of the `lineage` facet."""
+"""What is read out of the quirks of dbt, Debezium, duckdb-acl and Spark, and out of the `lineage` facet."""
 
 import pytest
 
-from graph_lineage.model.facts import Habits, Replacement
+from graph_lineage.model.facts import Replacement, RunSemantics
 from tests.producers.facts import edges, fed_by
 from tests.support import events as ol
 
@@ -22,20 +22,20 @@ def inputs(facts):
 @pytest.mark.parametrize(
     ("producer", "job_type", "expected"),
     [
-        (DBT, {"jobType": "SNAPSHOT"}, Habits(writer="dbt")),
-        (DBT, {}, Habits(writer="dbt")),
-        (ol.PRODUCER, {"integration": "DBT", "jobType": "SEED"}, Habits(writer="dbt")),
-        (DBT, {"jobType": "TEST"}, Habits()),
-        (ol.PRODUCER, {"jobType": "MODEL"}, Habits()),
-        (ol.ACL_PRODUCER, {}, Habits(adds_up=True)),
-        (ol.PRODUCER, {"emissionPattern": {"eventContentMode": "COMPLETE_SNAPSHOT"}}, Habits(snapshots=True)),
-        (ol.PRODUCER, {"emissionPattern": {"eventContentMode": "ACCUMULATIVE"}}, Habits()),
-        (ol.PRODUCER, {"emissionPattern": "COMPLETE_SNAPSHOT"}, Habits()),
+        (DBT, {"jobType": "SNAPSHOT"}, RunSemantics(writer="dbt")),
+        (DBT, {}, RunSemantics(writer="dbt")),
+        (ol.PRODUCER, {"integration": "DBT", "jobType": "SEED"}, RunSemantics(writer="dbt")),
+        (DBT, {"jobType": "TEST"}, RunSemantics()),
+        (ol.PRODUCER, {"jobType": "MODEL"}, RunSemantics()),
+        (ol.ACL_PRODUCER, {}, RunSemantics(adds_up=True)),
+        (ol.PRODUCER, {"emissionPattern": {"eventContentMode": "COMPLETE_SNAPSHOT"}}, RunSemantics(snapshots=True)),
+        (ol.PRODUCER, {"emissionPattern": {"eventContentMode": "ACCUMULATIVE"}}, RunSemantics()),
+        (ol.PRODUCER, {"emissionPattern": "COMPLETE_SNAPSHOT"}, RunSemantics()),
     ],
 )
 def test_how_runs_relate(translate, producer, job_type, expected):
     event = ol.write("job", "t", producer=producer, job_facets={"jobType": ol.facet(**job_type)})
-    assert translate(event).run.habits == expected
+    assert translate(event).run.semantics == expected
 
 
 def test_a_dbt_source_is_the_table_that_its_identifier_names(translate):
