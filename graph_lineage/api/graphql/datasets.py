@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import strawberry
 from strawberry.scalars import JSON
 
+from graph_lineage.api.graphql import loaders
 from graph_lineage.api.graphql.arrivals import Arrival, GrantEvent
 from graph_lineage.api.graphql.dataset_use import DatasetUse
 from graph_lineage.api.graphql.inputs import (
@@ -16,7 +17,6 @@ from graph_lineage.api.graphql.inputs import (
     AsOfArgument,
     AtArgument,
     FirstArgument,
-    Window,
     WindowArgument,
     instant,
     span,
@@ -25,7 +25,6 @@ from graph_lineage.api.graphql.pages import DatasetText, Paged
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.paging import Page
 from graph_lineage.graph.read_blind_spots import absent_fields
-from graph_lineage.graph.read_grant_events import load_grant_events
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import catalog, grants, tags
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -36,83 +35,8 @@ from graph_lineage.services.access import sources
 from graph_lineage.services.access.evidence import arrival_at, grant_events
 from graph_lineage.services.access.matrix import grant_instant, granted_fields, load_granted_fields
 from graph_lineage.services.access.tags import inherited_tags, own_tags
-from graph_lineage.services.access.visibility import access, grant_history, load_visibility, visibility
+from graph_lineage.services.access.visibility import access, grant_history, visibility
 from graph_lineage.services.facets import dataset_description, dataset_type, owners
-
-View = TypeVar("View", DatasetView, FieldView)
-
-
-def _by_instant(reached: Iterable[tuple[View, int]], at: datetime | None) -> dict[int, list[View]]:
-    """The objects of one level may be of different times, as the paths that led to them were."""
-    found: dict[int, list[View]] = {}
-    for view, as_of in reached:
-        found.setdefault(instant(at, as_of), []).append(view)
-    return found
-
-
-def _load_states(each: list[Dataset], at: datetime | None = None) -> None:
-    for as_of, views in _by_instant(((it.view, it.as_of) for it in each), at).items():
-        each[0].session.describer.load_states(views, as_of)
-
-
-def _load_described(each: list[Field], at: datetime | None = None) -> None:
-    for as_of, fields in _by_instant(((it.view, it.as_of) for it in each), at).items():
-        each[0].session.describer.load_described(fields if as_of != FOREVER else (), as_of)
-
-
-def _load_absent(each: list[Field], at: datetime | None = None) -> None:
-    for as_of, views in _by_instant(((it.view.dataset, it.as_of) for it in each), at).items():
-        absent_fields(each[0].session, views, At(as_of))
-
-
-def _load_properties(each: list[Field], at: datetime | None = None) -> None:
-    each[0].session.describer.load_properties((it.view.dataset for it in each), instant(at))
-
-
-def _load_dated_facets(each: list[Dataset], at: datetime | None = None) -> None:
-    for as_of, views in _by_instant(((it.view, it.as_of) for it in each), at).items():
-        each[0].session.describer.load_dated_facets(views if as_of != FOREVER else (), as_of)
-
-
-def _load_owners(each: list[Dataset], at: datetime | None = None) -> None:
-    if at is None:
-        each[0].session.describer.load_facets((it.view for it in each), "ownership")
-    else:
-        _load_dated_facets(each, at)
-
-
-def _load_schemas(each: list[Dataset], at: datetime | None = None) -> None:
-    each[0].session.describer.load_schemas((it.view for it in each), instant(at))
-
-
-def _load_dataset_tags(each: list[Dataset], at: datetime | None = None) -> None:
-    each[0].session.describer.load_tags((it.view for it in each), instant(at))
-
-
-def _load_grants(each: list[Dataset], at: datetime | None = None) -> None:
-    each[0].session.describer.load_grants((it.view for it in each), At(instant(at)))
-
-
-def _load_grant_events(each: list[Dataset], window: Window | None = None) -> None:
-    load_grant_events(each[0].session, (it.view for it in each))
-
-
-def _load_grant_history(each: list[Dataset], window: Window | None = None) -> None:
-    each[0].session.describer.load_grants((it.view for it in each), span(window))
-
-
-def _load_seen(each: list[Field]) -> None:
-    each[0].session.describer.load_seen(it.view for it in each)
-
-
-def _load_field_tags(each: list[Field], at: datetime | None = None, inherited: bool = False) -> None:
-    each[0].session.describer.load_tags((it.view.dataset for it in each), instant(at))
-    if inherited:
-        inherited_tags(each[0].session, (it.view for it in each), instant(at))
-
-
-def _load_visibility(each: list[Field], at: datetime | None = None, **_: object) -> None:
-    load_visibility(each[0].session, (it.view.dataset for it in each), instant(at))
 
 
 @strawberry.type(description="One of a dataset's names.")
@@ -138,17 +62,17 @@ class Dataset(DatasetUse):
         """Of several names, a table's rather than a path."""
         return self.view.name.name
 
-    @resolver(_load_dated_facets)
+    @resolver(loaders.load_dated_facets)
     def type(self, at: AsOfArgument = None) -> str | None:
         """TABLE, VIEW or whatever else its producer calls it."""
         return dataset_type(self.session, self.view, instant(at, self.as_of)) or None
 
-    @resolver(_load_dated_facets)
+    @resolver(loaders.load_dated_facets)
     def description(self, at: AsOfArgument = None) -> str | None:
         """From its documentation facet."""
         return dataset_description(self.session, self.view, instant(at, self.as_of)) or None
 
-    @resolver(_load_owners)
+    @resolver(loaders.load_owners)
     def owners(self, at: AtArgument = None) -> list[str]:
         """From its ownership facet."""
         return owners(self.session, self.view, instant(at))
@@ -164,7 +88,7 @@ class Dataset(DatasetUse):
         node = sources.source_of(self.session, self.view, instant(at, self.as_of))
         return Source.of(self.session, node, instant(at, self.as_of)) if node else None
 
-    @resolver(_load_states)
+    @resolver(loaders.load_states)
     def dropped(self, at: AsOfArgument = None) -> bool:
         """Whether it was dropped or renamed away, and has not been written or defined since."""
         return self.session.describer.is_dropped(self.view, instant(at, self.as_of))
@@ -179,35 +103,35 @@ class Dataset(DatasetUse):
         """The time of the last event that named it."""
         return to_datetime(self.view.last_seen)
 
-    @resolver(_load_schemas)
+    @resolver(loaders.load_schemas)
     def fields(self, at: AtArgument = None) -> list[Field]:
         """Its schema's fields in their order, nested ones too. With no schema, those that lineage and tags name."""
         fields = self.session.describer.fields(self.view, instant(at))
         return [Field(session=self.session, view=each, as_of=instant(at)) for each in fields]
 
-    @resolver(_load_schemas)
+    @resolver(loaders.load_schemas)
     def field_count(self, at: AtArgument = None) -> int:
         """How many `fields` it has."""
         describer = self.session.describer
         return len(describer.columns(self.view, instant(at)) or describer.fields(self.view, instant(at)))
 
-    @resolver(_load_dataset_tags)
+    @resolver(loaders.load_dataset_tags)
     def tags(self, at: AtArgument = None) -> list[Tag]:
         """The tags on the dataset as a whole. Role tags show as `grants`."""
         return [Tag.of(each) for each in self.session.describer.tags(self.view, instant(at)).stated if not each.field]
 
-    @resolver(_load_grants)
+    @resolver(loaders.load_grants)
     def grants(self, at: AtArgument = None) -> list[Grant]:
         """What each role may do with it."""
         then = Dataset(session=self.session, view=self.view, as_of=instant(at))
         return [Grant(dataset=then, grant=each) for each in self.session.describer.grants(self.view, instant(at))]
 
-    @resolver(_load_grant_history)
+    @resolver(loaders.load_grant_history)
     def grant_history(self, window: WindowArgument = None) -> list[Grant]:
         """Every grant that held at some time in the window, oldest first. A change ends one and starts the next."""
         return [Grant(dataset=self, grant=each) for each in grant_history(self.session, self.view, span(window))]
 
-    @resolver(_load_grant_events)
+    @resolver(loaders.load_events_of_grants)
     def grant_events(self, window: WindowArgument = None) -> list[GrantEvent]:
         """The events behind `grantHistory`, by the time that they claim, with those that made a grant vanish whole."""
         return [GrantEvent.of(each) for each in grant_events(self.session, self.view, span(window))]
@@ -240,33 +164,33 @@ class Field:
         """The dataset that it belongs to."""
         return Dataset(session=self.session, view=self.view.dataset, as_of=self.as_of)
 
-    @resolver(_load_described)
+    @resolver(loaders.load_described)
     def type(self, at: AsOfArgument = None) -> str | None:
         """From the last schema that had given it one by then."""
         return self.session.describer.described(self.view, instant(at, self.as_of)).type or None
 
-    @resolver(_load_described)
+    @resolver(loaders.load_described)
     def description(self, at: AsOfArgument = None) -> str | None:
         """From the last schema that had given it one by then."""
         return self.session.describer.described(self.view, instant(at, self.as_of)).description or None
 
-    @resolver(_load_absent)
+    @resolver(loaders.load_absent)
     def removed(self, at: AsOfArgument = None) -> bool:
         """Whether an earlier schema of its dataset had it, and the schema of that time does not."""
         dataset = self.view.dataset
         return self.view.key in absent_fields(self.session, [dataset], At(instant(at, self.as_of)))[dataset].removed
 
-    @resolver(_load_seen)
+    @resolver(loaders.load_seen)
     def first_seen(self) -> datetime:
         """The time of the first event that named it."""
         return to_datetime(self.session.describer.seen(self.view).first)
 
-    @resolver(_load_seen)
+    @resolver(loaders.load_seen)
     def last_seen(self) -> datetime:
         """The time of the last event that named it."""
         return to_datetime(self.session.describer.seen(self.view).last)
 
-    @resolver(_load_field_tags)
+    @resolver(loaders.load_field_tags)
     def tags(
         self,
         at: AtArgument = None,
@@ -279,12 +203,12 @@ class Field:
         passed_on = (Tag.of(tag, Field(session=session, view=origin, as_of=instant(at))) for tag, origin in received)
         return [*map(Tag.of, own), *passed_on]
 
-    @resolver(_load_properties)
+    @resolver(loaders.load_properties)
     def properties(self, at: AtArgument = None) -> JSON:
         """What people have noted about it with `annotateField`."""
         return JSON(self.session.describer.properties(self.view, instant(at)))
 
-    @resolver(_load_visibility)
+    @resolver(loaders.load_field_visibility)
     def visibility(
         self,
         roles: Annotated[list[str], strawberry.argument(description="The roles, in their exact letter case.")],
@@ -293,7 +217,7 @@ class Field:
         """What someone who holds all these roles can read of it."""
         return visibility(self.session, self.view, roles, instant(at))
 
-    @resolver(_load_visibility)
+    @resolver(loaders.load_field_visibility)
     def access(self, at: AtArgument = None) -> list[FieldAccess]:
         """Every role that can read it whole, in part or masked."""
         return [FieldAccess(**each._asdict()) for each in access(self.session, self.view, instant(at))]
@@ -326,7 +250,7 @@ class GrantedField:
 
 def _load_granted_fields(each: list[Grant]) -> None:
     reached = ((it.dataset.view, grant_instant(it.grant, it.dataset.as_of)) for it in each)
-    for then, views in _by_instant(reached, None).items():
+    for then, views in loaders.by_instant(reached, None).items():
         load_granted_fields(each[0].dataset.session, views, then)
 
 
@@ -379,12 +303,12 @@ class Grant:
         """When it changed or ended. Null while it holds."""
         return None if self.grant.until == FOREVER else to_datetime(self.grant.until)
 
-    @resolver(lambda each: _load_grant_events([it.dataset for it in each]))
+    @resolver(lambda each: loaders.load_events_of_grants([it.dataset for it in each]))
     def since_arrival(self) -> Arrival | None:
         """Of the event that began it. Of several at that instant, the last to arrive."""
         return self._arrival_at(self.grant.since)
 
-    @resolver(lambda each: _load_grant_events([it.dataset for it in each]))
+    @resolver(lambda each: loaders.load_events_of_grants([it.dataset for it in each]))
     def until_arrival(self) -> Arrival | None:
         """Of the event that changed or ended it. Null while it holds."""
         return self._arrival_at(self.grant.until)
