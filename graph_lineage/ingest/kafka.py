@@ -76,10 +76,25 @@ class KafkaFeed:
                 # A new member starts from the committed offsets, so nothing that was held is skipped.
                 self._errors.inc()
                 _log.exception("the Kafka consumer failed, and joins its group again")
-                self._stopping.wait(_RETRY_SECONDS)
-                self._consumer.close()
-                self._consumer = self._join()
+                if not self._rejoin():
+                    return
         self._consumer.close()
+
+    def _rejoin(self) -> bool:
+        """Tries until it has a new consumer. False if the server stops first, which leaves none to close."""
+        try:
+            self._consumer.close()
+        except Exception:
+            _log.exception("the failed Kafka consumer could not leave its group")
+        self._partitions = 0
+        while not self._stopping.wait(_RETRY_SECONDS):
+            try:
+                self._consumer = self._join()
+                return True
+            except Exception as error:  # such as a certificate file that is being replaced
+                self._errors.inc()
+                _log.warning("the Kafka consumer cannot join its group yet: %s", error)
+        return False
 
     def _consume(self) -> None:
         stored: dict[tuple[str, int], int] = {}
