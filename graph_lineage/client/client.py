@@ -117,6 +117,8 @@ class Client(Connection):
     def check(self, events: Iterable[Event] | Event) -> Check:
         """What these events would break, affect and expose. Nothing is stored."""
         proposed = [_parsed(event, position) for position, event in enumerate(each_event(events))]
+        if not proposed:
+            raise BadInput("found no events to check")
         return self._noted(flatten.check(check_change(self, proposed)))
 
     def _dataset(self, name: str, namespace: str | None) -> Json:
@@ -153,7 +155,10 @@ def _parsed(event: Event, position: int) -> Any:
 
 def _time(given: Time | None) -> str | None:
     if isinstance(given, timedelta):
-        return (datetime.now(UTC) - abs(given)).isoformat()
+        try:
+            return (datetime.now(UTC) - abs(given)).isoformat()
+        except OverflowError:
+            raise BadInput(f"{abs(given.days):,} days ago is not a possible time") from None
     return given.isoformat() if isinstance(given, date) else given
 
 

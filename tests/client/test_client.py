@@ -140,6 +140,8 @@ def test_a_check_stores_nothing(client):
         (lambda it: it.changes(kinds=["RENAMED"]), BadInput, "ChangeKind"),
         (lambda it: it.send_events([{"eventTime": ol.START}]), BadInput, r"events\[0] is not JSON"),
         (lambda it: it.check(["{"]), BadInput, r"events\[0] is not JSON"),
+        (lambda it: it.check([]), BadInput, "no events to check"),
+        (lambda it: it.trace("raw", at=timedelta.max), BadInput, "days ago is not a possible time"),
     ],
 )
 def test_an_error_names_its_cause(client, ask, error, message):
