@@ -102,10 +102,23 @@ def writing_jobs(session: ReadSession, views: Iterable[DatasetView]) -> set[tupl
 def run_outcomes(session: ReadSession, jobs: Collection[str], window: Window) -> dict[str, list[Outcome]]:
     """By job and in order of start, from its last success before the window. A job with no failure may be absent."""
     found: dict[str, list[Outcome]] = {}
-    rows = session.read("changes/outcomes", ids=list(jobs), after=window.start, before=window.end, never=DAWN)
-    for job, *outcome in rows:
-        found.setdefault(job, []).append(Outcome(*outcome))
+    for after, ids in _by_earliest_start(session, jobs, window).items():
+        for job, *outcome in session.read("changes/outcomes", ids=ids, after=after, before=window.end, never=DAWN):
+            found.setdefault(job, []).append(Outcome(*outcome))
     return {job: sorted(outcomes) for job, outcomes in found.items()}
+
+
+def _by_earliest_start(session: ReadSession, jobs: Collection[str], window: Window) -> dict[int, list[str]]:
+    """A run that fails in the window may have started before the last success, so its job is read from its start."""
+    starts: dict[str, int] = {}
+    if jobs and window.start > DAWN:
+        rows = session.read("changes/first_failed_starts", after=window.start, before=window.end)
+        starts = {job: started for job, started in rows if started < window.start}
+    earliest = min((starts[job] for job in jobs if job in starts), default=window.start)
+    found: dict[int, list[str]] = {}
+    for job in jobs:
+        found.setdefault(earliest if job in starts else window.start, []).append(job)
+    return found
 
 
 def listed_by_runs(session: ReadSession, runs: Iterable[str], *, outputs: bool) -> dict[str, list[DatasetView]]:

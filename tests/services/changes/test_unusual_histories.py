@@ -128,8 +128,9 @@ def test_the_drops_of_a_scratch_table_are_one_slight_change(server):
     ]
 
 
-def test_a_failure_does_not_end_before_it_happens(server):
-    assert failures(server, "overtaken") == [(3, 1, 3)]
+@pytest.mark.parametrize("start", [None, 1.5, 2.5])
+def test_a_failure_that_a_success_overtook_is_listed_and_does_not_end_before_it_happens(server, start):
+    assert failures(server, "overtaken", start) == [(3, 1, 3)]
 
 
 def test_a_level_that_lasts_is_not_said_to_be_put_right(server):
