@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from graph_lineage.model.errors import LineageError, TimedOut
+from graph_lineage.model.errors import LineageError, NotFound, TimedOut
 from graph_lineage.util.memo import Memo
 
 Answer = tuple[int, bytes]
@@ -87,7 +87,9 @@ class KeptAnswers:
 
 
 def _is_whole(answer: Answer) -> bool:
-    return answer[0] == 200 and "errors" not in orjson.loads(answer[1])
+    """NOT_FOUND is an answer too: it has to replace an earlier one about what has since been retracted."""
+    errors = orjson.loads(answer[1]).get("errors", ())
+    return answer[0] == 200 and all(error["extensions"]["code"] == NotFound.code for error in errors)
 
 
 def _marked(kept: _Kept) -> bytes:

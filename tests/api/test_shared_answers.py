@@ -102,3 +102,17 @@ def test_a_mutation_is_never_answered_from_an_earlier_one(server, monkeypatch):
     added = annotate("addTags")
     assert annotate("removeTags") != added == annotate("addTags")
     assert server.query('{ taggedFields(key: "a") { totalCount } }') == {"taggedFields": {"totalCount": 1}}
+
+
+def test_a_kept_answer_does_not_outlive_a_retraction(server, monkeypatch):
+    monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(kept_answers, "_REST", 0)
+    server.send(ol.write("leak", "secret", run="wrong"))
+    query = {"query": '{ datasetLineage(dataset: {namespace: "db", name: "secret"}) { start { name } } }'}
+
+    def ask():
+        return server.post("/graphql", query, **{"Cache-Control": "max-stale"}).json()
+
+    assert ask()["data"]["datasetLineage"]["start"] == {"name": "secret"}
+    assert "Retracted" in server.cli("retract", "--run", "wrong", "--reason", "forged").stdout
+    wait_until(lambda: ask()["data"] is None, "the refresh")
