@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import threading
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -28,6 +29,7 @@ _SERVER_FAULTS = ("Neo.DatabaseError.Transaction", "Neo.ClientError.Security", "
 _ENDED = ("Terminated", "LockClientStopped")
 _READING_THREADS = 64
 _SCHEMA_TRIES = 5
+_CREATED_NAME = re.compile(r"(\w+) IF NOT EXISTS")
 _LOOK_UP_SECONDS = 0.25
 
 # The driver logs each failed attempt as an error; callers report the failure once.
@@ -101,8 +103,10 @@ class Neo4jEngine:
 
     def create_schema(self) -> None:
         with self._session() as session:
+            present = set(session.run(statements.load("schema/list_indexes")).value())
             for statement in statements.split("schema/create"):
-                _create(session, statement)
+                if present.isdisjoint(_CREATED_NAME.findall(statement)):
+                    _create(session, statement)
 
     def read(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
         if has_nothing_to_do(parameters):
