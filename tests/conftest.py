@@ -43,7 +43,9 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and os.environ.get("GRAPH_LINEAGE_TEST_SLOW") != "1":
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    is_slow = any(all(given.get(name) == it for name, it in mark.kwargs.items()) for mark in item.iter_markers("slow"))
+    if is_slow and os.environ.get("GRAPH_LINEAGE_TEST_SLOW") != "1":
         pytest.skip("slow: set GRAPH_LINEAGE_TEST_SLOW=1")
 
 

@@ -25,6 +25,7 @@ def matches(wanted, found, partial):
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["forwards", "reversed"])
+@pytest.mark.slow(engine="neo4j", order=-1)
 def test_every_case_holds(server, order):
     histories = [path.with_suffix(".ndjson").read_text().splitlines()[::order] for path in CASES]
     for lines in zip_longest(*histories):  # One event of each at a time, so that each meets a stored past.

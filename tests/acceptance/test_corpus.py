@@ -45,6 +45,7 @@ def test_every_event_is_accepted_and_projected(corpus, server):
 
 
 @pytest.mark.parametrize("file", FILES_WITH_FACTS)
+@pytest.mark.slow(engine="embedded")
 def test_the_facts_come_out_exactly(corpus, deliveries, file):
     events = [json.loads(line) for line in (corpus / "open" / file).read_bytes().splitlines()]
     for server in deliveries(events, parts=3):

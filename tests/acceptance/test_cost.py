@@ -23,6 +23,7 @@ STATEMENTS += [
     statements.filled("overlay/relationships", "Dataset", "<-[r:GRANTED]-", "Role"),
 ]
 # Lists, searches and the ranking of gaps are about a whole label, and administration is about the whole graph.
+# The feed of everything starts from all the intervals.
 # Two of Browser's saved queries start from a tag's key or a source's name, which have no index.
 MAY_SCAN = [
     "read/list_*",
@@ -30,6 +31,7 @@ MAY_SCAN = [
     "read/search_*",
     "read/runs_by_run_id",
     "read/doubtful_outputs",
+    *(f"changes/{it}" for it in ("boundaries", "counted_datasets", "first_and_last", "new_*", "written_datasets")),
     "admin/*",
     "browser/personal-data",
     "browser/source-datasets",
@@ -204,6 +206,7 @@ def test_cdaps_dataset_lineage_reads_a_level_at_once(server, reads_of):
         "/api/v1/jobs",
     ],
 )
+@pytest.mark.slow(engine="neo4j")
 def test_cdaps_and_marquezs_routes_do_not_read_once_for_each_item(server, reads_of, path):
     server.send(write(f"job{n}", f"t{n}", {f"y{n}": "hub.x"}, at=n) for n in range(20))
     _, reads = reads_of(server, lambda server: server.http.get(path).raise_for_status())

@@ -106,6 +106,8 @@ def questions(model, seed):
 
 
 @pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.slow(order="twice")
+@pytest.mark.slow(engine="neo4j", order="in order")
 def test_lineage_agrees_with_the_model(server, order):
     histories = {seed: lineage_history(seed, f"seed{seed}", STEPS) for seed in seeds(order)}
     deliver(server, histories.values(), order)

@@ -17,6 +17,7 @@ def bench(*arguments):
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_ingest_and_disk_are_measured_and_published(tmp_path):
     page = tmp_path / "performance.md"
     page.write_bytes((ROOT / "docs" / "performance.md").read_bytes())

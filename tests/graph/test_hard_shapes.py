@@ -78,6 +78,7 @@ def sql_between_schemas(number):
     return ol.write("load", "s", fields=["x", f"v{number % 4}"], at=number)
 
 
+SLOW_SHAPES = {"wide_definition", "partitions", "dated_inputs", "stream", "alias_chain", "governed_partitions"}
 OTHER_SHAPES = {
     it.__name__: it
     for it in (
@@ -124,7 +125,9 @@ def cost_of(database, events):
     return cost
 
 
-@pytest.mark.parametrize("name", [*SHAPES, *OTHER_SHAPES])
+@pytest.mark.parametrize(
+    "name", [pytest.param(it, marks=[pytest.mark.slow] * (it in SLOW_SHAPES)) for it in SHAPES | OTHER_SHAPES]
+)
 def test_one_more_event_costs_the_same_at_ten_times_the_history(server, neo4j_database, name, monkeypatch):
     monkeypatch.setattr(runs, "MOST_STREAM_INPUTS", 20)
     monkeypatch.setattr(timeline, "_MOST_ENTRIES", 8)  # So that a last page is equally full at both sizes.

@@ -65,6 +65,7 @@ def in_every_order(server, events_for):
 
 
 @pytest.mark.parametrize("write", [sql_run, sql_definition])
+@pytest.mark.slow(engine="neo4j")
 def test_an_insert_by_position_goes_by_the_schemas_of_its_time_whenever_they_arrive(server, write):
     def events(p):
         return [
@@ -79,6 +80,7 @@ def test_an_insert_by_position_goes_by_the_schemas_of_its_time_whenever_they_arr
         assert field(server, f"{p}t.x", "name") is None
 
 
+@pytest.mark.slow(engine="neo4j")
 def test_a_chain_of_stars_follows_a_late_schema_and_keeps_no_field_of_the_earlier_one(server):
     def events(p):
         return [

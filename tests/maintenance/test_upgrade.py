@@ -168,6 +168,7 @@ def test_format_2_keeps_what_it_had_noted_as_lost(folder, graph, make_server):
 
 
 @on_neo4j
+@pytest.mark.slow
 def test_a_fleet_waits_for_every_journal_before_the_wipe_and_after_it(folder, graph, make_server, tmp_path):
     other = frozen.unpack(tmp_path / "other")
     edit(other, "UPDATE about SET id = 'other'")
@@ -227,6 +228,7 @@ def test_a_lost_grant_on_a_dataset_that_other_events_name_is_kept(folder, graph,
 
 
 @on_neo4j
+@pytest.mark.slow
 def test_rebuild_beside_a_server_gives_up_other_peoples_relationships(folder, make_server, neo4j_database):
     neo4j_database.cypher("MATCH (d:Dataset {name: 'view'}) CREATE (d)-[:LOOKED_AFTER_BY]->(:Team)")
     server = make_server(data_dir=folder)

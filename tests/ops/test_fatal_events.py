@@ -60,6 +60,7 @@ def restarted(tmp_path, engine_environment):
 
 
 @pytest.mark.parametrize("innocent", [2, pytest.param(45, marks=pytest.mark.slow)])
+@pytest.mark.slow(engine="embedded")
 def test_it_is_named_and_set_aside_and_the_rest_go_on(restarted, tmp_path, innocent):
     jobs = [f"job{number}" for number in range(innocent)]
     journal_these(restarted.data_dir, [*jobs[:-1], "fatal", jobs[-1]])

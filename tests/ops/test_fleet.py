@@ -15,6 +15,7 @@ def answers(server):
     return [marks_in_graph(server), *(ask.lineage(server, f"{name}.amount", "BOTH") for name in HOT)]
 
 
+@pytest.mark.slow
 def test_three_servers_make_the_graph_that_one_would(serve_process, neo4j_database, embedded_server):
     routed = neo4j_database.environment | {"GRAPH_LINEAGE_NEO4J": neo4j_database.uri.replace("bolt:", "neo4j:")}
     servers = [serve_process(env=routed) for _ in range(3)]

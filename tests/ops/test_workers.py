@@ -126,6 +126,7 @@ def test_large_exports_and_rest_answers_come_from_a_worker_unchanged(serve_proce
         wait_until(partial(has_ended, process), "it to end")
 
 
+@pytest.mark.slow
 def test_an_abandoned_export_gives_its_worker_back(neo4j_database, tmp_path):
     with Service(Settings(data_dir=tmp_path, **neo4j_database.settings), multiprocess=True) as service:
         service.ingest([ol.run_event("fan_out", inputs=["hub"], outputs=READERS)])

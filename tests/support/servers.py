@@ -117,6 +117,10 @@ class ThreadedServer(Client):
     def __exit__(self, *_):
         self.stop()
 
+    def settle(self):
+        self.service.catch_up(1)  # As a query does, this spares the projector's wait for a larger batch.
+        super().settle()
+
     def stop(self):
         """Frees the data folder, for a command or another server to use."""
         self.http.close()

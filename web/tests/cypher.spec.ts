@@ -48,7 +48,7 @@ test("the copied Cypher runs in Neo4j and gives the graph on screen", async ({ p
   test.slow();
   const [bolt, http] = [await freePort(), await freePort()];
   const browser = `http://127.0.0.1:${http}`;
-  const quickStart = { JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1" };
+  const quickStart = { JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m" };
   const neo4j = await launch(["neo4j", "--port", bolt, "--browser-port", http], browser, quickStart);
   let server: Server | undefined;
   try {

@@ -43,6 +43,7 @@ def test_exposures_and_inherited_tags(server, monkeypatch):
     assert {(field, origin) for field in tagged for origin in tagged[field] or ["nowhere"]} == origins
 
 
+@pytest.mark.slow(engine="neo4j")
 def test_causal_traces_and_paths(server):
     cut = several = 0
     for world in WORLDS:
