@@ -31,6 +31,7 @@ def test_every_fact_is_asked(corpus):
     assert {fact["file"] for fact in all_facts(corpus)} == set(FILES_WITH_FACTS)
 
 
+@pytest.mark.slow(engine="neo4j")
 def test_every_event_is_accepted_and_projected(corpus, server):
     lines = [line for path in sorted(corpus.glob("open/*")) for line in path.read_bytes().splitlines()]
     assert len(lines) > 150

@@ -106,6 +106,7 @@ def test_every_statement_opens_with_a_comment():
     assert [path.name for path in paths if not path.read_text(encoding="utf-8").startswith("// ")] == []
 
 
+@pytest.mark.slow(engine="neo4j")
 def test_a_thousand_fields_with_their_details_cost_a_handful_of_statements(server, reads_of):
     columns = [f"c{n}" for n in range(20)]
     for table in range(50):
@@ -137,6 +138,7 @@ def test_a_thousand_fields_with_their_details_cost_a_handful_of_statements(serve
     assert 0 < len(reads) <= 20, " ".join(name for name, *_ in reads)
 
 
+@pytest.mark.slow(engine="embedded")
 def test_12_reads_cost_no_more_after_months_of_runs(server, reads_of, neo4j_if_used):
     """The twelfth known fault. Two versions of the lineage alternate at first, and the second then stays."""
 

@@ -159,6 +159,7 @@ def everything(server, namespace):
             )
 
 
+@pytest.mark.slow(engine="embedded")
 def test_even_an_unruly_history_means_the_same_in_any_order_and_on_any_engine(server, start_server):
     histories = {f"seed{seed}": unruly_history(seed, f"seed{seed}") for seed in SEEDS}
     at_once = start_server()

@@ -49,6 +49,7 @@ def test_an_unruly_history_leaves_the_graph_that_one_batch_would(server, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow(engine="embedded")
 def test_a_long_history_agrees_with_the_model_at_every_step(server, seed):
     events, chance = lineage_history(seed, "db", steps=70, symlinks=0.2), random.Random(seed)
     deliver(server, events, seed, parts=8)
@@ -60,6 +61,7 @@ def test_a_long_history_agrees_with_the_model_at_every_step(server, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow(engine="neo4j")
 def test_the_writes_in_force_agree_with_the_model_at_every_step(server, seed):
     events = table_history(seed, "db", steps=50)
     deliver(server, events, seed, parts=6)

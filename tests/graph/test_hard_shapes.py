@@ -78,7 +78,7 @@ def sql_between_schemas(number):
     return ol.write("load", "s", fields=["x", f"v{number % 4}"], at=number)
 
 
-SLOW_SHAPES = {"wide_definition", "partitions", "dated_inputs", "stream", "alias_chain", "governed_partitions"}
+QUICK_SHAPES = {"one_off_jobs", "alternating_roles", "unchanged_definition", "failures", "backfill"}
 OTHER_SHAPES = {
     it.__name__: it
     for it in (
@@ -126,7 +126,7 @@ def cost_of(database, events):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(it, marks=[pytest.mark.slow] * (it in SLOW_SHAPES)) for it in SHAPES | OTHER_SHAPES]
+    "name", [pytest.param(it, marks=[pytest.mark.slow] * (it not in QUICK_SHAPES)) for it in SHAPES | OTHER_SHAPES]
 )
 def test_one_more_event_costs_the_same_at_ten_times_the_history(server, neo4j_database, name, monkeypatch):
     monkeypatch.setattr(runs, "MOST_STREAM_INPUTS", 20)

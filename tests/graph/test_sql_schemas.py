@@ -147,6 +147,7 @@ def graph_of(server):
 
 
 @pytest.mark.parametrize("seed", [1, *(pytest.param(it, marks=pytest.mark.slow) for it in range(2, 14))])
+@pytest.mark.slow(engine="embedded")
 def test_any_order_gives_the_same_graph(server, start_server, seed):
     events, at_once = random_history(seed), start_server()
     at_once.send(events)

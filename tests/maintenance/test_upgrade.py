@@ -96,7 +96,7 @@ def locked(database, pattern):
         transaction.rollback()
 
 
-@pytest.mark.parametrize("engine", ["neo4j", pytest.param("embedded", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_it_resumes_after_a_kill_at_each_stage(folder, neo4j_if_used, engine_environment, tmp_path):
     database = neo4j_if_used
     with closing(open_journal(folder)) as journal:
@@ -252,6 +252,7 @@ def test_commands_say_that_it_is_not_upgraded_and_rebuild_works(folder, graph):
     assert_equals_a_clean_replay("--data-dir", folder)
 
 
+@pytest.mark.slow(engine="neo4j")
 def test_an_event_from_a_wrong_clock_is_set_aside_and_does_not_stop_it(folder, make_server):
     edit(folder, f"UPDATE events SET received = 0 WHERE position = {FAILED_RUN}")
     server = make_server(data_dir=folder)

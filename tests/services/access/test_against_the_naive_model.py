@@ -14,6 +14,7 @@ def server(server):
     return server
 
 
+@pytest.mark.slow(engine="embedded")
 def test_exposures_and_inherited_tags(server, monkeypatch):
     monkeypatch.setattr(audit, "DATASETS_AT_ONCE", 7)  # Pages and counts both go through the datasets in parts.
     expected = {key: proof for world in WORLDS for key, proof in world.exposures().items()}

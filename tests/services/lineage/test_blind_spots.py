@@ -424,6 +424,7 @@ def apart(value, prefix):
     return value
 
 
+@pytest.mark.slow(engine="embedded")
 def test_every_scene(server):
     prefixes = {name: f"s{number}_" for number, name in enumerate(SCENES)}
     server.send(event for name, (events, *_) in SCENES.items() for event in apart(events, prefixes[name]))
