@@ -1,11 +1,13 @@
 """One local Neo4j process: its folder, settings and password, and its start and stop."""
 
 import os
+import random
 import re
 import secrets
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -28,8 +30,11 @@ _BROWSER_POLICY = (
 
 
 def free_port() -> int:
-    with socket.create_server((_HOST, 0)) as listener:
-        return int(listener.getsockname()[1])
+    """From below the ports that the system hands out, one of which could be taken before a slow server binds it."""
+    for port in random.sample(range(20_000, 32_000), 100):
+        with suppress(OSError), socket.create_server((_HOST, port)):
+            return port
+    raise LineageError(f"found no free port on {_HOST}")
 
 
 class LocalNeo4j:

@@ -19,7 +19,7 @@ MOST_COMMAS_AT_ONCE = 2_000_000
 _CHUNK = 1 << 20
 _LARGEST_DECODED = 2 << 20
 _BLANK = re.compile(r"[\s\ufeff\x1a\x1e]*")  # also the marks of files joined by `cat`, and of RFC 7464
-_STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]|\n[\[{]?|,(?=\s*\{)')
+_STRUCTURE = re.compile(r'"(?>[^"\\\n]++|\\.)*+"?|[\[\]{}]|\n[\[{]?|,(?=\s*\{)')
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 # As lenient as `parse_json`. It only finds where a value ends, so the hook drops each object once it is read.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, object_pairs_hook=lambda _: None)

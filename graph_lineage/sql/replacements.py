@@ -35,7 +35,7 @@ _REMOVALS = (
         _Action.EMPTY,
         rf"truncate (?>(?:table )?(?:if exists )?(?:only )?(?P<names>{NAMES}))(?!(?:sub)?partitions? |with \(\) )",
     ),
-    (_Action.EMPTY, rf"del(?:ete)? (?:from )?+(?P<names>{NAME})(?:(?:as )?\w+ )?(?:where (?:true|1 = 1) )?$"),
+    (_Action.EMPTY, rf"del(?:ete)? (?>from )?+(?P<names>{NAME})(?:(?:as )?\w+ )?(?:where (?:true|1 = 1) )?$"),
 )
 _FILLED = rf"(?:into (?:table )?|(?:insert|merge|copy) (?!into |overwrite ))({NAME})"
 _OVERWRITTEN = rf"(?:insert overwrite|overwrite(?= into)) (?>(?:into )?(?:table )?)({NAME})"

@@ -13,7 +13,8 @@ FOLDERS = sorted(Path(__file__).parent.glob("format-*.tar.gz"))
 
 def unpack(folder, archive=FOLDERS[0]):
     with tarfile.open(archive) as opened:
-        opened.extractall(folder, filter="data")
+        opened.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none.
+        opened.extractall(folder)
     return folder
 
 

@@ -40,7 +40,7 @@ _NO_TARGETS = {("into",), ("of",), ("on",), ("or",), ("set",), ("to",)}
 """Words that follow INSERT or UPDATE where these name an event, as in a rule."""
 _NAME_IN_TEXT = r"((?:[\w$#]+|\"[^\"]+\"|`[^`]+`|\[[^\]]+\])(?:\.(?:[\w$]+|\"[^\"]+\"|`[^`]+`|\[[^\]]+\]))*)(?=[\s(])"
 _CREATED_IN_TEXT = re.compile(
-    rf"(?i)\bcreate\s+(?:(?!temp|volatile)\w+\s+){{0,4}}?(table|view)\s+(?:if\s+not\s+exists\s+)?+{_NAME_IN_TEXT}"
+    rf"(?i)\bcreate\s+(?:(?!temp|volatile)\w+\s+){{0,4}}?(table|view)\s+(?>if\s+not\s+exists\s+)?+{_NAME_IN_TEXT}"
 )
 _WRITTEN_IN_TEXT = re.compile(rf"(?im)(?:\b(?:insert|merge)\s+into|^\s*update)\s+{_NAME_IN_TEXT}")
 

@@ -6,8 +6,8 @@ from bisect import bisect_left
 from graph_lineage.model.errors import BadInput
 
 _BLANKS = re.compile(r"[^\S\n]*")
-_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
-_BRACE_OR_TEXT = re.compile(r"""[{}()]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|['"]""", re.DOTALL)
+_QUOTED = re.compile(r"""'(?>[^'\\\n]|\\.)*+'|"(?>[^"\\\n]|\\.)*+\"""")
+_BRACE_OR_TEXT = re.compile(r"""[{}()]|'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+"|['"]""", re.DOTALL)
 _LINE = re.compile(r"[^\n]*")
 _COMMENT_START = re.compile(r"//|--|/\*")
 _CLOSER = {"{": "}", "(": ")"}

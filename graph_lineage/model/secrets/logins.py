@@ -7,7 +7,7 @@ from graph_lineage.model.secrets.spans import Span
 
 # `host:8443/users/me@corp` is a port and a path. `app:123/abc@pg:5432` is a login.
 _PORT = r"\d{1,5}(?:[;,'\"]|\?\w+=|/(?![^\s/@\"']{0,256}+@[\w.-]{1,256}+(?::\d|/)))"
-_USER = re.compile(rf"://[^\s:/?#'\"\[]{{0,256}}+:(?!{_PORT})((?:[^\s\":]|:(?!//))*+)")
+_USER = re.compile(rf"://[^\s:/?#'\"\[]{{0,256}}+:(?!{_PORT})((?>[^\s\":]|:(?!//))*+)")
 _AUTHORITY_END = re.compile(r"[/?#;,']|$")
 _WITH_AT = [
     re.compile(pattern, re.IGNORECASE)
@@ -31,7 +31,7 @@ _SHORT_FLAGS = {
 }
 _TOOL = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({tools})' for tools in _SHORT_FLAGS)})(?:\.exe)?[\s'\"]")
 _FLAGS = [re.compile(rf"(?<=[\s'\"]){flag}") for flag in _SHORT_FLAGS.values()]
-_PEM = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*+((?:[^-]|-(?!----))*+)")
+_PEM = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*+((?>[^-]|-(?!----))*+)")
 _JWT = re.compile(r"(?<![\w-])eyJ[\w-]++\.eyJ[\w-]++\.[\w-]*+")
 
 

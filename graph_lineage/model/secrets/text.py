@@ -26,7 +26,7 @@ _STATEMENT = re.compile(
     r"|(?:create|alter)\s++(?:or\s++replace|table|view|user|role|login|secret|stage|external|database)\s)",
     re.IGNORECASE,
 )
-_PRELUDE = re.compile(r"(?:[\s(]|--\s[^\n]*+\n|/\*(?:[^*]|\*(?!/))*+\*/)*+")
+_PRELUDE = re.compile(r"(?>[\s(]|--\s[^\n]*+\n|/\*(?>[^*]|\*(?!/))*+\*/)*+")
 
 
 def text_spans(text: str, layers: int = _MOST_LAYERS) -> Iterator[Span]:
