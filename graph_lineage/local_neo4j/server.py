@@ -34,7 +34,7 @@ def free_port() -> int:
     for port in random.sample(range(20_000, 32_000), 100):
         with suppress(OSError), socket.create_server((_HOST, port)):
             return port
-    raise LineageError(f"found no free port on {_HOST}")
+    raise Unavailable(f"found no free port on {_HOST}")
 
 
 class LocalNeo4j:
