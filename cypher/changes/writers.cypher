@@ -2,5 +2,5 @@
 UNWIND $ids AS id
 MATCH (dataset:Dataset {lineageId: id})
 MATCH (mapping:Mapping)-[:WRITES]->(dataset)
-WHERE NOT mapping.defined AND coalesce(mapping.effect, '') = ''
+WHERE NOT mapping.defined AND (coalesce(mapping.effect, '') = '' OR mapping.hasInputs)
 RETURN mapping.lineageId

@@ -106,7 +106,8 @@ class Feed:
             earliest, newest = min(it.first_seen for it in views), max(it.last_seen for it in views)
         else:
             earliest, newest = recorded_span(scope.session)
-        end, length = max(window.start, min(window.end, latest + 1)), DAY
+        # What began before the window comes with the first slice of it.
+        end, length = min(window.end, max(window.start, latest) + 1), DAY
         while end > window.start:
             start = min(end, newest) - length
             start = window.start if start <= max(window.start, earliest, DAWN) else start

@@ -1,9 +1,11 @@
 """Histories in which a missing detail, another table's success or an empty table could hide a change."""
 
+from functools import partial
+
 import pytest
 
-from tests.services.changes.asking import brief, causes, feed, hours, load, search
-from tests.support.events import dataset_ref, define, run_event, run_id, time, write
+from tests.services.changes.asking import brief, briefs, causes, feed, hours, load, page, search
+from tests.support.events import dataset, dataset_ref, define, facet, run_event, run_id, time, write
 
 
 def typed(name, *types):
@@ -52,6 +54,21 @@ def history():
     yield from (write("slow", "overtaken", at=2), write("slow", "overtaken", state="FAIL", run=run_id("slow"), at=3))
 
     yield from (load("drain", "drained", rows=900 * (day < 10), at=24 * day) for day in range(26))
+    for day in range(6):
+        yield load("refill", "refilled", {"x": "same.x"}, lifecycle="TRUNCATE", rows=900 * (day < 5), at=24 * day)
+
+    for how, rename in (("run", partial(write, "swap")), ("definition", define)):
+        yield define(f"live_{how}", fields={"x": "INT", "fax": "TEXT"})
+        for at, kind in ((30, "TEXT"), (40, "DATE"), (50, "BLOB")):
+            yield define(f"built_{how}", fields={"x": kind}, lifecycle="CREATE", at=at)
+            yield rename(f"staged_{how}", renamed_from=f"built_{how}", at=at + 1)
+            yield rename(f"live_{how}", renamed_from=f"staged_{how}", at=at + 2)
+        yield run_event("report", inputs=[dataset(f"live_{how}", fields={"note": "TEXT"})], at=35)
+
+    yield from (*typed("interrupted", "INT"), define("interrupted", schema=facet(_deleted=True), at=10))
+    yield define("interrupted", fields={"x": "TEXT"}, at=60)
+
+    yield from (run_event(f"stuck_{job}", "FAIL", at=at) for job in range(3) for at in (job, 200))
 
 
 @pytest.fixture(scope="module")
@@ -136,3 +153,38 @@ def test_a_failure_that_a_success_overtook_is_listed_and_does_not_end_before_it_
 def test_a_level_that_lasts_is_not_said_to_be_put_right(server):
     (cause,) = search(server, "drained", None, 200, 24 * 25 + 1)["causes"]
     assert cause["reason"].endswith("It now counts as usual.")
+
+
+@pytest.mark.parametrize("name", ["live_run", "live_definition"])
+def test_a_table_that_is_swapped_by_renames_has_the_changes_of_its_schema(server, name):
+    found = feed(server, name, kinds=["FIELD_ADDED", "FIELD_REMOVED", "TYPE_CHANGED"])
+    assert sorted((hours(it["time"]), it["field"]["name"], it["before"], it["after"]) for it in found) == [
+        (32, "fax", "TEXT", None),
+        (32, "x", "INT", "TEXT"),
+        (35, "note", None, "TEXT"),
+        (42, "note", "TEXT", None),
+        (42, "x", "TEXT", "DATE"),
+        (52, "x", "DATE", "BLOB"),
+    ]
+
+
+def test_the_feed_of_everything_has_types_that_came_by_a_rename_or_after_no_schema(server):
+    assert briefs(feed(server, None, 52, 61, kinds=["TYPE_CHANGED"])) == [
+        "TYPE_CHANGED interrupted.x",
+        "TYPE_CHANGED live_definition.x",
+        "TYPE_CHANGED live_run.x",
+    ]
+
+
+def test_a_run_that_truncates_and_fills_is_a_write(server):
+    assert [(hours(it["time"]), it["after"]) for it in feed(server, "refilled", kinds=["VOLUME_CHANGED"])] == [
+        (120, "0")
+    ]
+
+
+def test_pages_go_on_among_the_changes_that_began_before_the_window(server):
+    jobs, after = [], None
+    for _ in range(3):
+        found = page(server, None, 199, 201, kinds=["RUN_FAILED"], first=1, after=after)
+        jobs, after = jobs + [it["job"]["name"] for it in found["items"]], found["next"]
+    assert (jobs, after) == (["stuck_2", "stuck_1", "stuck_0"], None)
