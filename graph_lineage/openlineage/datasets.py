@@ -1,10 +1,10 @@
 """One dataset of an event into facts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain, repeat
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import orjson
 from msgspec import structs
@@ -41,6 +41,22 @@ class EventContext(NamedTuple):
     of_run: bool
 
 
+class _Listed(Protocol):
+    inputFacets: Any
+    outputFacets: Any
+
+
+OwnFacets = tuple[Any, Any]
+"""A listed dataset's input and output facets. Those of the side on which it is listed come first, if it has any."""
+
+
+def own_facets(datasets: Iterable[_Listed | None], *, output: bool) -> list[OwnFacets | None]:
+    pairs = (
+        (it.outputFacets, it.inputFacets) if output else (it.inputFacets, it.outputFacets) for it in datasets if it
+    )
+    return [(own, other) if own else (other, None) if other else None for own, other in pairs]
+
+
 class _Read(NamedTuple):
     facts: DatasetFacts
     source: SourceFact | None
@@ -69,20 +85,21 @@ class DatasetReader:
         side.append(copy(read.facts))
 
     def with_own_facets(
-        self, side: list[DatasetFacts], own: Sequence[Any], documents: list[Document], *, of_run: bool
+        self, side: list[DatasetFacts], own: Sequence[OwnFacets | None], documents: list[Document], *, of_run: bool
     ) -> list[DatasetFacts]:
         """`own` holds each listed dataset's input or output facets, such as the rows that this one run wrote."""
         if any(own):
             side = [
-                self._with_facets(facts, members(facets), documents, of_run=of_run) if facets else facts
+                self._with_facets(facts, facets, documents, of_run=of_run) if facets else facts
                 for facts, facets in zip(side, chain(own, repeat(None)), strict=False)
             ]
         return with_partitions_together(side) if len(side) > 1 else side
 
     def _with_facets(
-        self, facts: DatasetFacts, own: dict[str, Any], documents: list[Document], *, of_run: bool
+        self, facts: DatasetFacts, sides: OwnFacets, documents: list[Document], *, of_run: bool
     ) -> DatasetFacts:
-        usage = read_usage(own) or facts.usage
+        first = members(sides[0])
+        own, usage = members(sides[1]) | first, read_usage(first) or facts.usage
         if usage and facts.usage:
             usage = Usage._make(old if new in (None, "") else new for new, old in zip(usage, facts.usage, strict=True))
         reported = {name: facet for name, facet in own.items() if of_run and name not in DATED_FACETS}

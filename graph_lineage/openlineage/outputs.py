@@ -1,4 +1,4 @@
-"""Settles the lineage of a job event's outputs, which several facets, its SQL and its producer's quirks bear on."""
+"""Resolves the lineage of a job event's outputs, which several facets, its SQL and its producer's quirks bear on."""
 
 import re
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ _MAY_REPLACE = re.compile(
 )
 
 
-def settle(
+def resolve_lineage(
     facts: EventFacts, producer: str, job_facets: dict[str, Any], naming: EventNaming, analyse: Analyse | None
 ) -> None:
     job_type, sql_facet = members(job_facets.get("jobType")), members(job_facets.get("sql"))

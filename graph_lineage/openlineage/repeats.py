@@ -12,6 +12,7 @@ from graph_lineage.model.facts import EventFacts
 from graph_lineage.model.names import digest_of
 from graph_lineage.model.time import parse_instant, stamp
 from graph_lineage.openlineage import operations, wire
+from graph_lineage.openlineage.datasets import OwnFacets, own_facets
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.shapes import Shapes
 from graph_lineage.openlineage.translation import PerRun, Translator, run_rank
@@ -43,7 +44,7 @@ class _RunEvent(msgspec.Struct, gc=False):
     outputs: list[_Dataset] | None = None
 
 
-_skim = msgspec.json.Decoder(_RunEvent).decode
+_decode_run_event = msgspec.json.Decoder(_RunEvent).decode
 
 
 class Repeats:
@@ -56,12 +57,12 @@ class Repeats:
     def translate(self, body: bytes) -> EventFacts:
         """What `Translator.translate` gives for a validated event, except that long facets may be left empty."""
         try:
-            event = _skim(body)
+            event = _decode_run_event(body)
         except msgspec.DecodeError:  # a definition, or a rare way to write a run
             return self._translator.translate(orjson.loads(body))
         rank, run_facets = run_rank(event.eventType), members(event.run.facets)
         inputs, outputs = event.inputs or [], event.outputs or []
-        own = (_take_own_facets(inputs), _take_own_facets(outputs))
+        own = (_take_own_facets(inputs, output=False), _take_own_facets(outputs, output=True))
         per_run = PerRun(stamp(parse_instant(event.eventTime), rank), event.run.runId, run_facets, *own)
         said = (
             rank,
@@ -90,8 +91,8 @@ class Repeats:
         return documents
 
 
-def _take_own_facets(datasets: list[_Dataset]) -> list[Any]:
-    own = [each.inputFacets or each.outputFacets for each in datasets]
+def _take_own_facets(datasets: list[_Dataset], *, output: bool) -> list[OwnFacets | None]:
+    own = own_facets(datasets, output=output)
     if any(own):
         for each in datasets:
             each.inputFacets = each.outputFacets = None

@@ -1,6 +1,6 @@
 """One event into facts. The result depends on that event and the settings alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -26,13 +26,13 @@ from graph_lineage.model.tags import encode_tags
 from graph_lineage.model.time import Rank, stamp
 from graph_lineage.openlineage import decisions, duckdb_acl, inferred, notes, operations, retractions, wire
 from graph_lineage.openlineage.dataset_facets import listed_tags, read_tags
-from graph_lineage.openlineage.datasets import DatasetReader, EventContext
+from graph_lineage.openlineage.datasets import DatasetReader, EventContext, OwnFacets, own_facets
 from graph_lineage.openlineage.facet_reader import FacetReader
 from graph_lineage.openlineage.inferred import Analyse
 from graph_lineage.openlineage.listing import follow_folder_links, mark_letter_case
 from graph_lineage.openlineage.mounts import read_mounts
 from graph_lineage.openlineage.naming import EventNaming, Naming
-from graph_lineage.openlineage.outputs import add_lineage, join_repeated, settle
+from graph_lineage.openlineage.outputs import add_lineage, join_repeated, resolve_lineage
 from graph_lineage.openlineage.run_facets import read_error, read_nominal_time
 from graph_lineage.sql import wire as sql_wire
 from graph_lineage.util.lenient import is_deleted, is_empty, members, reports_failures, text
@@ -48,8 +48,8 @@ class PerRun(NamedTuple):
     run_id: str
     """Empty for a job's definition."""
     run_facets: dict[str, Any]
-    input_facets: Sequence[Any]
-    output_facets: Sequence[Any]
+    input_facets: Sequence[OwnFacets | None]
+    output_facets: Sequence[OwnFacets | None]
 
 
 class Shape(NamedTuple):
@@ -88,7 +88,7 @@ class Translator:
         return self._dataset_event(event.eventTime, event.dataset, self._context(event))
 
     def with_answer(self, facts: EventFacts) -> EventFacts:
-        """Reads the event's script now, which spares the writer a second transaction unless the graph knows more."""
+        """Reads the event's script now, which saves the writer a second transaction unless the graph knows more."""
         if facts.script and not facts.script.deferred:
             facts.answer = self.answer(facts)
         return facts
@@ -130,7 +130,7 @@ class Translator:
         self._datasets.add(facts, facts.outputs, dataset, context, "definition")
         follow_folder_links(facts.outputs)
         facts.outputs = self._datasets.with_own_facets(
-            facts.outputs, _own_facets([dataset]), facts.documents, of_run=False
+            facts.outputs, own_facets([dataset], output=True), facts.documents, of_run=False
         )
         if facts.outputs:
             facts.stamp = stamp(instant, _DEFINITION_RANKS.get(facts.outputs[0].lifecycle, Rank.DEFINITION))
@@ -159,7 +159,7 @@ class Translator:
             processing = text(members(job_facets.get("jobType")).get("processingType"))
             run.streaming = processing.upper() in ("STREAMING", "SERVICE")
             self._add_operations(facts, run, members(event.run.facets).get(operations.FACET), event.job, context.naming)
-        settle(facts, context.producer, job_facets, context.naming, analyse or self.analyse)
+        resolve_lineage(facts, context.producer, job_facets, context.naming, analyse or self.analyse)
         if facts.outputs:
             facts.outputs[0].resolved += context.naming.take_resolved()
         mark_letter_case(facts, ignores_case=context.naming.ignores_case)
@@ -244,9 +244,5 @@ def _rank(event: wire.Event) -> Rank:
 
 def _per_run_of(event: wire.Event) -> PerRun:
     run_id, facets = (event.run.runId, members(event.run.facets)) if event.run else ("", {})
-    own = (_own_facets(event.inputs), _own_facets(event.outputs))
+    own = (own_facets(event.inputs, output=False), own_facets(event.outputs, output=True))
     return PerRun(stamp(event.eventTime, _rank(event)), run_id, facets, *own)
-
-
-def _own_facets(datasets: Iterable[wire.Dataset | None]) -> list[Any]:
-    return [each.inputFacets or each.outputFacets for each in datasets if each]

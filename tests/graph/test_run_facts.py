@@ -163,3 +163,25 @@ def test_any_order_gives_the_same_and_a_prune_keeps_it(make_server, seed):
     kept = by_id(server, selection)
     assert len(kept) < len(runs) and kept == {name: runs[name] for name in kept}
     assert [ask.dataset(server, name, "facets") for name in "tu"] == facets
+
+
+def test_a_dataset_with_input_and_output_facets_keeps_both_and_the_figures_of_its_side(embedded_server):
+    read, wrote = {"inputStatistics": ol.facet(rowCount=9, size=90)}, {"outputStatistics": ol.facet(rowCount=2)}
+    merged = ol.dataset("t") | {"inputFacets": read, "outputFacets": wrote}
+    for at, name in enumerate(["first", "repeat"]):
+        embedded_server.send(ol.run_event("merge", run=name, at=at, inputs=[merged], outputs=[merged]))
+    both = {"facets": read | wrote}
+    expected = {"reads": [both | {"rowCount": 9, "bytes": 90}], "writes": [both | {"rowCount": 2, "bytes": None}]}
+    use = "{ rowCount bytes facets }"
+    assert by_id(embedded_server, f"reads {use} writes {use}") == {"first": expected, "repeat": expected}
+
+
+def test_a_last_event_that_only_names_the_partition_leaves_the_counts(embedded_server):
+    partition = ("s3://lake", "t/dt=1")
+    for name, order in (("in order", 1), ("reversed", -1)):
+        counted = written(5, name=partition, run=name, at=1, state="RUNNING")
+        for event in [counted, ol.write("load", partition, run=name, at=2)][::order]:
+            embedded_server.send(event)
+            embedded_server.settle()
+    expected = {"writes": [{"rowCount": 5, "partition": "dt=1"}]}
+    assert by_id(embedded_server, "writes { rowCount partition }") == {"in order": expected, "reversed": expected}

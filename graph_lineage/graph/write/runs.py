@@ -226,5 +226,6 @@ def _times(started: int, ended: int) -> dict[str, Any]:
 
 
 def _weight(stamp: int, usage: Usage) -> str:
-    """Text that sorts by time, and then by content."""
-    return f"{stamp:016x}{identity(*usage)[:8]}"
+    """Text that sorts by time, and then by content. An event that only names a partition takes no counts away."""
+    rank = "-" if usage.rows is None and usage.bytes is None else ""
+    return f"{rank}{stamp:016x}{identity(*usage)[:8]}"
