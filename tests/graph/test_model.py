@@ -155,3 +155,13 @@ def test_a_name_too_long_for_an_index_is_whole_in_graphql(server, neo4j_database
         rows(neo4j_database, "MATCH (n:Dataset|Job) WHERE n.fullName IS NOT NULL RETURN size(n.fullName)")
         == [(20_000,)] * 2
     )
+
+
+def test_a_rename_joins_a_field_that_was_first_sent_in_quotes(server, neo4j_database):
+    server.send(ol.write("load", "old", fields=['"x"'], at=1))
+    server.settle()
+    server.send(
+        [ol.write("load", "old", fields=["x"], at=2), ol.write("move", "new", fields=["x"], renamed_from="old", at=3)]
+    )
+    server.settle()
+    assert rows(neo4j_database, "MATCH (old)-[:RENAMED_TO]->(new) RETURN old.name, new.name") == [("x", "x")]

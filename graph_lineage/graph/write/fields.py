@@ -9,6 +9,7 @@ from graph_lineage.model.claims import DatasetClaims
 from graph_lineage.model.fields import FieldCatalog, field_key
 from graph_lineage.model.names import field_id
 from graph_lineage.model.statements import Topic
+from graph_lineage.model.systems import unquoted
 from graph_lineage.model.timelines import Interval
 
 _LONGEST_INDEXED_BYTES = 7_000
@@ -62,7 +63,7 @@ def save_fields(space: Workspace, dataset_id: str, before: DatasetClaims | None)
             namespace=claims.namespace,
             dataset=claims.name if fits else None,
             name=field.name,
-            searchName=search_text(field.name),
+            searchName=search_text(unquoted(field.name)),  # The same in any spelling, so it is never updated.
             type=field.type[1] or None,
             description=field.description[1] or None,
             firstSeen=to_text(field.first_seen),
@@ -96,7 +97,7 @@ def has_lost_fields(before: DatasetClaims | None, claims: DatasetClaims) -> bool
 
 
 def delete_fields(space: Workspace, dataset_id: str) -> None:
-    """For when a field turns out to be two, or none. The timelines then draw again all that the fields had."""
+    """For when a field turns out to be two, or none. The timelines then restore all that the fields had."""
     for _, name, mapping_id in space.execute("read/references", ids=[dataset_id]):
         link_reference(space, mapping_id, dataset_id, name)
     touching = space.execute("read/lanes_of_fields", ids=[dataset_id])
@@ -109,4 +110,4 @@ def delete_fields(space: Workspace, dataset_id: str) -> None:
     described = (Topic.SCHEMA, Topic.TAGS, Topic.NOTE)
     timelines = [each for each in space.timelines.all_of([space.group_of(dataset_id)]) if each.topic in described]
     for timeline in (*timelines, *(space.timelines.get(space.group_of(owner), name) for owner, name in lanes)):
-        timeline.force(Interval())
+        timeline.invalidate(Interval())

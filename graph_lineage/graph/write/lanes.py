@@ -9,11 +9,11 @@ from graph_lineage.graph.write.workspace import Workspace
 from graph_lineage.model.statements import LaneName, Topic
 from graph_lineage.model.timelines import Interval, intervals_of
 from graph_lineage.model.validity import Kind
-from graph_lineage.model.validity.lanes import Lane, spares_lane
+from graph_lineage.model.validity.lanes import Lane, is_exempt
 
 
 def follow_lanes(space: Workspace, intervals: IntervalChanges) -> None:
-    _force_lanes_at_barriers(space)
+    _invalidate_lanes_at_barriers(space)
     for lane in space.timelines.of_topics(Topic.LANE):
         for span in lane.refold(Lane.outcome):
             steps = lane.steps(span)
@@ -29,9 +29,9 @@ def follow_lanes(space: Workspace, intervals: IntervalChanges) -> None:
             intervals.restate(lane.id, span, facts, is_new=lane.is_new)
 
 
-def _force_lanes_at_barriers(space: Workspace) -> None:
+def _invalidate_lanes_at_barriers(space: Workspace) -> None:
     """A new barrier cuts the lanes that hold something then, and a withdrawn one frees those that it cut."""
-    forced: list[tuple[Timeline, int]] = []
+    affected: list[tuple[Timeline, int]] = []
     changed = {
         each: entries
         for each in space.timelines.of_topics(Topic.ENDINGS, Topic.TRUNCATIONS, Topic.DECLARATIONS)
@@ -51,7 +51,7 @@ def _force_lanes_at_barriers(space: Workspace) -> None:
             held, entries, key = interval_from(start, end), changed[by_id[barrier_id]], LaneName.parse(name).key
             lane = space.timelines.get(space.group_of(owner), name)
             met = entries[bisect_left(entries, (held.start,)) : bisect_left(entries, (held.end + 1,))]
-            forced += ((lane, each.instant) for each in met if not spares_lane(each.statement, key))
-    space.timelines.fetch(forced)
-    for lane, instant in forced:
-        lane.force(Interval(instant, instant + 1))
+            affected += ((lane, each.instant) for each in met if not is_exempt(each.statement, key))
+    space.timelines.fetch(affected)
+    for lane, instant in affected:
+        lane.invalidate(Interval(instant, instant + 1))

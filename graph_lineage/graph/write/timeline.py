@@ -48,7 +48,7 @@ class _Page:
     entries: list[Entry]
     stored_entries: list[Entry]
     changed_from: int = FOREVER
-    forced: bool = False
+    invalidated: bool = False
     """What follows from it may have changed even if its entries have not."""
     steps: Steps | None = None
     """Kept from `refold`, after which nothing changes."""
@@ -108,9 +108,9 @@ class Timeline:
             page.entries[place : place + (not present)] = [entry] * present
             page.changed_from = min(page.changed_from, entry.instant)
 
-    def force(self, span: Interval) -> None:
+    def invalidate(self, span: Interval) -> None:
         for page in self._pages_in(span):
-            page.changed_from, page.forced = min(page.changed_from, max(span.start, page.since)), True
+            page.changed_from, page.invalidated = min(page.changed_from, max(span.start, page.since)), True
 
     def changed_entries(self) -> list[Entry]:
         changed = (set(page.entries) ^ set(page.stored_entries) for page in self._pages if page.changed_from < FOREVER)
@@ -124,12 +124,12 @@ class Timeline:
             if page.changed_from == FOREVER:
                 continue
             steps = page.steps = self._fold(page.state, page.entries, Interval(page.since, page.until))
-            if page.forced or self._differs(page, steps, outcome):
+            if page.invalidated or self._differs(page, steps, outcome):
                 # One instant more, so that what held just before is known too.
                 spans.append(Interval(max(DAWN, page.changed_from - 1), page.until))
             if page.until < FOREVER and (following := self._page_at(page.until)).state != steps[-1][1]:
                 following.state = steps[-1][1]
-                self.force(Interval(page.until, page.until + 1))
+                self.invalidate(Interval(page.until, page.until + 1))
         return merged(spans)
 
     def _differs(self, page: _Page, steps: Steps, outcome: Callable[[Any], object]) -> bool:
@@ -188,7 +188,7 @@ class Timeline:
     def changed_pages(self) -> Iterator[tuple[PageRow, bool, bool]]:
         """Each with whether it is new, and whether the state changes in it. A page that has grown too long is split."""
         for page in self._pages:
-            if page.entries == page.stored_entries and (self.is_new or not page.forced):
+            if page.entries == page.stored_entries and (self.is_new or not page.invalidated):
                 continue
             parts = [page.entries]
             if len(page.entries) > _MOST_ENTRIES:

@@ -35,7 +35,8 @@ def _giving(writes: Sequence[Statement], part: str) -> list[Statement]:
     return [each for each in stating if each.author == parent] if parent else stating[-1:]
 
 
-def spares_lane(barrier: Statement, key: str) -> bool:
+def is_exempt(barrier: Statement, key: str) -> bool:
+    """A replacement lists, as its flags, the keys of the lanes that it does not end."""
     return barrier.kind == Kind.REPLACED and key in barrier.flags
 
 
@@ -43,7 +44,7 @@ def lane_rule(key: str, state: Lane, instant: int, statements: Sequence[Statemen
     """A write survives a barrier of its own instant. A definition's barrier names the lane that made the table."""
     held, writes = state.writes, [each for each in statements if each.content]
     for barrier in statements:
-        if not barrier.content and not spares_lane(barrier, key) and barrier.author != key:
+        if not barrier.content and not is_exempt(barrier, key) and barrier.author != key:
             held = tuple(each for each in _in_force(held) if _survives(each, barrier))
     for write in writes:
         held = _after(held, structs.replace(write, dataset=""))

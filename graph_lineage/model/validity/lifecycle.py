@@ -26,7 +26,7 @@ class Lifecycle(Struct, frozen=True, omit_defaults=True):
     writes: tuple[tuple[str, bool], ...] = ()
     """Each lane's key at its last write, and with True at its last OVERWRITE. Oldest first."""
     sharing: tuple[str, ...] = ()
-    """The lanes whose OVERWRITEs spare each other."""
+    """The lanes whose OVERWRITEs do not end each other's writes."""
     last_write: tuple[int, Statement] | None = None
     barriers: tuple[tuple[int, Statement], ...] = ()
     """Set for one step."""
@@ -83,9 +83,9 @@ class _Writers:
             self.writes = [each for each in self.writes if each[0] != lanes[0]]
             self.sharing.discard(lanes[0])
         self.last_write = instant, write
-        spared = self.sharing if overwrites and lane in self.sharing else {lane}
-        if (overwrites or Replacement.CREATE in write.flags) and not spared.issuperset(lanes):
-            return [Statement(Kind.REPLACED, flags=tuple(sorted(spared)), runs=write.runs)]
+        exempt = self.sharing if overwrites and lane in self.sharing else {lane}
+        if (overwrites or Replacement.CREATE in write.flags) and not exempt.issuperset(lanes):
+            return [Statement(Kind.REPLACED, flags=tuple(sorted(exempt)), runs=write.runs)]
         return []
 
     def redefine(self, instant: int, definition: Statement) -> list[Statement]:
