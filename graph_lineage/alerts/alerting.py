@@ -4,15 +4,17 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from graph_lineage.alerts.content import Content
+from graph_lineage.alerts.matching import unknown_parts
 from graph_lineage.alerts.messages import body_of
 from graph_lineage.alerts.metrics import AlertMetrics
 from graph_lineage.alerts.posting import Failure, post
-from graph_lineage.alerts.rules import MOST_RULES, Rule, completed, decode_rule, encode_rule
+from graph_lineage.alerts.rules import MOST_RULES, Rule, Scope, completed, decode_rule, encode_rule
 from graph_lineage.alerts.search import MAX_AGE, REST_FACTOR, Search, Sources
 from graph_lineage.alerts.sender import Sender
+from graph_lineage.graph.reader import ReadSession
 from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.journal.alert_tables import AlertTables, StoredRule
 from graph_lineage.journal.shared import SharedJournal
@@ -52,7 +54,7 @@ class Alerting:
         return [(decode_rule(each.definition), each) for each in self._tables.rules()]
 
     def add(self, asked: Rule) -> tuple[Rule, bool]:
-        """The rule as it is stored, and whether it is new."""
+        """The completed rule, and whether it is new. If it is not, the stored one keeps its own secret."""
         rule, held = completed(asked, self._settings.alert_hosts), {stored.id: it for it, stored in self.rules()}
         if rule.id not in held and len(held) >= MOST_RULES:
             raise BadInput(f"there are {MOST_RULES} alert rules already, which is the limit")
@@ -61,6 +63,16 @@ class Alerting:
         is_new = self._tables.add_rule(rule.id, encode_rule(rule), now())
         self._added.set()
         return rule, is_new
+
+    def warnings(self, scope: Scope, open_session: Callable[[], ReadSession]) -> list[str]:
+        """A rule may be meant for something that comes later, so an unknown name is no reason to refuse it."""
+        if scope == Scope():
+            return []
+        try:
+            unknown = list(unknown_parts(open_session(), self._sources.naming, scope))
+        except LineageError as error:
+            return [f"the rule's names were not checked: {error}"]
+        return [f"no event has named the rule's {part}, so it matches nothing yet" for part in unknown]
 
     def remove(self, rule_id: str) -> None:
         self._tables.remove_rule(self._rule(rule_id).id)

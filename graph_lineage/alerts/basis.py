@@ -23,11 +23,11 @@ class Basis(Struct, frozen=True):
     positions: dict[str, int]
     """How much the graph held of each journal."""
 
-    def lacks_some_of(self, earlier: "Basis") -> bool:
+    def is_behind(self, earlier: "Basis") -> bool:
         return any(self.positions.get(journal, 0) < position for journal, position in earlier.positions.items())
 
-    def carries_on(self, earlier: "Basis") -> bool:
-        return self.reading == earlier.reading and not self.lacks_some_of(earlier)
+    def continues(self, earlier: "Basis") -> bool:
+        return self.reading == earlier.reading and not self.is_behind(earlier)
 
 
 def read_basis(engine: Engine, settings: Settings, at: int) -> Basis:

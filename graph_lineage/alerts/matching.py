@@ -1,12 +1,14 @@
 """Whether a change lies in a rule's scope."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 
-from graph_lineage.alerts.rules import Rule
+from graph_lineage.alerts.rules import Rule, Scope
+from graph_lineage.graph.read_catalog import list_namespaces, list_roles, list_tag_keys
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.time import NOW, At, Window
+from graph_lineage.model.time import FOREVER, NOW, At, Window
 from graph_lineage.openlineage.naming import Naming
 from graph_lineage.services.access.protection import is_sensitive
 from graph_lineage.services.access.tags import inherited_tags, own_tags
@@ -14,6 +16,21 @@ from graph_lineage.services.changes.change import Change
 from graph_lineage.services.lineage.traces import trace_dataset
 from graph_lineage.services.lineage.traversal import Reach
 from graph_lineage.services.lineage.walker import Direction
+
+
+def unknown_parts(session: ReadSession, naming: Naming, scope: Scope) -> Iterator[str]:
+    """Those that no event has named, as `Matcher` compares them."""
+    if scope.namespace and scope.dataset:
+        if not session.dataset(naming.dataset(scope.namespace, scope.dataset)):
+            yield "dataset"
+    elif scope.namespace and {scope.namespace, naming.namespace(scope.namespace)}.isdisjoint(list_namespaces(session)):
+        yield "namespace"
+    if scope.tag:
+        wanted = scope.tag.casefold()
+        if not any(f"{wanted}=".startswith(f"{key.casefold()}=") for key in list_tag_keys(session)):
+            yield "tag"
+    if scope.role and scope.role not in list_roles(session, FOREVER):
+        yield "role"
 
 
 class Matcher:

@@ -78,12 +78,12 @@ class Search:
         if earlier and self._refill.is_under_way(basis, earlier):
             return False
         # On another basis, what is new before the last search was made by the replay.
-        oldest = max(at - MAX_AGE, earlier.at if earlier and not basis.carries_on(earlier) else DAWN)
+        oldest = max(at - MAX_AGE, earlier.at if earlier and not basis.continues(earlier) else DAWN)
         start = max(oldest, earlier.at - _MARGIN) if earlier and not full else oldest
         rules = {decode_rule(each.definition): max(each.since, start) for each in stored}
         session, found, finished = self._confirmed(rules, at, token, full=full)
         bodies = self._bodies(session, found)
-        if not self._basis(at).carries_on(basis) or (found and not self._sources.catch_up()):
+        if not self._basis(at).continues(basis) or (found and not self._sources.catch_up()):
             return False
         self._enqueue(found, bodies, at)
         since = max(oldest, at - self._settings.alert_lateness * SECOND) if full and finished else oldest

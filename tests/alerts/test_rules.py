@@ -1,5 +1,7 @@
 """Managing rules: the list of hosts, bad input, and who can see a secret."""
 
+import re
+
 import pytest
 from standardwebhooks import Webhook
 
@@ -8,6 +10,7 @@ from graph_lineage.alerts.targets import allowed_target
 from graph_lineage.model.errors import BadInput
 from tests.alerts.support import SETTINGS, add, failure, rules
 from tests.ops.helpers import metrics, run
+from tests.support import events as ol
 from tests.support.servers import wait_until
 
 HOSTS = ("hooks.example.com", "*.corp.example", "pager.example:8443", "[::1]")
@@ -88,6 +91,24 @@ def test_a_rule_is_added_tested_listed_and_removed(start_server, receiver):
     assert server.cli("alerts", "remove", rule).exit_code == 0
     assert rules(server) == []
     assert "no such alert rule" in server.cli("alerts", "remove", rule).stderr
+
+
+def test_a_name_that_no_event_has_given_is_accepted_with_a_warning(start_server, receiver):
+    server = start_server(**SETTINGS)
+    server.send(ol.define("t", fields=["x"], tags=[ol.tag("PII", field="x"), *ol.grant("analyst")]))
+
+    def warned_of(*flags):
+        done = server.cli("alerts", "add", receiver.url, "--kind", "all", *flags)
+        assert done.exit_code == 0
+        return re.findall(r"Warning: no event has named the rule's (\w+)", done.stderr)
+
+    assert warned_of("--namespace", ol.NAMESPACE, "--tag", "pii=true", "--role", "analyst") == []
+    assert warned_of("--dataset", "t", "--tag", "pii") == []
+    assert warned_of("--namespace", "bd", "--tag", "pi", "--role", "anlyst") == ["namespace", "tag", "role"]
+    asked = {"kinds": ["ALL"], "url": receiver.url, "scope": {"namespace": ol.NAMESPACE, "dataset": "later"}}
+    answer = server.http.post("/api/v1/admin/alerts", json=asked).json()
+    assert answer["warnings"] == ["no event has named the rule's dataset, so it matches nothing yet"]
+    assert len(rules(server)) == 4
 
 
 def test_a_redirect_is_not_followed(start_server, receiver, start_receiver):

@@ -31,9 +31,11 @@ def listing(request: Request) -> Response:
 
 async def add(request: Request) -> Response:
     asked = decode_rule(await read_body(request, _LARGEST_REQUEST))
-    rule, is_new = await run_in_threadpool(service_of(request).alerting.add, asked)
+    service = service_of(request)
+    rule, is_new = await run_in_threadpool(service.alerting.add, asked)
+    warnings = await run_in_threadpool(service.alerting.warnings, rule.scope, service.session)
     made_secret = rule.secret if is_new and rule.secret != asked.secret else None
-    answer = _described(rule) | {"new": is_new, "secret": made_secret}
+    answer = _described(rule) | {"new": is_new, "secret": made_secret, "warnings": warnings}
     return json_response(answer, headers={"Cache-Control": "no-store"})
 
 

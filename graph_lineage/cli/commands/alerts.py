@@ -69,6 +69,8 @@ def add(
     click.echo(f"Added rule {rule['id']}." if rule["new"] else f"Rule {rule['id']} exists already.")
     if rule["secret"]:
         click.echo(f"Its signing secret, which is not shown again: {rule['secret']}")
+    for warning in rule["warnings"]:
+        click.echo(printable(f"Warning: {warning}."), err=True)
 
 
 @command.command("list")
