@@ -1,7 +1,9 @@
 """A real broker, fed by the real OpenLineage client."""
 
 import json
+import os
 import secrets
+import shutil
 import sys
 import time
 
@@ -13,7 +15,9 @@ from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, R
 from openlineage.client.facet_v2 import column_lineage_dataset as columns
 from openlineage.client.transport.kafka import KafkaConfig, KafkaTransport
 
-from graph_lineage.ingest.kafka_settings import read_options
+from graph_lineage.ingest.kafka import KafkaFeed
+from graph_lineage.ingest.kafka_settings import KafkaSettings, read_options
+from graph_lineage.ingest.metrics import Metrics
 from graph_lineage.local_neo4j import JavaMissing, find_java
 from tests.ops.broker import Broker
 from tests.ops.helpers import assert_equals_a_clean_replay, log_of, metrics, run
@@ -102,6 +106,29 @@ def test_no_offset_is_committed_before_the_journal_has_the_event(broker, serve_p
     eventually(lambda: broker.committed(group, topic) == 40, "the consumer to go on")
     server.settle()
     assert len(runs_in(server)) == 40
+
+
+def test_a_consumer_that_failed_keeps_trying_to_join_and_skips_nothing(
+    broker, embedded_server, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr("graph_lineage.ingest.kafka._RETRY_SECONDS", 0.02)
+    topic, group, service = broker.new_topic(), secrets.token_hex(4), embedded_server.service
+    authority, faults = shutil.copy(broker.authority, tmp_path), [RuntimeError("a fault")]
+    login = {"sasl.mechanism": "PLAIN", "sasl.username": broker.user, "sasl.password": broker.password}
+    options = {"security.protocol": "SASL_SSL", "ssl.ca.location": authority, **login}
+
+    def accept(events):
+        if faults:
+            os.remove(authority)
+            raise faults.pop()
+        return service.accept(events)
+
+    emit(broker, topic, range(3))
+    with KafkaFeed(KafkaSettings(broker.secure, (topic,), group, options), "test", service.intake, accept, Metrics()):
+        wait_until(lambda: caplog.text.count("cannot join its group yet") >= 2, "two attempts")
+        shutil.copy(broker.authority, tmp_path)
+        wait_until(lambda: len(runs_in(embedded_server)) == 3, "the events that were held")
+    assert broker.committed(group, topic) == 3
 
 
 def test_sasl_over_tls_and_bad_messages(broker, serve_process, tmp_path):
