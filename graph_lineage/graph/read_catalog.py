@@ -126,10 +126,11 @@ def _by_shown_name(session: ReadSession, rows: Rows) -> list[tuple[DatasetName, 
 
 def role_datasets(session: ReadSession, roles: Iterable[str]) -> Mapping[str, list[DatasetView]]:
     """By role, the datasets on which it holds or held a grant."""
-    held: dict[str, list[DatasetView]] = session.held.setdefault("role datasets", {})
-    missing = {role for role in roles if role not in held}
-    rows = session.read("read/role_datasets", ids=[role_id(role) for role in missing])
-    views = session.datasets(each for _, ids in rows for each in ids)
-    held.update((role, []) for role in missing)
-    held.update((role, sorted({views[each] for each in ids}, key=lambda view: view.name)) for role, ids in rows)
-    return held
+
+    def load(missing: list[str]) -> dict[str, list[DatasetView]]:
+        rows = session.read("read/role_datasets", ids=list(map(role_id, missing)))
+        views = session.datasets(each for _, ids in rows for each in ids)
+        found = {role: sorted({views[each] for each in ids}, key=lambda view: view.name) for role, ids in rows}
+        return {role: found.get(role, []) for role in missing}
+
+    return session.cached_for_query("role datasets", roles, load)

@@ -52,13 +52,15 @@ def history(
     session: ReadSession, topic: History, views: Iterable[DatasetView], end: int
 ) -> Mapping[DatasetView, list[StoredInterval]]:
     """The intervals that began before `end`, oldest first."""
-    held: dict[DatasetView, list[StoredInterval]] = session.held.setdefault((topic, end), {})
-    missing: dict[DatasetView, list[StoredInterval]] = {view: [] for view in views if view not in held}
-    named = {member: view for view in missing for member in view.members}
-    for member, since, until, *content in session.read(topic.value, ids=list(named), **bounds(Window(DAWN, end))):
-        missing[named[member]].append(StoredInterval(*interval_from(since, until), member, *content))
-    held.update((view, sorted(found)) for view, found in missing.items())
-    return held
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, list[StoredInterval]]:
+        found: dict[DatasetView, list[StoredInterval]] = {view: [] for view in missing}
+        named = {member: view for view in missing for member in view.members}
+        for member, since, until, *content in session.read(topic.value, ids=list(named), **bounds(Window(DAWN, end))):
+            found[named[member]].append(StoredInterval(*interval_from(since, until), member, *content))
+        return {view: sorted(intervals) for view, intervals in found.items()}
+
+    return session.cached_for_query((topic, end), views, load)
 
 
 def touched(session: ReadSession, how: Touched, window: Window) -> list[DatasetView]:

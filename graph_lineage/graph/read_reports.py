@@ -40,12 +40,14 @@ def _by_owner(
     session: ReadSession, statement: str, owners: Iterable[Run | Job], make: Callable[..., Any], **parameters: Any
 ) -> Mapping[str, list[Any]]:
     """`make` gets each row without its first column, which is the owner's id."""
-    held: dict[str, list[Any]] = session.held.setdefault((statement, *parameters.values()), {})
-    missing: dict[str, list[Any]] = {each.id: [] for each in owners if each.id not in held}
-    for owner, *row in session.read(statement, ids=list(missing), **parameters):
-        missing[owner].append(make(*row))
-    held.update(missing)
-    return held
+
+    def load(missing: list[str]) -> dict[str, list[Any]]:
+        found: dict[str, list[Any]] = {each: [] for each in missing}
+        for owner, *row in session.read(statement, ids=missing, **parameters):
+            found[owner].append(make(*row))
+        return found
+
+    return session.cached_for_query((statement, *parameters.values()), (each.id for each in owners), load)
 
 
 def run_uses(session: ReadSession, runs: Iterable[Run]) -> Mapping[str, Sequence[Use]]:

@@ -90,13 +90,15 @@ def runs_of_datasets(
     session: ReadSession, views: Iterable[DatasetView], window: Window, first: int
 ) -> Mapping[DatasetView, list[Run]]:
     """By dataset, the newest runs that read or wrote it and overlap the window."""
-    held: dict[DatasetView, list[Run]] = session.held.setdefault(("runs of datasets", window, first), {})
-    missing = {view.id: view for view in views if view not in held}
-    questions = [{"id": view.id, "names": list(view.members)} for view in missing.values() if window.start < window.end]
     limits = {"after": window.start, "before": window.end, "first": check_page_size(first)}
-    rows = session.read("read/list_newest_runs", rows=questions, **limits)
-    runs = runs_by_key(session, (key for _, key in rows))
-    held.update((view, []) for view in missing.values())
-    for dataset_id, key in rows:
-        held[missing[dataset_id]] += filter(None, [runs[key]])
-    return held
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, list[Run]]:
+        questions = [{"id": view.id, "names": list(view.members)} for view in missing if window.start < window.end]
+        rows = session.read("read/list_newest_runs", rows=questions, **limits)
+        runs = runs_by_key(session, (key for _, key in rows))
+        found: dict[str, list[Run]] = {view.id: [] for view in missing}
+        for dataset_id, key in rows:
+            found[dataset_id] += filter(None, [runs[key]])
+        return {view: found[view.id] for view in missing}
+
+    return session.cached_for_query(("runs of datasets", window, first), views, load)

@@ -26,11 +26,11 @@ def _runs_in(session: ReadSession, rows: Rows) -> list[Run]:
 
 
 def runs_by_key(session: ReadSession, keys: Iterable[str]) -> Mapping[str, Run | None]:
-    held: dict[str, Run | None] = session.held.setdefault("runs", {})
-    missing = {key: None for key in keys if key not in held}
-    held.update(missing)
-    held.update((row[0], _run(*row)) for row in session.read("read/runs", ids=list(missing)))
-    return held
+    def load(missing: list[str]) -> dict[str, Run | None]:
+        found = {row[0]: _run(*row) for row in session.read("read/runs", ids=missing)}
+        return {key: found.get(key) for key in missing}
+
+    return session.cached_for_query("runs", keys, load)
 
 
 def _run(key: str, job: str, run_id: str, started: int, ended: int, state: str, *details: Any) -> Run:
@@ -64,13 +64,13 @@ class RunDatasets(NamedTuple):
 
 
 def run_datasets(session: ReadSession, runs: Iterable[Run]) -> Mapping[Run, RunDatasets]:
-    held: dict[Run, RunDatasets] = session.held.setdefault("run datasets", {})
-    missing = {run: RunDatasets([], []) for run in runs if run not in held}
-    by_key = {run.id: datasets for run, datasets in missing.items()}
-    for key, side, ids in session.read("read/run_datasets", ids=list(by_key)):
-        by_key[key][side].extend(sorted(ids))
-    held.update(missing)
-    return held
+    def load(missing: list[Run]) -> dict[Run, RunDatasets]:
+        found = {run.id: RunDatasets([], []) for run in missing}
+        for key, side, ids in session.read("read/run_datasets", ids=list(found)):
+            found[key][side].extend(sorted(ids))
+        return {run: found[run.id] for run in missing}
+
+    return session.cached_for_query("run datasets", runs, load)
 
 
 def runs_with_id(session: ReadSession, run_id: str) -> list[Run]:
@@ -95,13 +95,15 @@ def dataset_runs(
 
 def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[Run]]:
     """By job, its newest runs."""
-    held: dict[str, list[Run]] = session.held.setdefault(("job runs", first), {})
-    missing: dict[str, list[Run]] = {job: [] for job in job_ids if job not in held}
-    rows = session.read("read/job_runs", rows=[{"id": job} for job in missing], first=check_page_size(first))
-    for run in _runs_in(session, rows):
-        missing[run.job].append(run)
-    held.update(missing)
-    return held
+    check_page_size(first)
+
+    def load(missing: list[str]) -> dict[str, list[Run]]:
+        found: dict[str, list[Run]] = {job: [] for job in missing}
+        for run in _runs_in(session, session.read("read/job_runs", rows=[{"id": job} for job in missing], first=first)):
+            found[run.job].append(run)
+        return found
+
+    return session.cached_for_query(("job runs", first), job_ids, load)
 
 
 def run_bounds(when: When) -> dict[str, int]:
@@ -115,25 +117,29 @@ def mapping_runs(
     session: ReadSession, mappings: Iterable[StoredMapping], when: When, first: int
 ) -> Mapping[str, list[Run]]:
     """By mapping, the last runs that applied it: within a window, or up to an instant."""
-    held: dict[str, list[Run]] = session.held.setdefault(("mapping runs", when, first), {})
-    missing = {each.id: each for each in mappings if each.id not in held}
-    limits = run_bounds(when)
-    questions = [
-        {
-            "id": each.id,
-            **limits,
-            "earliest": min(limits["after"], each.runs.open_since),
-            "horizon": limits["before"] + each.runs.longest,
-        }
-        for each in missing.values()
-        if not each.defined
-    ]
-    rows = session.read("read/mapping_runs", rows=questions, first=check_page_size(first))
-    held.update((mapping_id, []) for mapping_id in missing)
-    runs = runs_by_key(session, (key for _, key in rows))
-    for mapping_id, key in rows:
-        held[mapping_id] += filter(None, [runs[key]])
-    return held
+    check_page_size(first)
+    by_id = {each.id: each for each in mappings}
+
+    def load(missing: list[str]) -> dict[str, list[Run]]:
+        limits = run_bounds(when)
+        questions = [
+            {
+                "id": each.id,
+                **limits,
+                "earliest": min(limits["after"], each.runs.open_since),
+                "horizon": limits["before"] + each.runs.longest,
+            }
+            for each in (by_id[it] for it in missing)
+            if not each.defined
+        ]
+        rows = session.read("read/mapping_runs", rows=questions, first=first)
+        runs = runs_by_key(session, (key for _, key in rows))
+        found: dict[str, list[Run]] = {each: [] for each in missing}
+        for mapping_id, key in rows:
+            found[mapping_id] += filter(None, [runs[key]])
+        return found
+
+    return session.cached_for_query(("mapping runs", when, first), by_id, load)
 
 
 def has_only_failed_writes(session: ReadSession, view: DatasetView) -> bool:

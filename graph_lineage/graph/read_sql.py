@@ -38,7 +38,4 @@ def stated_sql(
         return {each: found[each.id] for each in missing}
 
     # Not shared between queries, since the cache counts items and a statement may be very long.
-    held: dict[StoredMapping, StatedSql] = session.held.setdefault(("stated sql", when), {})
-    if missing := [each for each in dict.fromkeys(mappings) if each not in held]:
-        held.update(load(missing))
-    return held
+    return session.cached_for_query(("stated sql", when), mappings, load)

@@ -66,8 +66,7 @@ class ReadSession:
         self.time_left = reads.time_left
         self.stale = False
         """Whether events acknowledged before the query were still on their way into the graph."""
-        self.held: dict[Any, Any] = {}
-        """For what is loaded once for a whole query, and is not worth sharing."""
+        self._own_tables: dict[Hashable, dict[Any, Any]] = {}
         self.describer = Describer(self)
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
@@ -94,6 +93,15 @@ class ReadSession:
             self.count(len(missing))
             for key, value in load(list(dict.fromkeys(missing))).items():
                 held.setdefault(key, value)
+        return held
+
+    def cached_for_query(
+        self, table: Hashable, keys: Iterable[Key], load: Callable[[list[Key]], Mapping[Key, Value]]
+    ) -> Mapping[Key, Value]:
+        """Like `cached`, for what is not worth sharing with other queries."""
+        held: dict[Key, Value] = self._own_tables.setdefault(table, {})
+        if missing := [key for key in keys if key not in held]:
+            held.update(load(list(dict.fromkeys(missing))))
         return held
 
     def once(self, name: str, load: Callable[[], Value]) -> Value:

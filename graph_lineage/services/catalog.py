@@ -1,6 +1,6 @@
 """Jobs, runs and datasets: what each is linked to, and finding them by name or state."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from heapq import nlargest
 from typing import Literal
 
@@ -34,24 +34,25 @@ def datasets_of_job(session: ReadSession, job: Job, side: Side) -> list[DatasetV
     return _by_name(session, getattr(job_links(session, [job])[job.id], side))
 
 
-def load_dataset_jobs(session: ReadSession, views: Collection[DatasetView], instant: int, side: Side) -> None:
+def load_dataset_jobs(
+    session: ReadSession, views: Collection[DatasetView], instant: int, side: Side
+) -> Mapping[DatasetView, list[Job]]:
     """`side` is what the datasets are to the jobs."""
-    held: dict[DatasetView, list[Job]] = session.held.setdefault(("dataset jobs", instant, side), {})
-    missing = {view for view in views if view not in held}
-    found = writes(session, missing, At(instant), backward=side == "outputs")
-    ids = {view: {it.job for part in found[view] for it in part if it.job} for view in missing}
-    for view, job_id in jobs_without_lineage(session, missing, instant, writing=side == "outputs"):
-        ids[view].add(job_id)
-    jobs = session.jobs(each for view in missing for each in ids[view])
-    for view in missing:
-        held[view] = sorted((jobs[each] for each in ids[view]), key=lambda job: (job.namespace, job.name))
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, list[Job]]:
+        found = writes(session, missing, At(instant), backward=side == "outputs")
+        ids = {view: {it.job for part in found[view] for it in part if it.job} for view in missing}
+        for view, job_id in jobs_without_lineage(session, missing, instant, writing=side == "outputs"):
+            ids[view].add(job_id)
+        jobs = session.jobs(each for view in missing for each in ids[view])
+        return {it: sorted((jobs[each] for each in ids[it]), key=lambda job: (job.namespace, job.name)) for it in ids}
+
+    return session.cached_for_query(("dataset jobs", instant, side), views, load)
 
 
 def jobs_of_dataset(session: ReadSession, view: DatasetView, instant: int, side: Side) -> list[Job]:
     """Those whose lineage is in force then and those that have only inputs or only outputs."""
-    load_dataset_jobs(session, [view], instant, side)
-    jobs: list[Job] = session.held["dataset jobs", instant, side][view]
-    return jobs
+    return load_dataset_jobs(session, [view], instant, side)[view]
 
 
 def load_run_datasets(session: ReadSession, runs: Collection[Run]) -> None:

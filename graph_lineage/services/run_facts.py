@@ -62,12 +62,14 @@ def use_facets(session: ReadSession, use: DatasetUse) -> dict[str, Any]:
 
 def _facet_ids(session: ReadSession, use: DatasetUse) -> dict[str, str]:
     # Grouped once for each run, as a stream may list thousands of datasets.
-    held: dict[str, dict[tuple[str, bool], list[Reported]]] = session.held.setdefault("reports by dataset", {})
-    if use.run.id not in held:
-        held[use.run.id] = {}
+    def load(_: object) -> dict[str, dict[tuple[str, bool], list[Reported]]]:
+        found: dict[tuple[str, bool], list[Reported]] = {}
         for each in run_reports(session, [use.run])[use.run.id]:
-            held[use.run.id].setdefault((each.dataset, each.output), []).append(each)
-    reported = (each for name in use.dataset.members for each in held[use.run.id].get((name, use.output), ()))
+            found.setdefault((each.dataset, each.output), []).append(each)
+        return {use.run.id: found}
+
+    by_dataset = session.cached_for_query("reports by dataset", [use.run.id], load)[use.run.id]
+    reported = (each for name in use.dataset.members for each in by_dataset.get((name, use.output), ()))
     latest = {each.name: each.facet for each in sorted(reported, key=lambda it: (it.stamp, it.facet))}
     return {name: facet for name, facet in latest.items() if facet != DELETED.id}
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import strawberry
 
 from graph_lineage.api.graphql import inputs
+from graph_lineage.api.graphql.loaders import by_instant
 from graph_lineage.api.graphql.pages import Paged, text_filter
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.paging import page_of
@@ -38,16 +39,9 @@ class PartitionPage(Paged):
     items: list[Partition] = described("The partitions, the last to be written or read first.")
 
 
-def _by_time(each: "list[DatasetUse]", at: datetime | None = None) -> dict[int, list[DatasetView]]:
-    found: dict[int, list[DatasetView]] = {}
-    for it in each:
-        found.setdefault(inputs.instant(at, it.as_of), []).append(it.view)
-    return found
-
-
 def _load_jobs(side: Side) -> Callable[..., None]:
     def load(each: "list[DatasetUse]", at: datetime | None = None) -> None:
-        for instant, views in _by_time(each, at).items():
+        for instant, views in by_instant(((it.view, it.as_of) for it in each), at).items():
             load_dataset_jobs(each[0].session, views, instant, side)
 
     return load
@@ -58,17 +52,17 @@ def _span(window: inputs.Window | None, as_of: int) -> time.Window:
 
 
 def _load_runs(each: "list[DatasetUse]", window: inputs.Window | None = None, first: int = 10) -> None:
-    for instant, views in _by_time(each).items():
+    for instant, views in by_instant(((it.view, it.as_of) for it in each), None).items():
         runs_of_datasets(each[0].session, views, _span(window, instant), first)
 
 
 def _load_partitions(each: "list[DatasetUse]", at: datetime | None = None, **_: object) -> None:
-    for instant, views in _by_time(each, at).items():
+    for instant, views in by_instant(((it.view, it.as_of) for it in each), at).items():
         partitions(each[0].session, views, instant)
 
 
 def _load_health(each: "list[DatasetUse]", at: datetime | None = None) -> None:
-    for instant, views in _by_time(each, at).items():
+    for instant, views in by_instant(((it.view, it.as_of) for it in each), at).items():
         load_health(each[0].session, views, instant)
 
 

@@ -34,7 +34,7 @@ class Reached(NamedTuple):
 def beyond_blind_spots(session: ReadSession, known: Reached, reach: Reach, when: When, *, indirect: bool) -> Reached:
     """All that the known trace lacks. A dataset stands for any of its fields."""
     step = _Stepper(session, when, indirect).step
-    explored = explore(next(iter(known.depths)), reach, step, session.time_left, _shown)
+    explored = explore([next(iter(known.depths))], reach, step, session.time_left, _shown)
     depths = {node: depth for node, depth in explored.depths.items() if node not in known.depths}
     stated = {link[:3] for link in known.links}
     links: dict[tuple[Node, Node, str], Link] = {}

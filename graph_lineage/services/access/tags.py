@@ -1,6 +1,6 @@
 """A field's own tags, and those that it inherits over direct edges that do not mask."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -23,13 +23,14 @@ class Inherited(NamedTuple):
 
 
 def own_tags(session: ReadSession, view: DatasetView, instant: int) -> dict[FieldView, list[Tag]]:
-    held: dict[DatasetView, dict[FieldView, list[Tag]]] = session.held.setdefault(("own tags", instant), {})
-    if view not in held:
-        held[view] = {}
+    def load(_: object) -> dict[DatasetView, dict[FieldView, list[Tag]]]:
+        found: dict[FieldView, list[Tag]] = {}
         for tag in chain(*session.describer.tags(view, instant)):
             if tag.field:
-                held[view].setdefault(view.field(tag.field), []).append(tag)
-    return held[view]
+                found.setdefault(view.field(tag.field), []).append(tag)
+        return {view: found}
+
+    return session.cached_for_query(("own tags", instant), [view], load)[view]
 
 
 def _carries_tags(hop: Hop) -> bool:
@@ -41,12 +42,15 @@ def _held(fields: Iterable[FieldView]) -> set[FieldView]:
     return {shown(field) for field in fields if not is_past(field)}
 
 
-def inherited_tags(session: ReadSession, fields: Iterable[FieldView], instant: int) -> dict[FieldView, list[Inherited]]:
+def inherited_tags(
+    session: ReadSession, fields: Iterable[FieldView], instant: int
+) -> Mapping[FieldView, list[Inherited]]:
     """For these fields, and any asked about earlier in the query."""
-    held: dict[FieldView, list[Inherited]] = session.held.setdefault(("inherited tags", instant), {})
-    wanted: dict[FieldView, list[Inherited]] = {field: [] for field in fields if field not in held}
-    if not wanted:
-        return held
+    return session.cached_for_query(("inherited tags", instant), fields, lambda it: _inherited(session, it, instant))
+
+
+def _inherited(session: ReadSession, fields: list[FieldView], instant: int) -> dict[FieldView, list[Inherited]]:
+    wanted: dict[FieldView, list[Inherited]] = {field: [] for field in fields}
     closures = Closures(session, At(instant))
     upstream = {field.dataset for field in closures.of(wanted, Direction.BACKWARD, _carries_tags)}
     session.describer.load_tags(upstream, instant)
@@ -61,8 +65,7 @@ def inherited_tags(session: ReadSession, fields: Iterable[FieldView], instant: i
             reached += further
         for field in wanted.keys() & _held(seen) - {origin}:
             wanted[field] += (Inherited(tag, origin) for tag in tagged[origin])
-    held.update(wanted)
-    return held
+    return wanted
 
 
 def tagged_fields(

@@ -16,14 +16,15 @@ def load_health(
     session: ReadSession, views: Iterable[DatasetView], instant: int = FOREVER
 ) -> Mapping[DatasetView, list[Change]]:
     """For each, the failures, odd volumes and lateness that had not been put right by then. Newest first."""
-    held: dict[DatasetView, list[Change]] = session.held.setdefault(("health", instant), {})
-    missing: dict[DatasetView, list[Change]] = {view: [] for view in views if view not in held}
-    if missing:
+
+    def load(missing: list[DatasetView]) -> dict[DatasetView, list[Change]]:
+        found: dict[DatasetView, list[Change]] = {view: [] for view in missing}
         scope = scope_of(session, Window(), datasets=missing, kinds=_KINDS, standing=True)
         # With no instant, events from a clock that runs ahead count too.
         window = Window(scope.now, FOREVER) if instant == FOREVER else Window(instant, instant + 1)
         for change in find(replace(scope, window=window)):
             for view in change.datasets if change.ended is None else ():
-                missing.get(view, []).append(change)
-    held.update(missing)
-    return held
+                found.get(view, []).append(change)
+        return found
+
+    return session.cached_for_query(("health", instant), views, load)

@@ -110,14 +110,10 @@ class Upstream:
         self.routes = self._best_routes()
 
     def _explore(self, starts: list[Any], links_of: Callable[[list[Any]], Iterable[Link]]) -> None:
-        root: Any = object()  # A search has one start, which here stands for several.
-
-        def step(frontier: list[Any], _: Direction) -> Iterable[Link]:
-            return (Link(root, it, "", None) for it in starts) if frontier[0] is root else links_of(frontier)
-
-        explored = explore(root, Reach(limit=self._limit and self._limit + 1), step, self._session.time_left, plain)
+        reach, time_left = Reach(limit=self._limit), self._session.time_left
+        explored = explore(starts, reach, lambda frontier, _: links_of(frontier), time_left, plain)
         self.truncated = self.truncated or explored.truncated
-        self._add(link for link in explored.links[Direction.BACKWARD] if link.near is not root)
+        self._add(explored.links[Direction.BACKWARD])
 
     def _add(self, links: Iterable[Link]) -> None:
         for link in links:

@@ -36,7 +36,7 @@ def trace_causally(
 ) -> FieldTrace:
     walker = Walker(session, when, indirect=indirect, deep=reach.deep, guess=guess)
     step = _Stepper(session, walker, when, start).step
-    found = explore(_Arrival(start), reach, step, session.time_left, lambda it: _Arrival(shown(it.field)))
+    found = explore([_Arrival(start)], reach, step, session.time_left, lambda it: _Arrival(shown(it.field)))
     explored: Explored[FieldView, Hop] = Explored(
         {arrival.field: depth for arrival, depth in found.depths.items()},
         {direction: list(dict.fromkeys(link.hop for link in links)) for direction, links in found.links.items()},

@@ -29,7 +29,7 @@ class Side(ABC, Generic[Node]):
         self._in_force = self._walker(self._end)
         self._written = self._walker(when) if isinstance(when, Window) else None
         self._in_window: set[StoredMapping] = set()
-        self.explored: Explored[Node, AnyHop] = explore(start, reach, self._step, session.time_left, self._shown)
+        self.explored: Explored[Node, AnyHop] = explore([start], reach, self._step, session.time_left, self._shown)
 
     @abstractmethod
     def _walker(self, when: When) -> Any: ...

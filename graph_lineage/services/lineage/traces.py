@@ -69,7 +69,7 @@ def trace_field(
     # Reading part of a node's edges is enough if the answer is cut at that node anyway. If not, all are read.
     for widest in (reach.widest, 0):
         walker = Walker(session, when, indirect=indirect, deep=reach.deep, widest=widest, guess=guess)
-        explored = explore(start, reach, walker.step, session.time_left, shown)
+        explored = explore([start], reach, walker.step, session.time_left, shown)
         if not walker.links.cut.difference(*(it.node_ids for it in explored.has_more)):
             break
     return FieldTrace(start, reach, when, indirect, explored, walker)
@@ -120,7 +120,7 @@ class DatasetTrace:
 def trace_dataset(session: ReadSession, start: DatasetView, reach: Reach, when: When = NOW) -> DatasetTrace:
     for widest in (reach.widest, 0):
         walker = DatasetWalker(session, when, deep=reach.deep, widest=widest)
-        explored = explore(start, reach, walker.step, session.time_left, plain)
+        explored = explore([start], reach, walker.step, session.time_left, plain)
         if not walker.links.cut.difference(*(view.members for view in explored.has_more)):
             break
     return DatasetTrace(start, reach, when, explored, session)
@@ -138,7 +138,7 @@ def sources_by_target(
         fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
         return (hop for hop in walker.step(fields, direction) if hop.flow.target)
 
-    explored = explore(starts[0], reach, step, session.time_left, shown)
+    explored = explore(starts[:1], reach, step, session.time_left, shown)
     if explored.truncated is Truncation.LIMIT:
         raise TooLarge(f"the lineage has more than {reach.limit} fields: ask for a smaller depth")
     if explored.truncated is Truncation.TIMEOUT:

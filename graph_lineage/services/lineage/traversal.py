@@ -30,7 +30,7 @@ class Reach:
     direction: Direction = Direction.BACKWARD
     depth: int | None = None
     limit: int | None = None
-    """The most nodes, the start included."""
+    """The most nodes, the starts included."""
 
     def __post_init__(self) -> None:
         if self.depth is not None and self.depth < 0:
@@ -59,7 +59,7 @@ class Explored(Generic[Node, Link]):
 
 
 def explore(
-    start: Node,
+    starts: Sequence[Node],
     reach: Reach,
     step: Callable[[list[Node], Direction], Iterable[Link]],
     time_left: Callable[[], float | None],
@@ -68,9 +68,12 @@ def explore(
     """BOTH is two searches that advance in step, so they share the limit fairly and never reach a sibling."""
     reserve = (time_left() or 0) * (1 - _SHARE_OF_TIME)
     directions = [Direction.BACKWARD, Direction.FORWARD] if reach.direction is Direction.BOTH else [reach.direction]
-    found: Explored[Node, Link] = Explored({start: 0}, {direction: [] for direction in directions})
-    visited = {direction: {start} for direction in directions}
-    frontiers = {direction: [start] for direction in directions}
+    found: Explored[Node, Link] = Explored({}, {direction: [] for direction in directions})
+    if reach.limit and len(starts) > reach.limit:
+        starts, found.truncated = starts[: reach.limit], Truncation.LIMIT
+    found.depths = dict.fromkeys(starts, 0)
+    visited = {direction: set(starts) for direction in directions}
+    frontiers = {direction: list(starts) for direction in directions}
     depth = 0
     while any(frontiers.values()):
         depth += 1
