@@ -8,7 +8,7 @@ from uuid import UUID
 
 import orjson
 
-from bench.causes.habits import Habit, domain_of, end_of_run, midnight
+from bench.causes.job_profiles import JobProfile, domain_of, end_of_run, midnight
 from bench.causes.planting import Plan, Trouble
 from bench.events import PRODUCER, SPEC, column_lineage, facet, sql_of
 from bench.warehouse import Job, Table
@@ -20,7 +20,7 @@ _NONE = Trouble()
 class Days:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._namespace = plan, plan.warehouse.namespace
-        self._habits = {job: Habit.of(plan.warehouse.seed, job) for job in plan.warehouse.jobs}
+        self._profiles = {job: JobProfile.of(plan.warehouse.seed, job) for job in plan.warehouse.jobs}
         self._tested: dict[str, set[str]] = {}
         for (table, _), trouble in plan.troubles.items():
             self._tested.setdefault(table, set()).update(trouble.failing)
@@ -39,7 +39,7 @@ class Days:
                 yield from self._definitions(domain, origins, day)
                 for job in jobs:
                     trouble = self._trouble(job.output, day)
-                    if self._habits[job].runs_on(day) and not trouble.skipped:
+                    if self._profiles[job].runs_on(day) and not trouble.skipped:
                         yield from self._runs(job, day, trouble, random)
 
     def _definitions(self, domain: str, origins: list[Table], day: int) -> Iterator[bytes]:
@@ -80,7 +80,7 @@ class Days:
         if trouble.fails or trouble.retried:
             yield run("FAIL", ended - timedelta(minutes=10), output)
         if not trouble.fails:
-            rows = round(self._habits[job].rows_on(day, random) * trouble.volume)
+            rows = round(self._profiles[job].rows_on(day, random) * trouble.volume)
             reported = {"outputStatistics": facet("OutputStatisticsOutputDatasetFacet", rowCount=rows)}
             if tested := sorted(self._tested.get(job.output.name, ())):
                 results = [

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from bench.causes.events import Days
-from bench.causes.habits import FIRST_DAY, midnight
+from bench.causes.job_profiles import FIRST_DAY, midnight
 from bench.causes.planting import DAYS, Incident, Plan
 from bench.client import Address, send
 from graph_lineage.client import Client

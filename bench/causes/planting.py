@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
 
-from bench.causes.habits import domain_of, rests_at_weekends
+from bench.causes.job_profiles import domain_of, rests_at_weekends
 from bench.warehouse import HOPS, Column, Job, Warehouse
 
 KINDS = (

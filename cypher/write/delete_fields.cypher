@@ -1,4 +1,4 @@
-// All the fields of these datasets, before they are drawn again.
+// All the fields of these datasets, before they are created again.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {lineageId: id})
 MATCH (dataset)-[:HAS_FIELD]->(field:Field)

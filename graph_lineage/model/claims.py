@@ -56,8 +56,8 @@ class DatasetClaims(Struct, omit_defaults=True):
     is_table_folder: bool = False
     mounts: list[str] = field(default_factory=list)
     """The ids of the storage addresses that it has stood for."""
-    withheld: list[str] = field(default_factory=list)
-    """The ids of names that it has a link or a decision with, and no SAME_AS."""
+    unlinked: list[str] = field(default_factory=list, name="withheld")
+    """The ids of names that it has a link or a decision with, and no SAME_AS. Stored claims fix the JSON key."""
     is_function: bool = False
     renamed: bool = False
     """An event has named it as the old or the new name of a rename."""
@@ -76,9 +76,9 @@ class DatasetClaims(Struct, omit_defaults=True):
     governed: bool = False
     """A role tag has come. Like the size, this is up to date only on the name that keeps the timelines."""
     constrained: bool = False
-    """Some name of the group has a withheld link."""
+    """Some name of the group has `unlinked` names, so a new link may not simply join it to another."""
     generation: int = 0
-    """How often its group was worked out anew, which makes the claims about its fields' aliases void."""
+    """How often its group was worked out anew, which invalidates the claims about its fields' aliases."""
 
     @property
     def dataset_name(self) -> DatasetName:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import lru_cache
 
 from graph_lineage.model.aggregates import hides_values, returns_values
 from graph_lineage.model.lineage import IDENTITY, Flow, Transformation
@@ -49,7 +48,6 @@ def _of_step(step: Transformation, source: str) -> Disclosure:
     return _of_aggregate(step.description, source) if step.subtype == "AGGREGATION" else Disclosure.CERTAIN
 
 
-@lru_cache(maxsize=4096)
 def _of_aggregate(description: str, source: str) -> Disclosure:
     """The description is an aggregate's name, or an expression that may hold several."""
     text = description.casefold().strip()

@@ -63,7 +63,7 @@ class Application(NamedTuple):
     siblings: str = ""
     """Applications with the same word here count together."""
     family: tuple[str, ...] = ()
-    """A replacement spares the applications that have one of these runs in common with it."""
+    """A replacement does not end the applications that have one of these runs in common with it."""
     replaces: str = ""
     columns: str = ""
     """Where a definition may follow, a hash of the names of the columns written."""

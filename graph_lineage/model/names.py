@@ -21,6 +21,7 @@ def identity(*parts: object) -> str:
 
 
 _LONGEST_REMEMBERED = 500
+# For ingest: the writer asks for the id of each name many times an event.
 _remembered_identity = lru_cache(maxsize=16_384)(identity)
 
 

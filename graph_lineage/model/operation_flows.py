@@ -27,7 +27,7 @@ _UNTOUCHED = frozenset([_Route()])
 
 def end_to_end(operations: OperationSet) -> dict[DatasetName, list[Flow]]:
     """The flows into each written dataset, sorted."""
-    reach = _Reach(operations)
+    reach, summary = _Reach(operations), cache(_summary)
     targets: dict[DatasetName, dict[str, list[_Sources]]] = {}
     for write in operations.writes:
         feeds = targets.setdefault(write.dataset, {})
@@ -39,7 +39,7 @@ def end_to_end(operations: OperationSet) -> dict[DatasetName, list[Flow]]:
                 feeds.setdefault("", []).append(reach.of(Port(selector.name, "")))
     return {
         output: sorted(
-            Flow(dataset, field, target, *_summary(routes))
+            Flow(dataset, field, target, *summary(routes))
             for target, parts in feeds.items()
             for (dataset, field), routes in reach.merge(parts).items()
         )
@@ -51,6 +51,7 @@ class _Reach:
     def __init__(self, operations: OperationSet) -> None:
         self._operations = operations
         self._links = 0
+        self._then = cache(_then)
         self._after: dict[str, _Sources] = {}
         for operation in operations:
             if operation.kind is Kind.TRANSFORM and not operation.drops:
@@ -79,10 +80,9 @@ class _Reach:
         step = _Route(operation.subtype, operation.masking, operation.approximate)
         # All the outputs of one TRANSFORM have the same sources, so one of them stands for the rest.
         ports = {port.origin if port.origin in self._after else port: port for port in operation.inputs}
-        return {source: _then(routes, step) for source, routes in self.merge(map(self.of, ports.values())).items()}
+        return {source: self._then(routes, step) for source, routes in self.merge(map(self.of, ports.values())).items()}
 
 
-@cache
 def _then(routes: frozenset[_Route], step: _Route) -> frozenset[_Route]:
     return frozenset(
         _Route(
@@ -98,7 +98,6 @@ def _strength(subtype: str) -> int:
     return DIRECT_SUBTYPES.index(subtype) if subtype in DIRECT_SUBTYPES else len(DIRECT_SUBTYPES)
 
 
-@cache
 def _summary(routes: frozenset[_Route]) -> tuple[tuple[Transformation, ...], bool]:
     """An edge masks only if no route carries the value in the clear, and is a guess only if every route is."""
     direct = [route for route in routes if route.subtype in DIRECT_SUBTYPES]

@@ -108,6 +108,7 @@ def _usual_host(host: str, system: System) -> str:
     return name + (colon + other_port or usual)
 
 
+# For ingest: every comparison of two names parses their namespaces.
 _remembered_system = lru_cache(maxsize=4096)(_system)
 
 

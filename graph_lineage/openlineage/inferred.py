@@ -34,7 +34,8 @@ def ask(analyse: Analyse, script: Script) -> wire.Answer:
 def answer(analyse: Analyse, question: str, script: Script) -> Answer:
     found = ask(analyse, script)
     lineages = {
-        each.name: _with_doubts(_lineage(each, script, found.lineage), each.name, found) for each in script.outputs
+        each.name: _with_unseen_effects(_lineage(each, script, found.lineage), each.name, found)
+        for each in script.outputs
     }
     for output, inputs in _inputs(script, lineages, found.lineage).items():
         lineages[output] = with_inputs(lineages[output], inputs)
@@ -76,7 +77,7 @@ def _lineage(output: Table, script: Script, inferred: Mapping[DatasetName, Linea
         return stated
     if sql_parser.has_gaps(stated, output.columns, script.query):
         stated = replace(stated, unread=found.unread)
-    if (found.flows or not found.unread) and sql_parser.is_doubted(stated, output.columns, script):
+    if (found.flows or not found.unread) and sql_parser.may_be_faulty(stated, output.columns, script):
         kept = sql_parser.without_faults(stated, output.name, inferred, script.query) if script.parsed else stated
         stated = sql_parser.filled(kept, found, output.columns)
     if not stated.flows:
@@ -87,12 +88,12 @@ def _lineage(output: Table, script: Script, inferred: Mapping[DatasetName, Linea
     return replace(stated, references=tuple(it for it in named if (it.dataset, it.field.casefold()) not in sources))
 
 
-def _with_doubts(lineage: Lineage | None, output: DatasetName, found: wire.Answer) -> Lineage | None:
-    """What the script does out of sight, lineage that a producer states does not show either."""
+def _with_unseen_effects(lineage: Lineage | None, output: DatasetName, found: wire.Answer) -> Lineage | None:
+    """Adds the reasons for which the script may do more than it shows. They hold for stated lineage too."""
     inferred = found.lineage.get(output, _NOTHING_STATED)
-    doubts = [*reasons.among(inferred.unread, reasons.UNSEEN_CODE), *found.side_effects.get(output, ())]
+    unseen = [*reasons.among(inferred.unread, reasons.UNSEEN_CODE), *found.side_effects.get(output, ())]
     said = lineage or _NOTHING_STATED
-    if added := [reason for reason in doubts if not reasons.among(said.unread, [reason])]:
+    if added := [reason for reason in unseen if not reasons.among(said.unread, [reason])]:
         return replace(said, unread=f"{said.unread} {reasons.sentences(added)}".strip())
     return lineage
 

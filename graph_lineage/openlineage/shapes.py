@@ -14,7 +14,7 @@ from graph_lineage.util.memo import Memo
 Fact = TypeVar("Fact", SchemaFact, LineageFact)
 
 PACKED_BYTES = 120_000_000
-_SHELVES = 256
+_SHARDS = 256
 _LONGEST_KEPT = 512
 _ENTRY_BYTES = 150
 _UNPACKED_BYTES = 4_000_000
@@ -27,15 +27,15 @@ class Shapes:
     """By digest, compressed and without the contents of long facets. For one thread."""
 
     def __init__(self, capacity: int = PACKED_BYTES) -> None:
-        self._room = capacity
-        self._shelves: list[dict[bytes, bytes]] = [{} for _ in range(_SHELVES)]
+        self._free_bytes = capacity
+        self._shards: list[dict[bytes, bytes]] = [{} for _ in range(_SHARDS)]
         self._next_to_clear = 0
         self._unpacked: Memo[bytes, Shape] = Memo(_UNPACKED_BYTES)
         self._codec = Codec()
 
     def get(self, digest: bytes) -> Shape | None:
         shape = self._unpacked.get(digest)
-        if shape is None and (packed := self._shelves[digest[0]].get(digest)):
+        if shape is None and (packed := self._shards[digest[0]].get(digest)):
             content = self._codec.decompressor.decompress(packed)
             shape = _decode(content)
             self._unpacked.put(digest, shape, _BYTES_IN_MEMORY_PER_BYTE * len(content))
@@ -48,17 +48,17 @@ class Shapes:
             documents=[each if len(each.content) <= _LONGEST_KEPT else _emptied(each) for each in shape.documents],
         )
         packed = trimmed(self._codec.compressor.compress(msgspec.msgpack.encode(abridged)))
-        self._shelves[digest[0]][digest] = packed
-        self._room -= _ENTRY_BYTES + len(packed)
-        while self._room < 0:
-            self._clear_a_shelf()
+        self._shards[digest[0]][digest] = packed
+        self._free_bytes -= _ENTRY_BYTES + len(packed)
+        while self._free_bytes < 0:
+            self._clear_a_shard()
 
-    def _clear_a_shelf(self) -> None:
-        # Jobs run in turn, so the shape unused for longest is the next one needed. A shelf holds a random share.
-        shelf = self._shelves[self._next_to_clear]
-        self._room += sum(_ENTRY_BYTES + len(packed) for packed in shelf.values())
-        shelf.clear()
-        self._next_to_clear = (self._next_to_clear + 1) % _SHELVES
+    def _clear_a_shard(self) -> None:
+        # Jobs run in turn, so the shape unused for longest is the next one needed. A shard holds a random share.
+        shard = self._shards[self._next_to_clear]
+        self._free_bytes += sum(_ENTRY_BYTES + len(packed) for packed in shard.values())
+        shard.clear()
+        self._next_to_clear = (self._next_to_clear + 1) % _SHARDS
 
 
 def _abridged(facts: DatasetFacts) -> DatasetFacts:

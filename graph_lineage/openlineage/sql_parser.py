@@ -71,7 +71,7 @@ def is_untyped(stated: Lineage) -> bool:
     return stated.authority == Authority.COLUMN_LINEAGE and bool(stated.flows) and not is_typed
 
 
-def is_doubted(stated: Lineage, columns: Sequence[str], script: Script) -> bool:
+def may_be_faulty(stated: Lineage, columns: Sequence[str], script: Script) -> bool:
     """Whether it may have one of the parser's faults."""
     sql, sources = script.query, {flow.dataset for flow in stated.flows}
     return has_gaps(stated, columns, sql) or (

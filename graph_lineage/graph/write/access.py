@@ -1,4 +1,4 @@
-"""Grants, and what each role sees. They are drawn under every name of a dataset."""
+"""Grants, and what each role sees. They are stored under every name of a dataset."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
@@ -24,13 +24,13 @@ def follow_access(
     groups: Groups,
     role_changes: Mapping[str, list[Interval]],
     schema_changes: Mapping[str, list[Interval]],
-    redrawn: set[str],
+    rebuilt: set[str],
 ) -> None:
-    """`redrawn` are the names whose whole history has to be drawn again, as when they have a new field."""
+    """`rebuilt` are the names whose whole history has to be written again, as when they have a new field."""
     changed = {group: list(spans) for group, spans in role_changes.items()}
     for group, spans in schema_changes.items():
         changed.setdefault(group, []).extend(spans)
-    wanted = {each: [Interval()] for each in redrawn if space.dataset(space.group_of(each)).governed}
+    wanted = {each: [Interval()] for each in rebuilt if space.dataset(space.group_of(each)).governed}
     for group, spans in changed.items():
         if spans and space.dataset(group).governed:
             wanted = dict.fromkeys(groups.members(group), merged(spans)) | wanted

@@ -47,12 +47,14 @@ class Groups:
     def link_fields(self, added: Mapping[str, list[str]], split: Iterable[str]) -> None:
         """Of the fields that are one under several names, each points to the one with the lowest id."""
         space = self._space
-        redrawn = {space.dataset(each).group for each in split} - {""}
-        for group in redrawn:
+        split_groups = {space.dataset(each).group for each in split} - {""}
+        for group in split_groups:
             self._edit(group).generation += 1
-        whole = self.joined.union(*map(self.members, redrawn))
-        space.execute("write/unlink_field_aliases", ids=[each for each in whole if space.group_of(each) in redrawn])
-        arrivals: dict[tuple[str, str], set[str]] = {}
+        whole = self.joined.union(*map(self.members, split_groups))
+        space.execute(
+            "write/unlink_field_aliases", ids=[each for each in whole if space.group_of(each) in split_groups]
+        )
+        by_alias: dict[tuple[str, str], set[str]] = {}
         for member in whole | added.keys():
             claims = space.dataset(member)
             keys = (
@@ -60,9 +62,9 @@ class Groups:
             )
             for key in keys if claims.group else ():
                 alias_id = identity("alias", claims.group, space.dataset(claims.group).generation, key)
-                arrivals.setdefault((claims.group, alias_id), set()).add(field_id(member, key))
-        space.claims.load(alias_id for _, alias_id in arrivals)
-        for (_, alias_id), fields in arrivals.items():
+                by_alias.setdefault((claims.group, alias_id), set()).add(field_id(member, key))
+        space.claims.load(alias_id for _, alias_id in by_alias)
+        for (_, alias_id), fields in by_alias.items():
             alias = space.claims.edit(alias_id, FieldAliasClaims)
             old = alias.target
             fields.update(filter(None, [old]))

@@ -29,21 +29,21 @@ def follow_intervals(space: Workspace, intervals: IntervalChanges, mappings: Map
             added[fact.start, dict(fact.properties)["part"]].add(interval)
     changed = sorted({*removed, *added})
     space.claims.load(mapping_id for mapping_id, _ in changed)
-    to_draw = []
+    to_create = []
     for key in changed:
         mapping_id, part = key
         mapping = space.claims.get(mapping_id, MappingClaims).mapping
         old, new = removed[key] - added[key], added[key] - removed[key]
         if mapping.defined and part == Flag.INPUTS:
             _note_in_force(mappings.edit(mapping), old, new)
-        to_draw += [(mapping_id, mapping, part, each) for each in _move(space, mapping_id, part, old, new)]
-    space.claims.load(each for _, it, _, _ in to_draw for each in filter(None, (it.output, it.job, *it.inputs)))
+        to_create += [(mapping_id, mapping, part, each) for each in _move(space, mapping_id, part, old, new)]
+    space.claims.load(each for _, it, _, _ in to_create for each in filter(None, (it.output, it.job, *it.inputs)))
     space.documents.load(
-        {it.lineage for _, it, part, _ in to_draw if it.lineage and part == Flag.FIELDS}, Lineage.decode
+        {it.lineage for _, it, part, _ in to_create if it.lineage and part == Flag.FIELDS}, Lineage.decode
     )
-    for mapping_id, mapping, part, interval in to_draw:
+    for mapping_id, mapping, part, interval in to_create:
         shared = {"mapping": mapping_id, "job": job_name(space, mapping), **validity(interval)}
-        (_draw_fields if part == Flag.FIELDS else _draw_inputs)(space, mapping, shared)
+        (_create_field_edges if part == Flag.FIELDS else _create_dataset_edges)(space, mapping, shared)
 
 
 def _note_in_force(claims: MappingClaims, old: set[Interval], new: set[Interval]) -> None:
@@ -67,14 +67,14 @@ def _move(space: Workspace, mapping_id: str, part: str, old: set[Interval], new:
     return left
 
 
-def _draw_inputs(space: Workspace, mapping: Mapping, shared: dict[str, Any]) -> None:
+def _create_dataset_edges(space: Workspace, mapping: Mapping, shared: dict[str, Any]) -> None:
     if mapping.run:
         space.queue("create_stream_feeds", run=mapping.run, target=mapping.output, **shared)
     for source in mapping.inputs:
         space.queue("create_feeds", source=source, target=mapping.output, **shared)
 
 
-def _draw_fields(space: Workspace, mapping: Mapping, shared: dict[str, Any]) -> None:
+def _create_field_edges(space: Workspace, mapping: Mapping, shared: dict[str, Any]) -> None:
     if mapping.renamed_from:
         space.queue_once("create_renames", shared["mapping"])
     routes: defaultdict[tuple[str, str], set[Route]] = defaultdict(set)

@@ -87,7 +87,7 @@ class FolderChanges:
             tables.update(use.names)
         space.claims.load(tables)
         self._due.update(other for _, other in space.execute("read/linked_names", ids=list(tables)))
-        self._due.update(other for each in tables for other in space.dataset(each).withheld)
+        self._due.update(other for each in tables for other in space.dataset(each).unlinked)
 
     def _judge(self, folder: UseClaims) -> Iterator[tuple[Pair, bool]]:
         links = sorted(folder.links.values(), key=lambda link: link.stated, reverse=True)

@@ -48,26 +48,26 @@ def follow_grant_events(space: Workspace, refolded: Mapping[str, list[Interval]]
     for timeline in space.timelines.of_topics(Topic.ROLES, Topic.ARRIVALS):
         if changed := timeline.changed_entries():
             touched.setdefault(timeline.owner, []).extend(changed)
-    stale, drawn = set[str](), dict[str, Entry]()
+    stale, to_create = set[str](), dict[str, Entry]()
     for group, changed in touched.items():
         roles, arrivals = (space.timelines.get(group, it) for it in (Topic.ROLES, Topic.ARRIVALS))
         instants, spans = {each.instant for each in changed}, refolded.get(group, [])
         entries = arrivals.changed_entries()
-        undrawn = arrived.intersection(entries)
-        stale.update(_node_id(each) for each in entries if each not in undrawn)
+        without_node = arrived.intersection(entries)
+        stale.update(_node_id(each) for each in entries if each not in without_node)
         for span in merged([*spans, *set(map(roles.page_span, instants))]):
             decisive = {*roles.changes_in_pages(span), *_contested(roles, span)}
             for entry in arrivals.entries(span):
                 if entry.instant in instants or any(it.holds_at(entry.instant) for it in spans):
                     if entry.instant in decisive:
                         node = _node_id(entry)
-                        drawn[node] = min(entry, drawn.get(node, entry), key=_arrival_in)
-                    elif entry not in undrawn:
+                        to_create[node] = min(entry, to_create.get(node, entry), key=_arrival_in)
+                    elif entry not in without_node:
                         stale.add(_node_id(entry))
-    for node in stale | drawn.keys():
+    for node in stale | to_create.keys():
         space.queue("delete_grant_events", id=node)
-    for node, entry in drawn.items():
-        _draw(space, node, entry)
+    for node, entry in to_create.items():
+        _create(space, node, entry)
 
 
 def _contested(roles: Timeline, span: Interval) -> Iterator[int]:
@@ -77,7 +77,7 @@ def _contested(roles: Timeline, span: Interval) -> Iterator[int]:
             yield instant
 
 
-def _draw(space: Workspace, node: str, entry: Entry) -> None:
+def _create(space: Workspace, node: str, entry: Entry) -> None:
     content = entry.statement.content
     grants = space.documents.get(content, decode_grants) if content else []
     space.queue(

@@ -11,15 +11,15 @@ from graph_lineage.model.timelines import Interval
 
 
 class Grouping:
-    def __init__(self, space: Workspace, gained: set[Pair], upset: set[Pair]) -> None:
+    def __init__(self, space: Workspace, gained: set[Pair], to_regroup: set[Pair]) -> None:
         self._space = space
         self._stored: dict[str, list[str]] = {}
-        self._heirs: dict[str, str] = {}
+        self._merged_into: dict[str, str] = {}
         self.moved: set[str] = set()
         """The names that were alone, in another group or in one that has split before this batch."""
-        space.claims.load(space.group_of(each) for pair in gained | upset for each in pair)
-        upset |= {pair for pair in gained if any(space.dataset(space.group_of(it)).constrained for it in pair)}
-        regrouped = self._regroup(upset, gained | upset) if upset else set()
+        space.claims.load(space.group_of(each) for pair in gained | to_regroup for each in pair)
+        to_regroup |= {pair for pair in gained if any(space.dataset(space.group_of(it)).constrained for it in pair)}
+        regrouped = self._regroup(to_regroup, gained | to_regroup) if to_regroup else set()
         for one, other in sorted(pair for pair in gained if pair[0] not in regrouped):
             space.queue("link_aliases", id=one, other=other)
             self._join(self._root(one), self._root(other))
@@ -43,8 +43,8 @@ class Grouping:
 
     def _root(self, dataset_id: str) -> str:
         root = self._space.group_of(dataset_id)
-        while root in self._heirs:
-            root = self._heirs[root]
+        while root in self._merged_into:
+            root = self._merged_into[root]
         return root
 
     def _weight(self, group: str) -> tuple[int, bool]:
@@ -54,18 +54,18 @@ class Grouping:
     def _join(self, one: str, other: str) -> None:
         if one != other:
             smaller, larger = sorted((one, other), key=self._weight)
-            self._heirs[smaller] = larger
+            self._merged_into[smaller] = larger
             self._edit(larger).group_size += self._edit(smaller).group_size
             self._edit(larger).governed |= self._edit(smaller).governed
 
     def _move_joined(self) -> None:
-        space, heirs = self._space, {each: self._root(each) for each in self._heirs}
-        self._load_members(heirs)
-        owners = {member: heir for group, heir in heirs.items() for member in self._stored[group]}
-        owners.update((heir, heir) for heir in heirs.values() if not space.dataset(heir).group)
+        space, roots = self._space, {each: self._root(each) for each in self._merged_into}
+        self._load_members(roots)
+        owners = {member: root for group, root in roots.items() for member in self._stored[group]}
+        owners.update((root, root) for root in roots.values() if not space.dataset(root).group)
         self._move(owners)
-        for member, heir in owners.items():
-            self._edit(member).group = heir
+        for member, root in owners.items():
+            self._edit(member).group = root
 
     def _move(self, owners: dict[str, str]) -> None:
         """Take each name's entries to the timelines of its new owner."""
@@ -82,10 +82,10 @@ class Grouping:
         space.timelines.retire({each for each in left if owners[each] != each})
         self.moved.update(owners)
 
-    def _regroup(self, upset: set[Pair], changed: set[Pair]) -> set[str]:
+    def _regroup(self, to_regroup: set[Pair], changed: set[Pair]) -> set[str]:
         """Work out anew the groups that these pairs can bear on, and give their names."""
         space = self._space
-        names, pairs = self._reach({each for pair in upset for each in pair}, changed)
+        names, pairs = self._reach({each for pair in to_regroup for each in pair}, changed)
         stored = {pair_of(*row) for row in space.execute("read/linked_names", ids=list(names))}
         links = {pair: it for pair, it in load_links(space, pairs | stored).items() if it.reasons or it.decision}
         groups = groups_of(names, links)
@@ -94,15 +94,15 @@ class Grouping:
         space.execute("write/unlink_aliases", rows=[{"id": one, "other": other} for one, other in stored - linked])
         for one, other in linked - stored:
             space.queue("link_aliases", id=one, other=other)
-        withheld: dict[str, list[str]] = {each: [] for each in names}
+        unlinked: dict[str, list[str]] = {each: [] for each in names}
         for one, other in sorted(links.keys() - linked):
-            withheld[one].append(other)
-            withheld[other].append(one)
-        for each, others in withheld.items():
-            self._edit(each).withheld = others
+            unlinked[one].append(other)
+            unlinked[other].append(one)
+        for each, others in unlinked.items():
+            self._edit(each).unlinked = others
         self._replace([each for each in groups if each != set(self._stored[space.group_of(min(each))])])
         for group in groups:
-            self._edit(space.group_of(min(group))).constrained = any(withheld[each] for each in group)
+            self._edit(space.group_of(min(group))).constrained = any(unlinked[each] for each in group)
         return names
 
     def _reach(self, start: set[str], changed: set[Pair]) -> tuple[set[str], set[Pair]]:
@@ -114,7 +114,7 @@ class Grouping:
             self._load_members(groups)
             space.claims.load(found := {each for group in groups for each in self._stored[group]})
             names |= found
-            pairs.update(pair_of(each, other) for each in found for other in space.dataset(each).withheld)
+            pairs.update(pair_of(each, other) for each in found for other in space.dataset(each).unlinked)
             pairs.update(pair for pair in changed if not found.isdisjoint(pair))
             start = {each for pair in pairs for each in pair} - names
         return names, pairs

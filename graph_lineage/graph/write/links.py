@@ -26,17 +26,17 @@ def change_links(space: Workspace, datasets: DatasetChanges) -> tuple[set[Pair],
     changes = [*_spellings(space, datasets), *_symlinks(space, datasets), *_mounts(space, datasets)]
     decisions = [(pair_of(it.one.id, it.other.id), (stamp, not it.same)) for stamp, it in datasets.decisions]
     links = load_links(space, {pair for pair, _, _ in changes} | {pair for pair, _ in decisions})
-    gained, upset = set[Pair](), set[Pair]()
+    gained, to_regroup = set[Pair](), set[Pair]()
     for pair, reason, holds in changes:
         link = links[pair]
         if holds != (reason in link.reasons):
             link.reasons = sorted({*link.reasons} ^ {reason})
-            (gained if holds else upset).add(pair)
+            (gained if holds else to_regroup).add(pair)
     for pair, decision in decisions:
         links[pair].decision = max(decision, links[pair].decision or decision)
-        upset.add(pair)
-    space.claims.load(each for pair in gained | upset for each in pair)
-    return gained - upset, upset
+        to_regroup.add(pair)
+    space.claims.load(each for pair in gained | to_regroup for each in pair)
+    return gained - to_regroup, to_regroup
 
 
 def _spellings(space: Workspace, datasets: DatasetChanges) -> Iterator[_Change]:

@@ -103,15 +103,18 @@ def _create(space: Workspace, facets: FacetChanges, link: _Link) -> None:
 def _delete(space: Workspace, gone: set[_Link], added: set[_Link]) -> None:
     """Where one was its dataset's latest, the latest of the others takes its place."""
     space.execute("write/delete_reports", rows=[{"id": each.run, **each.key._asdict()} for each in gone])
-    vacated = {}
+    removed_latest = {}
     for _, key, (stamp, facet, _), counts in gone:
         space.queue_once("delete_unused_facets", facet)
         if counts and _claims(space, key).get(key.name) == [stamp, facet]:
             del _claims(space, key)[key.name]
-            vacated[report_slot(key.dataset, key.name)] = key
-    if not vacated:
+            removed_latest[report_slot(key.dataset, key.name)] = key
+    if not removed_latest:
         return
     unsent = ((report_slot(it.key.dataset, it.key.name), *it.reported[:2]) for it in added if it.counts)
-    for slot, stamp, facet in (*space.execute("read/last_reports", rows=[{"slot": it} for it in vacated]), *unsent):
-        if slot in vacated:
-            claim(_claims(space, vacated[slot]), vacated[slot].name, stamp, facet)
+    for slot, stamp, facet in (
+        *space.execute("read/last_reports", rows=[{"slot": it} for it in removed_latest]),
+        *unsent,
+    ):
+        if slot in removed_latest:
+            claim(_claims(space, removed_latest[slot]), removed_latest[slot].name, stamp, facet)

@@ -1,7 +1,6 @@
 """The words that announce a secret, and a quick look for any of them."""
 
 import re
-from functools import lru_cache
 
 _KINDS_OF_KEY = ("api", "access", "account", "private", "secret", "encryption", "master", "license", "signing")
 WORD = (
@@ -48,12 +47,8 @@ def has_hint(text: str) -> bool:
 
 def is_secret_name(name: object, *, anywhere: bool = False) -> bool:
     """With `anywhere`, a name such as `password_old` counts. In SQL, that would be as often `password_changed_at`."""
-    return isinstance(name, str) and _is_secret(name[-120:].lower(), anywhere)
-
-
-@lru_cache(maxsize=4096)
-def _is_secret(name: str, anywhere: bool) -> bool:
-    return name not in _INNOCENT_NAMES and (_SECRET_NAME if anywhere else _NAME_OF_ONE_VALUE).search(name) is not None
+    end = name[-120:].lower() if isinstance(name, str) else ""
+    return end not in _INNOCENT_NAMES and (_SECRET_NAME if anywhere else _NAME_OF_ONE_VALUE).search(end) is not None
 
 
 def is_password(name: str) -> bool:

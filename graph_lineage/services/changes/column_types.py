@@ -22,7 +22,7 @@ _SYNONYMS = {
     "timestampwithouttimezone": "timestamp",
     "timestampwithtimezone": "timestamptz",
 }
-_LADDERS = (("tinyint", "smallint", "integer", "bigint"), ("real", "float", "double"))
+_NARROW_TO_WIDE = (("tinyint", "smallint", "integer", "bigint"), ("real", "float", "double"))
 _SIZED = re.compile(r"(\w+)\((\d{1,9})(?:,(\d{1,9}))?\)")
 
 
@@ -52,4 +52,4 @@ def widens(old: str, new: str) -> bool:
     (old_name, old_size), (new_name, new_size) = _parsed(old), _parsed(new)
     if old_name == new_name:
         return not new_size or bool(old_size and old_size[0] <= new_size[0] and old_size[1] <= new_size[1])
-    return any(old_name in ladder and new_name in ladder[ladder.index(old_name) :] for ladder in _LADDERS)
+    return any(old_name in types and new_name in types[types.index(old_name) :] for types in _NARROW_TO_WIDE)

@@ -37,8 +37,8 @@ def run_sql_changes(scope: Scope, series: Sequence[tuple[DatasetView, list[Write
         stated = [each for each in writes if tokens.get(each.sql or "")]
         steps = [(tokens[old.sql or ""], tokens[new.sql or ""]) for old, new in pairwise(stated)]
         for place, (old, new) in enumerate(pairwise(stated)):
-            is_news = steps[place][0] != steps[place][1] and not is_in_turn(steps, place)
-            if is_news and scope.holds(new.time):
+            is_change = steps[place][0] != steps[place][1] and not is_in_turn(steps, place)
+            if is_change and scope.holds(new.time):
                 both = texts[old.sql or ""], texts[new.sql or ""]
                 yield sql_change(scope, Restatement(view, new.member, new.time, new.job, new.run, *both))
 

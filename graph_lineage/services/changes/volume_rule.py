@@ -79,7 +79,7 @@ class VolumeSeries:
         usual = self._usual(place, place)
         if not usual or not (side := usual.side(self._levels[place])):
             return None
-        # A level that was odd for the write before is no news, although the rhythm now expects another.
+        # A level that was odd for the write before is not reported again, whatever the weekly pattern expects.
         level, previous = self._levels[place], self._levels[place - 1]
         weekly = [self._levels[each] for each in same_time_earlier(self._times, self._times[place - 1], place - 1)]
         if weekly and abs(level - previous) <= usual.tolerance < side * (previous - median(weekly)):
@@ -102,7 +102,7 @@ class VolumeSeries:
         recent = range(max(0, min(bisect_left(times, times[known - 1] - WEEK + 1), known - RECENT_WRITES)), known)
         weekly = same_time_earlier(times, times[place], known)
         if not weekly:
-            return self._without_rhythm(place, recent, tolerance)
+            return self._without_weekly_pattern(place, recent, tolerance)
         typical = median(levels[each] for each in weekly)
         expected = [typical]
         if len(weekly) < WEEKS:
@@ -112,7 +112,7 @@ class VolumeSeries:
             expected.append(levels[place - 1] + median(shape))
         return Usual(min(expected), max(expected), typical, tolerance)
 
-    def _without_rhythm(self, place: int, recent: range, tolerance: float) -> Usual:
+    def _without_weekly_pattern(self, place: int, recent: range, tolerance: float) -> Usual:
         """The range of the recent writes. In its first week, a dataset may yet prove quiet or busy at weekends."""
         times, levels, now = self._times, self._levels, self._times[place]
         low, high = min(levels[each] for each in recent), max(levels[each] for each in recent)

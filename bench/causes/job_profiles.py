@@ -26,7 +26,7 @@ def rests_at_weekends(seed: int, domain: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Habit:
+class JobProfile:
     rows: float
     noise: float
     growth: float
@@ -35,7 +35,7 @@ class Habit:
     rests: bool
 
     @classmethod
-    def of(cls, seed: int, job: Job) -> "Habit":
+    def of(cls, seed: int, job: Job) -> "JobProfile":
         random = Random(f"{seed}/habit/{job.name}")
         quiet, busy, backlog = random.uniform(0.05, 0.6), random.uniform(1.5, 3), random.uniform(2, 4)
         weeks = [(1,) * 7, (*[1] * 5, quiet, quiet * 0.8), (*[1] * 5, busy, busy), (backlog, *[1] * 6)]
