@@ -2,7 +2,7 @@
 CREATE NODE TABLE IF NOT EXISTS Dataset(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, fullName STRING,
   searchName STRING, type STRING, subType STRING, description STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP,
   annotatedAt TIMESTAMP, preferred BOOL, ignoresCase BOOL, renamed BOOL, caseCollisions STRING[], flatFields STRING[],
-  lineageGroup STRING, tableName STRING, sortKey STRING);
+  lineageGroup STRING, tableName STRING, sortKey STRING, lineageTouched INT64, lineageChanged INT64);
 CREATE NODE TABLE IF NOT EXISTS Field(lineageId STRING PRIMARY KEY, datasetId STRING, namespace STRING, dataset STRING,
   name STRING, searchName STRING, type STRING, description STRING, firstSeen TIMESTAMP, lastSeen TIMESTAMP);
 CREATE NODE TABLE IF NOT EXISTS Job(lineageId STRING PRIMARY KEY, namespace STRING, name STRING, fullName STRING,

@@ -11,6 +11,7 @@ WIPING, RETRACTING = "wiping", "retracting"
 UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
 EMPTYING = (WIPING, RETRACTING, UPGRADE_DELETING, UPGRADE_INDEXING)
 _DELETED_AT_ONCE = 5000
+_EPOCH_LENGTH = 16
 
 
 class OlderFormat(Unavailable):
@@ -37,6 +38,11 @@ class Meta(NamedTuple):
     version: int
     token: str
     """Random for each write, so that a restored graph cannot pass for the one it replaced."""
+
+    @property
+    def epoch(self) -> str:
+        """A batch of events stamps the datasets that it touches, and keeps the epoch. Any other change ends it."""
+        return self.token[:_EPOCH_LENGTH]
 
 
 class Checkpoint(NamedTuple):

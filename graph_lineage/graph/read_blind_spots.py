@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from graph_lineage.graph.datetimes import bounds, from_text
+from graph_lineage.graph.materialized import in_parts, materialized
 from graph_lineage.graph.read_staging import rows_by_view
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.claims import LinkClaims
@@ -14,7 +15,7 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.identity import pair_of
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import identity
-from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
+from graph_lineage.model.time import DAWN, FOREVER, NOW, At, When, Window
 
 
 class Absent(NamedTuple):
@@ -160,8 +161,12 @@ def kept_apart(session: ReadSession, pairs: Iterable[tuple[DatasetView, DatasetV
 
 def doubtful_outputs(session: ReadSession, when: When) -> list[str]:
     """The ids of the datasets, in the whole graph, that may have a write with too little column lineage."""
-    rows = session.read("read/doubtful_outputs", window=isinstance(when, Window), **bounds(when))
-    return [row[0] for row in rows]
+
+    def load(ids: list[str]) -> Iterable[tuple[str, bool]]:
+        rows = session.read("read/doubtful_outputs", ids=ids, window=isinstance(when, Window), **bounds(when))
+        return ((row[0], True) for row in rows)
+
+    return list(materialized(session, "doubtful outputs" if when == NOW else None, in_parts(load)))
 
 
 def doubtful(

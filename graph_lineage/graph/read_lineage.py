@@ -145,7 +145,9 @@ class Links:
             ends = (each for edges in found.values() for mapping, row in edges for each in (mapping.output, row[0]))
             views = self._session.datasets(set(ends))
             if self._ahead and most:
-                self._ahead({views[row[0]] for edges in found.values() for _, row in edges}, backward)
+                rows = (row for edges in found.values() for _, row in edges)
+                # A trace of direct edges does not go on to the tables that only hold keys.
+                self._ahead({views[row[0]] for row in rows if kind == "datasets" or self.indirect or row[2]}, backward)
             return {node: make(edges, views) for node, edges in found.items()}
 
         return self._session.cached(table, ids, load)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -40,29 +40,40 @@ class _Cache:
     items: int = 0
 
 
+class Revision(NamedTuple):
+    """A session sees every write up to this version whole."""
+
+    epoch: str = ""
+    version: int = 0
+
+
 class Reader:
     def __init__(self, engine: Engine, cache_bytes: int = CACHE_BYTES) -> None:
         self._engine = engine
         self._most_items = cache_bytes // _BYTES_FOR_EACH_ITEM
         self._cache = _Cache()
+        self._views: dict[Hashable, Any] = {}
 
     def session(self, timeout: float | None = None, *, light: bool = False) -> "ReadSession":
         """For one query. It sees every write that was committed before this call."""
         reads = TimedReads(self._engine, timeout, light=light)
-        token, cache = meta.require(meta.checked(reads.read("read/meta"))).token, self._cache
-        if token != cache.token:
-            cache = self._cache = _Cache(token)
+        found, cache = meta.require(meta.checked(reads.read("read/meta"))), self._cache
+        if found.token != cache.token:
+            cache = self._cache = _Cache(found.token)
         elif cache.items > self._most_items:
-            cache = self._cache = _Cache(token, cache.since)
+            cache = self._cache = _Cache(found.token, cache.since)
         settling = self._engine.remote and time.monotonic() < cache.since + _SETTLING_SECONDS
-        return ReadSession(reads, _Cache() if settling else cache)
+        revision = Revision(found.epoch, found.version - 1 if settling else found.version)
+        return ReadSession(reads, _Cache() if settling else cache, revision, self._views)
 
 
 class ReadSession:
     """For one thread. Each dataset, field, job and mapping is one object throughout, so they compare by identity."""
 
-    def __init__(self, reads: Reads, cache: _Cache) -> None:
-        self._reads, self._cache = reads, cache
+    def __init__(self, reads: Reads, cache: _Cache, revision: Revision, views: dict[Hashable, Any]) -> None:
+        self._reads, self._cache, self.revision = reads, cache, revision
+        self.views = views
+        """Those of `graph.materialized`, which outlast writes."""
         self.time_left = reads.time_left
         self.stale = False
         """Whether events acknowledged before the query were still on their way into the graph."""
@@ -76,7 +87,7 @@ class ReadSession:
 
     def through(self, wrap: Callable[[Reads], Reads]) -> "ReadSession":
         """Another session within the same time limit, for a view of the graph. It shares nothing that was read."""
-        session = ReadSession(wrap(self._reads), _Cache())
+        session = ReadSession(wrap(self._reads), _Cache(), Revision(), {})
         session.stale = self.stale
         return session
 
@@ -104,7 +115,7 @@ class ReadSession:
             held.update(load(list(dict.fromkeys(missing))))
         return held
 
-    def once(self, name: str, load: Callable[[], Value]) -> Value:
+    def once(self, name: Hashable, load: Callable[[], Value]) -> Value:
         return self.cached(name, [name], lambda _: {name: load()})[name]
 
     def datasets(self, ids: Iterable[str]) -> Mapping[str, DatasetView]:

@@ -22,6 +22,7 @@ class Writer:
         self.engine = engine
         self.journal_id = journal_id
         self._memory = WriterMemory()
+        self._reached: Checkpoint | None = None
         self.retractions = Retractions()
         self.overlaps = engine.remote
         """Whether a write leaves time for its `meanwhile`."""
@@ -50,9 +51,9 @@ class Writer:
         answers: Sequence[Answer] | None = None,
     ) -> None:
         """Store the events and move the checkpoint, both or neither. With `answers`, some waiting SQL is taken up."""
-        token = meta.new_token()
         with self.engine.transaction(meanwhile) as execute:
-            if meta.lock(execute).token != self._memory.token:
+            locked = meta.lock(execute)
+            if locked.token != self._memory.token:
                 self._memory = WriterMemory()
                 self.retractions.refresh(execute)
                 if meta.checkpoint_in(execute("read/checkpoint", journal=self.journal_id)) != expected:
@@ -60,9 +61,13 @@ class Writer:
             # The memory runs ahead of the graph until the commit.
             self._memory.token = ""
             kept = [each for each in events if each.id not in self.retractions.events]
-            waiting = Batch(Workspace(execute, self._memory)).add(kept, answers)
+            space = Workspace(execute, self._memory)
+            waiting = Batch(space).add(kept, answers)
+            space.stamp(locked.version)
+            # A writer that does not go on where it left off may be refilling a graph that was restored.
+            token = (locked.epoch if expected == self._reached else "") + meta.new_token()
             execute("write/checkpoint", journal=self.journal_id, token=token, **reached._asdict())
-        self._memory.token, self.waiting = token, waiting
+        self._memory.token, self._reached, self.waiting = token, reached, waiting
 
     def retract(self, stated: Sequence[Retraction]) -> None:
         """From now on, no writer stores their events. `ingest.retracting` removes those that the graph holds."""

@@ -65,7 +65,12 @@ def run_key(job_id: str, run_id: str) -> str:
 
 def field_id(dataset_id: str, key: str) -> str:
     """A dataset's fields start alike, so they sit together in the index."""
-    return dataset_id[:16] + identity(dataset_id, key)[:16]
+    return id_prefix(dataset_id) + identity(dataset_id, key)[:16]
+
+
+def id_prefix(node_id: str) -> str:
+    """What the ids of a dataset name and of its fields share."""
+    return node_id[:16]
 
 
 def role_id(name: str) -> str:

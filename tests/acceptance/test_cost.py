@@ -30,7 +30,6 @@ MAY_SCAN = [
     "read/count_*",
     "read/search_*",
     "read/runs_by_run_id",
-    "read/doubtful_outputs",
     *(f"changes/{it}" for it in ("boundaries", "counted_datasets", "first_and_last", "new_*", "written_datasets")),
     "admin/*",
     "browser/personal-data",

@@ -54,9 +54,9 @@ def test_the_short_cuts_give_what_loading_every_dataset_gives(server):
     server.send(event for seed in range(10) for event in lineage_history(seed, f"history{seed}", symlinks=seed % 2))
     session = server.service.session()
     ids = [view.id for view in every_dataset(session, DatasetFilter())]
-    counted = Counter(each_traced(session))
-    assert counted == Counter(traced_by_loading(session, ids))
-    assert len({traced for _, traced in counted}) > 3
+    counted = dict(each_traced(session, ids))
+    assert counted == dict(traced_by_loading(session, ids))
+    assert len({traced for _, traced in counted.values()}) > 3
     every = rows(server, DEPENDED_ON, first=1000)
     assert len(every) > 20
     assert all(rows(server, DEPENDED_ON, first=first) == every[:first] for first in (0, 1, 7))

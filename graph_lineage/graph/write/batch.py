@@ -65,7 +65,7 @@ class Batch:
         readings.read(self._senders({} if answers is None else backlog.take()) | senders | absorb_events(space, runs))
         backlog.claims.unanswered.update(readings.unanswered)
 
-        datasets = DatasetChanges(space, self._facets, [*events, *readings.sightings()])
+        datasets = DatasetChanges(space, self._facets, [*events, *readings.tables_named()])
         groups = Groups(space, datasets)
         readings.set_entries()
         named, shrunk = name_fields(space, readings)
@@ -140,6 +140,7 @@ class Batch:
             if keys := save_fields(space, dataset_id, before):
                 added[dataset_id] = keys
         groups.link_fields(added, split)
+        space.changed |= groups.changed | split | datasets.reshaped | datasets.respelled
         renamed = [each for each in added if space.dataset(each).renamed and each not in datasets.new]
         for (mapping_id,) in space.execute("read/renames", ids=renamed):
             space.queue_once("create_renames", mapping_id)

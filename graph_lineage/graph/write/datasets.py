@@ -172,6 +172,9 @@ class DatasetChanges:
         if "datasetType" in changed and claims.is_function != is_table_function(changed["datasetType"]):
             claims.is_function = not claims.is_function
             self.reshaped.add(dataset_id)
+        self._space.touched.add(dataset_id)
+        if before and before.renamed != claims.renamed:
+            self._space.changed.add(dataset_id)
         self._space.queue(
             "save_datasets",
             **name_row(dataset_id, claims.namespace, claims.name),

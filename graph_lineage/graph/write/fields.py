@@ -55,6 +55,7 @@ def save_fields(space: Workspace, dataset_id: str, before: DatasetClaims | None)
             if old[key].last_seen != field.last_seen:
                 seen_again.setdefault(field.last_seen, []).append(field_id(dataset_id, key))
             continue
+        space.changed.add(dataset_id)
         fits = len((claims.name + field.name).encode()) <= _LONGEST_INDEXED_BYTES
         space.queue(
             "update_fields" if key in old else "create_fields",

@@ -77,6 +77,8 @@ class IntervalChanges:
                 new = list(old)
                 for span, holding in restated:
                     new = spliced(new, span, holding.get(fact_id, ()))
+                if old.keys() != set(new):
+                    self._space.changed.add(timeline_id.partition(" ")[0])
                 for interval in old.keys() - new:
                     self._remove(old[interval])
                 for interval in set(new) - old.keys():

@@ -124,6 +124,7 @@ class MappingChanges:
         space.documents.load({each.lineage for each in new} - {""}, Lineage.decode)
         for mapping_id, claims in self._changed.items():
             old, runs = before[mapping_id], claims.runs
+            space.touched.update((claims.mapping.output, *claims.mapping.inputs))
             if runs == Runs():
                 self._delete(mapping_id, claims.mapping)
                 continue

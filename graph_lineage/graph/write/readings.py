@@ -102,7 +102,7 @@ class ReadingChanges:
     def withdraw(self, key: str, run: RunClaims) -> None:
         self.changes[key] = Change(Kind.RAN, run.readings, {})
 
-    def sightings(self) -> Iterator[EventFacts]:
+    def tables_named(self) -> Iterator[EventFacts]:
         """The tables that scripts name, as if events had listed them."""
         for reading in (each for change in self.changes.values() for each in change.after.values()):
             tables = list(map(DatasetFacts, self.inference(reading.question).tables))

@@ -70,6 +70,7 @@ class RunChanges:
                 applications_of(before, space.outline) if before else {},
                 applications_of(claims, space.outline),
             )
+            space.touched.update(claims.outputs)
             self._save(key, before, claims, runs)
             read = {*listed.get(key, ()), *before.inputs, *before.pairings} if before else set()
             self._link_datasets(key, events, before, read)

@@ -64,6 +64,10 @@ class Workspace:
         self.runs = RunStore(execute, memory.claims, self.documents)
         self.timelines = TimelineStore(execute, memory.last_pages, self._extended_schema)
         self.outlines: dict[str, LineageOutline] = {}
+        self.touched: set[str] = set()
+        """The dataset names whose times or runs this write may have changed. Materialized views follow these two."""
+        self.changed: set[str] = set()
+        """Those whose names, fields or intervals it has changed."""
         self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self._field_ids: dict[tuple[str, str], str] = {}
         self._queued_once: set[tuple[str, str]] = set()
@@ -82,6 +86,13 @@ class Workspace:
         self.claims.save()
         self.runs.save()
         self.timelines.save()
+
+    def stamp(self, version: int) -> None:
+        rows = [
+            {"id": each, "version": version, "changed": version if each in self.changed else 0}
+            for each in self.touched | self.changed
+        ]
+        self.execute("write/stamp_datasets", rows=rows)
 
     def dataset(self, dataset_id: str) -> DatasetClaims:
         return self.claims.get(dataset_id, DatasetClaims)

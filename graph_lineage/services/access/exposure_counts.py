@@ -1,33 +1,55 @@
 """Exposures, counted by role."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from graph_lineage.graph.read_catalog import list_roles
+from graph_lineage.graph.materialized import Part, in_groups, materialized
+from graph_lineage.graph.read_catalog import governed_datasets, list_roles
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.time import At
-from graph_lineage.services.access.audit import Audit
-from graph_lineage.services.access.exposures import ExposureKind
+from graph_lineage.model.time import NOW, At
+from graph_lineage.services.access.exposures import ExposureKind, ExposureSearch
 
 
 @dataclass(slots=True)
 class ExposureCount:
     kinds: Counter[ExposureKind] = field(default_factory=Counter)
-    restricted: set[str] = field(default_factory=set)
-    """The fields' ids."""
+    restricted_fields: int = 0
 
 
-def exposures_by_role(session: ReadSession, at: At, sensitive_tags: Collection[str]) -> dict[str, ExposureCount]:
+_ByRole = dict[str, ExposureCount]
+
+
+def exposures_by_role(session: ReadSession, at: At, sensitive_tags: Collection[str]) -> _ByRole:
     """Every role that holds a grant, the most exposed first. Queries share it until the next write."""
+    question = ("exposures by role", at, tuple(sensitive_tags))
 
-    def load() -> dict[str, ExposureCount]:
-        counts = {role: ExposureCount() for role, holds in list_roles(session, at.instant).items() if holds}
-        for exposure in Audit(session, at, sensitive_tags).every():
-            count = counts.setdefault(exposure.role, ExposureCount())  # A role may be granted while this runs.
-            count.kinds[exposure.kind] += 1
-            count.restricted.add(exposure.restricted.id)
-        return dict(sorted(counts.items(), key=lambda item: (-item[1].kinds.total(), item[0])))
+    def work_out(ids: list[str]) -> Iterator[Part[_ByRole]]:
+        wanted = set(ids)
+        governed = [each for _, each in governed_datasets(session, at) if each in wanted]
+        yield Part(wanted.difference(governed), {})
+        yield from in_groups(session, governed, lambda own, some: _by_dataset(own, at, sensitive_tags, some))
 
-    question = (at, tuple(sensitive_tags))
-    return session.cached("exposures by role", [question], lambda _: {question: load()})[question]
+    def load() -> _ByRole:
+        totals = {role: ExposureCount() for role, holds in list_roles(session, at.instant).items() if holds}
+        for counts in materialized(session, question if at == NOW else None, work_out).values():
+            for role, count in counts.items():
+                total = totals.get(role) or totals.setdefault(role, ExposureCount())  # It may be granted meanwhile.
+                total.kinds.update(count.kinds)
+                total.restricted_fields += count.restricted_fields
+        return dict(sorted(totals.items(), key=lambda item: (-item[1].kinds.total(), item[0])))
+
+    return session.once(question, load)
+
+
+def _by_dataset(session: ReadSession, at: At, sensitive_tags: Collection[str], ids: list[str]) -> dict[str, _ByRole]:
+    """By the dataset of the restricted field."""
+    views = session.datasets(ids)
+    found: dict[str, _ByRole] = defaultdict(lambda: defaultdict(ExposureCount))
+    restricted = set()
+    for exposure in ExposureSearch(session, at, sensitive_tags, restricted_in={views[each] for each in ids}).after():
+        found[exposure.restricted.dataset.id][exposure.role].kinds[exposure.kind] += 1
+        restricted.add((exposure.restricted, exposure.role))
+    for each, role in restricted:
+        found[each.dataset.id][role].restricted_fields += 1
+    return found

@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from heapq import nsmallest
 from typing import NamedTuple
 
 from graph_lineage.graph.datetimes import bounds
+from graph_lineage.graph.materialized import in_parts, materialized
 from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import NOW
 
-_DATASETS_AT_ONCE = 2_500
 _FIRST_CANDIDATES = 20
 
 
@@ -34,6 +35,20 @@ class Traced(NamedTuple):
     inferred: int
 
 
+class Covered(NamedTuple):
+    namespace: str
+    traced: Traced | None
+    """None for an origin."""
+
+
+class _Used(NamedTuple):
+    """Of one dataset name."""
+
+    namespace: str
+    group: str | None
+    most_edges: int
+
+
 class Dependence(NamedTuple):
     field: FieldView
     fields: int
@@ -45,7 +60,7 @@ def coverage(session: ReadSession) -> dict[str, Coverage]:
 
     def load() -> dict[str, Coverage]:
         totals: dict[str, Coverage] = defaultdict(Coverage)
-        for namespace, traced in each_traced(session):
+        for namespace, traced in materialized(session, "coverage", in_parts(partial(each_traced, session))).values():
             total = totals[namespace]
             total.datasets += 1
             if traced:
@@ -59,35 +74,29 @@ def coverage(session: ReadSession) -> dict[str, Coverage]:
     return session.once("coverage", load)
 
 
-def each_traced(session: ReadSession) -> Iterator[tuple[str, Traced | None]]:
-    """Each dataset's namespace, and its counts if it is derived.
+def each_traced(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Covered]]:
+    """By the id of the name that each is shown by, if that is among these.
 
     The graph counts the fields of most, which is many times quicker on the benchmark than to load them.
     """
     derived: dict[str, str] = {}
-    others: dict[str, str] = {}
-    for each, namespace, group, dropped, fed, simple in session.read("read/list_dataset_outlines", **bounds(NOW)):
+    others = []
+    for each, namespace, dropped, fed, simple in session.read("read/dataset_outlines", ids=ids, **bounds(NOW)):
         if not simple:
-            others[group or each] = each
+            others.append(each)
         elif fed and not dropped:
             derived[each] = namespace
         elif not dropped:
-            yield namespace, None
-    for ids in _in_parts(list(derived)):
-        for each, *counts in session.read("read/count_traced", ids=ids, **bounds(NOW)):
-            yield derived.pop(each), Traced(*counts)
-    for ids in _in_parts([*others.values(), *derived]):
-        yield from traced_by_loading(session.through(lambda reads: reads), ids)
+            yield each, Covered(namespace, None)
+    for each, *counts in session.read("read/count_traced", ids=list(derived), **bounds(NOW)):
+        yield each, Covered(derived.pop(each), Traced(*counts))
+    yield from traced_by_loading(session.through(lambda reads: reads), [*others, *derived])
 
 
-def _in_parts(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[start : start + _DATASETS_AT_ONCE] for start in range(0, len(ids), _DATASETS_AT_ONCE))
-
-
-def traced_by_loading(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Traced | None]]:
+def traced_by_loading(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Covered]]:
     """The same for any datasets, whatever their names and nesting."""
     named = session.datasets(ids)
-    views = _not_dropped(session, {named[each] for each in ids})
+    views = _not_dropped(session, {named[each] for each in ids if named[each].id == each})
     in_force = writes(session, views, NOW)
     derived = {view for view in views if any(it.has_inputs for it in (*in_force[view].inputs, *in_force[view].fields))}
     session.describer.load_schemas(derived)
@@ -95,12 +104,13 @@ def traced_by_loading(session: ReadSession, ids: list[str]) -> Iterator[tuple[st
     for view in views:
         session.time_left()
         if view not in derived:
-            yield view.name.namespace, None
+            yield view.id, Covered(view.name.namespace, None)
             continue
         columns = {_top(view, field.name) for field in session.describer.fields(view)}
         is_renamed = any(each.renamed_from for each in in_force[view].fields)
         stated = columns if is_renamed else columns & targets[view, False]
-        yield view.name.namespace, Traced(len(columns), len(stated), len(columns & targets[view, True] - stated))
+        counts = Traced(len(columns), len(stated), len(columns & targets[view, True] - stated))
+        yield view.id, Covered(view.name.namespace, counts)
 
 
 def _not_dropped(session: ReadSession, views: set[DatasetView]) -> set[DatasetView]:
@@ -141,10 +151,15 @@ def most_depended_on(session: ReadSession, namespace: str, first: int) -> list[D
 
 def _most_edges(session: ReadSession, namespace: str) -> list[tuple[int, str]]:
     """For each dataset, a bound on the direct edges from one field under all its names, and an id. Highest first."""
+
+    def load(ids: list[str]) -> Iterator[tuple[str, _Used]]:
+        return ((each, _Used(*rest)) for each, *rest in session.read("read/most_direct_uses", ids=ids))
+
     bound: Counter[str] = Counter()
     ids: dict[str, str] = {}
-    for each, group, most in session.read("read/count_direct_uses", namespace=namespace):
-        bound[ids.setdefault(group or each, each)] += most
+    for each, used in materialized(session, "direct uses", in_parts(load)).items():
+        if used.group or namespace in ("", used.namespace):
+            bound[ids.setdefault(used.group or each, each)] += used.most_edges
     return [(most, each) for each, most in bound.most_common()]
 
 

@@ -93,7 +93,7 @@ class Query(Root):
                 downstream=count.kinds[ExposureKind.DOWNSTREAM],
                 same_origin=count.kinds[ExposureKind.SAME_ORIGIN],
                 no_grant=count.kinds[ExposureKind.NO_GRANT],
-                restricted_fields=len(count.restricted),
+                restricted_fields=count.restricted_fields,
             )
             for role, count in exposures_by_role(session, At(inputs.instant(at)), tags).items()
         ]
