@@ -34,6 +34,11 @@ MORE = [
 ]
 
 
+def _anonymous(entry):
+    entry.uid, entry.gid, entry.uname, entry.gname, entry.mtime = 0, 0, "", "", 0
+    return entry
+
+
 def main(target):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -44,9 +49,7 @@ def main(target):
         KeyFile(folder / KEY_FILE_NAME).create([Scope.READ], "dashboard")
         with tarfile.open(target, "x:gz") as archive:
             for file in sorted(folder.iterdir()):
-                archive.add(
-                    file, file.name, filter=lambda it: it.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
-                )
+                archive.add(file, file.name, filter=_anonymous)
 
 
 if __name__ == "__main__":

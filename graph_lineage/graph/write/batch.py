@@ -69,7 +69,7 @@ class Batch:
         groups = Groups(space, datasets)
         readings.set_entries()
         named, shrunk = name_fields(space, readings)
-        redrawn = self._save_datasets(datasets, groups, named | self._save_run_facts(runs), shrunk)
+        restated = self._save_datasets(datasets, groups, named | self._save_run_facts(runs), shrunk)
         datasets.add_entries()
         arrived = set_arrival_entries(space, events, True)
         save_jobs(space, self._facets, events)
@@ -78,7 +78,7 @@ class Batch:
         self._runs.add({key: [] for key, it in readings.changes.items() if it.kind == Kind.RAN} | runs)
         save_sources(space, self._intervals, events, datasets.new)
         # A repeated event's entry may have moved here from another group, with a node already.
-        self._finish(groups, redrawn, backlog, set() if groups.joined else arrived)
+        self._finish(groups, restated, backlog, set() if groups.joined else arrived)
         return Waiting(backlog.claims.waiting, readings.questions)
 
     def remove_runs(self, events: Sequence[EventFacts]) -> None:
@@ -123,17 +123,17 @@ class Batch:
         space.documents.store({each for event in events for each in _document_ids(event) if each})
 
     def _save_datasets(self, datasets: DatasetChanges, groups: Groups, named: set[str], shrunk: set[str]) -> set[str]:
-        """Gives the names whose grants have to be drawn again for all time."""
+        """Gives the names whose grants have to be written again for all time."""
         space, added, split = self._space, {}, set[str]()
         lost = (it for it in shrunk if has_lost_fields(space.claims.before(it, DatasetClaims), space.dataset(it)))
-        void = {member for each in lost for member in groups.members(space.group_of(each))}
-        for dataset_id in datasets.claims.keys() | groups.changed | named | void:
+        lost_fields = {member for each in lost for member in groups.members(space.group_of(each))}
+        for dataset_id in datasets.claims.keys() | groups.changed | named | lost_fields:
             before = space.claims.before(dataset_id, DatasetClaims)
             datasets.save(dataset_id, before)
             if before and before.flat != space.dataset(dataset_id).flat:
                 datasets.reshaped.add(dataset_id)
             is_split = before and before.case_collisions != space.dataset(dataset_id).case_collisions
-            if before and before.spellings and (is_split or dataset_id in void):
+            if before and before.spellings and (is_split or dataset_id in lost_fields):
                 delete_fields(space, dataset_id)
                 split.add(dataset_id)
                 before = None
@@ -146,7 +146,7 @@ class Batch:
             space.queue_once("create_renames", mapping_id)
         return {*added, *groups.joined, *datasets.reshaped}
 
-    def _finish(self, groups: Groups, redrawn: set[str], backlog: Backlog, arrived: set[Entry]) -> None:
+    def _finish(self, groups: Groups, restated: set[str], backlog: Backlog, arrived: set[Entry]) -> None:
         """Fold the timelines that changed, and write everything."""
         space, intervals = self._space, self._intervals
         space.timelines.apply()
@@ -158,7 +158,7 @@ class Batch:
         follow_facets(space, intervals)
         schemas = follow_schemas(space, intervals)
         roles = {each.owner: each.refold() for each in space.timelines.of_topics(Topic.ROLES)}
-        follow_access(space, intervals, groups, roles, schemas, redrawn)
+        follow_access(space, intervals, groups, roles, schemas, restated)
         follow_grant_events(space, roles, arrived)
         backlog.add_changes(schemas, groups.joined)
         backlog.save()
