@@ -8,4 +8,4 @@ OPTIONAL MATCH (output)-[:HAS_FIELD]->(field:Field)
 WITH id, mapping, output, count(field) AS fields
 WHERE NOT mapping.statesFields OR mapping.unread IS NOT NULL OR output.lineageGroup IS NOT NULL
    OR size(mapping.sourceIds) < size(mapping.inputIds) OR size(mapping.targets) <> fields
-RETURN DISTINCT id
+RETURN DISTINCT output.namespace, output.name, id

@@ -99,8 +99,10 @@ def in_groups(session: ReadSession, ids: list[str], load: _Load[Value]) -> Itera
 
 def _recorded(session: ReadSession, ids: list[str], load: _Load[Value]) -> Part[Value]:
     recorder = _Recorder(session)
-    values = load(session.through(lambda _: recorder), ids)
-    return Part(ids, values, recorder.reached.union(map(id_prefix, ids)))
+    own = session.through(lambda _: recorder)
+    values, views = load(own, ids), own.datasets(ids)
+    names = {name for each in ids for name in views[each].members}
+    return Part(names, values, recorder.reached.union(map(id_prefix, names)))
 
 
 def _latest_version(session: ReadSession) -> int:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import msgspec
 
 from graph_lineage.graph.datetimes import bounds, from_text
-from graph_lineage.graph.materialized import in_parts, materialized
 from graph_lineage.graph.read_staging import rows_by_view
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.claims import LinkClaims
@@ -15,7 +14,7 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.identity import pair_of
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import identity
-from graph_lineage.model.time import DAWN, FOREVER, NOW, At, When, Window
+from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
 
 
 class Absent(NamedTuple):
@@ -159,14 +158,10 @@ def kept_apart(session: ReadSession, pairs: Iterable[tuple[DatasetView, DatasetV
     return {pair: not apart.isdisjoint(ids) for pair, ids in links.items()}
 
 
-def doubtful_outputs(session: ReadSession, when: When) -> list[str]:
-    """The ids of the datasets, in the whole graph, that may have a write with too little column lineage."""
-
-    def load(ids: list[str]) -> Iterable[tuple[str, bool]]:
-        rows = session.read("read/doubtful_outputs", ids=ids, window=isinstance(when, Window), **bounds(when))
-        return ((row[0], True) for row in rows)
-
-    return list(materialized(session, "doubtful outputs" if when == NOW else None, in_parts(load)))
+def doubtful_outputs(session: ReadSession, ids: list[str], when: When) -> list[str]:
+    """By name, those of these datasets that may have a write with too little column lineage."""
+    rows = session.read("read/doubtful_outputs", ids=ids, window=isinstance(when, Window), **bounds(when))
+    return [row[-1] for row in sorted(map(tuple, rows))]
 
 
 def doubtful(

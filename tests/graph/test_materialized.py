@@ -160,6 +160,17 @@ def test_a_query_that_runs_out_of_time_leaves_its_work_to_the_next(leaks, search
     assert (count(leaks.service.session()), sum(searched)) == (4, 9)
 
 
+@pytest.mark.parametrize("engine", ["embedded"])
+@pytest.mark.parametrize(("written", "other"), [("a", "b"), ("b", "a")])
+def test_a_gap_under_either_name_follows_what_lies_far_behind_it(server, written, other):
+    chain = [ol.write(f"job{it}", f"t{it + 1}", {"x": f"t{it}.x"}) for it in range(3)]
+    gap = ol.write("load", written, inputs=["raw"], fields=["x"])
+    server.send([gap, ol.define("a", symlinks=["b"]), ol.write("first", "t0", {"x": f"{other}.x"}), *chain])
+    assert [it[1:] for it in figures(server.service.session())["gaps"]] == [(5, 5)]
+    server.send(ol.write("last", "t4", {"x": "t3.x"}))
+    assert [it[1:] for it in figures(server.service.session())["gaps"]] == [(6, 6)]
+
+
 def test_a_retraction_starts_them_again(leaks):
     leaks.send(ol.write("stray", "forged", run="forged"))
     assert coverage(leaks.service.session())["db"].datasets == 10

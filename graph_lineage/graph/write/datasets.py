@@ -173,7 +173,7 @@ class DatasetChanges:
             claims.is_function = not claims.is_function
             self.reshaped.add(dataset_id)
         self._space.touched.add(dataset_id)
-        if before and before.renamed != claims.renamed:
+        if before and (before.renamed, before.preferred) != (claims.renamed, claims.preferred):
             self._space.changed.add(dataset_id)
         self._space.queue(
             "save_datasets",

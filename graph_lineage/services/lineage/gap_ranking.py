@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from graph_lineage.graph.materialized import Part, in_groups, materialized
 from graph_lineage.graph.paging import Page, check_page_size, page_of
 from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_outputs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
-from graph_lineage.model.time import When
+from graph_lineage.model.errors import GraphChanged
+from graph_lineage.model.time import NOW, When
 from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.blind_spots import BlindSpot, spots_of_gaps
 from graph_lineage.services.lineage.closure import Closures
@@ -22,7 +24,11 @@ _Position = tuple[int, int, str, str, str, int]
 class _Ranked(NamedTuple):
     position: _Position
     """The negated counts of datasets and of fields come first."""
-    gaps: list[Gap]
+    write: tuple[bool, str, str]
+    """As `by_write` has it, with the output's id."""
+    namespaces: frozenset[str]
+    names: tuple[str, ...]
+    """Of its output, its inputs without lineage, and its job."""
 
 
 class RankedGap(NamedTuple):
@@ -39,31 +45,46 @@ def rank_gaps(
 ) -> tuple[Page[RankedGap], int]:
     """A page, and how many there are in all. Queries share the ranking until the next write."""
     check_page_size(first)
-    ranked = session.cached("gap ranking", [when], lambda _: {when: _ranking(session, when)})[when]
+    ranked = session.once(("gap ranking", when), lambda: _ranking(session, when))
     if namespace is not None:
-        ranked = [it for it in ranked if any(m.name.namespace == namespace for m in it.gaps[0].output.members.values())]
+        ranked = [it for it in ranked if namespace in it.namespaces]
     if words:
-        ranked = [it for it in ranked if words.match(*_names(session, it.gaps))]
+        ranked = [it for it in ranked if words.match(*it.names)]
     page = page_of(ranked, lambda each: each.position, first, after, (0, 0, "", "", "", 0))
-    spots = spots_of_gaps(session, (gap for each in page.items for gap in each.gaps))
+    listed = _gaps_of(session, page.items, when)
+    spots = spots_of_gaps(session, (gap for gaps in listed for gap in gaps))
     items = [
         RankedGap(spot, sorted({it.source for it in gaps if it.source}, key=lambda it: it.name), -place[0], -place[1])
-        for spot, (place, gaps) in zip(spots, page.items, strict=True)
+        for spot, gaps, (place, *_) in zip(spots, listed, page.items, strict=True)
     ]
     return Page(items, page.next), len(ranked)
 
 
-def _names(session: ReadSession, gaps: list[Gap]) -> Iterator[str]:
-    """Of a write's output, its inputs without lineage, and its job."""
-    for view in (gaps[0].output, *(gap.source for gap in gaps if gap.source)):
-        yield from view.name
-    if job_id := gaps[0].mapping.job:
-        job = session.jobs([job_id])[job_id]
-        yield from (job.namespace, job.name)
+def _gaps_of(session: ReadSession, ranked: list[_Ranked], when: When) -> list[list[Gap]]:
+    views = session.datasets(it.write[1] for it in ranked)
+    wanted = [(unread, views[output], job) for unread, output, job in (it.write for it in ranked)]
+    outputs = {output for _, output, _ in wanted}
+    found = gaps_into(session, outputs, when)
+    writes = by_write(gap for view in outputs for gap in found[view])
+    if not writes.keys() >= set(wanted):
+        raise GraphChanged
+    return [writes[each] for each in wanted]
 
 
 def _ranking(session: ReadSession, when: When) -> list[_Ranked]:
-    ids = doubtful_outputs(session, when)
+    def work_out(ids: list[str]) -> Iterator[Part[list[_Ranked]]]:
+        doubtful = doubtful_outputs(session, ids, when)
+        yield Part(set(ids).difference(doubtful), {})
+        if when == NOW:
+            yield from in_groups(session, doubtful, lambda own, some: _by_output(own, some, when))
+        else:
+            yield Part(doubtful, _by_output(session, doubtful, when))
+
+    by_output = materialized(session, "gaps" if when == NOW else None, work_out)
+    return sorted((each for ranked in by_output.values() for each in ranked), key=lambda each: each.position)
+
+
+def _by_output(session: ReadSession, ids: list[str], when: When) -> dict[str, list[_Ranked]]:
     named = session.datasets(ids)
     views = {named[each] for each in ids}
     found = gaps_into(session, views, when)
@@ -76,13 +97,16 @@ def _ranking(session: ReadSession, when: When) -> list[_Ranked]:
     by_fields = _behind_fields(session, set(left_out.values()), when)
     by_output = _behind_datasets(session, {write[1] for write in writes if write not in left_out}, when)
     jobs = session.jobs(job for _, _, job in writes if job)
-    ranked = []
+    ranked: dict[str, list[_Ranked]] = {}
     for write, gaps in writes.items():
         unread, output, job = write
         datasets, fields = by_fields[left_out[write]] if write in left_out else by_output[output]
-        writer = f"{jobs[job].name} {job}" if job else ""
-        ranked.append(_Ranked((-datasets, -fields, *output.name, writer, int(unread)), gaps))
-    return sorted(ranked, key=lambda each: each.position)
+        position = (-datasets, -fields, *output.name, f"{jobs[job].name} {job}" if job else "", int(unread))
+        namespaces = frozenset(each.name.namespace for each in output.members.values())
+        names = [part for view in (output, *(gap.source for gap in gaps if gap.source)) for part in view.name]
+        names += (jobs[job].namespace, jobs[job].name) if job else ()
+        ranked.setdefault(output.id, []).append(_Ranked(position, (unread, output.id, job), namespaces, tuple(names)))
+    return ranked
 
 
 def _behind_datasets(session: ReadSession, outputs: set[DatasetView], when: When) -> Mapping[DatasetView, Count]:
