@@ -4,7 +4,8 @@ WHERE run.failedStartedAt <= $cursorTime AND run.failedStartedAt < $before
   AND CASE WHEN (run.startedAt < $cursorTime OR run.lineageId < $cursorId)
             AND (run.endedAt >= $after OR run.state = 'OPEN')
             AND ($anyJob OR run.job IN $jobs)
-            AND ($state = '' OR run.state = $state OR ($state = 'RUNNING' AND run.state = 'OPEN'))
+            AND ($state = '' OR (run.state = $state AND run.endedAt <= $instant)
+                 OR ($state = 'RUNNING' AND (run.state = 'OPEN' OR run.endedAt > $instant)))
             AND ($subject = '' OR run.subject = $subject) AND ($role = '' OR $role IN run.roles)
             AND ($idPart = '' OR toLower(run.runId) CONTAINS $idPart)
            THEN true ELSE false END

@@ -1,7 +1,7 @@
 // As `list_jobs`, of one namespace.
 MATCH (n:Job)
 WHERE n.sortKey >= $afterKey AND n.sortKey >= $lowest AND n.sortKey <= $highest
-  AND CASE WHEN n.namespace = $namespace
+  AND CASE WHEN n.namespace = $namespace AND n.firstSeen < $until
             AND (n.sortKey <> $afterKey OR n.namespace > $afterNamespace
                  OR (n.namespace = $afterNamespace AND coalesce(n.fullName, n.name) > $afterName))
            THEN true ELSE false END

@@ -99,16 +99,20 @@ def count_datasets(session: ReadSession, wanted: DatasetFilter) -> int:
     return session.cached("dataset counts", [wanted], lambda _: {wanted: load()})[wanted]
 
 
-def list_jobs(session: ReadSession, namespace: str, words: Words, first: int, after: str | None = None) -> Page[Job]:
+def list_jobs(
+    session: ReadSession, namespace: str, words: Words, instant: int, first: int, after: str | None = None
+) -> Page[Job]:
+    """Those that an event had named by then."""
     position = read_cursor(after, "", "")
-    rows = _names_after(session, "read/list_jobs", namespace, words, position, check_page_size(first) + 1)
+    asked = (namespace, words, position, check_page_size(first) + 1)
+    rows = _names_after(session, "read/list_jobs", *asked, **bounds(At(instant)))
     jobs = session.jobs(row[0] for row in rows[:first])
     more = 0 < first < len(rows)
     return Page([jobs[row[0]] for row in rows[:first]], write_cursor(*rows[first - 1][1:]) if more else None)
 
 
-def count_jobs(session: ReadSession, namespace: str, words: Words) -> int:
-    return sum(row[0] for row in session.read("read/count_jobs", **_matching(namespace, words)))
+def count_jobs(session: ReadSession, namespace: str, words: Words, instant: int) -> int:
+    return sum(row[0] for row in session.read("read/count_jobs", **_matching(namespace, words), **bounds(At(instant))))
 
 
 def jobs_matching(session: ReadSession, words: Words) -> list[str]:

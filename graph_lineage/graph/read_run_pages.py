@@ -27,6 +27,8 @@ class RunFilter:
     subject: str = ""
     state: RunState | None = None
     window: Window = ALL_TIME
+    instant: int = FOREVER
+    """Only the runs begun by then. `state` is the one that they were in then, as `Run.state_at` has it."""
     words: Words = NO_WORDS
     """In the job's namespace and name or, if no job has them, in the run's id."""
 
@@ -52,7 +54,8 @@ def _parameters(session: ReadSession, wanted: RunFilter) -> dict[str, Any] | Non
         "subject": wanted.subject,
         "state": wanted.state.value if wanted.state else "",
         "after": wanted.window.start,
-        "before": wanted.window.end,
+        "before": min(wanted.window.end, wanted.instant + 1),
+        "instant": wanted.instant,
     }
 
 

@@ -93,17 +93,20 @@ def dataset_runs(
     return found
 
 
-def latest_runs(session: ReadSession, job_ids: Iterable[str], first: int = 1) -> Mapping[str, list[Run]]:
-    """By job, its newest runs."""
+def latest_runs(
+    session: ReadSession, job_ids: Iterable[str], first: int = 1, instant: int = FOREVER
+) -> Mapping[str, list[Run]]:
+    """By job, the newest of the runs that had begun by then."""
     check_page_size(first)
 
     def load(missing: list[str]) -> dict[str, list[Run]]:
         found: dict[str, list[Run]] = {job: [] for job in missing}
-        for run in _runs_in(session, session.read("read/job_runs", rows=[{"id": job} for job in missing], first=first)):
+        rows = session.read("read/job_runs", rows=[{"id": job} for job in missing], first=first, instant=instant)
+        for run in _runs_in(session, rows):
             found[run.job].append(run)
         return found
 
-    return session.cached_for_query(("job runs", first), job_ids, load)
+    return session.cached_for_query(("job runs", first, instant), job_ids, load)
 
 
 def run_bounds(when: When) -> dict[str, int]:

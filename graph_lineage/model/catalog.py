@@ -78,6 +78,9 @@ class Run:
     def failed(self) -> bool:
         return self.state in (RunState.FAIL, RunState.ABORT)
 
+    def state_at(self, instant: int) -> RunState:
+        return self.state if self.ended <= instant else RunState.RUNNING
+
 
 class SourceDetails(NamedTuple):
     uri: str

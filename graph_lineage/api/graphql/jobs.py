@@ -11,7 +11,7 @@ from strawberry.scalars import JSON
 
 from graph_lineage.api.graphql.arrivals import Arrival
 from graph_lineage.api.graphql.datasets import Dataset, Tag
-from graph_lineage.api.graphql.inputs import FirstArgument
+from graph_lineage.api.graphql.inputs import AtArgument, FirstArgument, instant
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.api.graphql.run_facts import Assertion, RunDataset
 from graph_lineage.graph.read_reports import child_runs, job_tags, run_tags
@@ -72,6 +72,11 @@ class Job:
         """The name within that namespace."""
         return self.node.name
 
+    @resolver()
+    def first_seen(self) -> datetime:
+        """The time of the first event that named it."""
+        return to_datetime(self.node.first_seen)
+
     @resolver(_job_facets("sql"))
     def sql(self) -> str | None:
         """The last statement that it reported. An edge and a run each have their own."""
@@ -87,10 +92,10 @@ class Job:
         """From its ownership facet."""
         return owners(self.session, self.node)
 
-    @resolver(lambda each: job_tags(each[0].session, (it.node for it in each), FOREVER))
-    def tags(self) -> list[Tag]:
+    @resolver(lambda each, at=None: job_tags(each[0].session, (it.node for it in each), instant(at)))
+    def tags(self, at: AtArgument = None) -> list[Tag]:
         """From its latest tags facet."""
-        return [Tag.of(tag) for tag in sorted(set(job_tags(self.session, [self.node], FOREVER)[self.node.id]))]
+        return [Tag.of(tag) for tag in sorted(set(job_tags(self.session, [self.node], instant(at))[self.node.id]))]
 
     @resolver(_load_links)
     def parent(self) -> Job | None:
@@ -108,11 +113,11 @@ class Job:
         """What it writes, by the last event that listed outputs."""
         return _datasets(self.session, datasets_of_job(self.session, self.node, "outputs"))
 
-    @resolver(lambda each: latest_runs(each[0].session, (it.node.id for it in each)))
-    def latest_run(self) -> Run | None:
+    @resolver(lambda each, at=None: latest_runs(each[0].session, (it.node.id for it in each), instant=instant(at)))
+    def latest_run(self, at: AtArgument = None) -> Run | None:
         """The run that started last, in whatever state."""
-        runs = latest_runs(self.session, [self.node.id])[self.node.id]
-        return Run(session=self.session, node=runs[0]) if runs else None
+        runs = latest_runs(self.session, [self.node.id], instant=instant(at))[self.node.id]
+        return Run(session=self.session, node=runs[0], as_of=instant(at)) if runs else None
 
     @resolver(_job_facets(None))
     def facets(self) -> JSON:
@@ -154,9 +159,9 @@ class Run:
         return Job(session=self.session, node=self.session.jobs([self.node.job])[self.node.job])
 
     @resolver()
-    def state(self) -> RunState:
-        """By its last terminal event."""
-        return self.node.state
+    def state(self, at: AtArgument = None) -> RunState:
+        """By its last terminal event. RUNNING at any instant before `endedAt`."""
+        return self.node.state_at(instant(at))
 
     @resolver()
     def started_at(self) -> datetime:
@@ -164,9 +169,9 @@ class Run:
         return to_datetime(self.node.started)
 
     @resolver()
-    def ended_at(self) -> datetime | None:
+    def ended_at(self, at: AtArgument = None) -> datetime | None:
         """The time of its last event. Null while it runs."""
-        return to_datetime(self.node.ended) if self.node.finished else None
+        return None if self.node.state_at(instant(at)) is RunState.RUNNING else to_datetime(self.node.ended)
 
     @resolver()
     def nominal_start_time(self) -> datetime | None:
@@ -253,9 +258,9 @@ class Run:
         return facet_text(self.session, self.node, SQL_FACET, "query")
 
     @resolver()
-    def error(self) -> str | None:
-        """From its errorMessage facet."""
-        return self.node.error or None
+    def error(self, at: AtArgument = None) -> str | None:
+        """From its errorMessage facet. Null at any instant before its last event."""
+        return (self.node.error or None) if self.node.ended <= instant(at) else None
 
     @resolver(lambda each: each[0].session.describer.load_facets((it.node for it in each), "errorMessage"))
     def stack_trace(self) -> str | None:

@@ -22,6 +22,7 @@ from graph_lineage.services.access.sources import sources_known_at
 from graph_lineage.services.lineage.lookup import find_field
 
 _NAME_FILTER = "Only those with exactly this name or, if there is none, those of which it is a spelling or a partition."
+_RUNS_AT = "Only those begun by this instant. `state` then means the state that they were in at it."
 
 
 @strawberry.type(description="A page of jobs.")
@@ -90,15 +91,18 @@ class Query(Root):
         self,
         namespace: inputs.NamespaceFilter = None,
         text: Annotated[str | None, text_filter("its namespace or name")] = None,
+        at: Annotated[datetime | None, strawberry.argument(description="Only those known by this instant.")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
     ) -> JobPage:
         """The jobs, with those known only as a parent."""
-        session, words = self.context.session, Words.of(text)
+        session, words, instant = self.context.session, Words.of(text), inputs.instant(at)
         wanted = self.context.service.naming.job(namespace or "", "").namespace
-        page = read_pages.list_jobs(session, wanted, words, first, after)
+        page = read_pages.list_jobs(session, wanted, words, instant, first, after)
         items = [Job(session=session, node=each) for each in page.items]
-        return JobPage(items=items, next=page.next, count=lambda: read_pages.count_jobs(session, wanted, words))
+        return JobPage(
+            items=items, next=page.next, count=lambda: read_pages.count_jobs(session, wanted, words, instant)
+        )
 
     @resolver()
     def run(
@@ -128,6 +132,7 @@ class Query(Root):
         ] = None,
         state: Annotated[RunState | None, strawberry.argument(description="Only those in this state.")] = None,
         window: inputs.WindowArgument = None,
+        at: Annotated[datetime | None, strawberry.argument(description=_RUNS_AT)] = None,
         text: Annotated[str | None, text_filter("its job's namespace or name or, if no job has them, its id")] = None,
         first: inputs.FirstArgument = 100,
         after: inputs.AfterArgument = None,
@@ -148,6 +153,7 @@ class Query(Root):
             subject=subject or "",
             state=state,
             window=inputs.span(window),
+            instant=inputs.instant(at),
             words=Words.of(text),
         )
         page = list_runs(session, wanted, first, after)
