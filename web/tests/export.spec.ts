@@ -20,9 +20,9 @@ test("the graph saves as CSV, SVG and PNG", async ({ page }) => {
   const png = await saved(page, "Save as PNG");
   const picture = await page.evaluate(async (bytes) => {
     const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
-    const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    pen?.drawImage(image, 0, 0);
-    const colours = new Set(new Uint32Array(pen?.getImageData(0, 0, image.width, image.height).data.buffer ?? []));
+    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    context?.drawImage(image, 0, 0);
+    const colours = new Set(new Uint32Array(context?.getImageData(0, 0, image.width, image.height).data.buffer ?? []));
     return { width: image.width, colours: colours.size };
   }, Array.from(png));
   expect(picture.width).toBe(2 * Number(svg.match(/width="(\d+)"/)?.[1]));

@@ -28,6 +28,13 @@ test("a failed parent leads to the task that failed, its stack trace and what it
   await expect(section(page, "Read")).toContainText(/staged.*1,2342.5 MB/s);
   await expect(section(page, "Was to write")).toContainText("loaded");
 
+  const silent = { run: { runId: crypto.randomUUID() }, job: named("scheduler") };
+  const orphan = ran(march(2), { job: named("task"), inputs: [], outputs: [], runFacets: { parent: silent } });
+  await send(scratch.url, [orphan]);
+  await page.goto(url({ page: "run", run: orphan.run.runId }, scratch.url));
+  await page.getByRole("link", { name: "scheduler" }).click();
+  await expect(page.getByRole("heading", { name: "scheduler" })).toBeVisible();
+
   await page.goto(url({ page: "run", run: "nonesuch" }, scratch.url));
   await expect(page.getByRole("heading", { name: "No such run" })).toBeVisible();
 });

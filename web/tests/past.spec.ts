@@ -102,9 +102,51 @@ test("runs at an instant are those begun by then, as they stood, and a failed on
   const runs = { page: "runs", q: "hourglass" };
   await page.goto(url({ ...runs, at: march(2, "12:00:00") }, scratch.url));
   await expect(tableRows(page, "Runs")).toHaveText([/^Running.*Is to write/, /^Complete/]);
+  await page.getByRole("button", { name: "Running" }).click();
+  await expect(tableRows(page, "Runs")).toHaveText([/^Running/]);
+  await page.getByRole("button", { name: "Failed" }).click();
+  await expect(page.locator(".total")).toHaveText("0 runs");
   await page.goto(url(runs, scratch.url));
   await expect(tableRows(page, "Runs")).toHaveText([/^Complete/, /^Failed.*Was to writesand/, /^Complete/]);
 
   await page.goto(url({ ...runs, at: "yesterday" }, scratch.url));
   await expect(page.getByRole("alert")).toContainText("at=yesterday, which is not a time");
+});
+
+test("jobs at an instant are those known by then, with what their latest run wrote", async ({ page, scratch }) => {
+  const named = namesIn("past-jobs");
+  const load = (day: number, table: string) => {
+    const job = { ...named("load"), facets: { sql: { query: `-- into ${table}` } } };
+    return ran(march(day), { job, inputs: [], outputs: [named(table)] });
+  };
+  const later = ran(march(4), { job: named("report"), inputs: [], outputs: [] });
+  await send(scratch.url, [load(1, "old_table"), load(3, "new_table"), later]);
+  const then = { namespace: "past-jobs", at: march(2) };
+  await page.goto(url({ page: "jobs", ...then }, scratch.url));
+  await expect(tableRows(page, "Jobs")).toHaveText([/^load.*old_tableComplete1 Mar 2026/]);
+  await page.getByRole("link", { name: "load", exact: true }).click();
+  await expect(page.getByRole("figure", { name: "SQL" })).toHaveText("-- into old_table");
+  await expect(page.locator("main")).not.toContainText("new_table");
+  await page.goto(url({ page: "job", job: "report", ...then }, scratch.url));
+  await expect(page.getByRole("heading", { name: "Not yet known at this time" })).toBeVisible();
+});
+
+test("the history of grants says what the matrix says, also under a grant of every column", async ({
+  page,
+  scratch,
+}) => {
+  const dataset = namesIn("wildcards")("people");
+  const granting = (day: number, columns: Record<string, string>) =>
+    defined(dataset, { ...schema("id", "email", "phone"), ...tagged(grant("wild", columns)) }, march(day));
+  await send(scratch.url, [
+    granting(1, { "*": "visible", email: "masked" }),
+    granting(2, { "*": "visible" }),
+    granting(3, { "*": "visible", phone: "hidden" }),
+  ]);
+  await page.goto(url({ page: "dataset", namespace: "wildcards", dataset: "people" }, scratch.url));
+  await expect(tableRows(page, "Grant history").locator("td:last-child")).toHaveText([
+    "phone: visible → hidden",
+    "email: masked → visible",
+    "select · 2 visible columns · masked: email",
+  ]);
 });

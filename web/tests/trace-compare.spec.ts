@@ -52,7 +52,7 @@ test("changes inside a group are marked on it and in its list", async ({ page, s
   await send(...spokes);
   await page.goto(trace("hub.x", { compare: hour(2) }));
   await expect(card(page, "t9").or(card(page, "t4")).first()).toBeAttached();
-  await expect(page.locator(".pile").getByRole("img", { name: "2 added" })).toBeVisible();
+  await expect(page.locator(".group-card").getByRole("img", { name: "2 added" })).toBeVisible();
   await expect(line(page, "hub.x to 6 more datasets: direct, added")).toHaveCount(1);
   await page.getByRole("button", { name: "6 more datasets" }).click();
   await expect(page.getByLabel("Group details").getByText("edge added")).toHaveCount(2);

@@ -89,7 +89,7 @@ test("a path is lit as the server traced it, never through a struct to a sibling
   );
   await page.goto(trace("out.x", { depth: "0" }));
   await row(page, "zips", "x").hover();
-  await expect(row(page, "people", "home")).toHaveAttribute("data-light", "lit");
-  await expect(row(page, "people", "home.city")).toHaveAttribute("data-light", "dim");
-  await expect(line(page, "people.home.city to out.x").locator(".link-edge")).toHaveAttribute("data-light", "dim");
+  await expect(row(page, "people", "home")).toHaveAttribute("data-highlight", "on");
+  await expect(row(page, "people", "home.city")).toHaveAttribute("data-highlight", "dim");
+  await expect(line(page, "people.home.city to out.x").locator(".link-edge")).toHaveAttribute("data-highlight", "dim");
 });

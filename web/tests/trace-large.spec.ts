@@ -12,10 +12,10 @@ test("a hub's group is in view, its filter finds what is not loaded, and Draw br
   const spokes = Array.from({ length: 40 }, (_, n) => run(`t${n}`, { a: "hub.x", b: "hub.x" }));
   await send(...spokes, ...Array.from({ length: 12 }, (_, n) => run(`far${n}`, { a: `t${n + 28}.a` })));
   await page.goto(trace("hub.x", { limit: "30" }));
-  await expect(page.locator(".pile")).toBeInViewport({ ratio: 0.99 });
+  await expect(page.locator(".group-card")).toBeInViewport({ ratio: 0.99 });
   await expect(card(page, "hub")).toBeInViewport({ ratio: 0.99 });
 
-  await page.locator(".pile").getByRole("button").click();
+  await page.locator(".group-card").getByRole("button").click();
   await page.getByLabel("Filter columns").fill("far11");
   await page.getByRole("region", { name: "Not loaded yet" }).getByRole("button", { name: "Draw far11.a" }).click();
   await expect(line(page, "t39.a to far11.a")).toHaveCount(1);

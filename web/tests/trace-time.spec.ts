@@ -101,3 +101,11 @@ test("a tag added while a past instant is shown says where it went, and a long o
   await remove.click();
   await expect(remove).toHaveCount(0);
 });
+
+test("an edge that many jobs give says how many", async ({ page, scratch }) => {
+  const { run, send, trace } = pipeline(scratch, "one-off-jobs");
+  await send(...Array.from({ length: 14 }, (_, at) => run("out", { x: "in.x" }, { job: `query ${at}`, at })));
+  await page.goto(trace("out.x"));
+  await clickLine(page, "in.x to out.x");
+  await expect(page.getByRole("region", { name: "Job" })).toContainText("The latest of 14 jobs");
+});

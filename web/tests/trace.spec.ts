@@ -54,9 +54,9 @@ test("hovering lights a column's whole path, and clicking moves the trace to it"
   await page.goto(url({ ...DIRECT, depth: "3" }));
   await idle(page);
   await row(page, "dwh.core.order_lines", "amount").hover();
-  await expect(page.locator('.link-edge[data-light="lit"]')).toHaveCount(3);
-  await expect(row(page, REVENUE.dataset, "net_revenue")).toHaveAttribute("data-light", "lit");
-  await expect(line(page, REFUNDS).locator(".link-edge")).toHaveAttribute("data-light", "dim");
+  await expect(page.locator('.link-edge[data-highlight="on"]')).toHaveCount(3);
+  await expect(row(page, REVENUE.dataset, "net_revenue")).toHaveAttribute("data-highlight", "on");
+  await expect(line(page, REFUNDS).locator(".link-edge")).toHaveAttribute("data-highlight", "dim");
 
   await row(page, "dwh.core.order_lines", "amount").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("order_lines.amount");

@@ -91,7 +91,7 @@ test("a column with 5,000 dependants gives a small drawing that says what it lea
   expect(await page.locator("main *").count()).toBeLessThan(2000);
 
   await row(page, "hub", "id").hover();
-  await expect(page.locator('.link-edge[data-light="lit"]')).toHaveCount(41);
+  await expect(page.locator('.link-edge[data-highlight="on"]')).toHaveCount(41);
   await page.getByRole("button", { name: "242 more datasets" }).press("Enter");
   await page.getByLabel("Filter columns").fill("table249.c19");
   await page.getByRole("button", { name: "Draw table249.c19" }).click();

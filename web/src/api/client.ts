@@ -20,7 +20,7 @@ interface Answer<T> {
   extensions?: { stale?: unknown };
 }
 
-/** Whether the latest answer came before the server had caught up with the events that it accepted. */
+/** Whether any answer since the last refresh came before the server had caught up with the events that it accepted. */
 export const stale = createStore(false);
 
 function refusal(status: number, key: string | null): string {
@@ -68,6 +68,6 @@ export async function request<T>(query: string, variables: Variables = {}, signa
   if (error?.extensions?.code === "FORBIDDEN") keyRequest.set(refusal(403, apiKey.get()));
   if (error) throw new ApiError(error.message, error.extensions?.code, error.extensions?.suggestions);
   if (!answer.data) throw new ApiError(answer.error ?? "The server's answer held no data.");
-  stale.set(Boolean(answer.extensions?.stale));
+  if (answer.extensions?.stale) stale.set(true);
   return answer.data;
 }

@@ -5,7 +5,7 @@ import {
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
-import { request, type Variables } from "./client";
+import { request, stale, type Variables } from "./client";
 import { apiKey } from "./key";
 import type { Page } from "./types";
 
@@ -20,7 +20,13 @@ export const cache = new QueryClient({
 // Signing out clears the screen. A new key leaves it in place, with whatever was being typed.
 apiKey.subscribe(() => (apiKey.get() ? cache.invalidateQueries() : cache.resetQueries()));
 
-function asking<T>(query: string, variables: Variables) {
+/** Asks again for everything on screen. */
+export function refresh() {
+  stale.set(false);
+  cache.invalidateQueries();
+}
+
+function optionsOf<T>(query: string, variables: Variables) {
   return {
     queryKey: [query, variables],
     queryFn: ({ signal }: { signal: AbortSignal }) => request<T>(query, variables, signal),
@@ -28,7 +34,7 @@ function asking<T>(query: string, variables: Variables) {
 }
 
 export function ask<T>(query: string, variables: Variables = {}, { staleTime = 0 } = {}): Promise<T> {
-  return cache.fetchQuery({ ...asking<T>(query, variables), staleTime });
+  return cache.fetchQuery({ ...optionsOf<T>(query, variables), staleTime });
 }
 
 interface Options {
@@ -38,7 +44,7 @@ interface Options {
 
 export function useAnswer<T>(query: string, variables: Variables = {}, { enabled, keepPrevious }: Options = {}) {
   return useQuery({
-    ...asking<T>(query, variables),
+    ...optionsOf<T>(query, variables),
     enabled,
     refetchOnWindowFocus: true,
     placeholderData: keepPrevious ? keepPreviousData : undefined,

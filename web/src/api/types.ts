@@ -20,7 +20,6 @@ export interface Notice {
   message: string;
 }
 
-export const DATASET = "id namespace name type fieldCount";
 export interface Dataset extends Named {
   id: string;
   type: string | null;
@@ -42,9 +41,15 @@ export interface Tag {
   inheritedFrom: FieldName | null;
 }
 
-export const RUN = "id state startedAt endedAt error subject roles";
+/** A run as it stood at the instant in the variable `at`, or as it is now without one. */
+export function runFields(at?: string): string {
+  const then = at ? `(at: ${at})` : "";
+  return `id job { namespace name } state${then} startedAt endedAt${then} error${then} subject roles`;
+}
+
 export interface Run {
   id: string;
+  job: Named;
   state: RunState;
   startedAt: string;
   endedAt: string | null;
@@ -53,15 +58,23 @@ export interface Run {
   roles: string[];
 }
 
-export const GRANT = "role capabilities rowFiltered visibleFields maskedFields since until";
+/** Several jobs may use one run id. */
+export function runKey({ id, job }: Run): string {
+  return JSON.stringify([id, job.namespace, job.name]);
+}
+
+export const GRANT = "role capabilities rowFiltered since until";
 export interface Grant {
   role: string;
   capabilities: string[];
   rowFiltered: boolean;
-  visibleFields: string[];
-  maskedFields: string[];
   since: string;
   until: string | null;
+}
+
+export const GRANT_ACCESS = "access { field { name } visibility }";
+export interface GrantAccess {
+  access: { field: { name: string }; visibility: Visibility }[];
 }
 
 export interface Access {

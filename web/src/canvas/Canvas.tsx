@@ -7,11 +7,11 @@ import type { Trace } from "../trace/model";
 import { pathFinder } from "../trace/path";
 import { change, useView } from "../view/navigation";
 import { CardNode, type CardNodeType } from "./CardNode";
-import { viewportOf, ZOOM } from "./framing";
 import { moveByKey } from "./keys";
 import { Legend } from "./Legend";
 import { LinkEdge, type LinkEdgeType, marksOf } from "./LinkEdge";
-import { type Drawing, type Scene, StageContext } from "./scene";
+import { CanvasContext, type Drawing, type Scene } from "./scene";
+import { viewportOf, ZOOM } from "./viewport";
 
 const NODE_TYPES = { card: CardNode };
 const EDGE_TYPES = { link: LinkEdge };
@@ -70,12 +70,12 @@ function Flow({ scene }: { scene: Scene }) {
     [trace, diagram, layout, labels],
   );
   const pathOf = useMemo(() => pathFinder(trace, diagram), [trace, diagram]);
-  const stage = useMemo(
+  const canvas = useMemo(
     () => ({
       scene,
       panel,
-      lit: hovered?.id && hovered.trace === scene.trace ? pathOf(hovered.id) : null,
-      light: (id: string | null) => setHovered({ trace: scene.trace, id }),
+      highlighted: hovered?.id && hovered.trace === scene.trace ? pathOf(hovered.id) : null,
+      highlight: (id: string | null) => setHovered({ trace: scene.trace, id }),
     }),
     [scene, panel, hovered, pathOf],
   );
@@ -104,16 +104,17 @@ function Flow({ scene }: { scene: Scene }) {
   }, [layout, viewportInitialized]);
 
   function reveal({ target }: FocusEvent<HTMLElement>) {
-    const [box, room] = [target.getBoundingClientRect(), frame.current?.getBoundingClientRect()];
-    if (!room || !target.matches(":focus-visible")) return;
-    if (box.left >= room.left && box.right <= room.right && box.top >= room.top && box.bottom <= room.bottom) return;
+    const [box, bounds] = [target.getBoundingClientRect(), frame.current?.getBoundingClientRect()];
+    if (!bounds || !target.matches(":focus-visible")) return;
+    if (box.left >= bounds.left && box.right <= bounds.right && box.top >= bounds.top && box.bottom <= bounds.bottom)
+      return;
     const { x, y } = flow.screenToFlowPosition({ x: box.left + box.width / 2, y: box.top + box.height / 2 });
     flow.setCenter(x, y, { zoom: flow.getZoom() });
   }
 
   return (
     <div className="canvas" ref={frame} data-placed={placed}>
-      <StageContext value={stage}>
+      <CanvasContext value={canvas}>
         <ReactFlow
           aria-label="Lineage graph"
           nodes={nodes}
@@ -138,7 +139,7 @@ function Flow({ scene }: { scene: Scene }) {
         >
           <Background gap={22} size={1.3} />
         </ReactFlow>
-      </StageContext>
+      </CanvasContext>
       <Legend scene={scene} />
       <div className="zoom floating">
         <button type="button" className="icon-button" aria-label="Zoom out" onClick={() => byHand(flow.zoomOut)}>

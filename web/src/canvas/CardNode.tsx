@@ -8,15 +8,15 @@ import type { PlacedCard } from "../trace/layout";
 import type { Side, TracedDataset } from "../trace/model";
 import { DatasetIcon, Tile } from "../ui/marks";
 import { change, useView } from "../view/navigation";
-import { ColumnRow, useLighting } from "./ColumnRow";
-import { expanding } from "./expanding";
+import { ColumnRow, useHighlight } from "./ColumnRow";
+import { expansionOf } from "./expand";
 import { flagsOf, flagTexts } from "./flags";
-import { litState, useStage } from "./scene";
+import { highlightOf, useCanvas } from "./scene";
 
 export type CardNodeType = Node<{ card: PlacedCard }, "card">;
 
 function Flags({ card }: { card: PlacedCard }) {
-  const flags = flagsOf(useStage().scene, card);
+  const flags = flagsOf(useCanvas().scene, card);
   const texts = flagTexts(flags);
   return (
     <span className="flags">
@@ -38,8 +38,8 @@ interface HeaderProps {
 }
 
 function Header({ card, icon, panel, title }: HeaderProps) {
-  const { trace, labels } = useStage().scene;
-  const lighting = useLighting(trace.nodes.has(card.id) ? card.id : null);
+  const { trace, labels } = useCanvas().scene;
+  const handlers = useHighlight(trace.nodes.has(card.id) ? card.id : null);
   const [first, ...rest] = labels.header(card);
   return (
     <button
@@ -48,7 +48,7 @@ function Header({ card, icon, panel, title }: HeaderProps) {
       data-anchor={card.id}
       title={title}
       onClick={() => change({ panel })}
-      {...lighting}
+      {...handlers}
     >
       {icon}
       <span className="two-lines">
@@ -63,7 +63,7 @@ function Header({ card, icon, panel, title }: HeaderProps) {
 }
 
 function ExpandButton({ dataset, side }: { dataset: TracedDataset; side: Side }) {
-  const [{ scene }, view] = [useStage(), useView()];
+  const [{ scene }, view] = [useCanvas(), useView()];
   const label = `Expand ${side} of ${scene.labels.dataset(dataset)}`;
   return (
     <button
@@ -71,7 +71,7 @@ function ExpandButton({ dataset, side }: { dataset: TracedDataset; side: Side })
       className={`expand ${side}`}
       aria-label={label}
       title={label}
-      onClick={() => change(expanding(scene, view, dataset.id, side))}
+      onClick={() => change(expansionOf(scene, view, dataset.id, side))}
     >
       <Plus />
     </button>
@@ -79,15 +79,15 @@ function ExpandButton({ dataset, side }: { dataset: TracedDataset; side: Side })
 }
 
 function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: TracedDataset }) {
-  const stage = useStage();
+  const canvas = useCanvas();
   const panel = `dataset:${dataset.id}`;
   return (
     <fieldset
       className="card"
       aria-label={dataset.name}
-      data-light={litState(stage, card.id)}
-      data-start={dataset.id === stage.scene.trace.start.dataset.id}
-      data-selected={stage.panel === panel}
+      data-highlight={highlightOf(canvas, card.id)}
+      data-start={dataset.id === canvas.scene.trace.start.dataset.id}
+      data-selected={canvas.panel === panel}
       data-dropped={dataset.dropped}
     >
       <Header
@@ -106,7 +106,7 @@ function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: TracedDatas
               type="button"
               className="row grouped"
               data-anchor={card.group.id}
-              data-light={litState(stage, card.group.id)}
+              data-highlight={highlightOf(canvas, card.group.id)}
               onClick={() => change({ panel: `group:${card.group?.id}` })}
             >
               <Ellipsis />
@@ -129,7 +129,7 @@ function DatasetCard({ card, dataset }: { card: PlacedCard; dataset: TracedDatas
 
 function GroupCard({ card, group }: { card: PlacedCard; group: Group }) {
   return (
-    <div className="card pile" data-light={litState(useStage(), group.id)}>
+    <div className="card group-card" data-highlight={highlightOf(useCanvas(), group.id)}>
       <Header card={card} icon={<Tile icon={Layers} />} panel={`group:${group.id}`} />
     </div>
   );
@@ -137,11 +137,16 @@ function GroupCard({ card, group }: { card: PlacedCard; group: Group }) {
 
 function GapCard({ card, gap }: { card: PlacedCard; gap: Gap }) {
   const { guess, compare } = useView();
-  const stage = useStage();
-  const isPastTheDepth = stage.scene.diagram.cardOf.get(gap.beside)?.more.includes(gap.side);
+  const canvas = useCanvas();
+  const isPastTheDepth = canvas.scene.diagram.cardOf.get(gap.beside)?.more.includes(gap.side);
   const title = gap.spots.map((spot) => spot.message).join("\n");
   return (
-    <fieldset className="card gap" aria-label={`Gap ${gap.side}`} data-tone="warn" data-light={litState(stage, gap.id)}>
+    <fieldset
+      className="card gap"
+      aria-label={`Gap ${gap.side}`}
+      data-tone="warn"
+      data-highlight={highlightOf(canvas, gap.id)}
+    >
       <Header card={card} icon={<Tile icon={EyeClosed} />} panel={`gap:${gap.id}`} title={title} />
       {gap.crossable &&
         (guess && !compare ? (

@@ -2,11 +2,11 @@ import type { Card } from "../trace/cards";
 import type { Trace, TraceNode } from "../trace/model";
 import { type Tone, VisibilityMark } from "../ui/marks";
 import { change, go, traceOfField } from "../view/navigation";
-import { litState, useStage } from "./scene";
+import { highlightOf, useCanvas } from "./scene";
 
-export function useLighting(nodeId: string | null) {
-  const { light } = useStage();
-  const [on, off] = [() => light(nodeId), () => light(null)];
+export function useHighlight(nodeId: string | null) {
+  const { highlight } = useCanvas();
+  const [on, off] = [() => highlight(nodeId), () => highlight(null)];
   return { onMouseEnter: on, onMouseLeave: off, onFocus: on, onBlur: off };
 }
 
@@ -25,9 +25,9 @@ export function noteOf(
 }
 
 export function ColumnRow({ card, node }: { card: Card; node: TraceNode }) {
-  const stage = useStage();
-  const lighting = useLighting(node.id);
-  const { trace, labels } = stage.scene;
+  const canvas = useCanvas();
+  const handlers = useHighlight(node.id);
+  const { trace, labels } = canvas.scene;
   const { name = "", type, visibility, removed } = node.column ?? {};
   const isStart = node.id === trace.start.id;
   const note = noteOf(trace, node);
@@ -36,14 +36,14 @@ export function ColumnRow({ card, node }: { card: Card; node: TraceNode }) {
       type="button"
       className="row"
       data-anchor={node.id}
-      data-light={litState(stage, node.id)}
+      data-highlight={highlightOf(canvas, node.id)}
       data-removed={removed}
       aria-current={isStart || undefined}
       title={`${labels.node(node)}${type ? ` (${type})` : ""}\n${isStart ? "Show its details" : "Trace from here"}`}
       onClick={() =>
         isStart ? change({ panel: `column:${node.id}` }) : go(traceOfField({ dataset: node.dataset, name }))
       }
-      {...lighting}
+      {...handlers}
     >
       <span className="row-name">{labels.row(card, node)}</span>
       {note ? (

@@ -1,6 +1,6 @@
 import type { Edge, EdgeProps } from "@xyflow/react";
 import type { PlacedLink } from "../trace/layout";
-import { litState, useStage } from "./scene";
+import { highlightOf, useCanvas } from "./scene";
 
 export type LinkEdgeType = Edge<{ link: PlacedLink }, "link">;
 
@@ -36,7 +36,7 @@ export function MarkGlyph({ mark, transform }: { mark: Mark; transform: string }
 }
 
 export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
-  const stage = useStage();
+  const canvas = useCanvas();
   if (!data) return null;
   const { link } = data;
   const marks = marksOf(link);
@@ -46,8 +46,8 @@ export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
       data-direct={link.direct}
       data-evidence={link.evidence}
       data-change={link.change}
-      data-light={litState(stage, link.id)}
-      data-selected={stage.panel === `edge:${link.id}`}
+      data-highlight={highlightOf(canvas, link.id)}
+      data-selected={canvas.panel === `edge:${link.id}`}
     >
       <path className="link-reach" d={link.path} />
       <path className="link-line" d={link.path} />

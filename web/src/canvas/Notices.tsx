@@ -9,17 +9,17 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ExposureKind, Notice } from "../api/types";
-import { nounOf, unfinished } from "../trace/completeness";
+import { countWithMore, nounOf } from "../trace/completeness";
 import { allSpots, CHANGES, type Trace } from "../trace/model";
 import type { Tone } from "../ui/marks";
 import { count } from "../ui/words";
 import { change, useView } from "../view/navigation";
 import { comparedTimes, timePhrase } from "../view/time";
 import type { View } from "../view/view";
-import { nextLimit } from "./expanding";
+import { nextLimit } from "./expand";
 import type { Scene } from "./scene";
 
-interface Remark {
+interface Message {
   text: string;
   tone: Tone;
   icon: LucideIcon;
@@ -35,7 +35,7 @@ const RELATIONS: Record<ExposureKind, string> = {
   NO_GRANT: "carries its data",
 };
 
-function exposureRemark({ trace: { exposure, start }, labels }: Scene): Remark[] {
+function exposureMessage({ trace: { exposure, start }, labels }: Scene): Message[] {
   if (!exposure) return [];
   const { role, kind, certain, exposed } = exposure;
   const kept = kind === "NO_GRANT" ? "has no grant to read" : "is kept from";
@@ -49,7 +49,7 @@ function exposureRemark({ trace: { exposure, start }, labels }: Scene): Remark[]
   return [{ text, ...look, doubtful: !certain, action: ["Show the whole trace", whole] }];
 }
 
-function blindSpotRemark(trace: Trace, { compare }: View): Remark[] {
+function blindSpotMessage(trace: Trace, { compare }: View): Message[] {
   const { length } = allSpots(trace);
   if (!length) return [];
   const text = `This ${compare ? "comparison" : "trace"} may be incomplete: it has ${count(length, "blind spot")}.`;
@@ -58,14 +58,14 @@ function blindSpotRemark(trace: Trace, { compare }: View): Remark[] {
   ];
 }
 
-function guessRemark({ edges, exposure }: Trace): Remark[] {
+function guessMessage({ edges, exposure }: Trace): Message[] {
   const { length } = [...edges.values()].filter((edge) => edge.guessed);
   if (!length) return [];
   const text = `${count(length, "edge")} guessed from column names, which no event states.`;
   return [{ text, tone: "warn", icon: Info, action: exposure ? undefined : ["Stop guessing", { guess: false }] }];
 }
 
-function comparisonRemark({ edges, exposure, level }: Trace, view: View): Remark[] {
+function comparisonMessage({ edges, exposure, level }: Trace, view: View): Message[] {
   if (!view.compare || exposure) return [];
   const all = [...edges.values()];
   const kinds = CHANGES.filter((kind) => level === "field" || kind !== "changed");
@@ -75,24 +75,24 @@ function comparisonRemark({ edges, exposure, level }: Trace, view: View): Remark
   return [{ text, tone: "accent", icon: GitCompareArrows, action: ["Stop comparing", { compare: "" }] }];
 }
 
-function healthRemark({ healthError }: Scene): Remark[] {
+function healthMessage({ healthError }: Scene): Message[] {
   const text = `The cards have no health marks: ${healthError?.message}`;
   return healthError ? [{ text, tone: "warn", icon: TriangleAlert }] : [];
 }
 
-function noticeRemark({ code, message }: Notice): Remark {
-  const remark: Remark = { text: message, tone: "info", icon: Info };
-  return code === "ONLY_INDIRECT" ? { ...remark, action: ["Show them", { indirect: true }] } : remark;
+function noticeMessage({ code, message }: Notice): Message {
+  const action: Message["action"] = code === "ONLY_INDIRECT" ? ["Show them", { indirect: true }] : undefined;
+  return { text: message, tone: "info", icon: Info, action };
 }
 
 /** Everything that the drawing leaves out, in words. */
-function omissions({ trace, diagram }: Scene, view: View): Remark[] {
-  const [noun, open] = [nounOf(trace), unfinished(trace)];
+function omissions({ trace, diagram }: Scene, view: View): Message[] {
+  const [noun, open] = [nounOf(trace), countWithMore(trace)];
   const groups = diagram.cards.flatMap((card) => card.group ?? []).sort((a, b) => b.nodes.length - a.nodes.length);
   const grouped = groups.reduce((sum, group) => sum + group.nodes.length, 0);
-  const remarks: Remark[] = [];
-  const say = (tone: Tone, text: string, action?: Remark["action"]) =>
-    remarks.push({ text, tone, action, icon: Scissors });
+  const messages: Message[] = [];
+  const say = (tone: Tone, text: string, action?: Message["action"]) =>
+    messages.push({ text, tone, action, icon: Scissors });
   if (trace.truncated.has("LIMIT")) {
     const limit = nextLimit(view);
     const text = `Only the nearest ${count(view.limit, noun)} in each direction are loaded. There are more.`;
@@ -102,24 +102,25 @@ function omissions({ trace, diagram }: Scene, view: View): Remark[] {
   } else if (open) {
     say("neutral", `Lineage goes on beyond ${count(open, noun)}.`, ["Show all hops", { depth: 0, expand: [] }]);
   }
-  const browse: Remark["action"] = [
+  const browse: Message["action"] = [
     groups.length > 1 ? "Open the largest" : "Open it",
     { panel: `group:${groups[0]?.id}` },
   ];
   if (grouped) say("neutral", `${count(grouped, noun)} in groups, to keep the graph readable.`, browse);
-  if (diagram.undrawnLinks) say("warn", `${count(diagram.undrawnLinks, "line")} not drawn. The CSV has every edge.`);
-  return remarks;
+  if (diagram.undrawnLinks)
+    say("warn", `${count(diagram.undrawnLinks, "line")} not drawn. The CSV has every loaded edge.`);
+  return messages;
 }
 
-export function remarksOf(scene: Scene, view: View): Remark[] {
+export function messagesOf(scene: Scene, view: View): Message[] {
   const { trace } = scene;
   return [
-    ...exposureRemark(scene),
-    ...comparisonRemark(trace, view),
-    ...blindSpotRemark(trace, view),
-    ...guessRemark(trace),
-    ...healthRemark(scene),
-    ...trace.notices.map(noticeRemark),
+    ...exposureMessage(scene),
+    ...comparisonMessage(trace, view),
+    ...blindSpotMessage(trace, view),
+    ...guessMessage(trace),
+    ...healthMessage(scene),
+    ...trace.notices.map(noticeMessage),
     ...omissions(scene, view),
   ];
 }
@@ -127,7 +128,7 @@ export function remarksOf(scene: Scene, view: View): Remark[] {
 export function Notices({ scene }: { scene: Scene }): ReactNode {
   return (
     <div className="notices" role="status" aria-label="Notices">
-      {remarksOf(scene, useView()).map(({ text, tone, icon: Icon, doubtful, action }) => (
+      {messagesOf(scene, useView()).map(({ text, tone, icon: Icon, doubtful, action }) => (
         <p key={text} className="notice" data-tone={tone} data-doubtful={doubtful}>
           <Icon />
           <span>{text}</span>

@@ -11,7 +11,7 @@ export function nextLimit({ limit }: View): number {
  * What the `+` of a card does: it loads the next hop. At a hub the limit cut that hop short, and would again, so there
  * it raises the limit and opens the group of the rest.
  */
-export function expanding({ trace, diagram }: Drawing, view: View, datasetId: string, side: Side): Partial<View> {
+export function expansionOf({ trace, diagram }: Drawing, view: View, datasetId: string, side: Side): Partial<View> {
   const open = [...trace.nodes.values()].filter((node) => node.dataset.id === datasetId && node.more.includes(side));
   const onward = (id: string) => [...trace.edges.values()].filter((edge) => ends(edge, side)[0] === id);
   const step = expansionText({ side, id: datasetId });

@@ -24,11 +24,11 @@ export interface Scene extends Drawing {
 function useDrawing(trace: Trace | undefined): Drawing | undefined {
   const { more, pin } = useView();
   // Every change of the URL makes new arrays. Only a change of their content needs a new layout.
-  const room = JSON.stringify({ more, pin });
+  const shown = JSON.stringify({ more, pin });
   return useMemo(() => {
-    const diagram = trace && buildDiagram(trace, JSON.parse(room));
+    const diagram = trace && buildDiagram(trace, JSON.parse(shown));
     return trace && diagram && { trace, diagram, layout: layOut(diagram), labels: labelsOf(trace, diagram) };
-  }, [trace, room]);
+  }, [trace, shown]);
 }
 
 export function useScene(trace: Trace | undefined): { scene?: Scene; isFetching: boolean } {
@@ -39,20 +39,20 @@ export function useScene(trace: Trace | undefined): { scene?: Scene; isFetching:
   return { scene, isFetching };
 }
 
-export interface Stage {
+export interface CanvasState {
   scene: Scene;
   panel: string;
   /** The ids on the path under the pointer or the focus. */
-  lit: Set<string> | null;
-  light(nodeId: string | null): void;
+  highlighted: Set<string> | null;
+  highlight(nodeId: string | null): void;
 }
 
-export const StageContext = createContext<Stage | null>(null);
+export const CanvasContext = createContext<CanvasState | null>(null);
 
-export function useStage(): Stage {
-  return use(StageContext) as Stage;
+export function useCanvas(): CanvasState {
+  return use(CanvasContext) as CanvasState;
 }
 
-export function litState({ lit }: Stage, id: string): "lit" | "dim" | undefined {
-  return lit ? (lit.has(id) ? "lit" : "dim") : undefined;
+export function highlightOf({ highlighted }: CanvasState, id: string): "on" | "dim" | undefined {
+  return highlighted ? (highlighted.has(id) ? "on" : "dim") : undefined;
 }

@@ -31,8 +31,10 @@ function span(starts: number[], ends: number[]) {
 }
 
 /** Centres what fits. What does not fit is shown around `focus`, without empty space at either end. */
-function offset(room: number, extent: number, focus: number): number {
-  return extent <= room ? (room - extent) / 2 : Math.min(0, Math.max(room - extent, room / 2 - focus));
+function offset(available: number, extent: number, focus: number): number {
+  return extent <= available
+    ? (available - extent) / 2
+    : Math.min(0, Math.max(available - extent, available / 2 - focus));
 }
 
 export function viewportOf(drawing: Drawing, view: View, frame: Size, leastZoom: number) {

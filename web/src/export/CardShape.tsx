@@ -7,7 +7,7 @@ import { type PlacedCard, rowMiddle, SIZE } from "../trace/layout";
 import type { Side, TraceNode } from "../trace/model";
 import { textWidth } from "../trace/textWidth";
 import { hueOf, iconOf, VISIBILITY } from "../ui/marks";
-import { type Paint, Text } from "./pen";
+import { type Paint, Text } from "./paint";
 
 type Props = Paint & { scene: Scene; card: PlacedCard };
 

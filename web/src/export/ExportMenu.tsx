@@ -1,8 +1,8 @@
 import { Braces, Database, Download, FileSpreadsheet, Image, type LucideIcon, Shapes } from "lucide-react";
 import { useState } from "react";
-import { remarksOf } from "../canvas/Notices";
+import { messagesOf } from "../canvas/Notices";
 import type { Scene } from "../canvas/scene";
-import { shortfalls, unfinished, verdict } from "../trace/completeness";
+import { countWithMore, incompleteReasons, verdict } from "../trace/completeness";
 import { loadLineage } from "../trace/load";
 import type { Trace } from "../trace/model";
 import { Code } from "../ui/Code";
@@ -40,13 +40,13 @@ function pictureOf(scene: Scene, view: View) {
   const captions = [
     [view.dataset, view.namespace, ...settings].join(" · "),
     `This picture is ${verdict(scene.trace)}.`,
-    ...remarksOf(scene, view).flatMap((remark) => (remark.isInVerdict ? [] : remark.text)),
+    ...messagesOf(scene, view).flatMap((message) => (message.isInVerdict ? [] : message.text)),
   ];
   return { scene, title: `Lineage of ${scene.labels.node(scene.trace.start)}`, captions };
 }
 
 function fileName(trace: Trace, { labels }: Scene): string {
-  const partial = trace.exposure ? " path" : shortfalls(trace).length ? " partial" : "";
+  const partial = trace.exposure ? " path" : incompleteReasons(trace).length ? " partial" : "";
   // A long name is cut at its end, which must not take the mark.
   return `${labels.node(trace.start).slice(-80)} lineage${partial}`;
 }
@@ -67,7 +67,7 @@ function actionsOf(scene: Scene, view: View): Action[] {
     ["Save as PNG", Image, async () => download(name, "png", await pngFile(pictureOf(scene, view)))],
     ["Save as SVG", Shapes, async () => download(name, "svg", await svgFile(pictureOf(scene, view)))],
     ["Save edges as CSV", FileSpreadsheet, async () => downloadCsv(name, edgeTable(trace, view))],
-    ...(unfinished(trace) ? [allHops] : []),
+    ...(countWithMore(trace) ? [allHops] : []),
     [
       "Copy as GraphQL",
       Braces,

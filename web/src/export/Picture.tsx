@@ -7,7 +7,7 @@ import type { PlacedLink } from "../trace/layout";
 import { FONT } from "../trace/textWidth";
 import { VISIBILITY } from "../ui/marks";
 import { CardShape, MoreShape } from "./CardShape";
-import { type Paint, palette, Text, wrapped } from "./pen";
+import { type Paint, palette, Text, wrapped } from "./paint";
 
 const MARGIN = 48;
 const LINE = 20;
@@ -98,10 +98,10 @@ export function Picture({ scene, title, captions }: PictureProps) {
   const paint = palette();
   const { cards, links } = scene.layout;
   const width = Math.ceil(Math.max(LEAST_WIDTH, scene.layout.width + 2 * MARGIN));
-  const room = width - 2 * MARGIN;
+  const lineWidth = width - 2 * MARGIN;
   const lines = [
-    ...wrapped(title, room, 18, 600).map((text) => ({ text, size: 18, weight: 600, fill: paint("text") })),
-    ...captions.flatMap((it) => wrapped(it, room, 12)).map((text) => ({ text, size: 12, fill: paint("muted") })),
+    ...wrapped(title, lineWidth, 18, 600).map((text) => ({ text, size: 18, weight: 600, fill: paint("text") })),
+    ...captions.flatMap((it) => wrapped(it, lineWidth, 12)).map((text) => ({ text, size: 12, fill: paint("muted") })),
   ].map((line, place) => ({ ...line, y: MARGIN + place * LINE - ("weight" in line ? 4 : 0) }));
   const top = MARGIN + (lines.length + 1) * LINE;
   const bottom = top + scene.layout.height + 2 * LINE;

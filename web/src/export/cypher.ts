@@ -1,9 +1,7 @@
 import { allSpots, type Trace } from "../trace/model";
-import { firstWalk } from "../trace/queries";
+import { DIRECTION, firstWalk } from "../trace/queries";
 import { when } from "../view/time";
 import type { View } from "../view/view";
-
-const DIRECTION = { upstream: "BACKWARD", downstream: "FORWARD", both: "BOTH" };
 
 /** JSON's escapes are Cypher's too, except that Neo4j reads `\u` before it reads strings. So none may follow `\\`. */
 function literal(value: unknown): string {

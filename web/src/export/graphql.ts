@@ -1,4 +1,4 @@
-import { exposureQuestion, firstWalk, walkQuestion } from "../trace/queries";
+import { exposureRequest, firstWalk, walkRequest } from "../trace/queries";
 import type { View } from "../view/view";
 
 function literal(value: unknown): string {
@@ -10,7 +10,7 @@ function literal(value: unknown): string {
 
 /** The view's own query, with its variables as defaults, so that it runs as pasted. */
 export function graphqlOf(view: View): string {
-  const { query, variables } = view.exposed ? exposureQuestion(view) : walkQuestion(view, firstWalk(view));
+  const { query, variables } = view.exposed ? exposureRequest(view) : walkRequest(view, firstWalk(view));
   return query.replace(/\(([^)]*)\)/, (_, declared: string) => {
     const lines = declared.split(", ").map((declaration) => {
       const value = variables[declaration.slice(1, declaration.indexOf(":"))];

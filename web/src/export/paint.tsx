@@ -2,16 +2,18 @@
 
 import { textWidth } from "../trace/textWidth";
 
-const pen = document.createElement("canvas").getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+const context = document
+  .createElement("canvas")
+  .getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
 
 /** A colour of the theme on screen, as plain sRGB. */
 function colour(css: string): string {
   const probe = document.body.appendChild(document.createElement("i"));
   probe.style.color = css.includes("(") ? css : `var(--${css})`;
-  pen.fillStyle = getComputedStyle(probe).color;
+  context.fillStyle = getComputedStyle(probe).color;
   probe.remove();
-  pen.fillRect(0, 0, 1, 1);
-  return `rgb(${pen.getImageData(0, 0, 1, 1).data.slice(0, 3).join()})`;
+  context.fillRect(0, 0, 1, 1);
+  return `rgb(${context.getImageData(0, 0, 1, 1).data.slice(0, 3).join()})`;
 }
 
 export function palette(): (css: string) => string {
@@ -41,11 +43,11 @@ export function Text({ size = 13, weight = 400, children, ...place }: TextProps)
 }
 
 /** Breaks at spaces, and within any word of over 40 letters, so that nothing of the text is lost. */
-export function wrapped(text: string, room: number, size: number, weight?: number): string[] {
+export function wrapped(text: string, width: number, size: number, weight?: number): string[] {
   const lines: string[] = [];
   for (const word of text.match(/\S{1,40}\s*/gu) ?? []) {
     const longer = (lines.at(-1) ?? "") + word;
-    if (lines.length && textWidth(longer, size, weight) <= room) lines[lines.length - 1] = longer;
+    if (lines.length && textWidth(longer, size, weight) <= width) lines[lines.length - 1] = longer;
     else lines.push(word);
   }
   return lines;

@@ -1,5 +1,5 @@
 /** Mends what GraphiQL's markup gets wrong for screen readers and keyboards, for which it has no settings. */
-function mend(root: Element) {
+function fixMarkup(root: Element) {
   for (const input of root.querySelectorAll(".CodeMirror textarea:not([aria-label])")) {
     input.ariaLabel = input.closest("[aria-label]")?.ariaLabel ?? "Editor";
   }
@@ -14,5 +14,5 @@ function mend(root: Element) {
 
 export function keepAccessible(root: Element) {
   const changes = { subtree: true, childList: true, attributeFilter: ["aria-selected"] };
-  new MutationObserver(() => mend(root)).observe(root, changes);
+  new MutationObserver(() => fixMarkup(root)).observe(root, changes);
 }

@@ -3,7 +3,7 @@ import { useAnswer, usePages } from "../api/hooks";
 import type { Named } from "../api/types";
 import { BlindSpotKind } from "../ui/BlindSpots";
 import { Filtered, Page, Section, Table } from "../ui/layout";
-import { Among, DatasetChips, DatasetLink, JobLink, Name } from "../ui/links";
+import { DatasetChips, DatasetLink, DistinctLabels, JobLink, Name } from "../ui/links";
 import { Paged, useText } from "../ui/lists";
 import { Empty, Loaded } from "../ui/states";
 import { count } from "../ui/words";
@@ -97,13 +97,13 @@ function Gaps() {
   return (
     <Paged pages={pages} noun="gap" filters={<NamespaceMenu />} empty={none}>
       {(gaps) => (
-        <Among datasets={gaps.flatMap((gap) => gap.sources)}>
+        <DistinctLabels datasets={gaps.flatMap((gap) => gap.sources)}>
           <Table label="Gaps" columns={["Behind it", "Written dataset", "By", "What is missing"]}>
             {gaps.map((gap) => (
               <GapRow key={JSON.stringify(gap)} gap={gap} most={gaps[0]?.datasetsBehind || 1} />
             ))}
           </Table>
-        </Among>
+        </DistinctLabels>
       )}
     </Paged>
   );

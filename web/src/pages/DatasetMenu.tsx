@@ -5,13 +5,14 @@ import type { Named, Page } from "../api/types";
 import { Menu, MenuItem } from "../ui/controls";
 import { nameKey } from "../ui/links";
 import { Loaded } from "../ui/states";
-import { usePaused } from "../ui/usePaused";
+import { useDebounced } from "../ui/useDebounced";
 import { count } from "../ui/words";
 import { change, useView } from "../view/navigation";
+import { instant } from "../view/time";
 import type { View } from "../view/view";
 
-const QUERY = `query DatasetMenu($text: String) {
-  datasets(text: $text, first: 20) { items { namespace name } totalCount }
+const QUERY = `query DatasetMenu($text: String, $at: DateTime) {
+  datasets(text: $text, at: $at, first: 20) { items { namespace name } totalCount }
 }`;
 
 /** The dataset that a list is narrowed to, as a `DatasetRef`. */
@@ -22,8 +23,8 @@ export function chosenDataset({ namespace, dataset: name }: View): Named | undef
 function Choices({ close }: { close(): void }) {
   const view = useView();
   const [typed, setTyped] = useState("");
-  const text = usePaused(typed.trim()) || undefined;
-  const answer = useAnswer<{ datasets: Page<Named> }>(QUERY, { text }, { keepPrevious: true });
+  const text = useDebounced(typed.trim()) || undefined;
+  const answer = useAnswer<{ datasets: Page<Named> }>(QUERY, { text, at: instant(view) }, { keepPrevious: true });
   function choose({ namespace, name }: Named) {
     change({ namespace, dataset: name });
     close();

@@ -2,7 +2,7 @@ import { ShieldCheck, ShieldQuestion, UserRoundX, Waypoints } from "lucide-react
 import { useAnswer, usePages } from "../api/hooks";
 import { BLIND_SPOT, type ExposureKind, FIELD_NAME, type FieldName } from "../api/types";
 import { Page, Table } from "../ui/layout";
-import { Among, ColumnLink, Name } from "../ui/links";
+import { ColumnLink, DistinctLabels, Name } from "../ui/links";
 import { Paged, useText } from "../ui/lists";
 import { certaintyOf, SignBadge } from "../ui/marks";
 import { Empty, Loaded } from "../ui/states";
@@ -146,13 +146,13 @@ export function ExposuresPage() {
         empty={empty}
       >
         {(exposures) => (
-          <Among datasets={datasetsOfExposures(exposures)}>
+          <DistinctLabels datasets={datasetsOfExposures(exposures)}>
             <Table label="Exposures" columns={["Certainty", "Role", "Is kept from", "Yet can read", "How", "Proof"]}>
               {exposures.map((exposure) => (
                 <ExposureRow key={exposureKey(exposure)} exposure={exposure} />
               ))}
             </Table>
-          </Among>
+          </DistinctLabels>
         )}
       </Paged>
       {audit && <BlindSpotSection audit={audit} />}

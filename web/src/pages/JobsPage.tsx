@@ -1,23 +1,38 @@
 import { Workflow } from "lucide-react";
 import { usePages } from "../api/hooks";
-import { type Named, RUN, type Run } from "../api/types";
+import { type Named, type Run, runFields } from "../api/types";
 import { Page, Table } from "../ui/layout";
-import { Among, DatasetChips, JobLink, Name } from "../ui/links";
+import { DatasetChips, DistinctLabels, JobLink, Name } from "../ui/links";
 import { Paged, useText } from "../ui/lists";
 import { Age, RUN_STATES, SignBadge } from "../ui/marks";
 import { Empty } from "../ui/states";
 import { Link, pageOfRun, useView } from "../view/navigation";
+import { TimeMenu } from "../view/TimeMenus";
+import { instant } from "../view/time";
 import { NamespaceMenu } from "./NamespaceMenu";
-import { NowOnly } from "./NowOnly";
 
-const QUERY = `query Jobs($namespace: String, $text: String, $after: String) {
-  page: jobs(namespace: $namespace, text: $text, after: $after) {
-    items { id namespace name owners outputs { namespace name } latestRun { ${RUN} } }
+// A job's outputs and owners are known only for now. In the past, the outputs of its latest run stand in.
+const QUERY = `query Jobs($namespace: String, $text: String, $at: DateTime, $isPast: Boolean!, $after: String) {
+  page: jobs(namespace: $namespace, text: $text, at: $at, after: $after) {
+    items {
+      id namespace name
+      ... @skip(if: $isPast) { owners outputs { namespace name } }
+      latestRun(at: $at) { ${runFields("$at")} outputs @include(if: $isPast) { namespace name } }
+    }
     next totalCount
   }
 }`;
 
-type Item = Named & { id: string; owners: string[]; outputs: Named[]; latestRun: Run | null };
+interface Item extends Named {
+  id: string;
+  owners?: string[];
+  outputs?: Named[];
+  latestRun: (Run & { outputs?: Named[] }) | null;
+}
+
+function outputsOf(job: Item): Named[] {
+  return job.outputs ?? job.latestRun?.outputs ?? [];
+}
 
 function JobRow({ job }: { job: Item }) {
   const { latestRun: run } = job;
@@ -30,12 +45,12 @@ function JobRow({ job }: { job: Item }) {
         <Name name={job.namespace} />
       </td>
       <td>
-        <DatasetChips datasets={job.outputs} />
+        <DatasetChips datasets={outputsOf(job)} />
       </td>
-      <td>{job.owners.join(", ")}</td>
+      {job.owners && <td>{job.owners.join(", ")}</td>}
       <td className="muted short">
         {run && (
-          <Link className="with-icon" to={pageOfRun({ id: run.id, job })}>
+          <Link className="with-icon" to={pageOfRun(run)}>
             <SignBadge sign={RUN_STATES[run.state]} />
             <Age time={run.startedAt} />
           </Link>
@@ -46,10 +61,12 @@ function JobRow({ job }: { job: Item }) {
 }
 
 export function JobsPage() {
-  const pages = usePages<Item>(QUERY, { namespace: useView().namespace || undefined, text: useText() });
+  const view = useView();
+  const at = instant(view);
+  const pages = usePages<Item>(QUERY, { namespace: view.namespace || undefined, text: useText(), at, isPast: !!at });
+  const details = at ? ["Outputs of its latest run"] : ["Writes", "Owners"];
   return (
-    <Page title="Jobs" lead="Everything that reads or writes a dataset.">
-      <NowOnly>Jobs are listed as they are now. A job's own page has its runs at the time that is set.</NowOnly>
+    <Page title="Jobs" lead="Everything that reads or writes a dataset." actions={<TimeMenu only="instants" />}>
       <Paged
         pages={pages}
         noun="job"
@@ -57,13 +74,13 @@ export function JobsPage() {
         empty={<Empty icon={Workflow} title="No jobs here" />}
       >
         {(jobs) => (
-          <Among datasets={jobs.flatMap((job) => job.outputs)}>
-            <Table label="Jobs" columns={["Job", "Namespace", "Writes", "Owners", "Latest run"]}>
+          <DistinctLabels datasets={jobs.flatMap(outputsOf)}>
+            <Table label="Jobs" columns={["Job", "Namespace", ...details, "Latest run"]}>
               {jobs.map((job) => (
                 <JobRow key={job.id} job={job} />
               ))}
             </Table>
-          </Among>
+          </DistinctLabels>
         )}
       </Paged>
     </Page>

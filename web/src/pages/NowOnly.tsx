@@ -4,7 +4,7 @@ import { Remark } from "../ui/states";
 import { useView } from "../view/navigation";
 import { instant } from "../view/time";
 
-/** While a past time is set, owns up to a part of the page of which the server keeps no history. */
+/** While a past time is set, says that the server keeps no history of a part of the page. */
 export function NowOnly({ children }: { children: ReactNode }) {
   if (!instant(useView())) return null;
   return (

@@ -1,10 +1,10 @@
 import { History, ShieldAlert, UserRound, UserRoundX } from "lucide-react";
 import { usePages } from "../api/hooks";
-import { GRANT, type Grant, type Named, type Visibility } from "../api/types";
+import { GRANT, GRANT_ACCESS, type Grant, type GrantAccess, type Named, type Visibility } from "../api/types";
 import { Capabilities } from "../panels/datasetDetails";
 import { Filtered, Page, Table } from "../ui/layout";
 import { DatasetLink } from "../ui/links";
-import { Few, Paged, useText } from "../ui/lists";
+import { Collapsed, Paged, useText } from "../ui/lists";
 import { Age, Badge, VISIBILITY } from "../ui/marks";
 import { Empty, Loaded } from "../ui/states";
 import { Link, traceOfField, useView } from "../view/navigation";
@@ -15,15 +15,14 @@ import { instant } from "../view/time";
 const GRANTS = `query RoleGrants($name: String!, $text: String, $at: DateTime, $after: String) {
   owner: role(name: $name) {
     page: grantPage(at: $at, text: $text, first: 50, after: $after) {
-      items { ${GRANT} dataset { id namespace name type } access { field { name } visibility } }
+      items { ${GRANT} dataset { id namespace name type } ${GRANT_ACCESS} }
       next totalCount
     }
   }
 }`;
 
-interface Item extends Grant {
+interface Item extends Grant, GrantAccess {
   dataset: Named & { id: string; type: string | null };
-  access: { field: { name: string }; visibility: Visibility }[];
 }
 
 const SHOWN: Visibility[] = ["VISIBLE", "MASKED", "PARTIAL", "HIDDEN"];
@@ -31,13 +30,13 @@ const SHOWN: Visibility[] = ["VISIBLE", "MASKED", "PARTIAL", "HIDDEN"];
 function Columns({ grant: { dataset, role, access }, visibility }: { grant: Item; visibility: Visibility }) {
   const { tone } = VISIBILITY[visibility];
   return (
-    <Few items={access.filter((each) => each.visibility === visibility).map(({ field }) => field.name)}>
+    <Collapsed items={access.filter((each) => each.visibility === visibility).map(({ field }) => field.name)}>
       {(name) => (
         <Link key={name} className="chip" data-tone={tone} to={{ ...traceOfField({ dataset, name }), role: [role] }}>
           {name}
         </Link>
       )}
-    </Few>
+    </Collapsed>
   );
 }
 

@@ -2,7 +2,7 @@ import { Database, Plug, Unplug } from "lucide-react";
 import { useAnswer } from "../api/hooks";
 import type { Page as Listing, Named } from "../api/types";
 import { Filtered, Page, Table } from "../ui/layout";
-import { Among, DatasetChips } from "../ui/links";
+import { DatasetChips, DistinctLabels } from "../ui/links";
 import { Badge, DatasetIcon } from "../ui/marks";
 import { Empty, Loaded } from "../ui/states";
 import { count, sentenceCase } from "../ui/words";
@@ -57,7 +57,7 @@ function SourceRow({ source: { namespace, alias, uri, kind, attached, datasetPag
 
 function SourceList({ sources }: { sources: Source[] }) {
   return (
-    <Among datasets={sources.flatMap((source) => source.datasetPage.items)}>
+    <DistinctLabels datasets={sources.flatMap((source) => source.datasetPage.items)}>
       <p className="total muted">{count(sources.length, "source")}</p>
       <Filtered
         items={sources}
@@ -72,7 +72,7 @@ function SourceList({ sources }: { sources: Source[] }) {
           </Table>
         )}
       </Filtered>
-    </Among>
+    </DistinctLabels>
   );
 }
 

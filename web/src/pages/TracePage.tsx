@@ -6,7 +6,7 @@ import { useScene } from "../canvas/scene";
 import { Toolbar } from "../canvas/Toolbar";
 import { ExportMenu } from "../export/ExportMenu";
 import { SidePanel } from "../panels/SidePanel";
-import { shortfalls } from "../trace/completeness";
+import { incompleteReasons } from "../trace/completeness";
 import { useTrace } from "../trace/load";
 import type { Trace } from "../trace/model";
 import { useTitle } from "../ui/layout";
@@ -23,8 +23,8 @@ function summary({ nodes, edges, level }: Trace): string {
   return `${columns}${datasets}, ${count(edges.size, "edge")}`;
 }
 
-function Completeness({ trace }: { trace: Trace }) {
-  const isComplete = !shortfalls(trace).length;
+function VerdictButton({ trace }: { trace: Trace }) {
+  const isComplete = !incompleteReasons(trace).length;
   return (
     <button
       type="button"
@@ -40,7 +40,7 @@ function Completeness({ trace }: { trace: Trace }) {
 
 export function TracePage() {
   const view = useView();
-  const { data: trace, error, isFetching: isTracing, refetch } = useTrace(view);
+  const { data: trace, error, isFetching: isTracing, isPlaceholderData, refetch } = useTrace(view);
   const { scene, isFetching: isChecking } = useScene(error ? undefined : trace);
   const isFetching = isTracing || isChecking;
   const field = view.level === "field" ? view.field : "";
@@ -79,7 +79,11 @@ export function TracePage() {
           {isFetching && scene && <LoaderCircle className="spin" />}
           {scene && summary(scene.trace)}
         </span>
-        {view.exposed ? <TimeMenu only="instants" /> : scene && <Completeness trace={scene.trace} />}
+        {view.exposed ? (
+          <TimeMenu only="instants" />
+        ) : (
+          scene && !isPlaceholderData && <VerdictButton trace={scene.trace} />
+        )}
         <button
           type="button"
           className="button"

@@ -65,8 +65,7 @@ export function ColumnPanel({ scene, node, name }: { scene: Scene; node: TraceNo
   const at = instant(useView());
   const answer = useAnswer<{ field: Details | null }>(QUERY, { ...ref, at });
   // These two are of all time. One that lies after the instant on screen was not known then.
-  const isLater = (time: string) => at !== undefined && isAfter(time, at);
-  const seen = (time: string) => !isLater(time) && <Age time={time} />;
+  const seen = (time: string) => !isAfter(time, at) && <Age time={time} />;
   return (
     <Panel kind="Column" title={scene.labels.node(node)}>
       <Loaded answer={answer}>
@@ -83,7 +82,7 @@ export function ColumnPanel({ scene, node, name }: { scene: Scene; node: TraceNo
                     </Link>,
                   ],
                   ["Namespace", dataset.namespace],
-                  ["State", stateOf(node, isLater(field.firstSeen))],
+                  ["State", stateOf(node, isAfter(field.firstSeen, at))],
                   ["Type", field.type && <code>{field.type}</code>],
                   ["First seen", seen(field.firstSeen)],
                   ["Last seen", seen(field.lastSeen)],

@@ -1,4 +1,4 @@
-import { nounOf, shortfalls, unfinished } from "../trace/completeness";
+import { countWithMore, incompleteReasons, nounOf } from "../trace/completeness";
 import type { Gap } from "../trace/gaps";
 import { gapLabel } from "../trace/labels";
 import { allSpots, type Trace } from "../trace/model";
@@ -20,13 +20,13 @@ function Guess() {
 
 export function CompletenessPanel({ trace, gaps }: { trace: Trace; gaps: Gap[] }) {
   const { depth } = useView();
-  const [reasons, spots] = [shortfalls(trace), allSpots(trace)];
+  const [reasons, spots] = [incompleteReasons(trace), allSpots(trace)];
   const whole = `Every ${nounOf(trace)} is followed to its end, in the directions chosen, and there is no blind spot on the way.`;
   return (
     <Panel kind="Trace" title={reasons.length ? "Incomplete" : "Complete"}>
       <p>{reasons.length ? `This may not be the whole lineage: ${reasons.join("; ")}.` : whole}</p>
       <div className="actions">
-        {depth > 0 && unfinished(trace) > 0 && (
+        {depth > 0 && countWithMore(trace) > 0 && (
           <button type="button" className="button" onClick={() => change({ depth: 0, expand: [] })}>
             Follow all hops
           </button>

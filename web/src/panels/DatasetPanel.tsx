@@ -60,7 +60,7 @@ function Schema({ dataset }: { dataset: Details }) {
 
 function Grants({ dataset }: { dataset: Details }) {
   return (
-    <Section title="Grants" note={dataset.grants.length ? count(dataset.grants.length, "role") : "No role holds one"}>
+    <Section title="Grants" note={dataset.grants.length ? count(dataset.grants.length, "role") : "None is known"}>
       <ul className="list">
         {dataset.grants.map((grant) => (
           <li key={grant.role}>

@@ -1,5 +1,5 @@
 import { ArrowRight, Asterisk, Sparkle, Workflow } from "lucide-react";
-import type { Named, Run } from "../api/types";
+import { type Run, runKey } from "../api/types";
 import { CHANGE_TONES } from "../canvas/flags";
 import type { Scene } from "../canvas/scene";
 import { type Change, edgeKey, type TraceEdge, type TraceNode } from "../trace/model";
@@ -56,14 +56,14 @@ function Transformations({ title, transformations }: { title: string; transforma
   );
 }
 
-function LatestRuns({ runs, job }: { runs: Run[]; job: Named | null }) {
+function LatestRuns({ runs }: { runs: Run[] }) {
   return (
     <Section title="Latest runs">
       <ul className="list">
         {runs.map((run) => (
-          <li key={run.id} title={run.id}>
+          <li key={runKey(run)} title={run.id}>
             <SignBadge sign={RUN_STATES[run.state]} />
-            <Link to={pageOfRun({ id: run.id, job: job ?? undefined })}>
+            <Link to={pageOfRun(run)}>
               <Age time={run.startedAt} />
             </Link>
             <span className="spacer" />
@@ -101,7 +101,9 @@ function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode;
   return (
     <Loaded answer={useEdgeDetails(edge, source, target)}>
       {(details) => {
-        const { transformations, operations, sql, runs, was } = details;
+        if (!details)
+          return <p className="muted">The server no longer gives this edge at this time. Reload the page.</p>;
+        const { transformations, operations, sql, runs, was, jobCount } = details;
         // The one step of a plain edge would only repeat its transformation.
         const hasSteps =
           operations.length > Math.max(1, transformations.length) || operations.some((step) => step.stage);
@@ -114,7 +116,7 @@ function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode;
             )}
             {was && <Earlier was={was} sql={sql} />}
             {hasSteps && <Steps operations={operations} />}
-            <Section title="Job">
+            <Section title="Job" note={jobCount > 1 && `The latest of ${count(jobCount, "job")} that give this edge`}>
               {job ? (
                 <p className="with-icon">
                   <Tile icon={Workflow} />
@@ -132,7 +134,7 @@ function OneEdge({ edge, source, target }: { edge: TraceEdge; source: TraceNode;
                 <Code text={sql} label="SQL" />
               </Section>
             )}
-            {runs.length > 0 && <LatestRuns runs={runs} job={job} />}
+            {runs.length > 0 && <LatestRuns runs={runs} />}
           </article>
         );
       }}

@@ -9,11 +9,11 @@ import { fullLabel, groupLabel, nodeLabels } from "../trace/labels";
 import type { SearchAnswer } from "../trace/load";
 import { toNode } from "../trace/merge";
 import { type Change, SIDES, type Side, stepOf, type Trace, type TraceNode } from "../trace/model";
-import { firstWalk, searchQuestion } from "../trace/queries";
-import { Section } from "../ui/layout";
+import { firstWalk, searchRequest } from "../trace/queries";
+import { Section, ShowMore } from "../ui/layout";
 import { Badge, VisibilityMark } from "../ui/marks";
 import { Loaded } from "../ui/states";
-import { count } from "../ui/words";
+import { count, hasWords } from "../ui/words";
 import { change, Link, traceOfDataset, traceOfField, useView } from "../view/navigation";
 import { Panel } from "./Panel";
 
@@ -73,7 +73,7 @@ function Unloaded({ trace, group, text }: { trace: Trace; group: Group; text: st
   const view = useView();
   const sides = SIDES.filter((side) => group.nodes.some(({ hop }) => hop * stepOf(side) > 0));
   const depth = view.depth && group.nodes.reduce((most, { hop }) => Math.max(most, Math.abs(hop)), view.depth);
-  const { query, variables } = searchQuestion(view, { ...firstWalk(view), sides, depth }, { text });
+  const { query, variables } = searchRequest(view, { ...firstWalk(view), sides, depth }, { text });
   const answer = useAnswer<SearchAnswer>(query, variables, { keepPrevious: true });
   function matches(side: Side, found = answer.data?.[side]): TraceNode[] {
     const nodes = found?.nodes.map((node) => toNode(node, stepOf(side) * node.depth)) ?? [];
@@ -107,8 +107,7 @@ export function GroupPanel({ scene: { trace }, group }: { scene: Scene; group: G
   const [typed, setTyped] = useState("");
   const [most, setMost] = useState(AT_A_TIME);
   const text = useDeferredValue(typed).trim();
-  const words = text.toLowerCase().split(/\s+/);
-  const found = group.nodes.filter((node) => words.every((word) => fullLabel(node).toLowerCase().includes(word)));
+  const found = group.nodes.filter((node) => hasWords(fullLabel(node), text));
   const [noun, isCut] = [nounOf(trace), trace.truncated.has("LIMIT")];
   return (
     <Panel kind="Group" title={groupLabel(group)}>
@@ -136,14 +135,7 @@ export function GroupPanel({ scene: { trace }, group }: { scene: Scene; group: G
       />
       <Members trace={trace} nodes={found.slice(0, most)} />
       {!found.length && <p className="muted">No {noun} of this group matches.</p>}
-      {found.length > most && (
-        <p className="more">
-          Showing {most.toLocaleString("en")} of {found.length.toLocaleString("en")}.
-          <button type="button" className="button" onClick={() => setMost(most + AT_A_TIME)}>
-            Show more
-          </button>
-        </p>
-      )}
+      <ShowMore shown={most} total={found.length} onClick={() => setMost(most + AT_A_TIME)} />
       {isCut && !compare && text && <Unloaded trace={trace} group={group} text={text} />}
     </Panel>
   );

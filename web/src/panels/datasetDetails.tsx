@@ -4,7 +4,7 @@ import { ListFilter } from "lucide-react";
 import { type Dataset, GRANT, type Grant, type Named, type Page, TAG, type Tag } from "../api/types";
 import { Facts } from "../ui/layout";
 import { nameKey } from "../ui/links";
-import { Few } from "../ui/lists";
+import { Collapsed } from "../ui/lists";
 import { Age, Badge, Tags } from "../ui/marks";
 import { sentenceCase } from "../ui/words";
 import { Link, useView } from "../view/navigation";
@@ -32,7 +32,7 @@ export interface DatasetDetails extends Dataset {
 
 function Aliases({ aliases }: { aliases: Named[] }) {
   return (
-    <Few items={aliases}>
+    <Collapsed items={aliases}>
       {(alias) => (
         <span key={nameKey(alias)} className="chip">
           <span>
@@ -40,16 +40,15 @@ function Aliases({ aliases }: { aliases: Named[] }) {
           </span>
         </span>
       )}
-    </Few>
+    </Collapsed>
   );
 }
 
 export function DatasetFacts({ dataset }: { dataset: DatasetDetails }) {
-  const { namespace, name, type, owners, source, tags, dropped, updatedAt, partitions } = dataset;
+  const { namespace, type, owners, aliases, source, tags, dropped, updatedAt, partitions } = dataset;
   // The time of the last event is known only for now.
   const isNow = !instant(useView());
   const [latest] = partitions.items;
-  const aliases = dataset.aliases.filter((alias) => alias.name !== name || alias.namespace !== namespace);
   const sourceFact = source && (
     <>
       <Link to={{ page: "sources" }}>{source.alias}</Link>

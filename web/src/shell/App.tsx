@@ -1,7 +1,7 @@
 import { Braces, Clock } from "lucide-react";
-import { Component, type ReactNode, useRef } from "react";
+import { Component, type ReactNode, useEffect, useRef } from "react";
 import { stale } from "../api/client";
-import { cache } from "../api/hooks";
+import { refresh } from "../api/hooks";
 import { CoveragePage } from "../pages/CoveragePage";
 import { CausesPage } from "../pages/changes/CausesPage";
 import { ChangesPage } from "../pages/changes/ChangesPage";
@@ -19,7 +19,7 @@ import { SourcesPage } from "../pages/SourcesPage";
 import { TracePage } from "../pages/TracePage";
 import { Failure } from "../ui/states";
 import { useStore } from "../ui/store";
-import { Link, useView } from "../view/navigation";
+import { Link, onNavigation, useView } from "../view/navigation";
 import { TimeGuard } from "../view/TimeGuard";
 import type { PageName } from "../view/view";
 import { KeyDialog } from "./KeyDialog";
@@ -57,7 +57,7 @@ const SECTIONS: [string, PageName, ...PageName[]][] = [
 ];
 
 /** A fault while drawing one page leaves the navigation working. */
-class Guard extends Component<{ children: ReactNode }, { error?: Error }> {
+class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
   state: { error?: Error } = {};
   static getDerivedStateFromError = (error: Error) => ({ error });
   render() {
@@ -67,12 +67,13 @@ class Guard extends Component<{ children: ReactNode }, { error?: Error }> {
 }
 
 function StaleBanner() {
+  useEffect(() => onNavigation(() => stale.get() && refresh()), []);
   if (!useStore(stale)) return null;
   return (
     <p className="banner" data-tone="warn" role="status">
       <Clock />
-      The server is still working through recent events, so this may be out of date.
-      <button type="button" className="link" onClick={() => cache.invalidateQueries()}>
+      The server was still working through recent events, so this may be out of date.
+      <button type="button" className="link" onClick={refresh}>
         Refresh
       </button>
     </p>
@@ -109,11 +110,11 @@ export function App() {
       </TopBar>
       <StaleBanner />
       <main ref={main} tabIndex={-1}>
-        <Guard key={page}>
+        <ErrorBoundary key={page}>
           <TimeGuard>
             <Content />
           </TimeGuard>
-        </Guard>
+        </ErrorBoundary>
       </main>
       <KeyDialog />
     </>

@@ -1,8 +1,9 @@
 import { Search as SearchIcon } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { ask, useAnswer } from "../api/hooks";
-import { usePaused } from "../ui/usePaused";
-import { go } from "../view/navigation";
+import { useDebounced } from "../ui/useDebounced";
+import { go, useView } from "../view/navigation";
+import { instant } from "../view/time";
 import { type Answer, HitSummary, type Result, SEARCH, viewOf } from "./hits";
 
 const AT_FIRST = 20;
@@ -33,9 +34,10 @@ export function Search({ large = false }: { large?: boolean }) {
   const [focused, setFocused] = useState(false);
   const [active, setActive] = useState(0);
   const [first, setFirst] = useState(AT_FIRST);
-  const text = usePaused(typed.trim());
+  const text = useDebounced(typed.trim());
+  const at = instant(useView());
   const open = focused && text !== "" && typed !== "";
-  const answer = useAnswer<Answer>(SEARCH, { text, first }, { enabled: open, keepPrevious: true });
+  const answer = useAnswer<Answer>(SEARCH, { text, first, at }, { enabled: open, keepPrevious: true });
   const { items = [], hasMore = false } = (open && !answer.error && answer.data?.results) || {};
   // The option after the last hit asks for more.
   const options = items.length + Number(hasMore);
@@ -65,7 +67,7 @@ export function Search({ large = false }: { large?: boolean }) {
       pick(active);
     } else if (event.key === "Enter" && typed.trim()) {
       // A quick typist is ahead of the list, and means the best hit for the whole text. The list reports a failure.
-      const whole = await ask<Answer>(SEARCH, { text: typed.trim(), first }).catch(() => null);
+      const whole = await ask<Answer>(SEARCH, { text: typed.trim(), first, at }).catch(() => null);
       choose(whole?.results.items[0]);
     }
   }

@@ -6,13 +6,13 @@ import { Badge, DatasetIcon, Tile } from "../ui/marks";
 import { pageOfJob, pageOfRun, traceOfDataset, traceOfField } from "../view/navigation";
 import type { View } from "../view/view";
 
-export const SEARCH = `query Search($text: String!, $first: Int!) {
+export const SEARCH = `query Search($text: String!, $first: Int!, $at: DateTime) {
   results: searchResults(text: $text, first: $first) {
     items {
       hit {
         kind: __typename
         ... on Field { ${FIELD_NAME} }
-        ... on Dataset { id namespace name type dropped }
+        ... on Dataset { id namespace name type(at: $at) dropped(at: $at) }
         ... on Job { id namespace name }
         ... on Run { runId: id job { namespace name } }
       }

@@ -9,7 +9,7 @@ const CROWDED_FROM = 6;
 const MORE_AT_A_TIME = 10;
 const FURTHEST_HOP = 15;
 
-/** Nodes that are drawn as one: the datasets past the room of a hop, or the columns past the room of a card. */
+/** Nodes that are drawn as one: the datasets that do not fit in a hop, or the columns that do not fit in a card. */
 export interface Group {
   id: string;
   of: "datasets" | "columns";
@@ -30,19 +30,19 @@ export interface Card {
   more: Side[];
 }
 
-export interface Room {
+export interface Shown {
   more: string[];
   pin: string[];
 }
 
 /** Keeps what is pinned and the first of the rest. A group of one would save no room, so none is made. */
-function fit<T>(items: T[], room: number, pinned: (item: T) => boolean): [T[], T[]] {
-  if (room > 0 && items.length <= room + 1) return [items, []];
-  const kept = new Set([...items.slice(0, room), ...items.filter(pinned)]);
+function fit<T>(items: T[], capacity: number, pinned: (item: T) => boolean): [T[], T[]] {
+  if (capacity > 0 && items.length <= capacity + 1) return [items, []];
+  const kept = new Set([...items.slice(0, capacity), ...items.filter(pinned)]);
   return [items.filter((item) => kept.has(item)), items.filter((item) => !kept.has(item))];
 }
 
-function roomOf(groupId: string, usual: number, { more }: Room): number {
+function capacityOf(groupId: string, usual: number, { more }: Shown): number {
   return usual + MORE_AT_A_TIME * more.filter((id) => id === groupId).length;
 }
 
@@ -50,12 +50,12 @@ function datasetCard(
   dataset: TracedDataset,
   nodes: TraceNode[],
   usualRows: number,
-  room: Room,
+  shown: Shown,
   pinned: Set<string>,
 ): Card {
   const columns = nodes.filter((node) => node.column);
   const id = `columns-${dataset.id}`;
-  const [rows, rest] = fit(columns, roomOf(id, usualRows, room), (node) => pinned.has(node.id));
+  const [rows, rest] = fit(columns, capacityOf(id, usualRows, shown), (node) => pinned.has(node.id));
   return {
     id: dataset.id,
     dataset,
@@ -82,7 +82,7 @@ function withParents(ids: string[], { nodes }: Trace, neighbours: Map<string, st
   return pinned;
 }
 
-export function chooseCards(trace: Trace, room: Room): Card[] {
+export function chooseCards(trace: Trace, shown: Shown): Card[] {
   const neighbours = new Map<string, string[]>();
   const differing = new Set<string>();
   for (const { sourceId, targetId, change } of trace.edges.values()) {
@@ -90,7 +90,7 @@ export function chooseCards(trace: Trace, room: Room): Card[] {
     push(neighbours, targetId, sourceId);
     if (change) differing.add(sourceId).add(targetId);
   }
-  const pinned = withParents([trace.start.id, trace.exposure?.exposed.id ?? "", ...room.pin], trace, neighbours);
+  const pinned = withParents([trace.start.id, trace.exposure?.exposed.id ?? "", ...shown.pin], trace, neighbours);
   const differs = (node?: TraceNode) => Number(differing.has(node?.id ?? ""));
   const differingFirst = [...trace.nodes.values()].sort((a, b) => differs(b) - differs(a));
   const datasets = groupBy(differingFirst, (node) => node.dataset.id);
@@ -114,11 +114,11 @@ export function chooseCards(trace: Trace, room: Room): Card[] {
       );
     const id = `hop${hop}`;
     const growable = Math.abs(hop) <= FURTHEST_HOP;
-    const space = growable ? roomOf(id, CARDS_PER_HOP, room) : 0;
-    const [kept, rest] = fit(ranked, space, ({ nodes }) => nodes.some((node) => pinned.has(node.id)));
+    const capacity = growable ? capacityOf(id, CARDS_PER_HOP, shown) : 0;
+    const [kept, rest] = fit(ranked, capacity, ({ nodes }) => nodes.some((node) => pinned.has(node.id)));
     const rows = ROWS_PER_CARD[kept.length < CROWDED_FROM ? "usual" : "crowded"];
     for (const { dataset, nodes } of kept) {
-      cards.push(datasetCard(dataset, nodes, rows, room, pinned));
+      cards.push(datasetCard(dataset, nodes, rows, shown, pinned));
       for (const node of nodes) drawn.add(node.id);
     }
     if (!rest.length) continue;

@@ -5,13 +5,13 @@ export function nounOf({ level }: Trace): string {
   return level === "field" ? "column" : "dataset";
 }
 
-export function unfinished({ nodes }: Trace): number {
+export function countWithMore({ nodes }: Trace): number {
   return [...nodes.values()].filter((node) => node.more.length).length;
 }
 
 /** Why the trace may not be the whole lineage. Nothing if it is. */
-export function shortfalls(trace: Trace): string[] {
-  const [open, spots] = [unfinished(trace), allSpots(trace).length];
+export function incompleteReasons(trace: Trace): string[] {
+  const [open, spots] = [countWithMore(trace), allSpots(trace).length];
   return [
     trace.truncated.has("TIMEOUT") && "the server ran out of time",
     open > 0 && `lineage goes on beyond ${count(open, nounOf(trace))}`,
@@ -23,6 +23,6 @@ export function shortfalls(trace: Trace): string[] {
 /** In a few words, for exports. */
 export function verdict(trace: Trace): string {
   if (trace.exposure) return `one path of a ${trace.exposure.certain ? "certain" : "possible"} exposure`;
-  const reasons = shortfalls(trace);
+  const reasons = incompleteReasons(trace);
   return reasons.length ? `incomplete: ${reasons.join("; ")}` : "complete";
 }

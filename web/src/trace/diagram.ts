@@ -1,6 +1,6 @@
 /** The cards of a drawing, and the lines between them. */
 
-import { type Card, chooseCards, type Room } from "./cards";
+import { type Card, chooseCards, type Shown } from "./cards";
 import { gapsOf } from "./gaps";
 import { CHANGES, type Change, groupBy, type Trace, type TraceEdge } from "./model";
 
@@ -53,8 +53,8 @@ function toLink(from: string, to: string, edges: TraceEdge[]): DiagramLink {
   };
 }
 
-export function buildDiagram(trace: Trace, room: Room): Diagram {
-  const cards = chooseCards(trace, room);
+export function buildDiagram(trace: Trace, shown: Shown): Diagram {
+  const cards = chooseCards(trace, shown);
   const anchorOf = new Map<string, string>();
   const cardOf = new Map<string, Card>();
   for (const card of cards) {

@@ -1,6 +1,6 @@
 import type { Named } from "../api/types";
 import { abbreviations, distinctLabels } from "../ui/names";
-import { count, sentenceCase, splitName } from "../ui/words";
+import { blindSpotLabel, count, splitName } from "../ui/words";
 import type { Card, Group } from "./cards";
 import type { Diagram } from "./diagram";
 import type { Gap } from "./gaps";
@@ -8,8 +8,8 @@ import { SIZE } from "./layout";
 import { allSpots, type Trace, type TraceNode } from "./model";
 import { textWidth } from "./textWidth";
 
-/** The room for text, in pixels. A row keeps some for its marks, and more for a note. */
-const ROOM = { header: SIZE.width - 62, row: SIZE.width - 46, noted: SIZE.width - 120 };
+/** The space for text, in pixels. A row keeps some for its marks, and more for a note. */
+const TEXT_WIDTH = { header: SIZE.width - 62, row: SIZE.width - 46, noted: SIZE.width - 120 };
 
 export interface Labels {
   /** The shortest name that no other dataset of the trace has. */
@@ -28,13 +28,9 @@ export function footerLabel({ untraced, rows }: Card): string {
   return count(untraced, rows.length ? "other column" : "column");
 }
 
-export function spotLabel(kind: string): string {
-  return sentenceCase(kind).replace("Sql", "SQL");
-}
-
 export function gapLabel({ spots }: Gap): string {
   const [kind = "", ...others] = new Set(spots.map((spot) => spot.kind));
-  return others.length ? count(spots.length, "blind spot") : spotLabel(kind);
+  return others.length ? count(spots.length, "blind spot") : blindSpotLabel(kind);
 }
 
 function gapEnds({ side, spots }: Gap, label: Labels["dataset"]): string[] {
@@ -46,7 +42,7 @@ function gapEnds({ side, spots }: Gap, label: Labels["dataset"]): string[] {
   return [`${side === "upstream" ? "from" : "to"} ${first}`, ...more];
 }
 
-/** For lists and filters, which have room for everything that tells a node from another. */
+/** For lists and filters, which have width for everything that tells a node from another. */
 export function fullLabel({ dataset, column }: TraceNode): string {
   return `${column ? `${dataset.name}.${column.name}` : dataset.name} ${dataset.namespace}`;
 }
@@ -69,12 +65,12 @@ export function labelsOf(trace: Trace, { cards }: Diagram): Labels {
   const whole = new Map(cards.map((card) => [card.id, lines(card)]));
   const titles = [...whole.values()].flatMap((texts) => texts.slice(0, 1));
   const smaller = [...whole.values()].flatMap((texts) => texts.slice(1));
-  const title = abbreviations(titles, (text) => textWidth(text, 13, 600) <= ROOM.header);
-  const small = abbreviations(smaller, (text) => textWidth(text, 11) <= ROOM.header);
+  const title = abbreviations(titles, (text) => textWidth(text, 13, 600) <= TEXT_WIDTH.header);
+  const small = abbreviations(smaller, (text) => textWidth(text, 11) <= TEXT_WIDTH.header);
   const nameOf = (row: TraceNode) => row.column?.name ?? "";
   function rowLabels({ rows }: Card) {
-    const room = trace.exposure || rows.some((row) => row.column?.removed) ? ROOM.noted : ROOM.row;
-    return abbreviations(rows.map(nameOf), (text) => textWidth(text, 13, 550) <= room);
+    const width = trace.exposure || rows.some((row) => row.column?.removed) ? TEXT_WIDTH.noted : TEXT_WIDTH.row;
+    return abbreviations(rows.map(nameOf), (text) => textWidth(text, 13, 550) <= width);
   }
   const rows = new Map(cards.map((card) => [card.id, rowLabels(card)]));
   return {

@@ -55,7 +55,7 @@ function anchorY(card: PlacedCard, anchor: string): number {
 }
 
 /** Sorts each card's rows towards the rows that they join, which removes most crossings between two cards. */
-function untangle(cards: PlacedCard[], links: DiagramLink[], cardOf: (anchor: string) => PlacedCard) {
+function sortRows(cards: PlacedCard[], links: DiagramLink[], cardOf: (anchor: string) => PlacedCard) {
   const joined = new Map<string, string[]>();
   for (const { from, to } of links) {
     push(joined, from, to);
@@ -102,10 +102,10 @@ function route(source: Point, target: Point, passes: Point[], heading: number) {
 
 /** Siblings are stacked in the order of their edges, around their parent. A group at the end would lie off screen. */
 function groupsInTheMiddle<B extends { v: string; w: string }>(bundles: B[], { cards }: Diagram): B[] {
-  const piles = new Set(cards.filter((card) => !card.dataset).map((card) => card.id));
+  const groups = new Set(cards.filter((card) => !card.dataset).map((card) => card.id));
   return [...groupBy(bundles, ({ v }) => v).values()].flatMap((siblings) => {
-    const others = siblings.filter(({ w }) => !piles.has(w));
-    return others.toSpliced(others.length >> 1, 0, ...siblings.filter(({ w }) => piles.has(w)));
+    const others = siblings.filter(({ w }) => !groups.has(w));
+    return others.toSpliced(others.length >> 1, 0, ...siblings.filter(({ w }) => groups.has(w)));
   });
 }
 
@@ -129,7 +129,7 @@ export function layOut(diagram: Diagram): Layout {
   const byId = new Map(cards.map((card) => [card.id, card]));
   const cardOf = (anchor: string) => byId.get(cardId(anchor)) as PlacedCard;
   const layers = new Set(cards.map((card) => card.x + SIZE.width / 2));
-  untangle(cards, diagram.links, cardOf);
+  sortRows(cards, diagram.links, cardOf);
 
   const links = bundles.flatMap(({ v, w, links }) => {
     const bends: Point[] = v === w ? [] : graph.edge(v, w).points.slice(1, -1);

@@ -18,7 +18,7 @@ import {
   type WholeEdge,
 } from "./merge";
 import { edgeKey, emptyTrace, SIDES, type Side, type Trace } from "./model";
-import { exposureQuestion, firstWalk, searchQuestion, type Walk, walkQuestion } from "./queries";
+import { exposureRequest, firstWalk, searchRequest, type Walk, walkRequest } from "./queries";
 import { fontsLoaded } from "./textWidth";
 
 /** Each column of an expanded card is one request. A card with more keeps its button. */
@@ -28,7 +28,7 @@ type WalkAnswer = Partial<Record<Side, Lineage>>;
 export type SearchAnswer = Partial<Record<Side, Found>>;
 
 function askWalk(view: View, walk: Walk): Promise<WalkAnswer> {
-  const { query, variables } = walkQuestion(view, walk);
+  const { query, variables } = walkRequest(view, walk);
   return ask(query, variables);
 }
 
@@ -59,7 +59,7 @@ async function reach(trace: Trace, view: View, { side, id, depth = 0 }: Expansio
   // A search knows nothing of what changed, so in a comparison its edges would pass for unchanged.
   if (view.compare || trace.nodes.has(id)) return;
   const walk = { ...firstWalk(view), sides: [side], depth };
-  const { query, variables } = searchQuestion(view, walk, { text: "", ids: [id] });
+  const { query, variables } = searchRequest(view, walk, { text: "", ids: [id] });
   const found = (await ask<SearchAnswer>(query, variables))[side];
   if (found) addFound(trace, found, side);
 }
@@ -97,7 +97,7 @@ interface Exposure {
 }
 
 async function loadExposure(view: View, cursor?: string): Promise<Trace> {
-  const { query, variables } = exposureQuestion(view, cursor);
+  const { query, variables } = exposureRequest(view, cursor);
   const { exposures } = await ask<{ exposures: Page<Exposure> }>(query, variables);
   const found = exposures.items.find(
     ({ restricted, exposed }) =>

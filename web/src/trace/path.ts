@@ -9,21 +9,21 @@ export function pathFinder(trace: Trace, diagram: Diagram): (nodeId: string) => 
     leaving: groupBy(trace.edges.values(), (edge) => ends(edge, side)[0]),
   }));
   return (nodeId) => {
-    const lit = new Set<string>();
-    const light = (id: string) => {
+    const highlighted = new Set<string>();
+    const highlight = (id: string) => {
       const anchor = diagram.anchorOf.get(id) ?? "";
-      lit.add(anchor).add(diagram.cardOf.get(anchor)?.id ?? "");
+      highlighted.add(anchor).add(diagram.cardOf.get(anchor)?.id ?? "");
     };
     for (const { side, leaving } of walks) {
       const reached = new Set([nodeId]);
       for (const id of reached) {
-        light(id);
+        highlight(id);
         for (const edge of leaving.get(id) ?? []) {
-          lit.add(linkOf.get(edge) ?? "");
+          highlighted.add(linkOf.get(edge) ?? "");
           reached.add(ends(edge, side)[1]);
         }
       }
     }
-    return lit;
+    return highlighted;
   };
 }

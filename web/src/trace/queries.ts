@@ -6,7 +6,7 @@ import { comparedTimes, instant, when } from "../view/time";
 import type { View } from "../view/view";
 import type { Side } from "./model";
 
-export interface Question {
+export interface GraphqlRequest {
   query: string;
   variables: Variables;
 }
@@ -19,7 +19,7 @@ export interface Walk {
   depth: number;
 }
 
-export const DIRECTION = { upstream: "BACKWARD", downstream: "FORWARD" };
+export const DIRECTION = { upstream: "BACKWARD", downstream: "FORWARD", both: "BOTH" };
 const JOB = "job { namespace name }";
 const MARKS = `direct masking inferred approximate guessed ${JOB}`;
 
@@ -59,7 +59,12 @@ const TYPES: Record<string, string> = {
 };
 
 /** Declares, and sends, exactly the variables that the text uses. */
-export function question(name: string, selections: string[], fragments: string[], values: Variables): Question {
+export function buildRequest(
+  name: string,
+  selections: string[],
+  fragments: string[],
+  values: Variables,
+): GraphqlRequest {
   const body = `${[`{\n  ${selections.join("\n  ")}\n}`, ...fragments].join("\n\n")}\n`;
   const used = Object.keys(TYPES).filter((variable) => new RegExp(`\\$${variable}\\b`).test(body));
   return {
@@ -109,7 +114,7 @@ export function levelOf(view: View, { dataset, field, depth }: Omit<Walk, "sides
   };
 }
 
-export function walkQuestion(view: View, walk: Walk): Question {
+export function walkRequest(view: View, walk: Walk): GraphqlRequest {
   const level = levelOf(view, walk);
   const selections = walk.sides.map((side) => {
     const reach = `direction: ${DIRECTION[side]}, depth: $depth, limit: $limit`;
@@ -124,21 +129,26 @@ export function walkQuestion(view: View, walk: Walk): Question {
     ${OMISSIONS}
   }`;
   });
-  return question(`${level.name}${view.compare ? "Comparison" : "Trace"}`, selections, level.fragments, level.values);
+  return buildRequest(
+    `${level.name}${view.compare ? "Comparison" : "Trace"}`,
+    selections,
+    level.fragments,
+    level.values,
+  );
 }
 
 /** Looks through the whole of a walk, also past the view's limit. */
-export function searchQuestion(view: View, walk: Walk, wanted: { text: string; ids?: string[] }): Question {
+export function searchRequest(view: View, walk: Walk, wanted: { text: string; ids?: string[] }): GraphqlRequest {
   const level = levelOf(view, walk);
   const selections = walk.sides.map(
     (side) => `${side}: ${level.search},
     direction: ${DIRECTION[side]}, depth: $depth, window: $window, at: $at, text: $text, ids: $ids
   ) { matches totalCount truncated nodes { ...Node } edges { ...Edge } }`,
   );
-  return question(`${level.name}TraceSearch`, selections, level.fragments, { ...level.values, ...wanted });
+  return buildRequest(`${level.name}TraceSearch`, selections, level.fragments, { ...level.values, ...wanted });
 }
 
-export function exposureQuestion(view: View, cursor?: string): Question {
+export function exposureRequest(view: View, cursor?: string): GraphqlRequest {
   const selection = `exposures(role: $role, dataset: $dataset, at: $seenAt, after: $cursor) {
     items {
       role kind certain restricted { ...Column } exposed { ...Column }
@@ -146,7 +156,7 @@ export function exposureQuestion(view: View, cursor?: string): Question {
     }
     next
   }`;
-  return question("ExposurePath", [selection], columnFragments(view), {
+  return buildRequest("ExposurePath", [selection], columnFragments(view), {
     ...viewValues(view),
     role: view.role[0],
     dataset: { namespace: view.namespace, name: view.dataset },

@@ -2,11 +2,11 @@
 
 export const FONT = '"Inter Variable", Inter, system-ui, sans-serif';
 
-const pen = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+const context = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 
 export function textWidth(text: string, size: number, weight = 400): number {
-  pen.font = `${weight} ${size}px ${FONT}`;
-  return pen.measureText(text).width;
+  context.font = `${weight} ${size}px ${FONT}`;
+  return context.measureText(text).width;
 }
 
 /** If the font cannot be loaded, its fallback is both measured and drawn. */

@@ -3,10 +3,10 @@ import { withReadableTimes } from "../view/time";
 import { Filtered } from "./layout";
 import { DatasetLink, JobLink } from "./links";
 import { Badge } from "./marks";
-import { sentenceCase } from "./words";
+import { blindSpotLabel } from "./words";
 
 export function BlindSpotKind({ kind }: { kind: string }) {
-  return <Badge tone="warn">{sentenceCase(kind).replace("Sql", "SQL")}</Badge>;
+  return <Badge tone="warn">{blindSpotLabel(kind)}</Badge>;
 }
 
 export function BlindSpots({ spots }: { spots: BlindSpot[] }) {

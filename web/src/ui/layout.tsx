@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
+import { hasWords } from "./words";
 
 export function useTitle(title: string) {
   useEffect(() => {
@@ -88,6 +89,19 @@ export function Facts({ facts }: { facts: [string, ReactNode][] }) {
   );
 }
 
+/** Says how much of a list is on screen, beside the button for more. */
+export function ShowMore({ shown, total, onClick }: { shown: number; total: number; onClick(): void }) {
+  if (total <= shown) return null;
+  return (
+    <p className="more">
+      Showing {shown.toLocaleString("en")} of {total.toLocaleString("en")}.
+      <button type="button" className="button" onClick={onClick}>
+        Show more
+      </button>
+    </p>
+  );
+}
+
 const MOST_LISTED = 100;
 const FEWEST_FILTERED = 16;
 
@@ -102,8 +116,7 @@ interface FilteredProps<T> {
 export function Filtered<T>({ items, noun, textOf, children }: FilteredProps<T>) {
   const [text, setText] = useState("");
   const [most, setMost] = useState(MOST_LISTED);
-  const words = text.toLowerCase().split(/\s+/);
-  const found = items.filter((item) => words.every((word) => textOf(item).toLowerCase().includes(word)));
+  const found = items.filter((item) => hasWords(textOf(item), text));
   return (
     <>
       {(items.length >= FEWEST_FILTERED || text) && (
@@ -117,14 +130,7 @@ export function Filtered<T>({ items, noun, textOf, children }: FilteredProps<T>)
         />
       )}
       {text && !found.length ? <p className="muted">No {noun} match.</p> : children(found.slice(0, most))}
-      {found.length > most && (
-        <p className="more">
-          Showing {most.toLocaleString("en")} of {found.length.toLocaleString("en")}.
-          <button type="button" className="button" onClick={() => setMost(most + MOST_LISTED)}>
-            Show more
-          </button>
-        </p>
-      )}
+      <ShowMore shown={most} total={found.length} onClick={() => setMost(most + MOST_LISTED)} />
     </>
   );
 }

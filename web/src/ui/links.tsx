@@ -1,7 +1,7 @@
 import { createContext, Fragment, type ReactNode, use, useMemo } from "react";
 import type { FieldName, Named } from "../api/types";
 import { Link, pageOfDataset, pageOfJob, traceOfField } from "../view/navigation";
-import { Few } from "./lists";
+import { Collapsed } from "./lists";
 import { DatasetIcon } from "./marks";
 import { distinctLabels } from "./names";
 import { splitName } from "./words";
@@ -9,7 +9,7 @@ import { splitName } from "./words";
 const Label = createContext((dataset: Named) => splitName(dataset.name).short);
 
 /** Within it, a dataset's short label has as much of its name as tells it from the other `datasets`. */
-export function Among({ datasets, children }: { datasets: Named[]; children: ReactNode }) {
+export function DistinctLabels({ datasets, children }: { datasets: Named[]; children: ReactNode }) {
   return <Label value={useMemo(() => distinctLabels(datasets), [datasets])}>{children}</Label>;
 }
 
@@ -90,7 +90,9 @@ export function DatasetChip({ dataset }: { dataset: Named & { dropped?: boolean 
 }
 
 export function DatasetChips({ datasets }: { datasets: Named[] }) {
-  return <Few items={datasets}>{(dataset) => <DatasetChip key={nameKey(dataset)} dataset={dataset} />}</Few>;
+  return (
+    <Collapsed items={datasets}>{(dataset) => <DatasetChip key={nameKey(dataset)} dataset={dataset} />}</Collapsed>
+  );
 }
 
 export function JobLink({ job, whole }: { job: Named; whole?: boolean }) {
@@ -105,12 +107,12 @@ export function JobLink({ job, whole }: { job: Named; whole?: boolean }) {
 export function JobChips({ jobs }: { jobs: Named[] }) {
   const shared = (job: Named) => jobs.some((other) => other !== job && other.name === job.name);
   return (
-    <Few items={jobs}>
+    <Collapsed items={jobs}>
       {(job) => (
         <Link key={nameKey(job)} className="chip" to={pageOfJob(job)} title={job.namespace}>
           {shared(job) ? `${job.name} (${job.namespace})` : job.name}
         </Link>
       )}
-    </Few>
+    </Collapsed>
   );
 }

@@ -6,7 +6,7 @@ import type { Pages } from "../api/hooks";
 import { change, replace, useView } from "../view/navigation";
 import type { View } from "../view/view";
 import { Empty, Loaded, Remark } from "./states";
-import { usePaused } from "./usePaused";
+import { useDebounced } from "./useDebounced";
 import { count } from "./words";
 
 /** The view's text filter, as the `text` argument of a list. */
@@ -17,9 +17,9 @@ export function useText(): string | undefined {
 function TextFilter({ noun }: { noun: string }) {
   const { q } = useView();
   const [typed, setTyped] = useState(q);
-  const paused = usePaused(typed);
+  const debounced = useDebounced(typed);
   // Typing reaches the address after a pause. Back and links change the address, and so the text.
-  useEffect(() => replace({ q: paused }), [paused]);
+  useEffect(() => replace({ q: debounced }), [debounced]);
   useEffect(() => setTyped(q), [q]);
   return (
     <input
@@ -114,16 +114,16 @@ export function Paged<T>({
   );
 }
 
-const FIRST_FEW = 6;
+const SHOWN_COLLAPSED = 6;
 
 /** The first few of a row of chips, and a button for the rest. */
-export function Few<T>({ items, children }: { items: T[]; children(item: T): ReactNode }) {
+export function Collapsed<T>({ items, children }: { items: T[]; children(item: T): ReactNode }) {
   const [open, setOpen] = useState(false);
-  const rest = items.length - FIRST_FEW;
+  const rest = items.length - SHOWN_COLLAPSED;
   const folds = rest > 1;
   return (
     <span className="chips">
-      {(folds && !open ? items.slice(0, FIRST_FEW) : items).map(children)}
+      {(folds && !open ? items.slice(0, SHOWN_COLLAPSED) : items).map(children)}
       {folds && (
         <button type="button" className="link" aria-expanded={open} onClick={() => setOpen(!open)}>
           {open ? "Show fewer" : `and ${rest.toLocaleString("en")} more`}

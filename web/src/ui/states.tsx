@@ -48,10 +48,12 @@ export function Failure({ error, retry }: { error: Error; retry(): void }) {
   );
 }
 
-type Answer<T> = Pick<UseQueryResult<T>, "data" | "error" | "isFetching" | "isRefetchError"> & { refetch(): void };
+export type Loadable<T> = Pick<UseQueryResult<T>, "data" | "error" | "isFetching" | "isRefetchError"> & {
+  refetch(): void;
+};
 
 /** An answer that could not be renewed stays on screen and says so, unless it was the key that was refused. */
-export function Loaded<T>({ answer, children }: { answer: Answer<T>; children(data: T): ReactNode }) {
+export function Loaded<T>({ answer, children }: { answer: Loadable<T>; children(data: T): ReactNode }) {
   const { data, error, isFetching, isRefetchError, refetch } = answer;
   if (error && (data === undefined || isKeyError(error))) return <Failure error={error} retry={refetch} />;
   if (data === undefined) return <Loading />;

@@ -1,13 +1,13 @@
 import { useEffect, useState } from "react";
 
-const PAUSE_MS = 150;
+const DELAY_MS = 150;
 
 /** The text as it was when typing last paused. */
-export function usePaused(text: string): string {
-  const [paused, setPaused] = useState(text);
+export function useDebounced(text: string): string {
+  const [debounced, setDebounced] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(() => setPaused(text), PAUSE_MS);
+    const timer = setTimeout(() => setDebounced(text), DELAY_MS);
     return () => clearTimeout(timer);
   }, [text]);
-  return paused;
+  return debounced;
 }

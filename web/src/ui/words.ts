@@ -10,6 +10,19 @@ export function sentenceCase(constant: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+export function blindSpotLabel(kind: string): string {
+  return sentenceCase(kind).replace("Sql", "SQL");
+}
+
+/** Whether the text has each word of the filter, in any order and letter case. */
+export function hasWords(text: string, filter: string): boolean {
+  const lower = text.toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lower.includes(word));
+}
+
 /** Splits a dataset's name, for display only, into the part that people say and the part that places it. */
 export function splitName(name: string): { place: string; short: string } {
   const cut = name.includes("/") ? name.replace(/\/+$/, "").lastIndexOf("/") : name.lastIndexOf(".");

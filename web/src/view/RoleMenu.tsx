@@ -64,7 +64,8 @@ function RoleList({ several, close }: RoleProps & { close(): void }) {
 }
 
 export function RoleMenu({ several }: RoleProps) {
-  const { role } = useView();
+  // A page that takes one role uses the first that a link gives.
+  const role = useView().role.slice(0, several ? undefined : 1);
   const face = (
     <>
       <UserRound />

@@ -41,7 +41,8 @@ export function normalised(text: string, shift = 0n): string {
   return instant === undefined ? text : instantText(instant + shift);
 }
 
-export function isAfter(one: string, other: string): boolean {
+/** No time is after a missing one, which stands for now. */
+export function isAfter(one: string, other = ""): boolean {
   const [first, second] = [parseInstant(one), parseInstant(other)];
   return first !== undefined && second !== undefined && first > second;
 }

@@ -50,18 +50,18 @@ export function replace(settings: Partial<View>) {
   current.set(parseView(location.search));
 }
 
-/** A trace from somewhere else keeps how the user is looking, and drops what belonged to the old start. */
-function lens(): Partial<View> {
+/** A trace from somewhere else keeps these settings, and drops those that belonged to the old start. */
+function traceSettings(): Partial<View> {
   const { direction, depth, indirect, guess, compare, role } = current.get();
   return { direction, depth, indirect, guess, compare, role };
 }
 
 export function traceOfField({ dataset, name }: Pick<FieldName, "dataset" | "name">): Partial<View> {
-  return { ...lens(), namespace: dataset.namespace, dataset: dataset.name, field: name };
+  return { ...traceSettings(), namespace: dataset.namespace, dataset: dataset.name, field: name };
 }
 
 export function traceOfDataset({ namespace, name }: Named): Partial<View> {
-  return { ...lens(), namespace, dataset: name };
+  return { ...traceSettings(), namespace, dataset: name };
 }
 
 export function pageOfDataset({ namespace, name }: Named): Partial<View> {
@@ -73,8 +73,8 @@ export function pageOfJob({ namespace, name }: Named): Partial<View> {
 }
 
 /** The job tells apart runs that share an id. */
-export function pageOfRun({ id, job }: { id: string; job?: Named | null }): Partial<View> {
-  return { page: "run", run: id, namespace: job?.namespace, job: job?.name };
+export function pageOfRun({ id, job }: { id: string; job: Named }): Partial<View> {
+  return { page: "run", run: id, namespace: job.namespace, job: job.name };
 }
 
 export function pageOfTimeline({ namespace, name }: Named): Partial<View> {

@@ -48,7 +48,7 @@ export function period(time: Time): When["window"] {
 /** The time on screen and the instant that it is compared with, the earlier one first. */
 export function comparedTimes(view: Time & Pick<View, "compare">): { before: Time; after: Time } {
   const other = { ...NOW, at: view.compare };
-  const isLater = isAfter(view.compare, instant(view) ?? "");
+  const isLater = isAfter(view.compare, instant(view));
   return isLater ? { before: view, after: other } : { before: other, after: view };
 }
 

@@ -4,15 +4,15 @@ import { useMemo } from "react";
 import { useView } from "./navigation";
 import { period, type Time, when } from "./time";
 
-export function useSteady<T>(read: (time: Time) => T): T {
+export function useStableTime<T>(read: (time: Time) => T): T {
   const { last, from, to, at } = useView();
   return useMemo(() => read({ last, from, to, at }), [read, last, from, to, at]);
 }
 
 export function useWhen() {
-  return useSteady(when);
+  return useStableTime(when);
 }
 
 export function usePeriod() {
-  return useSteady(period);
+  return useStableTime(period);
 }

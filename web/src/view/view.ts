@@ -81,7 +81,8 @@ function readValue(name: keyof View, params: URLSearchParams): unknown {
   if (Array.isArray(fallback)) return params.getAll(name);
   if (text === null || CHOICES[name]?.includes(text) === false) return fallback;
   if (typeof fallback === "number") return /^\d{1,6}$/.test(text) ? Number(text) : fallback;
-  return typeof fallback === "boolean" ? text !== "false" : text;
+  if (typeof fallback === "boolean") return ["true", "false"].includes(text) ? text === "true" : fallback;
+  return text;
 }
 
 const NAMES = Object.keys(DEFAULTS) as (keyof View)[];

@@ -2,9 +2,9 @@ import { ArrowRight, Columns3, Scissors, SearchCheck, SearchX } from "lucide-rea
 import { Fragment, useState } from "react";
 import { useAnswer } from "../../api/hooks";
 import { BLIND_SPOT, type Named, nameRef, type Truncation } from "../../api/types";
-import { Menu, MenuItem } from "../../ui/controls";
-import { Facts, Filtered } from "../../ui/layout";
-import { Among, ColumnLink, DatasetChip } from "../../ui/links";
+import { ChoiceMenu } from "../../ui/ChoiceMenu";
+import { Facts, ShowMore } from "../../ui/layout";
+import { ColumnLink, DatasetChip, DistinctLabels } from "../../ui/links";
 import { certaintyOf, SignBadge } from "../../ui/marks";
 import { Empty, Loaded, Remark } from "../../ui/states";
 import { count } from "../../ui/words";
@@ -25,7 +25,7 @@ const QUERY = `query Causes($dataset: DatasetRef!, $field: String, $window: Wind
       path { dataset { namespace name } field { name } }
       effectOf { id }
     }
-    totalCount hasMore truncated complete
+    totalCount truncated complete
     blindSpots { ${BLIND_SPOT} }
   }
 }`;
@@ -54,41 +54,22 @@ interface Cause {
 interface Search extends Audit {
   causes: Cause[];
   totalCount: number;
-  hasMore: boolean;
   truncated: Truncation | null;
 }
 
 function ColumnMenu({ dataset }: { dataset: Named }) {
   const view = useView();
   type Answer = { dataset: { fields: { name: string }[] } };
-  const fields = useAnswer<Answer>(COLUMNS, { ...nameRef(dataset), at: instant(view) }).data?.dataset.fields ?? [];
-  const face = (
-    <>
-      <Columns3 />
-      <span className="clipped">{view.field || "Any column"}</span>
-    </>
-  );
   return (
-    <Menu label="Column" face={face} active={view.field !== ""}>
-      {(close) => (
-        <Filtered items={fields.map(({ name }) => name)} noun="columns" textOf={String}>
-          {(found) =>
-            ["", ...found].map((field) => (
-              <MenuItem
-                key={field}
-                chosen={field === view.field}
-                onClick={() => {
-                  changeView({ field });
-                  close();
-                }}
-              >
-                {field || "Any column"}
-              </MenuItem>
-            ))
-          }
-        </Filtered>
-      )}
-    </Menu>
+    <ChoiceMenu
+      label="Column"
+      icon={Columns3}
+      any="Any column"
+      value={view.field}
+      answer={useAnswer<Answer>(COLUMNS, { ...nameRef(dataset), at: instant(view) })}
+      choicesOf={(data) => data.dataset.fields.map(({ name }) => name)}
+      onChange={(field) => changeView({ field })}
+    />
   );
 }
 
@@ -143,13 +124,13 @@ function Found({ search }: { search: Search }) {
     );
   }
   return (
-    <Among datasets={causes.flatMap(({ path }) => path.map((step) => step.dataset))}>
+    <DistinctLabels datasets={causes.flatMap(({ path }) => path.map((step) => step.dataset))}>
       <ol className="stack" aria-label="Causes">
         {causes.map((cause) => (
           <CauseCard key={cause.change.id} cause={cause} ranks={ranks} />
         ))}
       </ol>
-    </Among>
+    </DistinctLabels>
   );
 }
 
@@ -178,14 +159,7 @@ function Causes({ dataset }: { dataset: Named }) {
               </Remark>
             )}
             <Found search={search} />
-            {search.hasMore && (
-              <p className="more">
-                Showing {search.causes.length} of {search.totalCount.toLocaleString("en")}.
-                <button type="button" className="button" onClick={() => setFirst(first * 2)}>
-                  Show more
-                </button>
-              </p>
-            )}
+            <ShowMore shown={search.causes.length} total={search.totalCount} onClick={() => setFirst(first * 2)} />
             <BlindSpotSection audit={search} />
           </>
         )}

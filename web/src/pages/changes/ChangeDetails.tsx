@@ -1,9 +1,9 @@
 import { Code } from "../../ui/Code";
 import { JobLink, Name } from "../../ui/links";
 import { Time } from "../../ui/marks";
+import { isAfter } from "../../view/instants";
 import { Link, pageOfRun, pageOfTimeline, useView } from "../../view/navigation";
 import { instant, withReadableTimes } from "../../view/time";
-import { isAfter } from "../isAfter";
 import type { Change } from "./change";
 
 export function Where({ change: { dataset, field, job } }: { change: Change }) {

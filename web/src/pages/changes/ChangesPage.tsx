@@ -90,7 +90,7 @@ export function ChangesPage() {
   return (
     <Page
       title="Changes"
-      lead="Failures, odd volumes, and changes of schema, logic and access, newest first."
+      lead="Failures, unusual volumes, and changes of schema, logic and access, newest first."
       actions={<TimeMenu only="windows" unset="Last 7 days" />}
     >
       <Feed window={useRecent()} filters={<DatasetMenu />} above={<RecentOnly />} />

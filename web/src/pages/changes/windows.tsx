@@ -5,7 +5,7 @@ import { Remark } from "../../ui/states";
 import { normalised } from "../../view/instants";
 import { useView } from "../../view/navigation";
 import { before, formatTime, instant, NOW, period, type Time } from "../../view/time";
-import { useSteady } from "../../view/useTime";
+import { useStableTime } from "../../view/useTime";
 import type { Change } from "./change";
 
 const WEEK_MS = 7 * 24 * 3_600_000;
@@ -21,7 +21,7 @@ function recent(time: Time) {
 
 /** The window that is set or, where that has no start, its last week. */
 export function useRecent() {
-  return useSteady(recent);
+  return useStableTime(recent);
 }
 
 /** Says so when the time that is set has no start, and only its last week is shown. */

@@ -1,4 +1,4 @@
-import { Clock, History, SearchX, ShieldAlert, Waypoints } from "lucide-react";
+import { History, SearchX, ShieldAlert, Waypoints } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAnswer } from "../../api/hooks";
 import { DATASET_DETAILS, type DatasetDetails } from "../../panels/datasetDetails";
@@ -6,8 +6,8 @@ import { Page } from "../../ui/layout";
 import { Badge, DatasetIcon } from "../../ui/marks";
 import { Empty, Loaded } from "../../ui/states";
 import { Link, pageOfCauses, pageOfDataset, pageOfTimeline, traceOfDataset, useView } from "../../view/navigation";
-import { formatTime, instant } from "../../view/time";
-import { isAfter } from "../isAfter";
+import { instant } from "../../view/time";
+import { OnceKnown } from "../OnceKnown";
 
 const QUERY = `query DatasetFrame($namespace: String!, $name: String!, $at: DateTime) {
   dataset(namespace: $namespace, name: $name) { ${DATASET_DETAILS} firstSeen }
@@ -61,13 +61,7 @@ function Content({ dataset, timeMenu, children }: Props & { dataset: Details }) 
           </Link>
         ))}
       </nav>
-      {isAfter(firstSeen, instant(view)) ? (
-        <Empty icon={Clock} title="Not yet known at this time">
-          <p>The first event that names it is of {formatTime(firstSeen)} UTC.</p>
-        </Empty>
-      ) : (
-        children(dataset)
-      )}
+      <OnceKnown firstSeen={firstSeen}>{children(dataset)}</OnceKnown>
     </Page>
   );
 }

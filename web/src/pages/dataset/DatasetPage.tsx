@@ -1,7 +1,7 @@
 import { useAnswer } from "../../api/hooks";
-import { GRANT, type Grant, type Named, nameRef } from "../../api/types";
+import { type Named, nameRef } from "../../api/types";
 import { type DatasetDetails, DatasetFacts } from "../../panels/datasetDetails";
-import { Facts, Section } from "../../ui/layout";
+import { Facts } from "../../ui/layout";
 import { JobChips } from "../../ui/links";
 import { Loaded } from "../../ui/states";
 import { useView } from "../../view/navigation";
@@ -16,12 +16,11 @@ const QUERY = `query DatasetOverview($namespace: String!, $name: String!, $at: D
   dataset(namespace: $namespace, name: $name) {
     writers(at: $at) { namespace name }
     readers(at: $at) { namespace name }
-    grantHistory { ${GRANT} }
   }
 }`;
 
 interface Answer {
-  dataset: { writers: Named[]; readers: Named[]; grantHistory: Grant[] };
+  dataset: { writers: Named[]; readers: Named[] };
 }
 
 function Overview({ dataset }: { dataset: DatasetDetails }) {
@@ -30,24 +29,18 @@ function Overview({ dataset }: { dataset: DatasetDetails }) {
     <>
       <DatasetFacts dataset={dataset} />
       <Loaded answer={answer}>
-        {({ dataset: { writers, readers, grantHistory } }) => (
-          <>
-            <Facts
-              facts={[
-                ["Written by", writers.length > 0 && <JobChips jobs={writers} />],
-                ["Read by", readers.length > 0 && <JobChips jobs={readers} />],
-              ]}
-            />
-            <Matrix dataset={dataset} />
-            {dataset.partitions.totalCount > 0 && <Partitions dataset={dataset} />}
-            {grantHistory.length > 0 && (
-              <Section title="History of its grants" note="Pick a time to see the matrix as it was">
-                <GrantHistory history={grantHistory} />
-              </Section>
-            )}
-          </>
+        {({ dataset: { writers, readers } }) => (
+          <Facts
+            facts={[
+              ["Written by", writers.length > 0 && <JobChips jobs={writers} />],
+              ["Read by", readers.length > 0 && <JobChips jobs={readers} />],
+            ]}
+          />
         )}
       </Loaded>
+      <Matrix dataset={dataset} />
+      {dataset.partitions.totalCount > 0 && <Partitions dataset={dataset} />}
+      <GrantHistory dataset={dataset} />
     </>
   );
 }

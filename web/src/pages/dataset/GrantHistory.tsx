@@ -1,11 +1,28 @@
-import type { Grant } from "../../api/types";
+import { useAnswer } from "../../api/hooks";
+import {
+  GRANT,
+  GRANT_ACCESS,
+  type Grant,
+  type GrantAccess,
+  type Named,
+  nameRef,
+  type Visibility,
+} from "../../api/types";
 import { groupBy } from "../../trace/model";
-import { Filtered, Table } from "../../ui/layout";
-import { Badge, Time, type Tone } from "../../ui/marks";
+import { Filtered, Section, Table } from "../../ui/layout";
+import { Badge, Time, type Tone, VISIBILITY } from "../../ui/marks";
+import { Loaded } from "../../ui/states";
 import { count } from "../../ui/words";
+import { isAfter } from "../../view/instants";
 import { Link, useView } from "../../view/navigation";
 import { instant, NOW } from "../../view/time";
-import { isAfter } from "../isAfter";
+
+const QUERY = `query GrantHistory($namespace: String!, $name: String!) {
+  dataset(namespace: $namespace, name: $name) { grantHistory { ${GRANT} ${GRANT_ACCESS} } }
+}`;
+
+/** Its `access` is of the columns that the dataset had at the end of the grant. */
+type HeldGrant = Grant & GrantAccess;
 
 interface Entry {
   time: string;
@@ -16,35 +33,46 @@ interface Entry {
 
 const TONES = { Granted: "good", Changed: "warn", Revoked: "bad" } satisfies Record<string, Tone>;
 
-function stateOf(grant: Grant, column: string): string {
-  if (grant.maskedFields.includes(column)) return "masked";
-  return grant.visibleFields.includes(column) ? "visible" : "not granted";
+function columnsWith({ access }: HeldGrant, visibility: Visibility): string[] {
+  return access.filter((each) => each.visibility === visibility).map(({ field }) => field.name);
 }
 
-function differences(old: Grant, next: Grant): string[] {
+function word(visibility: Visibility): string {
+  return VISIBILITY[visibility].label.toLowerCase();
+}
+
+function columnDifferences(old: HeldGrant, next: HeldGrant): string[] {
+  const before = new Map(old.access.map(({ field, visibility }) => [field.name, visibility]));
+  return next.access.flatMap(({ field: { name }, visibility }) => {
+    const was = before.get(name);
+    if (was === visibility) return [];
+    return was ? `${name}: ${word(was)} → ${word(visibility)}` : `${name} (added then or later): ${word(visibility)}`;
+  });
+}
+
+function differences(old: HeldGrant, next: HeldGrant): string[] {
   const onlyIn = (a: Grant, b: Grant) => a.capabilities.filter((capability) => !b.capabilities.includes(capability));
-  const columns = new Set([old, next].flatMap((grant) => [...grant.visibleFields, ...grant.maskedFields]));
-  return [
+  const found = [
     ...onlyIn(next, old).map((capability) => `gained ${capability}`),
     ...onlyIn(old, next).map((capability) => `lost ${capability}`),
     ...(old.rowFiltered === next.rowFiltered ? [] : [`row filter ${next.rowFiltered ? "added" : "removed"}`]),
-    ...[...columns]
-      .filter((column) => stateOf(old, column) !== stateOf(next, column))
-      .map((column) => `${column}: ${stateOf(old, column)} → ${stateOf(next, column)}`),
+    ...columnDifferences(old, next),
   ];
+  return found.length ? found : ["its tags, with no effect on the columns that remained"];
 }
 
-function contents({ capabilities, visibleFields, maskedFields, rowFiltered }: Grant): string[] {
+function contents(grant: HeldGrant): string[] {
+  const [visible, masked] = [columnsWith(grant, "VISIBLE"), columnsWith(grant, "MASKED")];
   return [
-    capabilities.join(", "),
-    visibleFields.length ? count(visibleFields.length, "visible column") : "",
-    maskedFields.length ? `masked: ${maskedFields.join(", ")}` : "",
-    rowFiltered ? "some rows only" : "",
+    grant.capabilities.join(", "),
+    visible.length ? count(visible.length, "visible column") : "",
+    masked.length ? `masked: ${masked.join(", ")}` : "",
+    grant.rowFiltered ? "some rows only" : "",
   ].filter(Boolean);
 }
 
 /** Turns the intervals of the grants into the moments at which something happened, newest first. */
-function entriesOf(history: Grant[]): Entry[] {
+function entriesOf(history: HeldGrant[]): Entry[] {
   const entries: Entry[] = [];
   for (const [role, grants] of groupBy(history, (grant) => grant.role)) {
     for (const grant of grants) {
@@ -59,7 +87,7 @@ function entriesOf(history: Grant[]): Entry[] {
   return entries.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
 }
 
-export function GrantHistory({ history }: { history: Grant[] }) {
+function Entries({ history }: { history: HeldGrant[] }) {
   const view = useView();
   return (
     <Filtered items={entriesOf(history)} noun="changes" textOf={(entry) => `${entry.role} ${entry.details}`}>
@@ -83,5 +111,19 @@ export function GrantHistory({ history }: { history: Grant[] }) {
         </Table>
       )}
     </Filtered>
+  );
+}
+
+export function GrantHistory({ dataset }: { dataset: Named }) {
+  return (
+    <Loaded answer={useAnswer<{ dataset: { grantHistory: HeldGrant[] } }>(QUERY, { ...nameRef(dataset) })}>
+      {({ dataset: { grantHistory } }) =>
+        grantHistory.length > 0 && (
+          <Section title="History of its grants" note="Pick a time to see the matrix as it was">
+            <Entries history={grantHistory} />
+          </Section>
+        )
+      }
+    </Loaded>
   );
 }

@@ -115,7 +115,7 @@ export function Matrix({ dataset }: { dataset: DatasetDetails }) {
       CSV
     </button>
   ) : (
-    `${count(dataset.fieldCount, "column")}. No role holds a grant on it at this time.`
+    `${count(dataset.fieldCount, "column")}. No grant on it is known at this time.`
   );
   return (
     <Section title={granted ? "Who can read each column" : "Columns"} note={note}>

@@ -1,15 +1,15 @@
 import type { ReactNode } from "react";
+import { type Run, runKey } from "../../api/types";
 import { Table } from "../../ui/layout";
 import { RUN_STATES, SignBadge, Time } from "../../ui/marks";
 import { count } from "../../ui/words";
 import { Link, pageOfRun } from "../../view/navigation";
 import { formatTime } from "../../view/time";
 import { type Change, KINDS } from "../changes/change";
-import { type RunOfJob, runKey } from "../runs/run";
 
 /** One run's write of the dataset. */
 export interface Write {
-  run: RunOfJob;
+  run: Run;
   rows: number | null;
   /** Whether the server judged its volume to be odd. */
   odd: boolean;
@@ -17,7 +17,7 @@ export interface Write {
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-/** The next of 1, 2, 4, 5, 8, 10, 20 and so on, so that its half is a round number too. */
+/** The next round number whose half is a whole number too. */
 function roundUp(amount: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(amount, 2)));
   return unit * ([1.2, 1.6, 2, 3, 4, 6, 8].find((step) => step * unit >= amount && (step * unit) % 2 === 0) ?? 10);
@@ -119,8 +119,9 @@ export function RowChart({ writes, changes }: { writes: Write[]; changes: Change
       </div>
       <figcaption className="chips">
         <Key tone="accent">Complete</Key>
-        <Key tone="warn">Odd volume, or aborted</Key>
+        <Key tone="warn">Unusual volume, or aborted</Key>
         <Key tone="bad">Failed</Key>
+        {writes.some(({ run }) => run.state === "RUNNING") && <Key tone="info">Running</Key>}
         <small>{counted ? "A ring is a run that gave no row count." : "None of these runs gave a row count."}</small>
       </figcaption>
       <Figures writes={writes} />

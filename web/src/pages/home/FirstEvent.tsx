@@ -1,5 +1,5 @@
 import { Webhook } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { apiKey } from "../../api/key";
 import { Code } from "../../ui/Code";
 import { Section } from "../../ui/layout";
@@ -21,13 +21,14 @@ function firstEvent(): string {
 }'`;
 }
 
-export function FirstEvent() {
+export function FirstEvent({ problems }: { problems: ReactNode }) {
   const [command] = useState(firstEvent);
   return (
     <div className="page narrow">
       <h1 className="visually-hidden">Graph Lineage</h1>
       <Empty icon={Webhook} title="Send your first event">
         <p>This server has no lineage yet. It takes OpenLineage events on a webhook.</p>
+        {problems}
         <Loading what="Waiting for an event" />
       </Empty>
       <Section title="Try one by hand">

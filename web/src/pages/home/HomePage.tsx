@@ -1,37 +1,55 @@
 import { useQuery } from "@tanstack/react-query";
+import { TriangleAlert } from "lucide-react";
 import { request } from "../../api/client";
 import type { Page } from "../../api/types";
 import { Search } from "../../shell/Search";
 import { useTitle } from "../../ui/layout";
-import { Badge } from "../../ui/marks";
-import { Loaded } from "../../ui/states";
+import { Loaded, Remark } from "../../ui/states";
 import { count } from "../../ui/words";
 import { TimeMenu } from "../../view/TimeMenus";
 import { FirstEvent } from "./FirstEvent";
-import { Datasets, Exposures, Problems, Runs } from "./shelves";
+import { Datasets, Exposures, Problems, Runs } from "./previews";
 
 const POLL_MS = 2000;
 
 const OVERVIEW = `query Overview {
   datasets(first: 1) { items { id } }
   jobs(first: 1) { items { id } }
-  status { version engine failedEvents }
+  status { version engine failedEvents problem }
 }`;
 
 interface Overview {
   datasets: Page<unknown>;
   jobs: Page<unknown>;
-  status: { version: string; engine: string; failedEvents: number };
+  status: { version: string; engine: string; failedEvents: number; problem: string | null };
 }
 
 function isEmpty(overview?: Overview): boolean {
   return overview?.datasets.items.length === 0 && overview.jobs.items.length === 0;
 }
 
+function ServerProblems({ status: { problem, failedEvents } }: Pick<Overview, "status">) {
+  return (
+    <div className="remarks">
+      {problem && (
+        <Remark tone="bad" icon={TriangleAlert}>
+          {problem}
+        </Remark>
+      )}
+      {failedEvents > 0 && (
+        <Remark tone="warn" icon={TriangleAlert}>
+          The graph lacks {count(failedEvents, "event")} that the server set aside.
+        </Remark>
+      )}
+    </div>
+  );
+}
+
 function Home({ status }: Pick<Overview, "status">) {
   return (
     <div className="home">
       <div className="actions">
+        <ServerProblems status={status} />
         <span className="spacer" />
         <TimeMenu />
       </div>
@@ -40,15 +58,14 @@ function Home({ status }: Pick<Overview, "status">) {
         <p>Trace it through every job, see what it feeds, and check who can read it.</p>
         <Search large />
       </div>
-      <div className="shelves">
+      <div className="previews">
         <Problems />
         <Exposures />
         <Datasets />
         <Runs />
       </div>
-      <p className="colophon muted">
+      <p className="version muted">
         Graph Lineage {status.version} on {status.engine}
-        {status.failedEvents > 0 && <Badge tone="warn">{count(status.failedEvents, "event")} set aside</Badge>}
       </p>
     </div>
   );
@@ -61,5 +78,15 @@ export function HomePage() {
     queryFn: () => request<Overview>(OVERVIEW),
     refetchInterval: ({ state }) => isEmpty(state.data) && POLL_MS,
   });
-  return <Loaded answer={answer}>{(data) => (isEmpty(data) ? <FirstEvent /> : <Home status={data.status} />)}</Loaded>;
+  return (
+    <Loaded answer={answer}>
+      {(data) =>
+        isEmpty(data) ? (
+          <FirstEvent problems={<ServerProblems status={data.status} />} />
+        ) : (
+          <Home status={data.status} />
+        )
+      }
+    </Loaded>
+  );
 }

@@ -4,8 +4,9 @@ import { CircleCheck, ShieldCheck, ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAnswer } from "../../api/hooks";
 import type { Dataset, Page } from "../../api/types";
+import { type Run, runFields, runKey } from "../../api/types";
 import { Section } from "../../ui/layout";
-import { Among, ColumnName, DatasetLabel } from "../../ui/links";
+import { ColumnName, DatasetLabel, DistinctLabels } from "../../ui/links";
 import { Age, certaintyOf, DatasetIcon, RUN_STATES, SignMark } from "../../ui/marks";
 import { Loaded } from "../../ui/states";
 import { count } from "../../ui/words";
@@ -16,7 +17,6 @@ import type { View } from "../../view/view";
 import { CHANGE, type Change, datasetsOfChanges, KINDS, kindsOf } from "../changes/change";
 import { useRecent, windowAround } from "../changes/windows";
 import { datasetsOfExposures, EXPOSURE, type Exposure, exposureKey, pathOfExposure } from "../ExposuresPage";
-import { asOf, RUN_OF_JOB, type RunOfJob, runKey } from "../runs/run";
 
 const LISTED = 5;
 
@@ -25,19 +25,21 @@ const PROBLEMS = `query FirstProblems($kinds: [ChangeKind!], $window: Window) {
 }`;
 
 const EXPOSURES = `query FirstExposures($at: DateTime) {
-  exposures(at: $at, first: ${LISTED}) { items { ${EXPOSURE} } complete }
+  exposures(at: $at, first: ${LISTED}) { items { ${EXPOSURE} } next complete }
 }`;
 
 const DATASETS = `query FirstDatasets($at: DateTime) {
   datasets(at: $at, first: ${LISTED}) { items { id namespace name type(at: $at) fieldCount(at: $at) } }
 }`;
 
-const RUNS = `query FirstRuns($window: Window) { runs(window: $window, first: ${LISTED}) { items { ${RUN_OF_JOB} } } }`;
+const RUNS = `query FirstRuns($window: Window, $at: DateTime) {
+  runs(window: $window, first: ${LISTED}) { items { ${runFields("$at")} } }
+}`;
 
-function Shelf({ title, all, to, children }: { title: string; all: string; to: Partial<View>; children: ReactNode }) {
+function Preview({ title, all, to, children }: { title: string; all: string; to: Partial<View>; children: ReactNode }) {
   return (
     <Section title={title} note={<Link to={to}>{all}</Link>}>
-      <div className="shelf">{children}</div>
+      <div className="preview">{children}</div>
     </Section>
   );
 }
@@ -85,23 +87,23 @@ export function Problems() {
   const answer = useAnswer<{ changes: Page<Change> }>(PROBLEMS, { kinds: kindsOf("problems"), window: useRecent() });
   const isWeek = !usePeriod()?.start;
   return (
-    <Shelf title="Latest problems" all="All problems" to={{ page: "changes", kind: "problems" }}>
+    <Preview title="Latest problems" all="All problems" to={{ page: "changes", kind: "problems" }}>
       <Loaded answer={answer}>
         {({ changes: { items } }) => (
-          <Among datasets={datasetsOfChanges(items)}>
+          <DistinctLabels datasets={datasetsOfChanges(items)}>
             {items.map((change) => (
               <Problem key={change.id} change={change} />
             ))}
             {!items.length && (
               <p className="muted">
                 <CircleCheck />
-                No failure, odd volume or overdue dataset in {isWeek ? "7 days" : "this window"}.
+                No failure, unusual volume or overdue dataset in {isWeek ? "7 days" : "this window"}.
               </p>
             )}
-          </Among>
+          </DistinctLabels>
         )}
       </Loaded>
-    </Shelf>
+    </Preview>
   );
 }
 
@@ -110,10 +112,10 @@ export function Exposures() {
     at: instant(useView()),
   });
   return (
-    <Shelf title="Exposures" all="All exposures" to={{ page: "exposures" }}>
+    <Preview title="Exposures" all="All exposures" to={{ page: "exposures" }}>
       <Loaded answer={answer}>
-        {({ exposures: { items, complete } }) => (
-          <Among datasets={datasetsOfExposures(items)}>
+        {({ exposures: { items, next, complete } }) => (
+          <DistinctLabels datasets={datasetsOfExposures(items)}>
             {items.map((exposure) => (
               <Item
                 key={exposureKey(exposure)}
@@ -127,22 +129,24 @@ export function Exposures() {
             ))}
             <p className="muted">
               {complete ? <ShieldCheck /> : <ShieldQuestion />}
-              {items.length ? "The" : "None found. The"} audit is {complete ? "complete" : "incomplete"}.
+              {!items.length && "None found. "}
+              {next && "There are more. "}
+              The audit is {complete ? "complete" : "incomplete"}.
             </p>
-          </Among>
+          </DistinctLabels>
         )}
       </Loaded>
-    </Shelf>
+    </Preview>
   );
 }
 
 export function Datasets() {
   const answer = useAnswer<{ datasets: Page<Dataset> }>(DATASETS, { at: instant(useView()) });
   return (
-    <Shelf title="Datasets" all="All datasets" to={{ page: "datasets" }}>
+    <Preview title="Datasets" all="All datasets" to={{ page: "datasets" }}>
       <Loaded answer={answer}>
         {({ datasets: { items } }) => (
-          <Among datasets={items}>
+          <DistinctLabels datasets={items}>
             {items.map((dataset) => (
               <Item
                 key={dataset.id}
@@ -154,22 +158,22 @@ export function Datasets() {
               </Item>
             ))}
             {!items.length && <p className="muted">No dataset had been named by this time.</p>}
-          </Among>
+          </DistinctLabels>
         )}
       </Loaded>
-    </Shelf>
+    </Preview>
   );
 }
 
 export function Runs() {
-  const view = useView();
+  const answer = useAnswer<{ runs: Page<Run> }>(RUNS, { window: usePeriod(), at: instant(useView()) });
   return (
-    <Shelf title="Latest runs" all="All runs" to={{ page: "runs" }}>
-      <Loaded answer={useAnswer<{ runs: Page<RunOfJob> }>(RUNS, { window: usePeriod() })}>
+    <Preview title="Latest runs" all="All runs" to={{ page: "runs" }}>
+      <Loaded answer={answer}>
         {({ runs: { items } }) => (
           <>
             {items.map((run) => {
-              const sign = RUN_STATES[asOf(run, instant(view)).state];
+              const sign = RUN_STATES[run.state];
               return (
                 <Item key={runKey(run)} to={pageOfRun(run)} mark={<SignMark sign={sign} />} title={run.job.name}>
                   {sign.label} · <Age time={run.startedAt} />
@@ -180,6 +184,6 @@ export function Runs() {
           </>
         )}
       </Loaded>
-    </Shelf>
+    </Preview>
   );
 }

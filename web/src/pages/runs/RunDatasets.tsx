@@ -1,4 +1,4 @@
-import type { Named } from "../../api/types";
+import type { Named, RunState } from "../../api/types";
 import { Code } from "../../ui/Code";
 import { Filtered, Section, Table } from "../../ui/layout";
 import { DatasetLink, nameKey } from "../../ui/links";
@@ -13,6 +13,14 @@ export interface RunDataset {
   partition: string | null;
   facets: object;
 }
+
+/** Only a run that completed wrote its outputs. */
+export const WROTE: Record<RunState, string> = {
+  COMPLETE: "Wrote",
+  RUNNING: "Is to write",
+  FAIL: "Was to write",
+  ABORT: "Was to write",
+};
 
 const UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
 

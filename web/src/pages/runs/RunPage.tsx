@@ -1,36 +1,34 @@
 import { Clock, SearchX, TriangleAlert, Workflow } from "lucide-react";
 import { useAnswer } from "../../api/hooks";
-import { TAG, type Tag } from "../../api/types";
+import { type Run, runFields, runKey, TAG, type Tag } from "../../api/types";
 import { Code } from "../../ui/Code";
 import { Facts, Filtered, Page, Section, Table } from "../../ui/layout";
 import { DatasetLink } from "../../ui/links";
 import { Badge, RUN_STATES, SignBadge, SignMark, Tags, Time } from "../../ui/marks";
 import { Empty, Loaded, Remark } from "../../ui/states";
 import { count } from "../../ui/words";
+import { isAfter } from "../../view/instants";
 import { Link, pageOfJob, pageOfRun, useView } from "../../view/navigation";
 import { formatDuration, instant } from "../../view/time";
-import { isAfter } from "../isAfter";
 import { ASSERTION, type Assertion, assertionKey, Result } from "./assertions";
-import { Facets, RUN_DATASET, type RunDataset, RunDatasets } from "./RunDatasets";
-import { RUN_OF_JOB, type RunOfJob, runKey, WROTE } from "./run";
+import { Facets, RUN_DATASET, type RunDataset, RunDatasets, WROTE } from "./RunDatasets";
 
 const QUERY = `query Run($id: String!, $job: JobRef) {
   run(id: $id, job: $job) {
-    ${RUN_OF_JOB} reported sql stackTrace problems approximate nominalStartTime facets
+    ${runFields()} sql stackTrace problems approximate nominalStartTime facets
     arrival { receivedAt sender late }
     tags { ${TAG} }
-    parent { ${RUN_OF_JOB} }
+    parent { ${runFields()} reported }
     childCount
-    failed: children(state: FAIL, first: 100) { ${RUN_OF_JOB} }
-    children(first: 500) { ${RUN_OF_JOB} }
+    failed: children(state: FAIL, first: 100) { ${runFields()} }
+    children(first: 500) { ${runFields()} }
     reads { ${RUN_DATASET} }
     writes { ${RUN_DATASET} }
     assertions { ${ASSERTION} }
   }
 }`;
 
-interface Details extends RunOfJob {
-  reported: boolean;
+interface Details extends Run {
   sql: string | null;
   stackTrace: string | null;
   problems: string[];
@@ -39,18 +37,17 @@ interface Details extends RunOfJob {
   facets: object;
   arrival: { receivedAt: string; sender: string | null; late: boolean } | null;
   tags: Tag[];
-  parent: RunOfJob | null;
+  parent: (Run & { reported: boolean }) | null;
   childCount: number;
-  failed: RunOfJob[];
-  children: RunOfJob[];
+  failed: Run[];
+  children: Run[];
   reads: RunDataset[];
   writes: RunDataset[];
   assertions: Assertion[];
 }
 
 function RunFacts({ run }: { run: Details }) {
-  const { reported, startedAt, endedAt, nominalStartTime, subject, roles, parent, tags, arrival } = run;
-  const state = reported ? <SignBadge sign={RUN_STATES[run.state]} /> : "Unknown: only its children name it";
+  const { state, startedAt, endedAt, nominalStartTime, subject, roles, parent, tags, arrival } = run;
   const received = arrival && (
     <>
       <Time time={arrival.receivedAt} />
@@ -58,16 +55,17 @@ function RunFacts({ run }: { run: Details }) {
       {arrival.late && <Badge title="It arrived more than an hour after the time that it claims">Late</Badge>}
     </>
   );
+  // A parent that sent no event itself has no page.
   const partOf = parent && (
-    <Link className="link" to={pageOfRun(parent)}>
+    <Link className="link" to={parent.reported ? pageOfRun(parent) : pageOfJob(parent.job)}>
       {parent.job.name}
     </Link>
   );
   return (
     <Facts
       facts={[
-        ["State", state],
-        ["Started (UTC)", reported && <Time time={startedAt} />],
+        ["State", <SignBadge key="state" sign={RUN_STATES[state]} />],
+        ["Started (UTC)", <Time key="started" time={startedAt} />],
         ["Took", endedAt && formatDuration(startedAt, endedAt)],
         ["Scheduled for", nominalStartTime && <Time time={nominalStartTime} />],
         ["Part of", partOf],
@@ -155,7 +153,7 @@ function Content({ run }: { run: Details }) {
     </>
   );
   return (
-    <Page title={job.name} icon={run.reported && <SignMark sign={RUN_STATES[state]} />} lead={lead} actions={actions}>
+    <Page title={job.name} icon={<SignMark sign={RUN_STATES[state]} />} lead={lead} actions={actions}>
       {isAfter(run.endedAt ?? run.startedAt, instant(useView())) && (
         <Remark tone="info" icon={Clock}>
           This is the whole run, which went on after the time that is set.

@@ -1,9 +1,10 @@
 import { History } from "lucide-react";
 import { usePages } from "../../api/hooks";
 import type { Named } from "../../api/types";
+import { type Run, runFields, runKey } from "../../api/types";
 import { Segmented } from "../../ui/controls";
 import { Page, Table } from "../../ui/layout";
-import { Among, DatasetChips, JobLink } from "../../ui/links";
+import { DatasetChips, DistinctLabels, JobLink } from "../../ui/links";
 import { ActiveFilter, Paged, useText } from "../../ui/lists";
 import { RUN_STATES, SignBadge, Time } from "../../ui/marks";
 import { Empty } from "../../ui/states";
@@ -13,23 +14,22 @@ import { TimeMenu } from "../../view/TimeMenus";
 import { formatDuration, instant } from "../../view/time";
 import { usePeriod } from "../../view/useTime";
 import { chosenDataset, DatasetMenu } from "../DatasetMenu";
-import { NowOnly } from "../NowOnly";
-import { asOf, RUN_OF_JOB, type RunOfJob, runKey, WROTE } from "./run";
+import { WROTE } from "./RunDatasets";
 
 const QUERY = `query Runs(
   $job: JobRef, $dataset: DatasetRef, $role: String, $subject: String, $state: RunState, $window: Window,
-  $text: String, $after: String
+  $at: DateTime, $text: String, $after: String
 ) {
   page: runs(
     job: $job, dataset: $dataset, role: $role, subject: $subject, state: $state, window: $window, text: $text,
-    first: 50, after: $after
+    at: $at, first: 50, after: $after
   ) {
-    items { ${RUN_OF_JOB} inputs { namespace name } outputs { namespace name } }
+    items { ${runFields("$at")} inputs { namespace name } outputs { namespace name } }
     next totalCount
   }
 }`;
 
-type Item = RunOfJob & { inputs: Named[]; outputs: Named[] };
+type Item = Run & { inputs: Named[]; outputs: Named[] };
 
 const STATES = Object.entries(RUN_STATES).map(([value, { label }]): [string, string] => [value, label]);
 
@@ -76,6 +76,7 @@ export function Runs() {
     subject: subject || undefined,
     state: state || undefined,
     window: usePeriod(),
+    at: instant(view),
     text: useText(),
   });
   const filters = (
@@ -92,21 +93,15 @@ export function Runs() {
     </>
   );
   return (
-    <Paged
-      pages={pages}
-      noun="run"
-      filters={filters}
-      above={state && <NowOnly>The filter goes by the state that each run is in now.</NowOnly>}
-      empty={<Empty icon={History} title="No runs match" />}
-    >
+    <Paged pages={pages} noun="run" filters={filters} empty={<Empty icon={History} title="No runs match" />}>
       {(runs) => (
-        <Among datasets={runs.flatMap((run) => [...run.inputs, ...run.outputs])}>
+        <DistinctLabels datasets={runs.flatMap((run) => [...run.inputs, ...run.outputs])}>
           <Table label="Runs" columns={["State", "Started (UTC)", job ? "Run" : "Job", "By", "Inputs", "Outputs"]}>
             {runs.map((run) => (
-              <RunRow key={runKey(run)} run={asOf(run, instant(view))} />
+              <RunRow key={runKey(run)} run={run} />
             ))}
           </Table>
-        </Among>
+        </DistinctLabels>
       )}
     </Paged>
   );
