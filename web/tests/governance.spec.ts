@@ -58,6 +58,7 @@ test("each exposure opens its path in the graph", async ({ page }) => {
   await choose(page, "Time", "7 days ago");
   await expect(page.getByRole("heading", { name: "None found, but the audit is incomplete" })).toBeVisible();
   await expect(page.getByRole("region", { name: "Blind spots" })).toContainText("who reads raw.customers");
+  await expect(page.getByRole("region", { name: "Blind spots" })).toContainText("Readers unknown");
 });
 
 test("only a complete audit says that there are no exposures, and a trace names its blind spots", async ({

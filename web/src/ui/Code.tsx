@@ -3,7 +3,7 @@ import { CopyButton } from "./controls";
 const KEYWORDS = `select from where join left right inner outer full cross on group order by having as and or not in is
 null case when then else end insert into create replace table view with union all distinct update set delete merge
 using over partition values limit match optional return unwind call query fragment`.split(/\s+/);
-const TOKEN = new RegExp(`((?:--\\s|// ).*|'[^']*'|"[^"]*"|\\b(?:${KEYWORDS.join("|")})\\b)`, "i");
+const TOKEN = new RegExp(`((?:--\\s|// ).*|'[^']*'|"[^"]*"|(?<![$.])\\b(?:${KEYWORDS.join("|")})\\b)`, "i");
 const LONGEST_COLOURED = 20_000;
 
 function kindOf(token: string): string {

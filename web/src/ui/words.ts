@@ -11,7 +11,8 @@ export function sentenceCase(constant: string): string {
 }
 
 export function blindSpotLabel(kind: string): string {
-  return sentenceCase(kind).replace("Sql", "SQL");
+  // "No grants" would read as if nobody could read it.
+  return kind === "NO_GRANTS" ? "Readers unknown" : sentenceCase(kind).replace("Sql", "SQL");
 }
 
 /** Whether the text has each word of the filter, in any order and letter case. */

@@ -122,7 +122,9 @@ export function RowChart({ writes, changes }: { writes: Write[]; changes: Change
         <Key tone="warn">Unusual volume, or aborted</Key>
         <Key tone="bad">Failed</Key>
         {writes.some(({ run }) => run.state === "RUNNING") && <Key tone="info">Running</Key>}
-        <small>{counted ? "A ring is a run that gave no row count." : "None of these runs gave a row count."}</small>
+        {writes.some(({ rows }) => rows === null) && (
+          <small>{counted ? "A ring is a run that gave no row count." : "None of these runs gave a row count."}</small>
+        )}
       </figcaption>
       <Figures writes={writes} />
     </figure>

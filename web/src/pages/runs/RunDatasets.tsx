@@ -29,6 +29,13 @@ function formatBytes(bytes: number): string {
   return `${(bytes / 1000 ** power).toLocaleString("en", { maximumFractionDigits: 1 })} ${UNITS[power]}`;
 }
 
+/** A column is left out if the run gave that figure for no dataset. */
+const FIGURES: [heading: string, textOf: (use: RunDataset) => string | null][] = [
+  ["Partition", ({ partition }) => partition],
+  ["Rows", ({ rowCount }) => rowCount?.toLocaleString("en") ?? null],
+  ["Size", ({ bytes }) => (bytes === null ? null : formatBytes(bytes))],
+];
+
 export function Facets({ facets, label }: { facets: object; label: string }) {
   if (!Object.keys(facets).length) return null;
   return (
@@ -41,22 +48,27 @@ export function Facets({ facets, label }: { facets: object; label: string }) {
 
 export function RunDatasets({ title, uses }: { title: string; uses: RunDataset[] }) {
   if (!uses.length) return null;
+  const figures = FIGURES.filter(([, textOf]) => uses.some(textOf));
   return (
     <Section title={title}>
       <Filtered items={uses} noun="datasets" textOf={({ dataset, partition }) => `${dataset.name} ${partition ?? ""}`}>
         {(found) => (
-          <Table label={title} columns={["Dataset", "Partition", "Rows", "Size", "History"]}>
-            {found.map(({ dataset, rowCount, bytes, partition, facets }) => (
-              <tr key={nameKey(dataset) + partition}>
+          <Table label={title} columns={["Dataset", ...figures.map(([heading]) => heading), "History"]}>
+            {found.map((use) => (
+              <tr key={nameKey(use.dataset) + use.partition}>
                 <td className="prose">
-                  <DatasetLink dataset={dataset} whole />
-                  <Facets facets={facets} label="Facets" />
+                  <DatasetLink dataset={use.dataset} whole />
+                  <Facets facets={use.facets} label="Facets" />
                 </td>
-                <td>{partition}</td>
-                <td className="short">{rowCount?.toLocaleString("en")}</td>
-                <td className="short">{bytes !== null && formatBytes(bytes)}</td>
+                {figures.map(([heading, textOf]) => (
+                  <td key={heading}>{textOf(use)}</td>
+                ))}
                 <td className="short">
-                  <Link className="link" to={pageOfTimeline(dataset)} aria-label={`Timeline of ${dataset.name}`}>
+                  <Link
+                    className="link"
+                    to={pageOfTimeline(use.dataset)}
+                    aria-label={`Timeline of ${use.dataset.name}`}
+                  >
                     Timeline
                   </Link>
                 </td>
