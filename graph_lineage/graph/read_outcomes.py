@@ -139,8 +139,12 @@ def failing_datasets(session: ReadSession, window: Window) -> set[DatasetView]:
 
 def assertion_results(
     session: ReadSession, views: Iterable[DatasetView], window: Window
-) -> list[tuple[DatasetView, AssertionResult]]:
+) -> set[tuple[DatasetView, AssertionResult]]:
     """Of each assertion that has a failure among them, the results from its last pass before the window."""
     named = {member: view for view in views for member in view.members}
-    rows = session.read("changes/assertions", ids=list(named), after=window.start, before=window.end, never=DAWN)
-    return [(named[row[0]], AssertionResult(*row)) for row in rows]
+    span = {"after": window.start, "before": window.end, "never": DAWN}
+    rows = list(session.read("changes/assertions", ids=list(named), passing=False, **span))
+    # A pass under one name ends a failure under another.
+    aliases = {member for row in rows if len(named[row[0]].members) > 1 for member in named[row[0]].members}
+    rows += session.read("changes/assertions", ids=list(aliases), passing=True, **span)
+    return {(named[row[0]], AssertionResult(*row)) for row in rows}

@@ -41,7 +41,7 @@ class RunStore(ClaimStore):
         templated = {key: _document_id(job, template) for key, _, job, template, *_ in rows if template}
         self._documents.load(templated.values(), _decode_template)
         facets: dict[str, dict[str, str]] = {key: {} for key in templated}
-        for key, name, facet in self._execute("read/run_facets", ids=list(templated)):
+        for key, name, facet in self._execute("read/linked_facets", ids=list(templated)):
             facets[key][name] = facet
         for key, text, _, template, *run_ids in rows:
             if template:

@@ -38,8 +38,8 @@ def _last_applied(session: ReadSession, rename: StoredMapping, when: At) -> At:
 
     def load(_: list[StoredMapping]) -> dict[StoredMapping, At]:
         if rename.defined:
-            rows = session.read("read/definition_instants", id=rename.id)
-            instants = [each for (changes,) in rows for each in (changes or ())[::2]]
+            rows = session.read("read/defined_sql", ids=[rename.id])
+            instants = [each for _, _, changes in rows for each in (changes or ())[::2]]
         else:
             rows = session.read(
                 "read/applied_until", id=rename.id, instant=when.instant, horizon=when.instant + runs.longest

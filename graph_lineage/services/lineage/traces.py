@@ -130,15 +130,12 @@ def sources_by_target(
     session: ReadSession, starts: list[FieldView], reach: Reach
 ) -> dict[FieldView, dict[FieldView, Edge]]:
     """One search from all the starts. Keys of a whole write are not followed, and a cut answer is refused."""
-    if not starts:
-        return {}
     walker = Walker(session, NOW, deep=reach.deep)
 
     def step(frontier: list[FieldView], direction: Direction) -> Iterator[Hop]:
-        fields = starts if frontier == starts[:1] else frontier  # The search has one start, which stands for them all.
-        return (hop for hop in walker.step(fields, direction) if hop.flow.target)
+        return (hop for hop in walker.step(frontier, direction) if hop.flow.target)
 
-    explored = explore(starts[:1], reach, step, session.time_left, shown)
+    explored = explore(starts, reach, step, session.time_left, shown)
     if explored.truncated is Truncation.LIMIT:
         raise TooLarge(f"the lineage has more than {reach.limit} fields: ask for a smaller depth")
     if explored.truncated is Truncation.TIMEOUT:

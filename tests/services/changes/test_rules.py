@@ -122,6 +122,10 @@ def test_a_date_is_part_of_a_definition_and_not_of_a_run():
         ("DECIMAL(10,2)", "DECIMAL(10,4)", "other"),
         ("int", "long", "wider"),
         ("bigint", "int", "other"),
+        ("int8", "BIGINT", "same"),
+        ("INT64", "long", "same"),
+        ("int8", "int64", "wider"),
+        ("Int64", "Int8", "other"),
     ],
 )
 def test_types(old, new, expected):

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.services.changes.asking import brief, briefs, causes, feed, hours, load, page, search
+from tests.services.changes.asking import brief, briefs, causes, check, feed, hours, load, page, search
 from tests.support.events import dataset, dataset_ref, define, facet, run_event, run_id, time, write
 
 
@@ -56,6 +56,7 @@ def history():
     yield from (load("drain", "drained", rows=900 * (day < 10), at=24 * day) for day in range(26))
     for day in range(6):
         yield load("refill", "refilled", {"x": "same.x"}, lifecycle="TRUNCATE", rows=900 * (day < 5), at=24 * day)
+        yield load("fetch", "fetched", lifecycle="TRUNCATE", rows=900 * (day < 5), at=24 * day)
 
     for how, rename in (("run", partial(write, "swap")), ("definition", define)):
         yield define(f"live_{how}", fields={"x": "INT", "fax": "TEXT"})
@@ -69,6 +70,11 @@ def history():
     yield define("interrupted", fields={"x": "TEXT"}, at=60)
 
     yield from (run_event(f"stuck_{job}", "FAIL", at=at) for job in range(3) for at in (job, 200))
+
+    yield define("tested", fields=["x"], symlinks=["tested_alias"])
+    for at, (name, success) in enumerate([("tested", False), ("tested_alias", False), ("tested", True)], 1):
+        yield check(name, at, x=success)
+    yield from (check("tested", 4, x=False), check("tested_alias", 5, x=True))
 
 
 @pytest.fixture(scope="module")
@@ -176,10 +182,9 @@ def test_the_feed_of_everything_has_types_that_came_by_a_rename_or_after_no_sche
     ]
 
 
-def test_a_run_that_truncates_and_fills_is_a_write(server):
-    assert [(hours(it["time"]), it["after"]) for it in feed(server, "refilled", kinds=["VOLUME_CHANGED"])] == [
-        (120, "0")
-    ]
+@pytest.mark.parametrize("name", ["refilled", "fetched"])
+def test_a_run_that_truncates_and_fills_is_a_write(server, name):
+    assert [(hours(it["time"]), it["after"]) for it in feed(server, name, kinds=["VOLUME_CHANGED"])] == [(120, "0")]
 
 
 def test_pages_go_on_among_the_changes_that_began_before_the_window(server):
@@ -188,3 +193,11 @@ def test_pages_go_on_among_the_changes_that_began_before_the_window(server):
         found = page(server, None, 199, 201, kinds=["RUN_FAILED"], first=1, after=after)
         jobs, after = jobs + [it["job"]["name"] for it in found["items"]], found["next"]
     assert (jobs, after) == (["stuck_2", "stuck_1", "stuck_0"], None)
+
+
+def test_an_assertion_is_the_same_under_every_name_of_its_dataset(server):
+    every = feed(server, "tested", kinds=["ASSERTION_FAILED"])
+    assert [(hours(it["time"]), it["count"], hours(it["endedAt"])) for it in every] == [(1, 2, 3), (4, 1, 5)]
+    assert feed(server, "tested", 1.5, kinds=["ASSERTION_FAILED"]) == every
+    assert feed(server, "tested", 3.5, kinds=["ASSERTION_FAILED"]) == every[1:]
+    assert causes(server, "tested", "x", 6, 7) == []

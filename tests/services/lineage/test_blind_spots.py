@@ -70,6 +70,7 @@ def stream(**details):
 
 
 B = (GAP, "b")
+REFILLED = {"fields": ["y"], "lifecycle": "TRUNCATE"}
 SCENES = {
     "no lineage": (
         [silent("py", "b", "a", fields=["x", "y"], at=2), write("next", "c", {"z": "b.x"}, at=3)],
@@ -131,6 +132,15 @@ SCENES = {
         down("a.x", B),
         down("e.x", (GAP, "g")),
         up("g.x", (GAP, "g")),
+    ),
+    "the output without lineage is truncated and filled": (
+        [
+            run_event("py", inputs=["a"], outputs=[dataset("c", {"x": "a.x"}), dataset("b", **REFILLED)]),
+            run_event("py2", inputs=["e", "d"], outputs=[dataset("f", {"x": "e.x"}), dataset("g", **REFILLED)]),
+        ],
+        down("a.x", B),
+        up("b.y", B),
+        down("e.x", (GAP, "g")),
     ),
     "the output without lineage is dropped": (
         [
