@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 from graph_lineage.api.http import queue_of
 
 
-class WorkedOutResponse(StreamingResponse):
+class QueuedStreamingResponse(StreamingResponse):
     """Closes its generator, also when the client leaves early."""
 
     def __init__(self, request: Request, chunks: Generator[bytes], headers: Mapping[str, str], media_type: str) -> None:

@@ -56,7 +56,8 @@ class Outcome(NamedTuple):
 
 def applied_mappings(session: ReadSession, views: Iterable[DatasetView]) -> list[StoredMapping]:
     """Those by which runs have ever written these datasets."""
-    ids = [row[0] for row in session.read("changes/writers", ids=[it for view in views for it in view.members])]
+    names = [it for view in views for it in view.members]
+    ids = [row[0] for each in ("changes/writers", "changes/refills") for row in session.read(each, ids=names)]
     found = session.find_mappings(ids)
     return [found[each] for each in ids if each in found]
 

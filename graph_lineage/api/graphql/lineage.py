@@ -1,6 +1,6 @@
 """Lineage answers."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import strawberry
 
@@ -9,8 +9,11 @@ from graph_lineage.api.graphql.datasets import Dataset, Field
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.time import last_instant
-from graph_lineage.services.lineage import notices
+from graph_lineage.model.dataset import DatasetView, FieldView
+from graph_lineage.model.time import When, last_instant
+from graph_lineage.services.lineage import notices, traces
+from graph_lineage.services.lineage.dataset_edges import DatasetHops
+from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Truncation
 
@@ -50,20 +53,13 @@ class FieldLineage:
     @resolver()
     def nodes(self) -> list[FieldNode]:
         """Each field once, nearest first, beginning with the start."""
-        session, explored, as_of = self.session, self.trace.explored, last_instant(self.trace.when)
-        return [
-            FieldNode(
-                field=Field(session=session, view=view, as_of=as_of), depth=depth, has_more=view in explored.has_more
-            )
-            for view, depth in explored.depths.items()
-        ]
+        explored = self.trace.explored
+        return field_nodes(self.session, explored.depths, explored.has_more, self.trace.when)
 
     @resolver()
     def edges(self) -> list[FieldEdge]:
         """The edges followed, each between two of the nodes."""
-        return [
-            FieldEdge(session=self.session, edge=each[0], when=self.trace.when, equal=each) for each in self._bundles
-        ]
+        return [field_edge(self.session, each, self.trace.when) for each in self._bundles]
 
     @resolver()
     def truncated(self) -> Truncation | None:
@@ -109,15 +105,8 @@ class DatasetLineage:
     @resolver()
     def nodes(self) -> list[DatasetNode]:
         """Each dataset once, nearest first, beginning with the start."""
-        session, explored, as_of = self.session, self.trace.explored, last_instant(self.trace.when)
-        return [
-            DatasetNode(
-                dataset=Dataset(session=session, view=view, as_of=as_of),
-                depth=depth,
-                has_more=view in explored.has_more,
-            )
-            for view, depth in explored.depths.items()
-        ]
+        explored = self.trace.explored
+        return dataset_nodes(self.session, explored.depths, explored.has_more, self.trace.when)
 
     @resolver()
     def edges(self) -> list[DatasetEdge]:
@@ -146,3 +135,32 @@ class DatasetLineage:
     def notices(self) -> list[Notice]:
         """Why the answer is empty or partial."""
         return notices_of(self.session, notices.dataset_notices(self.session, self.trace))
+
+
+def field_nodes(
+    session: ReadSession, depths: Mapping[FieldView, int], has_more: Collection[FieldView], when: When
+) -> list[FieldNode]:
+    as_of = last_instant(when)
+    return [
+        FieldNode(field=Field(session=session, view=view, as_of=as_of), depth=depth, has_more=view in has_more)
+        for view, depth in depths.items()
+    ]
+
+
+def dataset_nodes(
+    session: ReadSession, depths: Mapping[DatasetView, int], has_more: Collection[DatasetView], when: When
+) -> list[DatasetNode]:
+    as_of = last_instant(when)
+    return [
+        DatasetNode(dataset=Dataset(session=session, view=view, as_of=as_of), depth=depth, has_more=view in has_more)
+        for view, depth in depths.items()
+    ]
+
+
+def field_edge(session: ReadSession, equal: list[Edge], when: When) -> FieldEdge:
+    return FieldEdge(session=session, edge=equal[0], when=when, equal=equal)
+
+
+def dataset_edge(session: ReadSession, equal: list[DatasetHops], when: When) -> DatasetEdge:
+    stated = {traces.DatasetEdge(each.source, each.target, each.job): each.writes(when) for each in equal}
+    return DatasetEdge(session=session, edge=next(iter(stated)), stated=stated, when=when, equal=list(stated))

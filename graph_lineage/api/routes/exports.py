@@ -13,7 +13,7 @@ from graph_lineage.api.dispatch import Work
 from graph_lineage.api.export import edges, impact, matrix
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.http import dispatcher_of, in_query_thread
-from graph_lineage.api.streaming import WorkedOutResponse
+from graph_lineage.api.streaming import QueuedStreamingResponse
 from graph_lineage.api.times import asked_instant
 from graph_lineage.model.errors import BadInput, NotFound
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
@@ -130,7 +130,7 @@ async def _streamed(
     stale = await in_query_thread(request, lambda: next(chunks) == _STALE)
     media_type, suffix = _FILES[form]
     headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"'}
-    return WorkedOutResponse(request, chunks, headers | ({STALE_HEADER: "true"} if stale else {}), media_type)
+    return QueuedStreamingResponse(request, chunks, headers | ({STALE_HEADER: "true"} if stale else {}), media_type)
 
 
 def _chunks(text: Work[Iterator[str]], context: Context) -> Iterator[bytes]:

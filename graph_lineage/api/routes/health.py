@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.http import json_response, service_of
+from graph_lineage.api.http import RETRY_AFTER, json_response, service_of
 from graph_lineage.model.errors import BadInput
 
 
@@ -21,7 +21,7 @@ async def ready(request: Request) -> Response:
     if (purpose := request.query_params.get("for")) not in problems:
         raise BadInput("`for` must be ingest or queries")
     if problem := problems[purpose]:
-        return json_response({"status": "unavailable", "reason": problem}, 503, {"Retry-After": "1"})
+        return json_response({"status": "unavailable", "reason": problem}, 503, RETRY_AFTER)
     return json_response({"status": "ready"})
 
 

@@ -189,3 +189,7 @@ def test_the_pages_of_gaps_add_up(server):
     assert (len(first["items"]), first["totalCount"]) == (3, 4)
     assert (second["items"], second["next"]) == ([{"job": {"name": "=export"}}], None)
     assert "not a cursor" in server.errors(query, after="x")[0]["message"]
+
+
+def test_an_empty_namespace_is_no_filter_as_in_every_list(server):
+    assert server.query('{ gaps(namespace: "") { totalCount } }')["gaps"]["totalCount"] == 4

@@ -8,8 +8,14 @@ from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.blind_spots import BlindSpot, blind_spots_of
 from graph_lineage.api.graphql.context import Context, Root
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
-from graph_lineage.api.graphql.graphs import dataset_edge, dataset_nodes, field_edge, field_nodes
-from graph_lineage.api.graphql.lineage import DatasetNode, FieldNode
+from graph_lineage.api.graphql.lineage import (
+    DatasetNode,
+    FieldNode,
+    dataset_edge,
+    dataset_nodes,
+    field_edge,
+    field_nodes,
+)
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.time import NOW, When

@@ -84,6 +84,6 @@ class Query(Root):
     ) -> GapPage:
         """The writes that lack column lineage, by how much lies behind them: which producer to mend first."""
         session = self.context.session
-        wanted = None if namespace is None else self.context.service.naming.namespace(namespace)
+        wanted = self.context.service.naming.namespace(namespace) if namespace else None
         page, total = rank_gaps(session, inputs.when(window, at), wanted, Words.of(text), first, after)
         return GapPage(items=[Gap(session=session, gap=it) for it in page.items], next=page.next, total_count=total)

@@ -7,8 +7,14 @@ import strawberry
 from graph_lineage.api.graphql import inputs
 from graph_lineage.api.graphql.context import Root
 from graph_lineage.api.graphql.edges import DatasetEdge, FieldEdge
-from graph_lineage.api.graphql.graphs import dataset_edge, dataset_nodes, field_edge, field_nodes
-from graph_lineage.api.graphql.lineage import DatasetNode, FieldNode
+from graph_lineage.api.graphql.lineage import (
+    DatasetNode,
+    FieldNode,
+    dataset_edge,
+    dataset_nodes,
+    field_edge,
+    field_nodes,
+)
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.paging import check_page_size
 from graph_lineage.model.words import Words
