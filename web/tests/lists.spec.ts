@@ -148,6 +148,8 @@ test("exposures: certain and possible, by dataset, a misspelt role, and after a 
 
   await page.getByRole("button", { name: /^Dataset:/ }).click();
   await page.getByLabel("Find a dataset").fill("leaks summary");
+  // The menu shrinks once it is filtered, and a click aimed before that would land outside it.
+  await expect(page.locator(".menu-item")).toHaveText(["All datasets", "summaryleaks"]);
   await page.getByRole("button", { name: "summary leaks" }).click();
   await expect(rows).toHaveText([/summary/]);
 
