@@ -11,6 +11,7 @@ from graph_lineage.graph.engine import Rows
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.graph.timed_reads import Reads
 from graph_lineage.model.names import id_prefix
+from graph_lineage.util.runtime import collect_between_parts
 
 Value = TypeVar("Value")
 _Load = Callable[[ReadSession, list[str]], Mapping[str, Value]]
@@ -65,6 +66,7 @@ def materialized(
             values.update(part.values)
             reached.update((each, part.reached) for each in part.ids if part.reached)
             outdated.difference_update(part.ids)
+            collect_between_parts()
         outdated = set()
     finally:
         if name is not None:

@@ -38,6 +38,15 @@ class RequestGarbage:
             gc.collect()
 
 
+def collect_between_parts() -> None:
+    """For long work that drops what it read as it goes, in a worker where nothing else would free that.
+
+    Without it, the first `exposuresByRole` at a million fields takes 2.7 GB.
+    """
+    if not gc.isenabled():
+        gc.collect(0)
+
+
 def collect_between_calls() -> Callable[[], None]:
     """Turns the garbage collector off, and gives the function that collects after each call.
 

@@ -12,6 +12,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.time import At
 from graph_lineage.model.words import NO_WORDS, Words
+from graph_lineage.services.access.exposure_counts import exposures_by_role
 from graph_lineage.services.access.exposures import Exposure, ExposureSearch, Position
 from graph_lineage.services.lineage.blind_spots import BlindSpot
 from graph_lineage.services.lineage.notices import Notice
@@ -21,8 +22,6 @@ Value = TypeVar("Value")
 _FEW_DATASETS = 16
 """With no more governed ones, a page, its total and its blind spots share one search."""
 _FIRST_DATASETS = 4
-DATASETS_AT_ONCE = 100
-_FIELDS_KEPT = 20_000
 _LONGEST_QUOTED = 200
 
 
@@ -61,38 +60,26 @@ class Audit:
         ids = [each for name, each in governed_datasets(self._session, self._at) if name >= position[:2]]
         size = _FIRST_DATASETS
         while ids:
-            yield from filter(self._matches, self._search_from(self._session, ids[:size]).after(position))
+            yield from filter(self._matches, self._search_from(ids[:size]).after(position))
             ids, size = ids[size:], 4 * size
-
-    def every(self) -> Iterator[Exposure]:
-        """For counting. What it reads is dropped as it goes, so their fields are not those of the query's session."""
-        if self._is_one_search:
-            yield from self._after(())
-            return
-        ids = [each for _, each in governed_datasets(self._session, self._at)]
-        session, loaded = self._session.through(lambda reads: reads), 0
-        for start in range(0, len(ids), DATASETS_AT_ONCE):
-            if loaded > _FIELDS_KEPT:
-                session, loaded = self._session.through(lambda reads: reads), 0
-            search = self._search_from(session, ids[start : start + DATASETS_AT_ONCE])
-            loaded += search.fields_loaded
-            yield from filter(self._matches, search.after())
 
     @property
     def _is_one_search(self) -> bool:
         return bool(self._datasets) or len(governed_datasets(self._session, self._at)) <= _FEW_DATASETS
 
-    def _search_from(self, session: ReadSession, ids: list[str]) -> ExposureSearch:
-        views = session.datasets(ids)
+    def _search_from(self, ids: list[str]) -> ExposureSearch:
+        views = self._session.datasets(ids)
         wanted = {views[each] for each in ids}
-        return ExposureSearch(session, self._at, self._sensitive_tags, self._role, restricted_in=wanted)
+        return ExposureSearch(self._session, self._at, self._sensitive_tags, self._role, restricted_in=wanted)
 
     def count(self) -> int:
-        return self._shared(("count", self._words), lambda: sum(1 for _ in self.every()))
+        if self._is_one_search:
+            return self._shared(("count", self._words), lambda: sum(1 for _ in self._after(())))
+        counts = exposures_by_role(self._session, self._at, self._sensitive_tags, self._words)
+        return sum(it.kinds.total() for role, it in counts.items() if self._role in (None, role))
 
     def _matches(self, exposure: Exposure) -> bool:
-        fields = (exposure.restricted, exposure.exposed) if self._words else ()
-        return self._words.match(exposure.role, *(f"{it.dataset.name.namespace} {it.label}" for it in fields))
+        return exposure.matches(self._words)
 
     @property
     def blind_spots(self) -> list[BlindSpot]:

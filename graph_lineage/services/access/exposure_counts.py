@@ -1,14 +1,15 @@
 """Exposures, counted by role."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from graph_lineage.graph.materialized import Part, in_groups, materialized
 from graph_lineage.graph.read_catalog import governed_datasets, list_roles
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.time import NOW, At
-from graph_lineage.services.access.exposures import ExposureKind, ExposureSearch
+from graph_lineage.model.words import NO_WORDS, Words
+from graph_lineage.services.access.exposures import Exposure, ExposureKind, ExposureSearch
 
 
 @dataclass(slots=True)
@@ -20,19 +21,26 @@ class ExposureCount:
 _ByRole = dict[str, ExposureCount]
 
 
-def exposures_by_role(session: ReadSession, at: At, sensitive_tags: Collection[str]) -> _ByRole:
+def exposures_by_role(
+    session: ReadSession, at: At, sensitive_tags: Collection[str], words: Words = NO_WORDS
+) -> _ByRole:
     """Every role that holds a grant, the most exposed first. Queries share it until the next write."""
-    question = ("exposures by role", at, tuple(sensitive_tags))
+    question = ("exposures by role", at, tuple(sensitive_tags), words)
+
+    def search(own: ReadSession, ids: list[str]) -> dict[str, _ByRole]:
+        views = own.datasets(ids)
+        found = ExposureSearch(own, at, sensitive_tags, restricted_in={views[each] for each in ids}).after()
+        return _by_dataset(each for each in found if each.matches(words))
 
     def work_out(ids: list[str]) -> Iterator[Part[_ByRole]]:
         wanted = set(ids)
         governed = [each for _, each in governed_datasets(session, at) if each in wanted]
         yield Part(wanted.difference(governed), {})
-        yield from in_groups(session, governed, lambda own, some: _by_dataset(own, at, sensitive_tags, some))
+        yield from in_groups(session, governed, search)
 
     def load() -> _ByRole:
         totals = {role: ExposureCount() for role, holds in list_roles(session, at.instant).items() if holds}
-        for counts in materialized(session, question if at == NOW else None, work_out).values():
+        for counts in materialized(session, question if at == NOW and not words else None, work_out).values():
             for role, count in counts.items():
                 total = totals.get(role) or totals.setdefault(role, ExposureCount())  # It may be granted meanwhile.
                 total.kinds.update(count.kinds)
@@ -42,12 +50,11 @@ def exposures_by_role(session: ReadSession, at: At, sensitive_tags: Collection[s
     return session.once(question, load)
 
 
-def _by_dataset(session: ReadSession, at: At, sensitive_tags: Collection[str], ids: list[str]) -> dict[str, _ByRole]:
+def _by_dataset(exposures: Iterable[Exposure]) -> dict[str, _ByRole]:
     """By the dataset of the restricted field."""
-    views = session.datasets(ids)
     found: dict[str, _ByRole] = defaultdict(lambda: defaultdict(ExposureCount))
     restricted = set()
-    for exposure in ExposureSearch(session, at, sensitive_tags, restricted_in={views[each] for each in ids}).after():
+    for exposure in exposures:
         found[exposure.restricted.dataset.id][exposure.role].kinds[exposure.kind] += 1
         restricted.add((exposure.restricted, exposure.role))
     for each, role in restricted:

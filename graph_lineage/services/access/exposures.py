@@ -12,6 +12,7 @@ from typing import NamedTuple
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
+from graph_lineage.model.words import Words
 from graph_lineage.services.access.audit_blind_spots import AuditBlindSpots
 from graph_lineage.services.access.protection import KeptFrom, Protection
 from graph_lineage.services.access.spread import Sources, Spread, Way
@@ -52,6 +53,10 @@ class Exposure(NamedTuple):
     def path(self) -> list[Edge]:
         return self.way.edges
 
+    def matches(self, words: Words) -> bool:
+        fields = (self.restricted, self.exposed) if words else ()
+        return words.match(self.role, *(f"{it.dataset.name.namespace} {it.label}" for it in fields))
+
 
 class ExposureSearch:
     def __init__(
@@ -87,10 +92,6 @@ class ExposureSearch:
             if not is_past(field) and (parts := self._masks.readable_parts(plain(field)))
         }
         self._ahead = self._roles_ahead()
-
-    @property
-    def fields_loaded(self) -> int:
-        return len(self._spread.forward)
 
     @cached_property
     def blind_spots(self) -> list[BlindSpot]:

@@ -1,6 +1,5 @@
 import pytest
 
-from graph_lineage.services.access import audit
 from tests.services.access import asking
 from tests.services.access.naive import World
 from tests.support.events import dataset_ref
@@ -15,8 +14,7 @@ def server(server):
 
 
 @pytest.mark.slow(engine="embedded")
-def test_exposures_and_inherited_tags(server, monkeypatch):
-    monkeypatch.setattr(audit, "DATASETS_AT_ONCE", 7)  # Pages and counts both go through the datasets in parts.
+def test_exposures_and_inherited_tags(server):
     expected = {key: proof for world in WORLDS for key, proof in world.exposures().items()}
     edges = {(edge.source, edge.target) for world in WORLDS for edge in world.edges + world.guesses}
     found = asking.exposures(server, first=40)
@@ -34,7 +32,10 @@ def test_exposures_and_inherited_tags(server, monkeypatch):
     counted = server.query("{ exposures(first: 0) { totalCount } exposuresByRole { exposures } }")
     assert counted["exposures"]["totalCount"] == len(expected)
     assert sum(it["exposures"] for it in counted["exposuresByRole"]) == len(expected)
-    assert asking.exposures(server, role="support").keys() == {key for key in expected if key[0] == "support"}
+    of_support = {key for key in expected if key[0] == "support"}
+    assert asking.exposures(server, role="support").keys() == of_support
+    counted = server.query('{ exposures(first: 0, role: "support") { totalCount } }')
+    assert counted["exposures"]["totalCount"] == len(of_support)
     for name in (name for world in WORLDS[:8] for name in world.datasets):
         touching = {key for key in expected if name in (key[1].split(".")[0], key[2].split(".")[0])}
         assert asking.exposures(server, dataset=dataset_ref(name)).keys() == touching
