@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from bench.cells import VERDICTS, Show, figure, markdown, number, rate, slowdown, time
+from bench.cells import VERDICTS, Show, figure, markdown, rate, slowdown, time
 from bench.parts import shape_queries
 from bench.parts.catalogue import CLIENTS
 from bench.parts.shapes import SCALES
@@ -26,29 +26,32 @@ def catalogue_table(own: Figures) -> str:
         alone, met = figure(own, f"{usual}.alone", time), None
         with suppress(KeyError):
             alone, met = slowdown(f"{usual}.alone", f"{large}.alone", time, MOST_GROWTH)(own, {})
-        crowd = " → ".join(_crowd(own, each) for each in (usual, large) if f"{each}.crowd" in own)
+        first, crowd = (_at_both_sizes(own, name, each) for each in ("first", "crowd"))
         if question.goal is Goal.FLAT:
             grown = own.get("large.fields", 0) >= 9.5 * own.get("usual.fields", 0)
             target, verdict = f"at most {MOST_GROWTH}x slower", VERDICTS[met if grown or not met else None]
         else:
             target, verdict = "under 1 s at a million fields", _under_a_second(own, large)
-        lines.append([question.title, alone, crowd, target, verdict])
-    head = ["Question, on Neo4j, usual → large", "Alone, after an event", f"Slowest of {CLIENTS} during ingest"]
+        lines.append([question.title, first, alone, crowd, target, verdict])
+    head = [
+        "Question, on Neo4j, usual → large",
+        "First answer",
+        "Alone, after events",
+        f"Slowest of {CLIENTS} during ingest",
+    ]
     return markdown([*head, "Target", "Met"], lines)
 
 
-def _crowd(own: Figures, prefix: str) -> str:
-    age = own.get(f"{prefix}.age")
-    return figure(own, f"{prefix}.crowd", time) + (f", {number(age)} s old" if age else "")
+def _at_both_sizes(own: Figures, question: str, name: str) -> str:
+    names = (f"catalogue.{size}.{question}.{name}" for size in ("usual", "large"))
+    return " → ".join(figure(own, each, time) for each in names if each in own)
 
 
 def _under_a_second(own: Figures, prefix: str) -> str:
     if f"{prefix}.crowd" not in own:
         return ""
-    if own[f"{prefix}.crowd"] >= 1 or (own[f"{prefix}.alone"] >= 1 and not own[f"{prefix}.age"]):
+    if max(own[f"{prefix}.crowd"], own[f"{prefix}.alone"]) >= 1:
         return VERDICTS[False]
-    if own[f"{prefix}.alone"] >= 1:
-        return "**only with `max-stale`**"
     return VERDICTS[own.get("large.fields", 0) >= MILLION_FIELDS or None]
 
 

@@ -218,6 +218,16 @@ def side_events(estate: Estate) -> Iterator[bytes]:
             )
 
 
+def new_view(estate: Estate, number: int) -> bytes:
+    """The definition of a view over one of the warehouse's columns, each time in another domain."""
+    jobs = list(estate.history.runs_of)
+    column = jobs[number * 997 % len(jobs)].output.columns[1]
+    source = {"namespace": estate.history.warehouse.namespace, "name": column.table, "field": column.name}
+    lineage = facet("ColumnLineageDatasetFacet", fields={"value": {"inputFields": [source]}})
+    view = {"namespace": "reports", "name": f"view_{number}", "facets": {"columnLineage": lineage}}
+    return _event("DatasetEvent", 0, dataset=view)
+
+
 def _event(kind: str, hour: int, **content: Any) -> bytes:
     schema_url = f"{SPEC}/2-0-2/OpenLineage.json#/$defs/{kind}"
     return orjson.dumps({"eventTime": hour_of(hour), **content, "producer": PRODUCER, "schemaURL": schema_url})

@@ -144,6 +144,7 @@ def _beside_dashboards() -> Iterator[Row]:
         ("usual", "dashboards", "with `max-stale`"),
         ("usual", "exact_dashboards", "without `max-stale`"),
         ("large", "dashboards", "with `max-stale`"),
+        ("large", "exact_dashboards", "without `max-stale`"),
     ):
         for work, name in (("`{ status }`", "status"), ("Acknowledgement", "acknowledgement")):
             title = f"{work} p99 at the {at} size, idle → {catalogue.CLIENTS} dashboards {how}"

@@ -14,7 +14,7 @@ from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.names import digest_of
 from graph_lineage.server.service import Service
 from graph_lineage.util.memo import Memo
-from graph_lineage.workers.on_demand import OnDemand
+from graph_lineage.workers.on_demand import WAIT_SECONDS, OnDemand
 from graph_lineage.workers.process import WorkerProcess
 
 Result = TypeVar("Result")
@@ -22,6 +22,7 @@ Work = Callable[[Context], Result]
 """A module's function, or a `partial` of one, since it may be sent to a worker. So may its result."""
 
 _GRACE_SECONDS = 30.0
+_WAIT_FOR_THE_LAST = 3.0
 _REMEMBERED_REQUESTS = 1_000
 _PASSED_ON = ("type", "query_string", "path_params", BOUNDS, HELD_SCOPES, CALLER)
 
@@ -43,13 +44,14 @@ class Dispatcher:
         self._service = service
         # Dashboards repeat their requests, which need not prove large each time.
         self._large: Memo[bytes, bool] = Memo(_REMEMBERED_REQUESTS)
+        self._last_workers: Memo[bytes, OnDemand] = Memo(_REMEMBERED_REQUESTS)
 
     def answer(self, work: Work[Result], request: Mapping[str, Any]) -> Result:
         if self._service.query_workers:
             tried = self._try_lightly(work, work, request)
             if not isinstance(tried, Large):
                 return tried
-            with _worker_for(tried, self._service.query_workers) as worker:
+            with self._worker_for(tried, self._service.query_workers) as worker:
                 if worker:
                     answer: Result = worker.call("answer", tried)
                     return answer
@@ -63,7 +65,7 @@ class Dispatcher:
                 yield from tried
                 return
             # A download may stall for any time, so the first worker is kept for queries.
-            with _worker_for(tried, self._service.query_workers[1:]) as worker:
+            with self._worker_for(tried, self._service.query_workers[1:]) as worker:
                 if worker:
                     worker.call("begin", tried)
                     yield from iter(partial(worker.call, "next_piece"), None)
@@ -83,16 +85,18 @@ class Dispatcher:
         seconds = None if no_timeout else ticket.seconds_left()
         return Large(work, _passed_on(request), seconds, ticket.stale, service.engine.bookmarks())
 
-
-@contextmanager
-def _worker_for(large: Large, workers: list[OnDemand]) -> Iterator[WorkerProcess | None]:
-    """None if all are busy."""
-    for candidate in workers:
-        with candidate.borrowed(None if large.seconds is None else large.seconds + _GRACE_SECONDS) as worker:
-            if worker:
-                yield worker
-                return
-    yield None
+    @contextmanager
+    def _worker_for(self, large: Large, workers: list[OnDemand]) -> Iterator[WorkerProcess | None]:
+        """None if all are busy. The one that last answered this request is worth a wait: it has the views."""
+        key = _key(large.work, large.request)
+        last, longest = self._last_workers.get(key), None if large.seconds is None else large.seconds + _GRACE_SECONDS
+        for candidate in sorted(workers, key=lambda each: each is not last):
+            with candidate.borrowed(longest, _WAIT_FOR_THE_LAST if candidate is last else WAIT_SECONDS) as worker:
+                if worker:
+                    self._last_workers.put(key, candidate)
+                    yield worker
+                    return
+        yield None
 
 
 def _whole(work: Work[Iterator[Result]], context: Context) -> list[Result]:

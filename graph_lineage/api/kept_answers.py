@@ -1,4 +1,4 @@
-"""The last answers to slow queries, for clients that say with `Cache-Control: max-stale` that an old one will do."""
+"""The last answers to queries, for clients that say with `Cache-Control: max-stale` that an old one will do."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
@@ -20,8 +20,13 @@ _KEPT_BYTES = 32 * 2**20
 _LEAST_WEIGHT = 4096
 _MOST_REFRESHES = 32
 """Those that wait count against `--max-queued-queries`."""
+_LEAST_REST_SECONDS = 3.0
+"""So that many dashboards cost little more than one, on the benchmark's rows with 20."""
 _REST = 3
-"""After a refresh, none of that query starts for so many times as long as it took."""
+"""After a refresh, none of that query starts for so many times as long as it took.
+
+The shorter of its last two times counts, since only the first answer from a materialized view is slow.
+"""
 
 
 class _Kept(NamedTuple):
@@ -29,6 +34,7 @@ class _Kept(NamedTuple):
     asked: float
     seconds: float
     """How long it took."""
+    rest: float
 
 
 class KeptAnswers:
@@ -40,12 +46,12 @@ class KeptAnswers:
         self._refreshing: dict[Hashable, asyncio.Task[Answer | None]] = {}
 
     async def answer(self, key: Hashable, max_stale: float, ask: Ask, ask_in_background: Ask) -> Answer:
-        """A query that has not been slow is answered afresh. `ask_in_background` may take longer than the timeout."""
+        """`ask_in_background` may take longer than the timeout."""
         kept, asked = self._kept.get(key), monotonic()
         if kept and asked - kept.asked <= max_stale:
-            if self._may_refresh(key) and asked >= kept.asked + (1 + _REST) * kept.seconds:
+            if self._may_refresh(key) and asked >= kept.asked + kept.seconds + kept.rest:
                 refresh = self._refresh(key, ask_in_background)
-                if kept.seconds < SLOW_SECONDS:  # It may be quick again.
+                if kept.seconds < SLOW_SECONDS:  # A quick one is worth the wait.
                     await asyncio.wait([refresh], timeout=SLOW_SECONDS)
                 if refresh.done() and (fresh := refresh.result()):
                     return fresh
@@ -59,7 +65,7 @@ class KeptAnswers:
         answer = await ask()
         if b'"TIMEOUT"' in answer[1] and not _is_whole(answer) and self._may_refresh(key):
             self._refresh(key, ask_in_background)
-        elif monotonic() - asked >= SLOW_SECONDS:
+        else:
             self._keep(key, answer, asked)
         return answer
 
@@ -83,7 +89,9 @@ class KeptAnswers:
 
     def _keep(self, key: Hashable, answer: Answer, asked: float) -> None:
         if len(answer[1]) < _KEPT_BYTES // 32 and _is_whole(answer):
-            self._kept.put(key, _Kept(answer[1], asked, monotonic() - asked), max(len(answer[1]), _LEAST_WEIGHT))
+            seconds, before = monotonic() - asked, self._kept.get(key)
+            rest = max(_LEAST_REST_SECONDS, _REST * min(seconds, before.seconds if before else 0))
+            self._kept.put(key, _Kept(answer[1], asked, seconds, rest), max(len(answer[1]), _LEAST_WEIGHT))
 
 
 def _is_whole(answer: Answer) -> bool:

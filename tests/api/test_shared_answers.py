@@ -66,6 +66,7 @@ def test_equal_queries_cost_one_and_those_after_an_event_one_more(server, monkey
 def test_a_slow_answer_is_kept_for_those_who_allow_it_and_renewed_behind_it(server, monkeypatch):
     monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 0)
     monkeypatch.setattr(kept_answers, "_REST", 0)
+    monkeypatch.setattr(kept_answers, "_LEAST_REST_SECONDS", 0)
     allowing = {"Cache-Control": "no-transform, max-stale=600"}
     assert count(server, **allowing) == (1, False)
     server.send(ol.run_event("second"))
@@ -74,6 +75,16 @@ def test_a_slow_answer_is_kept_for_those_who_allow_it_and_renewed_behind_it(serv
     wait_until(lambda: count(server, **allowing) == (2, True), "the refresh")
     server.send(ol.run_event("third"))
     assert count(server, **{"Cache-Control": "max-stale=0"}) == (3, False)
+
+
+def test_a_quick_answer_is_reused_only_while_it_rests(server, monkeypatch):
+    monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 60)
+    monkeypatch.setattr(kept_answers, "_REST", 0)
+    for rest, first, expected in ((0, 1, (2, False)), (600, 2, (2, True))):
+        monkeypatch.setattr(kept_answers, "_LEAST_REST_SECONDS", rest)
+        assert count(server, **{"Cache-Control": "max-stale=0"}) == (first, False)
+        server.send(ol.run_event(f"after {first}"))
+        assert count(server, **{"Cache-Control": "max-stale"}) == expected
 
 
 def test_a_query_that_runs_out_of_time_is_finished_in_the_background(server, monkeypatch):
@@ -107,6 +118,7 @@ def test_a_mutation_is_never_answered_from_an_earlier_one(server, monkeypatch):
 def test_a_kept_answer_does_not_outlive_a_retraction(server, monkeypatch):
     monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 0)
     monkeypatch.setattr(kept_answers, "_REST", 0)
+    monkeypatch.setattr(kept_answers, "_LEAST_REST_SECONDS", 0)
     server.send(ol.write("leak", "secret", run="wrong"))
     query = {"query": '{ datasetLineage(dataset: {namespace: "db", name: "secret"}) { start { name } } }'}
 

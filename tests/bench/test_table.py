@@ -36,16 +36,16 @@ def test_a_figure_is_the_median_of_its_timings_with_their_spread():
 
 
 @pytest.mark.parametrize(
-    ("fields", "alone", "crowd", "age", "verdict"),
+    ("fields", "alone", "crowd", "verdict"),
     [
-        (1_000_000, 0.5, 0.9, 0, "yes"),
-        (500_000, 0.5, 0.9, 0, ""),
-        (1_000_000, 0.5, 1.1, 0, "no"),
-        (1_000_000, 9, 0.01, 30, "only with `max-stale`"),
+        (1_000_000, 0.5, 0.9, "yes"),
+        (500_000, 0.5, 0.9, ""),
+        (1_000_000, 0.5, 1.1, "no"),
+        (1_000_000, 9, 0.01, "no"),
     ],
 )
-def test_a_panel_meets_its_target_only_when_exact_and_at_a_million_fields(fields, alone, crowd, age, verdict):
-    large = named("catalogue.large.coverage", {"alone": alone, "crowd": crowd, "age": age})
+def test_a_panel_meets_its_target_only_alone_and_in_a_crowd_at_a_million_fields(fields, alone, crowd, verdict):
+    large = named("catalogue.large.coverage", {"alone": alone, "crowd": crowd})
     own = {"catalogue.usual.coverage.alone": 0.1, "large.fields": fields, **large}
     assert row({"neo4j": own}, "`lineageCoverage`")[-1].strip() == verdict
 
