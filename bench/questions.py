@@ -92,7 +92,8 @@ QUESTIONS = {
     "gaps": Question(
         "`gaps`",
         Goal.PANEL,
-        "query ($namespace: String) { gaps(namespace: $namespace, first: 10) "
+        # Without the text, a run that is being written at that moment could count too.
+        'query ($namespace: String) { gaps(namespace: $namespace, text: "loaders", first: 10) '
         "{ totalCount items { job { name } producer dataset { name } fieldsBehind message } } }",
         lambda page, estate: page["totalCount"] == len(estate.origins[::_DOMAINS_TO_A_GAP]),
     ),

@@ -102,7 +102,7 @@ def measure(paths: list[Path], show: bool = False) -> dict[str, Counter]:
             for case in cases(path):
                 ours, count = inferred(inference, case), counts[path.stem]
                 if not any(edge.kind == "indirect" for edge in case.stated):
-                    # This producer does not report keys, so there is nothing to compare ours with.
+                    # Some producers never report keys, so a statement without any says nothing of ours.
                     ours = {edge for edge in ours if edge.kind == "direct"}
                 count["statements"] += 1
                 for label, edges in (("stated", case.stated), ("inferred", ours), ("agreed", ours & case.stated)):

@@ -16,7 +16,7 @@ from graph_lineage.client import Client
 
 _CHANGE = "kind time message dataset { name } field { name }"
 _CAUSES = f"""query($dataset: DatasetRef!, $field: String, $window: Window!) {{
-  rootCauseSearch(dataset: $dataset, field: $field, window: $window) {{
+  rootCauseSearch(dataset: $dataset, field: $field, window: $window, first: 1000) {{
     totalCount complete blindSpots {{ kind }}
     causes {{ change {{ {_CHANGE} }} depth reason owners path {{ dataset {{ name }} field {{ name }} }} }} }} }}"""
 _FEED = f"""query($window: Window, $kinds: [ChangeKind!], $first: Int!, $after: String) {{
@@ -26,10 +26,9 @@ _BATCH = 500
 
 @dataclass
 class Score:
-    runs: int = 0
     healthy: int = 0
     places: dict[Incident, int | None] = field(default_factory=dict)
-    """From 1. None if the cause was not among the first twenty."""
+    """From 1. None if the cause was not listed."""
     listed: list[int] = field(default_factory=list)
     unrelated: int = 0
     """Decoys that were listed although their column does not reach the field."""
@@ -53,7 +52,7 @@ def load(url: str, days: Days, count: int) -> None:
 
 
 def score(client: Client, plan: Plan, days: Days, count: int) -> Score:
-    found = Score(days.runs, len(days.healthy))
+    found = Score(len(days.healthy))
     for incident in plan.incidents:
         dataset = {"namespace": plan.warehouse.namespace, "name": incident.asked.table}
         asked = {"dataset": dataset, "field": incident.asked.name, "window": _window(incident.day, incident.day + DAYS)}

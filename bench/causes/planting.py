@@ -53,8 +53,8 @@ class Incident:
     table: str
     """Where the cause is. For a source, the prefix of its tables' names."""
     column: str | None
-    unrelated: frozenset[tuple[str, str]]
-    """The columns of decoys that do not reach the one asked about."""
+    unrelated: frozenset[tuple[str, str | None]]
+    """The tables and columns of decoys that do not reach the one asked about."""
 
 
 class Plan:
@@ -210,7 +210,7 @@ class _Planter:
         for job in self._below(table):
             self._set(job.output.name, **effect)
 
-    def _decoys(self) -> frozenset[tuple[str, str]]:
+    def _decoys(self) -> frozenset[tuple[str, str | None]]:
         random, tables = self._random, self._plan.tables
         reaching = sorted(it for it in self._reaching if domain_of(it.table) == domain_of(self._asked.table))
         # Harmless, on the way.
@@ -227,7 +227,7 @@ class _Planter:
                 rivals = ({"clause": " WHERE t0.id IS NOT NULL"}, {"failing": {column.name}}, {"volume": 4})
                 self._set(column.table, **random.choice(rivals))
         # Grave, but beside the way.
-        upstream, unrelated = {it.table for it in self._reaching}, set()
+        upstream, unrelated = {it.table for it in self._reaching}, set[tuple[str, str | None]]()
         beside = [it for job in self._jobs for it in job.output.columns if it not in self._reaching]
         for place, column in enumerate(random.sample(beside, min(6, len(beside)))):
             name = f"unread_{self._day}" if place % 3 == 2 else column.name
@@ -236,4 +236,5 @@ class _Planter:
         for trouble in ({"fails": True}, {"volume": 0.01}):
             if column := self._pick([it for it in beside if it.table not in upstream]):
                 self._set(column.table, **trouble)
+                unrelated.add((column.table, None))
         return frozenset(unrelated)

@@ -90,12 +90,12 @@ def _main_round(kills, is_shared, chance):
 
 def _check(faults, producers, env):
     servers, began = faults.servers, time.monotonic()
-    apart = servers[: 1 if faults.postgres else None]
-    pending = sum(server.status()["pendingEvents"] for server in apart)
+    one_per_journal = servers[: 1 if faults.postgres else None]
+    pending = sum(server.status()["pendingEvents"] for server in one_per_journal)
     eventually(lambda: not any(readiness(it) or it.status()["pendingEvents"] for it in servers), "the projection")
     caught_up = time.monotonic()
     # An event on which several kills fell has its last try 30 s after the last of them.
-    while any(it.status()["failedEvents"] for it in apart) and time.monotonic() < began + 45:
+    while any(it.status()["failedEvents"] for it in one_per_journal) and time.monotonic() < began + 45:
         time.sleep(1)
     others = [] if faults.postgres else [f"--other-data-dir={server.data_dir}" for server in servers[1:]]
     with ThreadPoolExecutor(1) as beside:
@@ -104,7 +104,7 @@ def _check(faults, producers, env):
     return {
         "acknowledged": len(producers.acknowledged),
         "lost": len(lost.result()),
-        "set_aside": [it["reason"] for server in apart for it in _set_aside(server)],
+        "set_aside": [it["reason"] for server in one_per_journal for it in _set_aside(server)],
         "equals_a_clean_replay": verified.exit_code == 0,
         "verify": verified.output.strip(),
         "pending_when_the_load_ended": pending,

@@ -48,7 +48,7 @@ class Faults:
     def second_server(self):
         self.servers[0].http.get("/healthz")
         command = [sys.executable, "-m", "graph_lineage", "serve", "--port=0", f"--data-dir={self.servers[0].data_dir}"]
-        assert "is using the data folder" in subprocess.run(command, capture_output=True, text=True).stderr
+        assert "is using the data folder" in subprocess.run(command, capture_output=True, text=True, timeout=120).stderr
 
     def fill_disk(self):
         server = self.chance.choice(self.servers)

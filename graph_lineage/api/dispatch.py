@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.api.auth.caller import CALLER
-from graph_lineage.api.auth.scopes import HELD_SCOPES
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
 from graph_lineage.graph.timed_reads import TooHeavy
@@ -24,7 +23,7 @@ Work = Callable[[Context], Result]
 _GRACE_SECONDS = 30.0
 _WAIT_FOR_THE_LAST = 3.0
 _REMEMBERED_REQUESTS = 1_000
-_PASSED_ON = ("type", "query_string", "path_params", BOUNDS, HELD_SCOPES, CALLER)
+_PASSED_ON = ("type", "query_string", "path_params", BOUNDS, CALLER)
 
 
 class Large(NamedTuple):
@@ -53,7 +52,7 @@ class Dispatcher:
                 return tried
             with self._worker_for(tried, self._service.query_workers) as worker:
                 if worker:
-                    answer: Result = worker.call("answer", tried)
+                    answer: Result = worker.call("answer", tried._replace(seconds=request[TICKET].seconds_left()))
                     return answer
         return work(Context(self._service, request))
 

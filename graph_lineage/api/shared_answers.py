@@ -7,7 +7,6 @@ import re
 from starlette.requests import Request
 
 from graph_lineage.api.auth.caller import CALLER
-from graph_lineage.api.auth.scopes import HELD_SCOPES
 from graph_lineage.api.dispatch import Work
 from graph_lineage.api.http import dispatcher_of, queue_of, read_graph
 from graph_lineage.api.kept_answers import Answer
@@ -22,7 +21,7 @@ async def shared_answer(request: Request, work: Work[Answer], lane: Lane, body: 
     if lane is not Lane.READ or b"mutation" in body or b"\\u" in body:
         return await read_graph(request, work, lane)
     queue, dispatcher, scope = queue_of(request), dispatcher_of(request), request.scope
-    key = digest_of(pickle.dumps((work, scope.get("query_string"), scope.get(CALLER), scope.get(HELD_SCOPES))))
+    key = digest_of(pickle.dumps((work, scope.get("query_string"), scope.get(CALLER))))
 
     async def ask() -> Answer:
         return await queue.run(scope, lambda: dispatcher.answer(work, scope), Lane.READ, key)

@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 from starlette.concurrency import run_in_threadpool
 
-from graph_lineage.api.auth.caller import CALLER, Caller
-from graph_lineage.api.auth.scopes import Forbidden, Scope
+from graph_lineage.api.auth.caller import CALLER, Caller, is_admin
+from graph_lineage.api.auth.scopes import Forbidden
 from graph_lineage.journal.store import NewEvent
 from graph_lineage.openlineage.admin_events import admin_facet
 from graph_lineage.openlineage.namespace_limits import overreach
@@ -26,7 +26,7 @@ class EventGuard:
         if reasons := await self._reasons(request, {0: event}):
             raise Forbidden(reasons[0])
 
-    async def sift(
+    async def partition(
         self, request: Mapping[str, Any], events: list[NewEvent], invalid: Mapping[int, str]
     ) -> tuple[list[NewEvent], dict[int, str]]:
         """Of a batch's valid events, those allowed, and by index in the batch the reason for each other one."""
@@ -37,13 +37,12 @@ class EventGuard:
 
     def refusal(self, request: Mapping[str, Any], event: NewEvent) -> str | None:
         """For a thread that may take its time."""
-        caller: Caller | None = request.get(CALLER)
-        return None if caller is None or Scope.ADMIN in caller.scopes else self._reason(caller, event.body)
+        return None if is_admin(request) else self._reason(request[CALLER], event.body)
 
     async def _reasons(self, request: Mapping[str, Any], events: Mapping[int, NewEvent]) -> dict[int, str]:
-        caller: Caller | None = request.get(CALLER)
-        if caller is None or Scope.ADMIN in caller.scopes:
+        if is_admin(request):
             return {}
+        caller: Caller = request[CALLER]
 
         def reasons() -> dict[int, str]:
             return {index: reason for index, event in events.items() if (reason := self._reason(caller, event.body))}

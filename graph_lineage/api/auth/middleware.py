@@ -6,11 +6,11 @@ from starlette import types as asgi
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 
-from graph_lineage.api.auth.caller import CALLER
+from graph_lineage.api.auth.caller import CALLER, require
 from graph_lineage.api.auth.key_file import KEY_FILE_NAME, KeyFile
 from graph_lineage.api.auth.keyring import Keyring
 from graph_lineage.api.auth.origins import OriginGuard, is_loopback, normal_origin
-from graph_lineage.api.auth.scopes import HEALTH_CHECKS, HELD_SCOPES, Forbidden, Scope, needed_scope, require
+from graph_lineage.api.auth.scopes import HEALTH_CHECKS, Forbidden, Scope, needed_scope
 from graph_lineage.api.auth.settings import AuthSettings
 from graph_lineage.api.auth.shared_keys import WatchedKeys
 from graph_lineage.api.bounds import BOUNDS
@@ -54,8 +54,8 @@ class AuthMiddleware:
                 return await app(scope, receive, send)
             method = scope.get("method", "CONNECT")
             needed = needed_scope(method, scope["path"])
-            if objection := self._objection(scope, method, needed):
-                return await _refusal(scope["path"], *objection)(scope, receive, send)
+            if rejection := self._rejection(scope, method, needed):
+                return await _refusal(scope["path"], *rejection)(scope, receive, send)
             scope[BOUNDS] = self._bounds
             await app(scope, receive, send if needed is Scope.INGEST else _with_browser_headers(send))
 
@@ -75,12 +75,12 @@ class AuthMiddleware:
             ],
         )
 
-    def _objection(self, scope: asgi.Scope, method: str, needed: Scope | None) -> tuple[int, str] | None:
+    def _rejection(self, scope: asgi.Scope, method: str, needed: Scope | None) -> tuple[int, str] | None:
         if needed is None and scope["path"] in HEALTH_CHECKS:
             return None
         headers = dict(scope["headers"])
         if not self.keyring.is_locked():
-            return self._guard.objection(method, headers, public=needed is None)
+            return self._guard.rejection(method, headers, public=needed is None)
         # A browser never adds a bearer key by itself, so with keys a foreign page has nothing to borrow.
         if needed is None:
             return None
@@ -93,7 +93,7 @@ class AuthMiddleware:
             return 401, "this server needs an API key, sent as Authorization: Bearer KEY"
         if not caller:
             return 401, "the API key is unknown or revoked"
-        scope[CALLER], scope[HELD_SCOPES] = caller, caller.scopes
+        scope[CALLER] = caller
         try:
             require(scope, needed)
         except Forbidden as error:

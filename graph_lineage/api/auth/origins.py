@@ -57,7 +57,7 @@ class OriginGuard:
         self._on_network = on_network
         self._knows = lru_cache(maxsize=64)(self._is_our_name)
 
-    def objection(self, method: str, headers: Mapping[bytes, bytes], *, public: bool) -> tuple[int, str] | None:
+    def rejection(self, method: str, headers: Mapping[bytes, bytes], *, public: bool) -> tuple[int, str] | None:
         host, origin = headers.get(b"host", b"localhost"), headers.get(b"origin")
         if not self._knows(host):
             return 403, "a server without keys does not answer to this Host: add the name to --allowed-hosts"

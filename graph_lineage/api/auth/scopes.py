@@ -1,8 +1,6 @@
 """The scope that each request needs. A route that nobody listed here is locked, not open."""
 
-from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
 
 from graph_lineage.model.errors import LineageError
 
@@ -17,9 +15,6 @@ class Forbidden(LineageError):
     code = "FORBIDDEN"
 
 
-HELD_SCOPES = "graph_lineage.scopes"
-"""Where `AuthMiddleware` leaves the caller's scopes in the ASGI scope. Absent on a server without keys."""
-
 HEALTH_CHECKS = frozenset({"/healthz", "/readyz"})
 _PAGES = frozenset({"/", "/graphiql"})
 _WEBHOOKS = [base + "/api/v1/lineage" + batch for base in ("", "/openapi/openlineage") for batch in ("", "/batch")]
@@ -33,10 +28,3 @@ def needed_scope(method: str, path: str) -> Scope | None:
             return None
         return Scope.ADMIN if path.startswith(_ADMIN_ROUTES) else Scope.READ
     return _POSTS.get(path.removesuffix("/"), Scope.ADMIN) if method == "POST" else Scope.ADMIN
-
-
-def require(request: Mapping[str, Any], needed: Scope) -> None:
-    """Also for what the route alone does not tell, such as a mutation sent to /graphql."""
-    held = request.get(HELD_SCOPES)
-    if held is not None and needed not in held and Scope.ADMIN not in held:
-        raise Forbidden(f"this needs a key with the {needed} scope, and the key sent has {' and '.join(sorted(held))}")

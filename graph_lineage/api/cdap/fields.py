@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from graph_lineage.api.cdap.entities import Json, dataset_id
-from graph_lineage.api.cdap.question import MICROSECONDS, Question
+from graph_lineage.api.cdap.question import Question
 from graph_lineage.model.names import DatasetName
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.period_fields import dropped_fields, field_histories, schema_fields, used_fields
 from graph_lineage.services.lineage.steps import operation_sets
 from graph_lineage.services.lineage.walker import Direction, Hop
+from graph_lineage.util.clock import SECOND
 
 SIDES = {Direction.BACKWARD: "incoming", Direction.FORWARD: "outgoing"}
 _Pairs = dict[tuple[str, str], None]
@@ -29,9 +30,9 @@ def field_names(question: Question) -> list[Any]:
 def field_times(question: Question) -> list[Json]:
     answer = []
     for field, created, run in field_histories(question.period, question.datasets):
-        times: Json = {"creation_time": created // MICROSECONDS}
+        times: Json = {"creation_time": created // SECOND}
         if run:
-            times |= {"last_update_time": run.started // MICROSECONDS, "last_modified_run": run.run_id}
+            times |= {"last_update_time": run.started // SECOND, "last_modified_run": run.run_id}
         answer.append({"name": field.name, "properties": times})
     return answer
 

@@ -6,13 +6,14 @@ from typing import Any
 
 from graph_lineage.api.cdap.entities import Json, Program
 from graph_lineage.api.cdap.fields import SIDES
-from graph_lineage.api.cdap.question import MICROSECONDS, Question
+from graph_lineage.api.cdap.question import Question
 from graph_lineage.graph.read_runs import newest_first
 from graph_lineage.model.catalog import Run
 from graph_lineage.model.operations import Kind, Operation, Port
 from graph_lineage.openlineage.operations import FACET, endpoint_properties
 from graph_lineage.services.lineage.steps import Passage, operation_sets
 from graph_lineage.services.lineage.walker import Direction
+from graph_lineage.util.clock import SECOND
 
 _Properties = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 """Of each READ and WRITE that has any, by its name. They belong to a run, not to the stored set."""
@@ -27,7 +28,7 @@ def operation_details(question: Question) -> Json:
         for passage, run, properties in uses:
             _, programs = sets.setdefault((passage.reported or passage.slice.operations, properties), (passage, {}))
             if run:
-                programs.setdefault(by_job[run.job], run.started // MICROSECONDS)
+                programs.setdefault(by_job[run.job], run.started // SECOND)
         answer[SIDES[side]] = [
             {
                 "programs": [{"program": it.id, "lastExecutedTimeInSeconds": last} for it, last in programs.items()],

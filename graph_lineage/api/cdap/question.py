@@ -13,8 +13,8 @@ from graph_lineage.model.names import DatasetName
 from graph_lineage.model.time import FOREVER, Window
 from graph_lineage.services.lineage.period import Period
 from graph_lineage.services.lineage.walker import Direction
+from graph_lineage.util.clock import SECOND
 
-MICROSECONDS = 1_000_000
 _DIRECTIONS = {
     "incoming": Direction.BACKWARD,
     "backward": Direction.BACKWARD,
@@ -31,7 +31,7 @@ class Question:
         now = int(time.time())
         start, end = query.get("start"), query.get("end")
         self.start, self.end = parse_range(*((start, end) if timed else (start or "0", end or "now+1s")), now)
-        window = Window(*(min(seconds * MICROSECONDS, FOREVER) for seconds in (self.start, self.end)))
+        window = Window(*(min(seconds * SECOND, FOREVER) for seconds in (self.start, self.end)))
         self.period = Period(session, window, indirect=self.flag("indirect", default=True))
 
     def flag(self, name: str, *, default: bool = False) -> bool:

@@ -18,7 +18,8 @@ from graphql import (
 from strawberry.extensions import SchemaExtension
 from strawberry.schema.schema import validate_document
 
-from graph_lineage.api.auth.scopes import Scope, require
+from graph_lineage.api.auth.caller import require
+from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.api.bounds import Bounds, bounds_of, check_cost, fragments_of, parse_bounded
 from graph_lineage.model.errors import BadInput
 

@@ -6,7 +6,6 @@ from graph_lineage.api.graphql.datasets import Dataset
 from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import operations
-from graph_lineage.model.time import FOREVER
 
 strawberry.enum(operations.Kind, name="OperationType", description="Whether a step reads, transforms or writes.")
 
@@ -37,7 +36,7 @@ class Operation:
     approximate: bool = described("Whether its inputs or outputs are a guess.")
 
     @staticmethod
-    def of(session: ReadSession, step: operations.Operation, as_of: int = FOREVER) -> "Operation":
+    def of(session: ReadSession, step: operations.Operation, as_of: int) -> "Operation":
         return Operation(
             session=session,
             step=step,

@@ -59,7 +59,7 @@ async def receive_batch(request: Request) -> Response:
     service = service_of(request)
     check = partial(service.intake.check_batch, trusted=is_admin(request.scope))
     accepted, refused = await _checked(request, service.settings.max_batch_bytes, check)
-    accepted, forbidden = await request.app.state.event_guard.sift(request.scope, accepted, refused)
+    accepted, forbidden = await request.app.state.event_guard.partition(request.scope, accepted, refused)
     service.metrics.refused(403, len(forbidden))
     refused |= forbidden
     sender = key_name(request.scope)

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from graph_lineage.api.auth.caller import CALLER, Caller
 from graph_lineage.api.auth.key_file import KeyFile
-from graph_lineage.api.auth.scopes import HELD_SCOPES, Scope
+from graph_lineage.api.auth.scopes import Scope
 from graph_lineage.api.graphql.context import Context
 from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.openlineage.retractions import retraction_event
@@ -76,7 +76,7 @@ def test_a_request_holds_one_check(demo_server):
 @pytest.mark.parametrize(("namespaces", "code"), [((), None), (("sales",), "FORBIDDEN")])
 def test_a_read_key_is_enough_and_its_namespaces_hold(demo_server, namespaces, code):
     scopes = frozenset([Scope.READ])
-    request = {CALLER: Caller("ci", scopes, namespaces), HELD_SCOPES: scopes}
+    request = {CALLER: Caller("ci", scopes, namespaces)}
     body = json.dumps({"query": QUERY, "variables": {"events": [define("t")]}}).encode()
     answer = json.loads(answer_request(body, Context(demo_server.service, request))[1])
     assert (answer["errors"][0]["extensions"]["code"] if "errors" in answer else None) == code

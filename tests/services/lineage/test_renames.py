@@ -80,3 +80,11 @@ def test_a_slice_names_each_dataset_that_a_write_reaches(embedded_server):
 
     assert written("s.x", "FORWARD") == [("final", 1), ("tmp", 1)]
     assert written("final.x", "BACKWARD") == [("final", 1)]
+
+
+def test_a_slice_of_the_past_shows_its_datasets_as_they_were(embedded_server):
+    embedded_server.send([ol.write("load", "t", {"x": "s.x"}, at=1), ol.define("t", lifecycle="DROP", at=3)])
+    query = """query($field: FieldRef!, $at: DateTime) {
+      fieldOperations(field: $field, at: $at) { operations { type dataset { dropped } } } }"""
+    [found] = embedded_server.query(query, field=ol.field_ref("t.x"), at=ol.time(2))["fieldOperations"]
+    assert [it["dataset"] for it in found["operations"] if it["type"] == "WRITE"] == [{"dropped": False}]

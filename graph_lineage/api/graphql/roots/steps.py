@@ -12,7 +12,7 @@ from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.api.graphql.steps import Operation
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import When
+from graph_lineage.model.time import When, last_instant
 from graph_lineage.services.lineage.lookup import require_dataset
 from graph_lineage.services.lineage.steps import group_by_steps, passages
 from graph_lineage.services.lineage.walker import Direction
@@ -62,7 +62,7 @@ class Query(Root):
                 mappings=mappings,
                 when=when,
                 direction=side,
-                operations=[Operation.of(session, step) for step in steps],
+                operations=[Operation.of(session, step, last_instant(when)) for step in steps],
             )
             for (side, steps), mappings in shared.items()
         ]
