@@ -96,6 +96,11 @@ class Context:
         """Journals a mutation's event, in the name of the request's key."""
         self.server.ingest([event], key_name(self.request))
 
+    def expect_large(self) -> None:
+        """Goes to a worker at once if one is running, rather than start here and be given up."""
+        if self.light and any(worker.running for worker in self.server.query_workers):
+            raise TooHeavy
+
     def check_time(self) -> None:
         if self._session is not None:
             self._session.time_left()

@@ -64,7 +64,7 @@ class CauseSearch:
         found = sorted(self._candidates(changes), key=lambda it: -WEIGHTS[it.change.kind])
         self.truncated = self._upstream.truncated or (Truncation.LIMIT if found[MOST_RANKED:] else None)
         self._above = cache(self._nodes_above)
-        self._touched = cache(lambda candidate: frozenset(self._nodes_of(candidate.change, candidate.change.dataset)))
+        self._touched = cache(lambda candidate: frozenset(self._nodes_of(candidate.change)))
         self._ranked = ranked(found[:MOST_RANKED], self._reaches, window.start)
 
     @property
@@ -89,8 +89,7 @@ class CauseSearch:
 
     def _candidates(self, changes: Iterable[Change]) -> Iterator[Candidate]:
         for change in changes:
-            nodes = (node for view in change.datasets for node in self._nodes_of(change, view))
-            routes = [route for node in nodes for route in self._upstream.routes[node]]
+            routes = [route for node in self._nodes_of(change) for route in self._upstream.routes[node]]
             if change.kind is ChangeKind.FIELD_REMOVED and change.field:
                 routes += (it for member in family(change.field)[1] for it in self._referenced.get(member, ()))
             if routes := [it for it in routes if change.time <= it.until and not _is_carried_over(change, it)]:
@@ -99,9 +98,12 @@ class CauseSearch:
                 others = tuple(each for each in change.datasets if each is not view)
                 yield Candidate(replace(change, dataset=view, others=others), route)
 
-    def _nodes_of(self, change: Change, view: DatasetView | None) -> list[Node]:
-        """Those of the search in this dataset that the change bears on."""
-        nodes = self._nodes.get(view, []) if view else []
+    def _nodes_of(self, change: Change) -> list[Node]:
+        """Those of the search that it bears on. A source, or a failed job, may have several datasets."""
+        return [node for view in change.datasets for node in self._nodes_in(change, view)]
+
+    def _nodes_in(self, change: Change, view: DatasetView) -> list[Node]:
+        nodes = self._nodes.get(view, [])
         if not change.fields or view is self._whole:
             return nodes
         changed = {member for field in change.fields for member in family(field)[1]}

@@ -145,7 +145,8 @@ def _score(candidate: Candidate, since: int) -> float:
         (0.7, not route.certain and bool(change.fields)),
         (0.8, not route.direct and bool(change.fields)),
         (0.8, change.ended is not None),
-        (1.3, bool(candidate.effects)),
+        # New SQL and the new lineage that it gives are one event, and neither is evidence for the other.
+        (1.3, any(it.change.time > change.time or it.change.kind not in _LOGIC for it in candidate.effects)),
     )
     score = WEIGHTS[change.kind]
     for factor, applies in factors:

@@ -133,3 +133,19 @@ def test_a_cause_ranks_above_its_effects(server):
 def test_an_unknown_field_is_named(server):
     query = 'query($in: DatasetRef!) { rootCauses(dataset: $in, field: "nope", window: {}) { depth } }'
     assert "has no field 'nope'" in server.errors(query, **{"in": dataset_ref("idle")})[0]["message"]
+
+
+def test_a_change_of_several_datasets_explains_what_follows_any_of_them(embedded_server):
+    source = facet(datasetType="SOURCE")
+    steps = [("erp.raw", "erp.clean"), ("erp.clean", "erp.report")]
+    embedded_server.send(
+        [
+            define("erp", lifecycle="CREATE", datasetType=source),
+            *(write(output, output, {"x": (("db", name), "x")}, at=1) for name, output in steps),
+            define("erp", lifecycle="DROP", datasetType=source, at=10),
+            write("erp.clean", "erp.clean", inputs=["erp.raw"], state="FAIL", at=11),
+        ]
+    )
+    detached, failed = search(embedded_server, "erp.report", "x", 5, 20)["causes"]
+    assert (detached["change"]["kind"], failed["change"]["kind"]) == ("SOURCE_DETACHED", "RUN_FAILED")
+    assert failed["effectOf"] == [{"id": detached["change"]["id"]}]

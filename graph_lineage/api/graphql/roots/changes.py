@@ -164,6 +164,7 @@ def _listed(session: ReadSession, search: causes.CauseSearch, first: int) -> lis
 def _search(
     context: Context, dataset: inputs.DatasetRef, name: str | None, window: inputs.Window
 ) -> causes.CauseSearch:
+    context.expect_large()
     session, view = context.session, dataset.require(context)
     field = None if name is None else require_field(session, view.name, name)
     return causes.CauseSearch(
