@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 _Load = Callable[[ReadSession, list[str]], Mapping[str, Value]]
 
 _DATASETS_AT_ONCE = 2_000
-_SMALLEST_GROUP, _LARGEST_GROUP = 8, 512
+_SMALLEST_GROUP, _SMALLEST_GROUP_OF_SCANS, _LARGEST_GROUP = 8, 64, 512
 _MUCH_OVERLAP = 0.7
 _LOADS_OF_NAMES = ("read/datasets", "read/members", "read/claims")
 
@@ -92,11 +92,12 @@ def in_groups(session: ReadSession, ids: list[str], load: _Load[Value]) -> Itera
 
     So groups are small. They grow only while each reaches mostly what the last did, which they would read again.
     """
-    start, size, last = 0, _SMALLEST_GROUP, frozenset[str]()
+    smallest = _SMALLEST_GROUP_OF_SCANS if session.scans else _SMALLEST_GROUP
+    start, size, last = 0, smallest, frozenset[str]()
     while some := ids[start : start + size]:
         yield (part := _recorded(session, some, load))
         overlaps = len(part.reached & last) > _MUCH_OVERLAP * len(part.reached)
-        start, size, last = start + size, min(4 * size, _LARGEST_GROUP) if overlaps else _SMALLEST_GROUP, part.reached
+        start, size, last = start + size, min(4 * size, _LARGEST_GROUP) if overlaps else smallest, part.reached
 
 
 def _recorded(session: ReadSession, ids: list[str], load: _Load[Value]) -> Part[Value]:

@@ -64,7 +64,9 @@ class Reader:
             cache = self._cache = _Cache(found.token, cache.since)
         settling = self._engine.remote and time.monotonic() < cache.since + _SETTLING_SECONDS
         revision = Revision(found.epoch, found.version - 1 if settling else found.version)
-        return ReadSession(reads, _Cache() if settling else cache, revision, self._views)
+        session = ReadSession(reads, _Cache() if settling else cache, revision, self._views)
+        session.scans = not self._engine.remote
+        return session
 
 
 class ReadSession:
@@ -75,6 +77,8 @@ class ReadSession:
         self.views = views
         """Those of `graph.materialized`, which outlast writes."""
         self.time_left = reads.time_left
+        self.scans = False
+        """Whether a read costs about as much for a few nodes as for many, as on the embedded engine."""
         self.stale = False
         """Whether events acknowledged before the query were still on their way into the graph."""
         self._own_tables: dict[Hashable, dict[Any, Any]] = {}

@@ -22,8 +22,8 @@ TABLES, COLUMNS, ROLES = 14, ["x", "y", "z"], ["analyst", "support"]
 @pytest.fixture(autouse=True)
 def groups_of_one(monkeypatch):
     """So that no dataset is worked out again only because its neighbour in a group is."""
-    monkeypatch.setattr(materialized, "_SMALLEST_GROUP", 1)
-    monkeypatch.setattr(materialized, "_LARGEST_GROUP", 1)
+    for size in ("_SMALLEST_GROUP", "_SMALLEST_GROUP_OF_SCANS", "_LARGEST_GROUP"):
+        monkeypatch.setattr(materialized, size, 1)
 
 
 def figures(session):
