@@ -1,25 +1,20 @@
 """One query's reads of the graph, and the copy of what was read that queries share until the next write."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-import msgspec
-
-from graph_lineage.graph import meta
-from graph_lineage.graph.datetimes import from_text
+from graph_lineage.graph import meta, read_nodes
 from graph_lineage.graph.describer import Describer
 from graph_lineage.graph.engine import Engine, Rows, until_visible
 from graph_lineage.graph.read_names import find_names
 from graph_lineage.graph.timed_reads import Reads, TimedReads
 from graph_lineage.model.catalog import Job
-from graph_lineage.model.claims import DatasetClaims
-from graph_lineage.model.dataset import DatasetView, Member
-from graph_lineage.model.errors import GraphChanged
-from graph_lineage.model.mappings import Runs, StoredMapping
+from graph_lineage.model.dataset import DatasetView
+from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import DatasetName
-from graph_lineage.model.time import DAWN, FOREVER
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
@@ -127,45 +122,20 @@ class ReadSession:
         return _all_found(self.find_datasets, ids)
 
     def find_datasets(self, ids: Iterable[str]) -> Mapping[str, DatasetView]:
-        return self.cached("datasets", ids, self._load_datasets)
+        return self.cached("datasets", ids, partial(read_nodes.load_datasets, self))
 
     def dataset(self, name: DatasetName) -> DatasetView | None:
         found = find_names(self, [name]).get(name)
         return self.find_datasets([found])[found] if found else None
 
-    def _load_datasets(self, ids: list[str]) -> dict[str, DatasetView]:
-        rows = list(self.read("read/datasets", ids=ids))
-        joined = [member for _, member in self.read("read/members", ids=list({row[1] for row in rows if row[1]}))]
-        rows += self.read("read/datasets", ids=list(set(joined).difference(ids)))
-        claims = {
-            each: msgspec.json.decode(text, type=DatasetClaims) for each, text in self.read("read/claims", ids=joined)
-        }
-        groups: dict[str, dict[str, Member]] = {}
-        for dataset_id, group, *details in sorted(rows, key=lambda row: row[0]):
-            member = groups.setdefault(group or dataset_id, {})[dataset_id] = _member(*details)
-            self.count(len(member.fields))
-
-        def view_of(group: str) -> DatasetView:
-            return DatasetView(groups[group], {each: claims[each] for each in groups[group] if each in claims})
-
-        # By group first, so that two threads which load one dataset under two names agree on its view.
-        views = self.cached("groups", groups, lambda missing: {group: view_of(group) for group in missing})
-        if any(not members.keys() <= views[group].members.keys() for group, members in groups.items()):
-            raise GraphChanged
-        return {member: views[group] for group, members in groups.items() for member in members}
-
     def jobs(self, ids: Iterable[str]) -> Mapping[str, Job]:
         return _all_found(self.find_jobs, ids)
 
     def find_jobs(self, ids: Iterable[str]) -> Mapping[str, Job]:
-        return self.cached(
-            "jobs", ids, lambda missing: {row[0]: _job(*row) for row in self.read("read/jobs", ids=missing)}
-        )
+        return self.cached("jobs", ids, partial(read_nodes.load_jobs, self))
 
     def find_mappings(self, ids: Iterable[str]) -> Mapping[str, StoredMapping]:
-        return self.cached(
-            "mappings", ids, lambda missing: {row[0]: _mapping(row) for row in self.read("read/mappings", ids=missing)}
-        )
+        return self.cached("mappings", ids, partial(read_nodes.load_mappings, self))
 
 
 def _all_found(find: Callable[[list[str]], Mapping[str, Value]], ids: Iterable[str]) -> Mapping[str, Value]:
@@ -175,22 +145,3 @@ def _all_found(find: Callable[[list[str]], Mapping[str, Value]], ids: Iterable[s
         found = find(wanted)
         if all(each in found for each in wanted):
             return found
-
-
-def _member(namespace: str, name: str, first: str, last: str, annotated: str | None, *rest: Any) -> Member:
-    kind, sub_type, description, preferred, ignores_case, renamed, case_collisions, flat, names, *described = rest
-    times = (from_text(first), from_text(last), from_text(annotated) if annotated else DAWN)
-    texts = (kind or "", sub_type or "", description or "")
-    lists = (case_collisions or [], flat or [])
-    fields = dict(zip(names or (), zip(*described, strict=True), strict=False))
-    return Member(DatasetName(namespace, name), *times, *texts, preferred, ignores_case, renamed, *lists, fields)
-
-
-def _job(job_id: str, namespace: str, name: str, first: str, last: str, description: str | None) -> Job:
-    return Job(job_id, namespace, name, from_text(first), from_text(last), description or "")
-
-
-def _mapping(row: Sequence[Any]) -> StoredMapping:
-    details, (started, stated, ended, longest, open_since) = row[:-5], row[-5:]
-    times = (from_text(started), from_text(stated), from_text(ended))
-    return StoredMapping(Runs(*times, longest, from_text(open_since) if open_since else FOREVER), *details)
