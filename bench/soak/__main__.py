@@ -1,4 +1,8 @@
-"""Runs every fault under load, then checks that nothing acknowledged was lost. Needs Linux and Java."""
+"""Runs every fault under load, then checks that nothing acknowledged was lost. Needs Linux and Java.
+
+The soak exits with 1 unless GraphQL finds every acknowledged run event, nothing is set aside, `verify` finds no
+difference, and the rate holds on average, outages included.
+"""
 
 import json
 import random

@@ -1,4 +1,8 @@
-"""The changes in a window, for some datasets or for all."""
+"""The changes in a window, for some datasets or for all.
+
+Kinds that are not asked for cost nothing. Exposures cost two audits for each instant at which something changed, and
+OVERDUE reads the recent writes of every dataset. The feed of everything also passes once over all intervals.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace

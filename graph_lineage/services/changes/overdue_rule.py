@@ -1,4 +1,4 @@
-"""When a dataset's next write is overdue, by the writes before it. docs/changes.md gives the rule in words."""
+"""When a dataset's next write is overdue, by the writes before it. docs/changes.md outlines the rule."""
 
 from bisect import bisect_right
 from calendar import monthrange

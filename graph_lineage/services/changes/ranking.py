@@ -1,4 +1,4 @@
-"""Which of the changes upstream is the likeliest cause. docs/changes.md gives the rule in words."""
+"""Which of the changes upstream is the likeliest cause. docs/changes.md outlines the rule."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Whether a write's volume is odd, by the writes before it. docs/changes.md gives the rule in words."""
+"""Whether a write's volume is odd, by the writes before it. docs/changes.md outlines the rule."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Which writes state no column lineage, or only part. docs/blind-spots.md gives the rules."""
+"""Which writes state no column lineage, or only part. docs/concepts.md gives the rules."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import Enum, auto
