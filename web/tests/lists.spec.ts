@@ -178,6 +178,13 @@ test("coverage ranks the gaps by what lies behind them", async ({ page, scratch 
   await expect(section(page, "By namespace").locator("tbody tr")).toHaveText([/^gaps.*33%1 of 3/]);
 });
 
+test("coverage says why the demo's generated id lowers a share although there is no gap", async ({ page }) => {
+  await page.goto(url({ page: "coverage", namespace: "postgres://warehouse:5432" }));
+  await expect(section(page, "Gaps")).toContainText(/No gaps found.*other blind spots/);
+  await expect(tableRows(page, "Coverage by namespace")).toHaveText([/98%77 of 78/]);
+  await expect(section(page, "By namespace")).toContainText("a generated id, lowers the share");
+});
+
 test("a dataset shows its aliases, partitions, writers and readers", async ({ page, scratch }) => {
   const lake = namesIn("s3://partitioned");
   const symlinks = { identifiers: [{ namespace: "hive://metastore", name: "web.clicks", type: "TABLE" }] };

@@ -1,4 +1,4 @@
-import { CircleCheck } from "lucide-react";
+import { SearchX } from "lucide-react";
 import { useAnswer, usePages } from "../api/hooks";
 import type { Named } from "../api/types";
 import { BlindSpotKind } from "../ui/BlindSpots";
@@ -93,7 +93,14 @@ function GapRow({ gap, most }: { gap: Gap; most: number }) {
 function Gaps() {
   const view = useView();
   const pages = usePages<Gap>(GAPS, { namespace: view.namespace || undefined, text: useText(), ...useWhen() });
-  const none = <Empty icon={CircleCheck} title="No write here lacks column lineage" />;
+  const none = (
+    <Empty icon={SearchX} title="No gaps found">
+      <p>
+        A gap is a write that does not say where its columns come from. A trace may still meet other blind spots, such
+        as lineage that is only approximate.
+      </p>
+    </Empty>
+  );
   return (
     <Paged pages={pages} noun="gap" filters={<NamespaceMenu />} empty={none}>
       {(gaps) => (
@@ -170,6 +177,10 @@ export function CoveragePage() {
       <Section title="By namespace">
         <NowOnly>These shares are of the lineage in force now.</NowOnly>
         <Namespaces />
+        <p className="muted">
+          A column is traced if another column feeds it. One with no source, such as a constant or a generated id,
+          lowers the share even where it is no gap.
+        </p>
       </Section>
     </Page>
   );
