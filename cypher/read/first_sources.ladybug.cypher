@@ -1,4 +1,4 @@
-// Alternative labels and the type of an edge are spelled differently.
+// Alternative labels and the type of an edge are spelled differently, and only the last clause can sort.
 MATCH (node:Field:Dataset {lineageId: $id})
 MATCH (node)<-[edge:FLOWS_TO|AFFECTS|FEEDS]-(other)
 WHERE (label(edge) = 'FEEDS') = $datasets AND ($window OR (edge.validFrom < $until AND edge.validTo > $since))

@@ -1,4 +1,4 @@
-// The same, where a relationship's type is its label.
+// A relationship's type is its label here, and only the last clause can sort.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {lineageId: id})
 MATCH (dataset)<-[link:READ_FROM|WROTE_TO]-(run:Run)

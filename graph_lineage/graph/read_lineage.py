@@ -111,12 +111,14 @@ class Links:
 
         def load(missing: list[str]) -> dict[str, list[str]]:
             found: dict[str, list[str]] = {each: [] for each in missing}
-            asked = [] if narrow else missing
-            for (wide,) in self._session.read("read/wide_nodes", ids=asked, backward=backward, widest=self._widest):
+            asked, datasets = [] if narrow else missing, kind == "datasets"
+            for (wide,) in self._session.read(
+                "read/wide_nodes", ids=asked, datasets=datasets, backward=backward, widest=self._widest
+            ):
                 rows = self._session.read(
                     "read/first_sources" if backward else "read/first_targets",
                     id=wide,
-                    datasets=kind == "datasets",
+                    datasets=datasets,
                     window=isinstance(self.when, Window),
                     first=self._widest + 1,
                     **bounds(self.when),
