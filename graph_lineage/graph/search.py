@@ -43,6 +43,11 @@ _DATASET, _FIELD, _JOB, _RUN = range(4)
 MANY_DATASETS = 100
 """The part before a dot may be a database's name, and to start there would read all its fields."""
 
+_PARTS_TO_TRY = 4
+_FEW_FIELDS, _MANY_FIELDS = 2_000, 5_000
+_FIELDS_OF_A_DATASET = 20
+"""A guess, to compare the matches in datasets' names with those in fields'."""
+
 
 def search(session: ReadSession, text: str, first: int) -> list[Hit]:
     """Whole names first, then last parts, starts and the rest. `orders.amount` finds a field by its dataset too."""
@@ -136,8 +141,18 @@ class _Query:
         parts = [part for word in self._words.each for part in word.split(".") if part]
         if len(self._words.each) < 2 or not parts:
             return iter(())
-        rows = self._read("read/search_field_words", longest=max(parts, key=len))
+        rows = self._read("read/search_field_words", part=self._rarest(parts))
         return self._fields([*row, _SCATTERED, []] for row in rows)
+
+    def _rarest(self, parts: list[str]) -> str:
+        """One that leads to few fields, or else to the fewest. The longest is the likeliest, so it is tried first."""
+        fields: dict[str, int] = {}
+        for part in sorted(dict.fromkeys(parts), key=len, reverse=True)[:_PARTS_TO_TRY]:
+            counts = {row[0]: row[1] for row in self._read("read/search_part_counts", part=part, most=_MANY_FIELDS)}
+            fields[part] = min(counts["fields"] + _FIELDS_OF_A_DATASET * counts["datasets"], _MANY_FIELDS)
+            if fields[part] <= _FEW_FIELDS:
+                break
+        return min(fields, key=fields.__getitem__)
 
     def tagged_fields(self) -> Iterator[_Ranked]:
         for statement, kind in (("read/search_field_tags", MatchKind.TAG), ("read/search_notes", MatchKind.PROPERTY)):
@@ -157,7 +172,8 @@ class _Query:
             yield rank, Result(field, matches + noted)
 
     def runs_called(self, run_id: str) -> Iterator[_Ranked]:
-        for run in runs_with_id(self._session, run_id) or runs_with_id(self._session, run_id.lower()):
+        found = (runs_with_id(self._session, each) for each in dict.fromkeys((run_id, run_id.lower())))
+        for run in next(filter(None, found), ()):
             yield (0, _RUN, -run.started, run.id, ""), Result(run, [(MatchKind.RUN_ID, run.run_id)])
 
     def tagged_runs(self) -> Iterator[_Ranked]:
