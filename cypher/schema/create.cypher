@@ -35,6 +35,7 @@ CREATE TEXT INDEX graph_lineage_run_tag_search IF NOT EXISTS FOR (n:RunTag) ON (
 CREATE INDEX graph_lineage_dataset_order IF NOT EXISTS FOR (n:Dataset) ON (n.sortKey);
 CREATE INDEX graph_lineage_job_order IF NOT EXISTS FOR (n:Job) ON (n.sortKey);
 CREATE INDEX graph_lineage_groups IF NOT EXISTS FOR (n:Dataset) ON (n.lineageGroup);
+CREATE INDEX graph_lineage_touched IF NOT EXISTS FOR (n:Dataset) ON (n.lineageTouched);
 CREATE INDEX graph_lineage_table_names IF NOT EXISTS FOR (n:Dataset) ON (n.tableName);
 CREATE INDEX graph_lineage_runs_by_time IF NOT EXISTS FOR (n:Run) ON (n.startedAt);
 CREATE INDEX graph_lineage_runs_by_job IF NOT EXISTS FOR (n:Run) ON (n.job, n.startedAt);

@@ -39,6 +39,7 @@ ON_A_TIMER = ("read/checkpoint", "read/meta", "read/claims", "read/recovery", "r
 MUST_NOT_SCAN = [
     f"read/{it}_{runs}" for it in ("list", "count") for runs in ("job_runs", "dataset_runs", "runs_of_jobs")
 ]
+MUST_NOT_SCAN += ["read/list_touched"]
 
 
 def operators(plan):
