@@ -1,8 +1,6 @@
-// How many datasets have a matching name that was known by then, and one name of each other that has several.
+// How many datasets have a matching name that was known by then, and the groups whose matching names all came later.
 MATCH (n:Dataset)
-WHERE n.lineageId IS NOT NULL AND ($namespace = '' OR n.namespace = $namespace)
-  AND (n.firstSeen < $until OR n.lineageGroup IS NOT NULL)
-  AND all(word IN $words WHERE (toLower(n.namespace) + ' ' + n.searchName) CONTAINS word)
-WITH coalesce(n.lineageGroup, n.lineageId) AS dataset, min(n.firstSeen) AS firstSeen, min(n.lineageId) AS id
-WITH firstSeen < $until AS known, id
-RETURN known, count(*), collect(CASE WHEN NOT known THEN id END)
+WHERE n.sortKey STARTS WITH $prefix AND ($namespace = '' OR n.namespace = $namespace)
+  AND ($anyName OR all(word IN $words WHERE (toLower(n.namespace) + ' ' + n.searchName) CONTAINS word))
+WITH n.lineageGroup AS aliases, count(CASE WHEN n.firstSeen < $until THEN 1 END) AS known
+RETURN sum(CASE WHEN aliases IS NULL OR known = 0 THEN known ELSE 1 END), collect(CASE WHEN known = 0 THEN aliases END)

@@ -62,19 +62,24 @@ def list_datasets(
     position, at_once = read_cursor(after, "", ""), check_page_size(first) + 1
     found: list[tuple[DatasetName, DatasetView]] = []
     listed: dict[DatasetView, DatasetName | None] = {}
-    while len(found) <= first:
+    # A dataset may have thousands of names. Once one is passed over, the graph leaves out all but the listed one.
+    passed = {"": ""}  # The embedded engine cannot take an empty list.
+    while first and len(found) <= first:
         asked = (wanted.namespace, wanted.words, position, at_once)
-        rows = _names_after(session, "read/list_datasets", *asked, **bounds(At(wanted.instant)))
+        skipping = {"groups": list(passed), "listed": list(passed.values())}
+        rows = _names_after(session, "read/list_datasets", *asked, **skipping, **bounds(At(wanted.instant)))
         views = session.datasets(row[0] for row in rows)
-        for dataset_id, *position in rows:
+        for dataset_id, group, *position in rows:
             if (view := views[dataset_id]) not in listed:
                 listed[view] = wanted.listed_as(view) if keep(view) else None
             if listed[view] == (name := DatasetName(*position)):
                 found.append((name, view))
+            elif group:
+                passed[group] = shown.id if (shown := listed[view]) else ""
         if len(rows) < at_once:
             break
-        at_once = min(2 * at_once, LARGEST_PAGE)  # The names passed over may be thousands, of one dataset.
-    more = 0 < first < len(found)
+        at_once = min(2 * at_once, LARGEST_PAGE)
+    more = first < len(found)
     return Page([view for _, view in found[:first]], write_cursor(*found[first - 1][0]) if more else None)
 
 
@@ -89,12 +94,11 @@ def every_dataset(session: ReadSession, wanted: DatasetFilter) -> Iterator[Datas
 def count_datasets(session: ReadSession, wanted: DatasetFilter) -> int:
     def load() -> int:
         asked = _matching(wanted.namespace, wanted.words) | bounds(At(wanted.instant))
-        total = 0
-        for known, count, ids in session.read("read/count_datasets", **asked):
-            # A name that came later may belong to a dataset that was known by another.
-            later = session.datasets([] if known else ids)
-            total += count if known else sum(later[each].first_seen <= wanted.instant for each in ids)
-        return total
+        prefix = sort_key(wanted.namespace, "") if wanted.namespace else ""
+        ((known, groups),) = session.read("read/count_datasets", prefix=prefix, anyName=not wanted.words, **asked)
+        # A name that came later may belong to a dataset that was known by another.
+        later = session.datasets(groups or ())
+        return int(known or 0) + sum(later[each].first_seen <= wanted.instant for each in groups or ())
 
     return session.cached("dataset counts", [wanted], lambda _: {wanted: load()})[wanted]
 
