@@ -9,11 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 from graph_lineage.api.auth.caller import CALLER
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
+from graph_lineage.api.query_queue import Lane, Requeue
+from graph_lineage.graph.materialized import NeedsView
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.names import digest_of
 from graph_lineage.server.service import Service
 from graph_lineage.util.memo import Memo
-from graph_lineage.workers.on_demand import WAIT_SECONDS, OnDemand
+from graph_lineage.workers.on_demand import OnDemand
 from graph_lineage.workers.process import WorkerProcess
 
 Result = TypeVar("Result")
@@ -21,7 +23,6 @@ Work = Callable[[Context], Result]
 """A module's function, or a `partial` of one, since it may be sent to a worker. So may its result."""
 
 _GRACE_SECONDS = 30.0
-_WAIT_FOR_THE_LAST = 3.0
 _REMEMBERED_REQUESTS = 1_000
 _PASSED_ON = ("type", "query_string", "path_params", BOUNDS, CALLER)
 
@@ -31,8 +32,9 @@ class Large(NamedTuple):
 
     work: Work[Any]
     request: dict[str, Any]
-    seconds: float | None
-    stale: bool
+    ticket: Ticket
+    """Processes share the monotonic clock."""
+    no_timeout: bool = False
     bookmarks: Collection[str] = ()
 
 
@@ -43,59 +45,67 @@ class Dispatcher:
         self._service = service
         # Dashboards repeat their requests, which need not prove large each time.
         self._large: Memo[bytes, bool] = Memo(_REMEMBERED_REQUESTS)
-        self._last_workers: Memo[bytes, OnDemand] = Memo(_REMEMBERED_REQUESTS)
 
     def answer(self, work: Work[Result], request: Mapping[str, Any]) -> Result:
-        if self._service.query_workers:
-            tried = self._try_lightly(work, work, request)
-            if not isinstance(tried, Large):
-                return tried
-            with self._worker_for(tried, self._service.query_workers) as worker:
-                if worker:
-                    answer: Result = worker.call("answer", tried._replace(seconds=request[TICKET].seconds_left()))
-                    return answer
+        """Raises `Requeue` for a request that has to wait for the summary worker."""
+        if summaries := self._service.summary_worker:
+            try:
+                return self._try_lightly(work, work, request)
+            except NeedsView:
+                raise Requeue(Lane.SUMMARY, partial(self._answer_in, [summaries], work, request)) from None
+            except TooHeavy:
+                pass
+        return self._answer_in(self._service.query_workers, work, request)
+
+    def _answer_in(self, workers: list[OnDemand], work: Work[Result], request: Mapping[str, Any]) -> Result:
+        with _first_free(workers, request[TICKET].seconds_left() + _GRACE_SECONDS) as worker:
+            if worker:
+                answer: Result = worker.call("answer", self._for_a_worker(work, request))
+                return answer
         return work(Context(self._service, request))
 
     def stream(self, work: Work[Iterator[Result]], request: Mapping[str, Any]) -> Generator[Result]:
         """With no time limit. Close it, since it may hold a worker."""
         if self._service.query_workers:
-            tried = self._try_lightly(work, partial(_whole, work), request, no_timeout=True)
-            if not isinstance(tried, Large):
-                yield from tried
+            try:
+                yield from self._try_lightly(work, partial(_whole, work), request, no_timeout=True)
                 return
+            except TooHeavy:
+                pass
             # A download may stall for any time, so the first worker is kept for queries.
-            with self._worker_for(tried, self._service.query_workers[1:]) as worker:
+            with _first_free(self._service.query_workers[1:], None) as worker:
                 if worker:
-                    worker.call("begin", tried)
+                    worker.call("begin", self._for_a_worker(work, request)._replace(no_timeout=True))
                     yield from iter(partial(worker.call, "next_piece"), None)
                     return
         yield from work(Context(self._service, request, no_timeout=True))
 
     def _try_lightly(
         self, work: Work[Any], attempt: Work[Result], request: Mapping[str, Any], *, no_timeout: bool = False
-    ) -> Result | Large:
+    ) -> Result:
         service = self._service
-        if not (any(worker.running for worker in service.query_workers) and self._large.get(_key(work, request))):
-            try:
-                return attempt(Context(service, request, light=True, no_timeout=no_timeout))
-            except TooHeavy:
-                self._large.put(_key(work, request), True)
-        ticket: Ticket = request[TICKET]
-        seconds = None if no_timeout else ticket.seconds_left()
-        return Large(work, _passed_on(request), seconds, ticket.stale, service.engine.bookmarks())
+        if any(worker.running for worker in service.query_workers) and self._large.get(_key(work, request)):
+            raise TooHeavy
+        try:
+            return attempt(Context(service, request, light=True, no_timeout=no_timeout))
+        except TooHeavy as error:
+            self._large.put(_key(work, request), not isinstance(error, NeedsView))
+            raise
 
-    @contextmanager
-    def _worker_for(self, large: Large, workers: list[OnDemand]) -> Iterator[WorkerProcess | None]:
-        """None if all are busy. The one that last answered this request is worth a wait: it has the views."""
-        key = _key(large.work, large.request)
-        last, longest = self._last_workers.get(key), None if large.seconds is None else large.seconds + _GRACE_SECONDS
-        for candidate in sorted(workers, key=lambda each: each is not last):
-            with candidate.borrowed(longest, _WAIT_FOR_THE_LAST if candidate is last else WAIT_SECONDS) as worker:
-                if worker:
-                    self._last_workers.put(key, candidate)
-                    yield worker
-                    return
-        yield None
+    def _for_a_worker(self, work: Work[Any], request: Mapping[str, Any]) -> Large:
+        passed_on = {name: request[name] for name in _PASSED_ON if name in request}
+        return Large(work, passed_on, request[TICKET], bookmarks=self._service.engine.bookmarks())
+
+
+@contextmanager
+def _first_free(workers: list[OnDemand], longest: float | None) -> Iterator[WorkerProcess | None]:
+    """None if all are busy."""
+    for candidate in workers:
+        with candidate.borrowed(longest) as worker:
+            if worker:
+                yield worker
+                return
+    yield None
 
 
 def _whole(work: Work[Iterator[Result]], context: Context) -> list[Result]:
@@ -105,10 +115,6 @@ def _whole(work: Work[Iterator[Result]], context: Context) -> list[Result]:
         context.check_time()
         pieces.append(piece)
     return pieces
-
-
-def _passed_on(request: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: request[name] for name in _PASSED_ON if name in request}
 
 
 def _key(work: Work[Any], request: Mapping[str, Any]) -> bytes:

@@ -30,11 +30,20 @@ class Lane(Enum):
     """Its body takes much memory once it is parsed, and keeps the GIL meanwhile. So does the graph of a check."""
     REFRESH = auto()
     """It renews a kept answer in the background, and so has more time."""
+    SUMMARY = auto()
+    """It needs the one worker that keeps the materialized views."""
     SERVER = auto()
     """It asks about the server or the schema, and so waits for no event."""
 
 
-_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.LARGE: 1, Lane.REFRESH: 1, Lane.SERVER: 2}
+_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.LARGE: 1, Lane.REFRESH: 1, Lane.SUMMARY: 1, Lane.SERVER: 2}
+
+
+class Requeue(Exception):
+    """From work that gives its thread back, for the rest to wait its turn in another lane."""
+
+    def __init__(self, lane: Lane, rest: Callable[[], Any]) -> None:
+        self.lane, self.rest = lane, rest
 
 
 class _Running(NamedTuple):
@@ -75,7 +84,11 @@ class QueryQueue:
             request[TICKET] = ticket
 
             async def own_answer() -> Result:
-                return await _if_started_in_time(self._threads[lane].submit(work), ticket)
+                try:
+                    return await _if_started_in_time(self._threads[lane].submit(work), ticket)
+                except Requeue as later:
+                    rest: Future[Result] = self._threads[later.lane].submit(later.rest)
+                return await _if_started_in_time(rest, ticket)
 
             try:
                 if key is None:

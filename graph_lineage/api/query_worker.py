@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from time import monotonic
 from typing import Any
 
 from graph_lineage.api.dispatch import Large
-from graph_lineage.api.graphql.context import TICKET, Context, Ticket
-from graph_lineage.graph.reader import Reader, ReadSession
+from graph_lineage.api.graphql.context import TICKET, Context
+from graph_lineage.graph.reader import CACHE_BYTES, Reader, ReadSession
 from graph_lineage.server.checking import Checker
 from graph_lineage.server.opening import naming_of, open_engine
 from graph_lineage.settings import Settings
@@ -16,13 +15,15 @@ from graph_lineage.workers.main_loop import serve
 _NICENESS = 10
 
 
-class _Worker:
+class QueryWorker:
+    cache_bytes = CACHE_BYTES
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.naming = naming_of(settings)
         self.checker = Checker(settings, self.naming)
         self._engine = open_engine(settings)
-        self._reader = Reader(self._engine)
+        self._reader = Reader(self._engine, self.cache_bytes)
         self._pieces: Iterator[object] = iter(())
 
     def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession:
@@ -33,8 +34,8 @@ class _Worker:
     def answer(self, large: Large) -> Any:
         self._pieces = iter(())
         self._engine.adopt(large.bookmarks)
-        request = large.request | {TICKET: Ticket(monotonic() + (large.seconds or 0), large.stale)}
-        return large.work(Context(self, request, no_timeout=large.seconds is None))
+        request = large.request | {TICKET: large.ticket}
+        return large.work(Context(self, request, no_timeout=large.no_timeout))
 
     def begin(self, large: Large) -> None:
         self._pieces = self.answer(large)
@@ -44,7 +45,11 @@ class _Worker:
         return next(self._pieces, None)
 
 
-if __name__ == "__main__":
+def lower_priority() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    serve(_Worker)
+
+
+if __name__ == "__main__":
+    lower_priority()
+    serve(QueryWorker)

@@ -1,146 +1,166 @@
-"""Materialized views: a value for each dataset, which a query brings up to date with the writes since the last one.
+"""Materialized views: a value for each dataset, which is brought up to date with the writes since it was last used.
 
 Without them, each figure about the whole graph on the benchmark's dashboard takes seconds or minutes after every event.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from graph_lineage.graph import meta
-from graph_lineage.graph.engine import Rows
+from graph_lineage.graph.dependencies import Dependencies, Recorder, written_since
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.graph.timed_reads import Reads
+from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.names import id_prefix
 from graph_lineage.util.runtime import collect_between_parts
 
 Value = TypeVar("Value")
-_Load = Callable[[ReadSession, list[str]], Mapping[str, Value]]
 
+MOST_VIEWS = 16
 _DATASETS_AT_ONCE = 2_000
 _SMALLEST_GROUP, _SMALLEST_GROUP_OF_SCANS, _LARGEST_GROUP = 8, 64, 512
 _MUCH_OVERLAP = 0.7
-_LOADS_OF_NAMES = ("read/datasets", "read/members", "read/claims")
 
 
-class Part(NamedTuple, Generic[Value]):
-    """What was worked out for some dataset names."""
-
-    ids: Iterable[str]
-    values: Mapping[str, Value]
-    """For those of them that have one."""
-    reached: frozenset[str] = frozenset()
-    """The `id_prefix` of each dataset that they rest on, unless those are only their own and the adjacent ones."""
+class NeedsView(TooHeavy):
+    """For the process that keeps the views."""
 
 
-class _View(NamedTuple):
+def every_dataset(session: ReadSession, among: Collection[str] | None) -> list[str]:
+    return [row[0] for row in session.read("read/list_every_dataset_id")] if among is None else list(among)
+
+
+@dataclass(frozen=True)
+class View(Generic[Value]):
+    """It outlasts the query that defined it, so its functions must use only the session that they are given."""
+
+    name: Hashable | None
+    """None for one that is not worth keeping, such as that of a past instant."""
+    load: Callable[[ReadSession, list[str]], Mapping[str, Value]]
+    """The values of those of these datasets that have one."""
+    starts: Callable[[ReadSession, Collection[str] | None], list[str]] = every_dataset
+    """Of these dataset names, or of all, those to load. Any that are near each other should come together."""
+    searches: bool = True
+    """False if a value rests only on its own dataset and the adjacent ones."""
+
+
+class _Part(NamedTuple):
+    ids: Collection[str]
+    values: Mapping[str, Any]
+    dependencies: Dependencies | None = None
+
+
+class _State(NamedTuple):
     """Never changed once stored, since threads share it."""
 
+    view: View[Any]
     epoch: str
     version: int
     values: dict[str, Any]
-    reached: dict[str, frozenset[str]]
+    dependencies: dict[str, Dependencies]
     outdated: set[str]
 
 
 def materialized(
-    session: ReadSession, name: Hashable | None, work_out: Callable[[list[str]], Iterable[Part[Value]]]
+    session: ReadSession, view: View[Value], go_on: Callable[[], bool] = lambda: True
 ) -> Mapping[str, Value]:
-    """`work_out` gets all the names of each dataset that may have another value now. With no `name`, nothing is kept.
+    """A query that runs out of time leaves its finished parts to the next. So does one that may not `go_on`."""
+    if view.name is None:
+        parts = _parts(session, view, view.starts(session, None))
+        return {each: value for part in parts for each, value in part.values.items()}
+    if session.views is None:
+        raise NeedsView
+    try:
+        return _updated(session, session.views, view, go_on)
+    except TooHeavy as error:
+        raise NeedsView from error
 
-    A query that runs out of time leaves its finished parts to the next.
-    """
-    (epoch, version), old = session.revision, session.views.get(name)
-    # A view is ahead of this query if a later query made it, or else if the graph was restored.
-    if old and old.epoch == epoch and (old.version <= version or old.version <= _latest_version(session)):
-        touched = _touched_since(session, old.version)
-        prefixes = set(map(id_prefix, touched))
-        outdated = old.outdated | touched | {each for each, it in old.reached.items() if not it.isdisjoint(prefixes)}
-        values, reached = dict(old.values), dict(old.reached)
+
+def update_all(session: ReadSession, go_on: Callable[[], bool]) -> None:
+    """For a process with nothing else to do, so that the next query need not. The smallest come first."""
+    for state in sorted((session.views or {}).values(), key=_size):
+        if go_on() and (state.outdated or (state.epoch, state.version) != session.revision):
+            materialized(session, state.view, go_on)
+
+
+def _updated(
+    session: ReadSession, views: dict[Hashable, Any], view: View[Value], go_on: Callable[[], bool]
+) -> Mapping[str, Value]:
+    values: dict[str, Value] = {}
+    dependencies: dict[str, Dependencies] = {}
+    old: _State | None = views.get(view.name)
+    if old and _can_follow(session, old):
+        outdated = _outdated(session, old)
+        starts = view.starts(session, outdated) if outdated else []
+        values, dependencies = dict(old.values), dict(old.dependencies)
         for each in outdated:
             values.pop(each, None)
-            reached.pop(each, None)
+            dependencies.pop(each, None)
     else:
-        outdated, values, reached = {row[0] for row in session.read("read/list_every_dataset_id")}, {}, {}
+        starts = view.starts(session, None)
+    left = set(starts)
     try:
-        for part in work_out(list(outdated)):
+        for part in _parts(session, view, starts):
             values.update(part.values)
-            reached.update((each, part.reached) for each in part.ids if part.reached)
-            outdated.difference_update(part.ids)
-            collect_between_parts()
-        outdated = set()
+            dependencies.update((each, part.dependencies) for each in part.ids if part.dependencies)
+            left.difference_update(part.ids)
+            if not go_on():
+                break
     finally:
-        if name is not None:
-            session.views[name] = _View(epoch, version, values, reached, outdated)
+        views[view.name] = _State(view, *session.revision, values, dependencies, left)
+        if len(views) > MOST_VIEWS:
+            views.pop(min(list(views.values()), key=_size).view.name, None)
     return values
 
 
-def in_parts(
-    load: Callable[[list[str]], Iterable[tuple[str, Value]]],
-) -> Callable[[list[str]], Iterator[Part[Value]]]:
-    """For values that rest only on their own dataset and the adjacent ones."""
-
-    def work_out(ids: list[str]) -> Iterator[Part[Value]]:
-        for start in range(0, len(ids), _DATASETS_AT_ONCE):
-            some = ids[start : start + _DATASETS_AT_ONCE]
-            yield Part(some, dict(load(some)))
-
-    return work_out
+def _size(state: _State) -> int:
+    return len(state.values) + len(state.dependencies) + len(state.outdated)
 
 
-def in_groups(session: ReadSession, ids: list[str], load: _Load[Value]) -> Iterator[Part[Value]]:
-    """For values that rest on whatever `load` asks about. The datasets of a group are worked out again together.
+def _can_follow(session: ReadSession, old: _State) -> bool:
+    """A view is ahead of this query if a later query made it, or else if the graph was restored."""
+    epoch, version = session.revision
+    return old.epoch == epoch and (
+        old.version <= version or old.version <= meta.require(meta.checked(session.read("read/meta"))).version
+    )
 
-    So groups are small. They grow only while each reaches mostly what the last did, which they would read again.
+
+def _outdated(session: ReadSession, old: _State) -> set[str]:
+    written = written_since(session, old.version)
+    touched, changed = (set(map(id_prefix, ids)) for ids in written)
+    return old.outdated.union(
+        written.touched.difference(old.dependencies),
+        (
+            each
+            for each, (reached, timed) in old.dependencies.items()
+            if not (reached.isdisjoint(changed) and timed.isdisjoint(touched))
+        ),
+    )
+
+
+def _parts(session: ReadSession, view: View[Any], ids: list[str]) -> Iterator[_Part]:
+    """Each is read through a session of its own, so that what it read is freed.
+
+    A group's datasets are searched from again together, so groups are small. They grow only while each reaches mostly
+    what the last did, which they would read again.
     """
     smallest = _SMALLEST_GROUP_OF_SCANS if session.scans else _SMALLEST_GROUP
+    if not view.searches:
+        smallest = _DATASETS_AT_ONCE
+    elif view.name is None:
+        smallest = _LARGEST_GROUP
     start, size, last = 0, smallest, frozenset[str]()
     while some := ids[start : start + size]:
-        yield (part := _recorded(session, some, load))
-        overlaps = len(part.reached & last) > _MUCH_OVERLAP * len(part.reached)
-        start, size, last = start + size, min(4 * size, _LARGEST_GROUP) if overlaps else smallest, part.reached
+        part = _searched(session, some, view) if view.searches else _Part(some, view.load(session.through(), some))
+        yield part
+        collect_between_parts()
+        reached = part.dependencies.reached if part.dependencies else frozenset()
+        overlaps = len(reached & last) > _MUCH_OVERLAP * len(reached)
+        start, size, last = start + size, min(4 * size, _LARGEST_GROUP) if overlaps else smallest, reached
 
 
-def _recorded(session: ReadSession, ids: list[str], load: _Load[Value]) -> Part[Value]:
-    recorder = _Recorder(session)
-    own = session.through(lambda _: recorder)
-    values, views = load(own, ids), own.datasets(ids)
-    names = {name for each in ids for name in views[each].members}
-    return Part(names, values, recorder.reached.union(map(id_prefix, names)))
-
-
-def _latest_version(session: ReadSession) -> int:
-    return meta.require(meta.checked(session.read("read/meta"))).version
-
-
-def _touched_since(session: ReadSession, version: int) -> set[str]:
-    """With the neighbours of those that changed: a new edge or field can give them a new way on."""
-    rows = session.read("read/list_touched", version=version)
-    changed = _with_aliases(session, [row for row in rows if row[2]])
-    return _with_aliases(session, [*rows, *session.read("read/adjacent_datasets", ids=list(changed))])
-
-
-def _with_aliases(session: ReadSession, rows: Rows) -> set[str]:
-    members = session.read("read/members", ids=list({row[1] for row in rows if row[1]}))
-    return {*(row[0] for row in rows), *(member for _, member in members)}
-
-
-class _Recorder:
-    """Reads that note the datasets that are asked about, or whose fields are.
-
-    To load a dataset's names and fields does not count, or every search would rest on the tables that all jobs join.
-    """
-
-    def __init__(self, reads: Reads) -> None:
-        self._reads = reads
-        self.time_left = reads.time_left
-        self._loaded: set[str] = set()
-        self._asked: set[str] = set()
-
-    def read(self, statement: str, /, **parameters: Any) -> Rows:
-        noted = self._loaded if statement in _LOADS_OF_NAMES else self._asked
-        noted.update(map(id_prefix, parameters.get("ids", ())))
-        return self._reads.read(statement, **parameters)
-
-    @property
-    def reached(self) -> frozenset[str]:
-        return frozenset(self._asked & self._loaded)
+def _searched(session: ReadSession, ids: list[str], view: View[Any]) -> _Part:
+    recorder = Recorder(session)
+    values, datasets = view.load(recorder.session, ids), recorder.session.datasets(ids)
+    names = {name for each in ids for name in datasets[each].members}
+    return _Part(names, values, recorder.dependencies(names))

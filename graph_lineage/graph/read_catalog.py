@@ -78,6 +78,12 @@ def fields_tagged(session: ReadSession, key: str, value: str | None, at: At) -> 
     return [views[dataset_id].field(name) for dataset_id, name, _ in rows]
 
 
+def tagged_datasets(session: ReadSession, key: str, value: str | None, at: At) -> list[str]:
+    """In the order of their names, the ids of those with a field that has the tag."""
+    rows = session.read("read/tagged_datasets", tag=tag_id(key), **bounds(at))
+    return [each for _, each in _by_shown_name(session, [row[1:] for row in rows if value in (None, row[0])])]
+
+
 def list_roles(session: ReadSession, instant: int) -> dict[str, bool]:
     """Every role that ever held a grant, with whether it holds one at the instant."""
 

@@ -38,8 +38,8 @@ class _Cache:
 class Revision(NamedTuple):
     """A session sees every write up to this version whole."""
 
-    epoch: str = ""
-    version: int = 0
+    epoch: str
+    version: int
 
 
 class Reader:
@@ -49,8 +49,11 @@ class Reader:
         self._cache = _Cache()
         self._views: dict[Hashable, Any] = {}
 
-    def session(self, timeout: float | None = None, *, light: bool = False) -> "ReadSession":
-        """For one query. It sees every write that was committed before this call."""
+    def session(self, timeout: float | None = None, *, light: bool = False, views: bool = True) -> "ReadSession":
+        """For one query. It sees every write that was committed before this call.
+
+        Without `views`, a query that needs a materialized view is left to the process that keeps them.
+        """
         reads = TimedReads(self._engine, timeout, light=light)
         found, cache = meta.require(meta.checked(reads.read("read/meta"))), self._cache
         if found.token != cache.token:
@@ -59,20 +62,21 @@ class Reader:
             cache = self._cache = _Cache(found.token, cache.since)
         settling = self._engine.remote and time.monotonic() < cache.since + _SETTLING_SECONDS
         revision = Revision(found.epoch, found.version - 1 if settling else found.version)
-        session = ReadSession(reads, _Cache() if settling else cache, revision, self._views)
-        session.scans = not self._engine.remote
-        return session
+        kept = self._views if views else None
+        return ReadSession(reads, _Cache() if settling else cache, revision, kept, scans=not self._engine.remote)
 
 
 class ReadSession:
     """For one thread. Each dataset, field, job and mapping is one object throughout, so they compare by identity."""
 
-    def __init__(self, reads: Reads, cache: _Cache, revision: Revision, views: dict[Hashable, Any]) -> None:
-        self._reads, self._cache, self.revision = reads, cache, revision
+    def __init__(
+        self, reads: Reads, cache: _Cache, revision: Revision, views: dict[Hashable, Any] | None, *, scans: bool
+    ) -> None:
+        self.reads, self._cache, self.revision = reads, cache, revision
         self.views = views
         """Those of `graph.materialized`, which outlast writes."""
         self.time_left = reads.time_left
-        self.scans = False
+        self.scans = scans
         """Whether a read costs about as much for a few nodes as for many, as on the embedded engine."""
         self.stale = False
         """Whether events acknowledged before the query were still on their way into the graph."""
@@ -80,13 +84,13 @@ class ReadSession:
         self.describer = Describer(self)
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
-        rows = self._reads.read(statement, **parameters)
+        rows = self.reads.read(statement, **parameters)
         self.count(len(rows))
         return rows
 
-    def through(self, wrap: Callable[[Reads], Reads]) -> "ReadSession":
+    def through(self, wrap: Callable[[Reads], Reads] = lambda reads: reads) -> "ReadSession":
         """Another session within the same time limit, for a view of the graph. It shares nothing that was read."""
-        session = ReadSession(wrap(self._reads), _Cache(), Revision(), {})
+        session = ReadSession(wrap(self.reads), _Cache(), self.revision, {}, scans=self.scans)
         session.stale = self.stale
         return session
 

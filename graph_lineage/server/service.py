@@ -40,13 +40,14 @@ from graph_lineage.server.opening import (
 )
 from graph_lineage.settings import Role, Settings
 from graph_lineage.util import clock
-from graph_lineage.workers.on_demand import OnDemand
+from graph_lineage.workers.on_demand import IDLE_SECONDS, OnDemand
 from graph_lineage.workers.process import WorkerProcess
 
 _log = logging.getLogger(__name__)
 
 STOPPING = "the server is stopping"
-_QUERY_WORKERS = 2
+_SUMMARIES_KEPT_SECONDS = 4 * 24 * 3600
+"""They can take minutes to work out, so they outlast a long weekend."""
 _ALERT_WAIT_SECONDS = 300
 _LIGHT_CACHE_BYTES = 60_000_000
 
@@ -77,6 +78,8 @@ class Service:
         self.draining = False
         self.query_workers: list[OnDemand] = []
         """The processes for large queries."""
+        self.summary_worker: OnDemand | None = None
+        """The one for those that need a materialized view."""
 
     def __enter__(self) -> Self:
         settings = self.settings
@@ -98,13 +101,22 @@ class Service:
                 max_backlog=settings.max_backlog,
                 min_free_bytes=settings.min_free_bytes,
             )
-            for number in range(_QUERY_WORKERS if self._has_query_workers else 0):
-                worker = WorkerProcess("graph_lineage.api.query_worker", "answers large queries")
-                self.metrics.watch_worker(f"queries{number + 1}", worker)
-                self.query_workers.append(opened.enter_context(closing(OnDemand(worker, settings))))
+            if self._has_query_workers:
+                self._open_query_workers(opened)
             self._add_gauges()
             self._opened = opened.pop_all()
         return self
+
+    def _open_query_workers(self, opened: ExitStack) -> None:
+        def on_demand(name: str, module: str, purpose: str, idle_seconds: float) -> OnDemand:
+            worker = WorkerProcess(f"graph_lineage.api.{module}", purpose)
+            self.metrics.watch_worker(name, worker)
+            return opened.enter_context(closing(OnDemand(worker, self.settings, idle_seconds=idle_seconds)))
+
+        self.query_workers = [
+            on_demand(name, "query_worker", "answers large queries", IDLE_SECONDS) for name in ("queries1", "queries2")
+        ]
+        self.summary_worker = on_demand("summaries", "summary_worker", "keeps summaries", _SUMMARIES_KEPT_SECONDS)
 
     def _open_graph(self, opened: ExitStack) -> None:
         settings, journal = self.settings, self.journal
@@ -233,8 +245,9 @@ class Service:
         return self.session_now(None if no_timeout else self.settings.query_timeout, stale=not fresh, light=light)
 
     def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession:
+        kept_elsewhere = light and self.summary_worker and self.summary_worker.running
         try:
-            session = self.reader.session(timeout, light=light)
+            session = self.reader.session(timeout, light=light, views=not kept_elsewhere)
         except meta.OlderFormat as error:
             raise Unavailable(self.projector.problem or str(error)) from None
         session.stale = stale

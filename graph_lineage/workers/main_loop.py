@@ -15,6 +15,8 @@ from graph_lineage.model.errors import LineageError
 from graph_lineage.util.runtime import collect_between_calls
 from graph_lineage.workers.process import Failed
 
+_IDLE_SECONDS = 1.0
+
 
 class _Replies(logging.Handler):
     """Carries log records too, so that the server writes them in its own format."""
@@ -41,8 +43,11 @@ class _Replies(logging.Handler):
         self.send(record)
 
 
-def serve(make: Callable[..., object], *, pause_gc: bool = True) -> None:
-    """Makes an object from the arguments of `WorkerProcess.start`, then calls its methods until the process ends."""
+def serve(make: Callable[..., object], *, pause_gc: bool = True, when_idle: Callable[..., None] | None = None) -> None:
+    """Makes an object from the arguments of `WorkerProcess.start`, then calls its methods until the process ends.
+
+    `when_idle` is a method to call after each second without a call. It gets a function that says if none waits yet.
+    """
     # A service manager signals every process at once, and the server still has work to finish.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     replies = _Replies()
@@ -56,8 +61,13 @@ def serve(make: Callable[..., object], *, pause_gc: bool = True) -> None:
     replies.send(served if isinstance(served, Failed) else None)
     collect = collect_between_calls() if pause_gc else lambda: None
     while True:
-        method, arguments = requests.get()
-        replies.send(_outcome(getattr(served, method), arguments))
+        try:
+            method, arguments = requests.get(timeout=_IDLE_SECONDS if when_idle else None)
+        except queue.Empty:
+            assert when_idle
+            _outcome(when_idle, (served, requests.empty))  # Whatever fails here, the next call meets and reports.
+        else:
+            replies.send(_outcome(getattr(served, method), arguments))
         collect()
 
 

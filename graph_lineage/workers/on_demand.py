@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from graph_lineage.workers.process import WorkerProcess
 
 IDLE_SECONDS = 300.0
-WAIT_SECONDS = 0.25
+_WAIT_SECONDS = 0.25
 
 
 class OnDemand:
@@ -22,9 +22,9 @@ class OnDemand:
         return self._worker.running
 
     @contextmanager
-    def borrowed(self, longest: float | None, wait: float = WAIT_SECONDS) -> Iterator[WorkerProcess | None]:
-        """None if another caller keeps the worker for `wait` seconds. It is ended unless given back in `longest`."""
-        if self._closed or not self._lock.acquire(timeout=wait):
+    def borrowed(self, longest: float | None) -> Iterator[WorkerProcess | None]:
+        """None if another caller keeps the worker for a moment. It is ended unless given back in `longest`."""
+        if self._closed or not self._lock.acquire(timeout=_WAIT_SECONDS):
             yield None
             return
         try:

@@ -11,12 +11,14 @@ from graph_lineage.model.errors import TimedOut
 from graph_lineage.model.time import NOW
 from graph_lineage.model.words import NO_WORDS
 from graph_lineage.services.access.exposure_counts import exposures_by_role
+from graph_lineage.services.access.tagged_fields import TagQuestion, tagged_fields
 from graph_lineage.services.lineage.gap_ranking import rank_gaps
 from graph_lineage.services.lineage.summaries import coverage, most_depended_on
 from tests.support import events as ol
 
 SEEDS = range(int(os.environ.get("GRAPH_LINEAGE_TEST_SEEDS", 1)))
 TABLES, COLUMNS, ROLES = 14, ["x", "y", "z"], ["analyst", "support"]
+PII = TagQuestion("pii", None, NOW, inherited=True)
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +35,7 @@ def figures(session):
         "depended on": [(it.field.label, *it[1:]) for it in most_depended_on(session, "", 1000)],
         "gaps": [(it.spot.dataset.name, it.datasets, it.fields) for it in gaps],
         "exposures": exposures_by_role(session, NOW, ["pii"]),
+        "tagged": [it.label for it in tagged_fields(session, PII, NO_WORDS, 1000, None)[0].items],
     }
 
 
@@ -47,7 +50,7 @@ class Estate:
 
     def step(self, hour):
         kinds = [self.load, self.repeat, self.fail, self.bare, self.grants, self.empty, self.alias, self.virtual]
-        (kind,) = self.random.choices([*kinds, self.rename], weights=[4, 5, 2, 2, 3, 2, 0.5, 1, 0.5])
+        (kind,) = self.random.choices([*kinds, self.rename, self.stream], weights=[4, 5, 2, 2, 3, 2, 0.5, 1, 0.5, 2])
         return kind(self.random.randrange(TABLES), hour if self.random.random() < 0.8 else self.random.uniform(0, hour))
 
     def near(self, number):
@@ -65,6 +68,10 @@ class Estate:
         job = self.random.choice(["load", "copy"])
         self.runs.append(ol.write(f"{job}{number}", f"t{number}", inputs=[self.near(number)], at=hour))
         return self.runs[-1]
+
+    def stream(self, _, hour):
+        source, facets = f"t{self.random.randrange(TABLES)}", {"jobType": ol.facet(processingType="STREAMING")}
+        return ol.run_event("flow", "RUNNING", run="flow", inputs=[source], outputs=["t0"], job_facets=facets, at=hour)
 
     def repeat(self, _, hour):
         self.runs.append(
@@ -133,8 +140,8 @@ def count(session):
 @pytest.fixture
 def searched(monkeypatch):
     """The number of datasets in each search."""
-    sizes, recorded = [], materialized._recorded
-    monkeypatch.setattr(materialized, "_recorded", lambda *given: sizes.append(len(given[1])) or recorded(*given))
+    sizes, recorded = [], materialized._searched
+    monkeypatch.setattr(materialized, "_searched", lambda *given: sizes.append(len(given[1])) or recorded(*given))
     return sizes
 
 
@@ -144,6 +151,38 @@ def test_an_event_costs_only_the_searches_that_reached_it(leaks, searched):
     searched.clear()
     leaks.send(ol.write("copy0", "open0", {"x": "weather.x"}, keys=["hub.id"], at=1))
     assert (count(leaks.service.session()), sum(searched)) == (3, 2)
+
+
+@pytest.mark.parametrize("engine", ["embedded"])
+def test_a_repeated_run_costs_no_search(leaks, searched):
+    leaks.send(ol.define("secret0", fields=["x"], tags=[ol.tag("pii", field="x")], at=1))
+    before = figures(leaks.service.session())
+    searched.clear()
+    leaks.send([leak(number, at=2) for number in range(4)])
+    assert (figures(leaks.service.session()), before["tagged"], searched) == (before, ["open0.x", "secret0.x"], [])
+
+
+@pytest.mark.parametrize("engine", ["embedded"])
+def test_idle_time_does_the_work_of_the_next_query_and_yields_to_it(leaks, searched):
+    count(leaks.service.session())
+    leaks.send([ol.write(f"copy{it}", f"open{it}", {"x": "weather.x"}, keys=["hub.id"], at=1) for it in range(2)])
+    searched.clear()
+    materialized.update_all(leaks.service.session(), lambda: not searched)
+    assert sum(searched) == 1
+    materialized.update_all(leaks.service.session(), lambda: True)
+    assert sum(searched) == 4
+    assert (count(leaks.service.session()), sum(searched)) == (2, 4)
+
+
+@pytest.mark.parametrize("engine", ["embedded"])
+def test_many_small_views_do_not_displace_a_large_one(leaks, searched):
+    count(session := leaks.service.session())
+    for number in range(materialized.MOST_VIEWS + 2):
+        tagged_fields(session, PII._replace(key=f"tag{number}"), NO_WORDS, 1, None)
+    assert len(session.views) == materialized.MOST_VIEWS
+    searched.clear()
+    leaks.send(ol.define("elsewhere"))
+    assert (count(leaks.service.session()), searched) == (4, [])
 
 
 @pytest.mark.parametrize("engine", ["embedded"])

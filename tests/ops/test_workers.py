@@ -1,7 +1,8 @@
 """The worker processes of a server on Neo4j: one writes the graph, and others answer large queries."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor, as_completed
+import math
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import closing
 from functools import partial
 
@@ -10,6 +11,7 @@ import pytest
 
 from graph_lineage.api.app import create_app
 from graph_lineage.api.dispatch import Large
+from graph_lineage.api.graphql.context import Ticket
 from graph_lineage.api.graphql.inputs import FieldRef
 from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.api.http import error_response
@@ -85,6 +87,27 @@ def test_a_large_query_moves_to_a_process_that_sees_every_write(serve_process, n
     assert has_ended(second)
 
 
+def test_summaries_have_one_worker_and_those_who_wait_for_it_hold_up_no_other_query(serve_process, neo4j_database):
+    def datasets(alias):
+        return server.query(f"{{ {alias}: lineageCoverage {{ datasets }} }}")[alias][0]["datasets"]
+
+    server = serve_process(env=neo4j_database.environment)
+    server.send([ol.define(name) for name in READERS])
+    assert server.query("{ gaps { totalCount } }") == {"gaps": {"totalCount": 0}}
+    [process] = workers(server, "summary")
+    server.send(ol.define("late"))
+    with ThreadPoolExecutor(12) as threads:
+        process.suspend()
+        try:
+            waiting = [threads.submit(datasets, f"q{it}") for it in range(12)]
+            assert not wait(waiting, 0.3).done
+            assert ask.dataset(server, "late", "name") == {"name": "late"}
+        finally:
+            process.resume()
+    assert {each.result() for each in waiting} == {len(READERS) + 1}
+    assert (workers(server, "summary"), workers(server, "query")) == ([process], [])
+
+
 @pytest.mark.slow
 def test_a_large_query_waits_for_no_other(serve_process, neo4j_database):
     server = serve_process(env=neo4j_database.environment)
@@ -99,7 +122,8 @@ def test_a_large_query_waits_for_no_other(serve_process, neo4j_database):
                 assert len(stalled) == running
                 for process in stalled:
                     process.suspend()
-                fresh = [threads.submit(impact, server) for _ in range(2)]
+                # Equal queries would share one answer.
+                fresh = [threads.submit(impact, server, f"q{running}{it}: __typename") for it in range(2)]
                 assert next(as_completed(fresh, PATIENCE)).result() == set(READERS)
                 asked += fresh
         finally:
@@ -150,7 +174,7 @@ def test_an_abandoned_export_gives_its_worker_back(neo4j_database, tmp_path):
 
 def test_a_worker_on_demand_answers_and_is_ended_when_it_stalls_and_when_it_idles(neo4j_database):
     process, settings = WorkerProcess("graph_lineage.api.query_worker", "answers"), Settings(**neo4j_database.settings)
-    question = Large(partial(answer_request, b'{"query": "{ __typename }"}'), {}, PATIENCE, False)
+    question = Large(partial(answer_request, b'{"query": "{ __typename }"}'), {}, Ticket(math.inf, stale=False))
     with closing(OnDemand(process, settings)) as worker:
         with worker.borrowed(PATIENCE) as borrowed:
             assert borrowed.call("answer", question) == (200, b'{"data":{"__typename":"Query"}}')
@@ -170,5 +194,5 @@ def test_a_workers_refusal_keeps_its_code(neo4j_database, tmp_path):
     with Service(settings, multiprocess=True) as service, service.query_workers[0].borrowed(None) as process:
         missing = FieldRef(namespace="db", dataset="missing", field="x")
         with pytest.raises(LineageError, match="missing") as refusal:
-            process.call("answer", Large(missing.require, {}, None, False))
+            process.call("answer", Large(missing.require, {}, Ticket(0, stale=False), no_timeout=True))
         assert error_response(refusal.value).status_code == 404

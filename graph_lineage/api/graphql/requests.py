@@ -13,6 +13,7 @@ from strawberry.types.graphql import OperationType
 from graph_lineage.api.auth.scopes import Forbidden
 from graph_lineage.api.graphql.context import Context, Root
 from graph_lineage.api.graphql.schema import schema
+from graph_lineage.graph.materialized import NeedsView
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.errors import UNEXPECTED, BadInput, GraphChanged, LineageError, NotFound, noting_staleness
 from graph_lineage.model.secrets import redact_text
@@ -54,8 +55,8 @@ def answer_request(
         if not tries_left or not any(isinstance(cause, GraphChanged) for cause in causes):
             break
         context.restart()
-    if any(isinstance(cause, TooHeavy) for cause in causes):
-        raise TooHeavy
+    if heavy := [type(cause) for cause in causes if isinstance(cause, TooHeavy)]:
+        raise NeedsView if NeedsView in heavy else TooHeavy
     _log_first_fault(causes)
     # Only errors of execution have a path. A request that never ran has no `data`.
     ran = result.data is not None or any(error.path for error in errors)

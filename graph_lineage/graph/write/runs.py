@@ -142,6 +142,7 @@ class RunChanges:
                 space.queue(f"link_{side}", id=key, dataset=dataset)
                 for mapping_id in streams if side == "inputs" else ():
                     space.queue("extend_stream_feeds", mapping=mapping_id, source=dataset)
+                    space.changed.add(dataset)
             weighed = ((_weight(stamp, facts.usage), facts) for stamp, facts in listed if facts.usage)
             latest = {facts.name.id: (weight, facts.usage) for weight, facts in sorted(weighed, key=lambda it: it[0])}
             for dataset, (weight, (rows, size, partition)) in latest.items():

@@ -45,7 +45,7 @@ class Audit:
     def _shared(self, what: Hashable, load: Callable[[], Value]) -> Value:
         """Queries share it until the next write."""
         question = (what, self._at, self._role, frozenset(self._datasets), tuple(self._sensitive_tags))
-        return self._session.cached("audits", [question], lambda _: {question: load()})[question]
+        return self._session.once(("audit", question), load)
 
     def page(self, first: int, cursor: str | None) -> Page[Exposure]:
         position = tuple(read_cursor(cursor, *[""] * 7))
@@ -60,22 +60,18 @@ class Audit:
         ids = [each for name, each in governed_datasets(self._session, self._at) if name >= position[:2]]
         size = _FIRST_DATASETS
         while ids:
-            yield from filter(self._matches, self._search_from(ids[:size]).after(position))
+            search = ExposureSearch.starting_from(self._session, ids[:size], self._at, self._sensitive_tags, self._role)
+            yield from filter(self._matches, search.after(position))
             ids, size = ids[size:], 4 * size
 
     @property
     def _is_one_search(self) -> bool:
         return bool(self._datasets) or len(governed_datasets(self._session, self._at)) <= _FEW_DATASETS
 
-    def _search_from(self, ids: list[str]) -> ExposureSearch:
-        views = self._session.datasets(ids)
-        wanted = {views[each] for each in ids}
-        return ExposureSearch(self._session, self._at, self._sensitive_tags, self._role, restricted_in=wanted)
-
     def count(self) -> int:
         if self._is_one_search:
             return self._shared(("count", self._words), lambda: sum(1 for _ in self._after(())))
-        counts = exposures_by_role(self._session, self._at, self._sensitive_tags, self._words)
+        counts = exposures_by_role(self._session, self._at, self._sensitive_tags, self._words, self._role)
         return sum(it.kinds.total() for role, it in counts.items() if self._role in (None, role))
 
     def _matches(self, exposure: Exposure) -> bool:

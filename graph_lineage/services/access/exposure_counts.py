@@ -1,10 +1,10 @@
 """Exposures, counted by role."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from graph_lineage.graph.materialized import Part, in_groups, materialized
+from graph_lineage.graph.materialized import View, materialized
 from graph_lineage.graph.read_catalog import governed_datasets, list_roles
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.time import NOW, At
@@ -22,27 +22,25 @@ _ByRole = dict[str, ExposureCount]
 
 
 def exposures_by_role(
-    session: ReadSession, at: At, sensitive_tags: Collection[str], words: Words = NO_WORDS
+    session: ReadSession, at: At, sensitive_tags: Collection[str], words: Words = NO_WORDS, role: str | None = None
 ) -> _ByRole:
-    """Every role that holds a grant, the most exposed first. Queries share it until the next write."""
-    question = ("exposures by role", at, tuple(sensitive_tags), words)
+    """Every role that holds a grant, the most exposed first. Given a `role`, the others' counts may be left at 0."""
+    is_kept = at == NOW and not words
+    role = None if is_kept else role
+    question = ("exposures by role", at, tuple(sensitive_tags), words, role)
 
     def search(own: ReadSession, ids: list[str]) -> dict[str, _ByRole]:
-        views = own.datasets(ids)
-        found = ExposureSearch(own, at, sensitive_tags, restricted_in={views[each] for each in ids}).after()
+        found = ExposureSearch.starting_from(own, ids, at, sensitive_tags, role).after()
         return _by_dataset(each for each in found if each.matches(words))
 
-    def work_out(ids: list[str]) -> Iterator[Part[_ByRole]]:
-        wanted = set(ids)
-        governed = [each for _, each in governed_datasets(session, at) if each in wanted]
-        yield Part(wanted.difference(governed), {})
-        yield from in_groups(session, governed, search)
+    def governed(own: ReadSession, among: Collection[str] | None) -> list[str]:
+        return [each for _, each in governed_datasets(own, at) if among is None or each in among]
 
     def load() -> _ByRole:
-        totals = {role: ExposureCount() for role, holds in list_roles(session, at.instant).items() if holds}
-        for counts in materialized(session, question if at == NOW and not words else None, work_out).values():
-            for role, count in counts.items():
-                total = totals.get(role) or totals.setdefault(role, ExposureCount())  # It may be granted meanwhile.
+        totals = {name: ExposureCount() for name, holds in list_roles(session, at.instant).items() if holds}
+        for counts in materialized(session, View(question if is_kept else None, search, governed)).values():
+            for name, count in counts.items():
+                total = totals.get(name) or totals.setdefault(name, ExposureCount())  # It may be granted meanwhile.
                 total.kinds.update(count.kinds)
                 total.restricted_fields += count.restricted_fields
         return dict(sorted(totals.items(), key=lambda item: (-item[1].kinds.total(), item[0])))

@@ -93,6 +93,14 @@ class ExposureSearch:
         }
         self._ahead = self._roles_ahead()
 
+    @staticmethod
+    def starting_from(
+        session: ReadSession, ids: list[str], at: At, sensitive_tags: Collection[str], role: str | None
+    ) -> "ExposureSearch":
+        """Of the exposures whose restricted field is in one of these datasets."""
+        views = session.datasets(ids)
+        return ExposureSearch(session, at, sensitive_tags, role, restricted_in={views[each] for each in ids})
+
     @cached_property
     def blind_spots(self) -> list[BlindSpot]:
         finder = AuditBlindSpots(self._session, self._at, self._protection)

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from graph_lineage.graph.read_catalog import fields_tagged
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.lineage import is_masking
 from graph_lineage.model.tags import Tag
 from graph_lineage.model.time import At
-from graph_lineage.model.words import Words
 from graph_lineage.services.lineage.closure import Closures
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import is_past
@@ -33,11 +31,11 @@ def own_tags(session: ReadSession, view: DatasetView, instant: int) -> dict[Fiel
     return session.cached_for_query(("own tags", instant), [view], load)[view]
 
 
-def _carries_tags(hop: Hop) -> bool:
+def carries_tags(hop: Hop) -> bool:
     return not is_masking(hop.flow.transformations)
 
 
-def _held(fields: Iterable[FieldView]) -> set[FieldView]:
+def holders(fields: Iterable[FieldView]) -> set[FieldView]:
     """A tag passes through the rows that a staging table had, and does not stay on it."""
     return {shown(field) for field in fields if not is_past(field)}
 
@@ -52,10 +50,10 @@ def inherited_tags(
 def _inherited(session: ReadSession, fields: list[FieldView], instant: int) -> dict[FieldView, list[Inherited]]:
     wanted: dict[FieldView, list[Inherited]] = {field: [] for field in fields}
     closures = Closures(session, At(instant))
-    upstream = {field.dataset for field in closures.of(wanted, Direction.BACKWARD, _carries_tags)}
+    upstream = {field.dataset for field in closures.of(wanted, Direction.BACKWARD, carries_tags)}
     session.describer.load_tags(upstream, instant)
     tagged = {field: tags for view in upstream for field, tags in own_tags(session, view, instant).items()}
-    closure = closures.of(tagged, Direction.FORWARD, lambda hop: hop.far.dataset in upstream and _carries_tags(hop))
+    closure = closures.of(tagged, Direction.FORWARD, lambda hop: hop.far.dataset in upstream and carries_tags(hop))
     for origin in sorted(tagged, key=lambda field: field.sort_key):
         session.time_left()
         reached, seen = [origin], {origin}
@@ -63,27 +61,9 @@ def _inherited(session: ReadSession, fields: list[FieldView], instant: int) -> d
             further = {hop.far for hop in closure[field]} - seen
             seen |= further
             reached += further
-        for field in wanted.keys() & _held(seen) - {origin}:
+        for field in wanted.keys() & holders(seen) - {origin}:
             wanted[field] += (Inherited(tag, origin) for tag in tagged[origin])
     return wanted
-
-
-def tagged_fields(
-    session: ReadSession, key: str, value: str | None, instant: int, words: Words, *, inherited: bool
-) -> list[FieldView]:
-    """By name. A dropped dataset still passes its tags on, but its own fields are left out."""
-
-    def load() -> list[FieldView]:
-        found: Iterable[FieldView] = fields_tagged(session, key, value, At(instant))
-        if inherited:
-            found = Closures(session, At(instant)).of(found, Direction.FORWARD, _carries_tags)
-        fields = _held(found)
-        session.describer.load_states((field.dataset for field in fields), instant)
-        return sorted((it for it in fields if not session.describer.is_dropped(it.dataset, instant)), key=place_of)
-
-    question = (key, value, instant, inherited)
-    fields = session.cached("tagged fields", [question], lambda _: {question: load()})[question]
-    return [it for it in fields if words.match(it.dataset.name.namespace, it.label)] if words else fields
 
 
 def place_of(field: FieldView) -> tuple[str, str, str]:

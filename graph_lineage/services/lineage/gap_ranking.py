@@ -1,9 +1,9 @@
 """Every gap in the graph, by how much lies behind it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from graph_lineage.graph.materialized import Part, in_groups, materialized
+from graph_lineage.graph.materialized import View, every_dataset, materialized
 from graph_lineage.graph.paging import Page, check_page_size, page_of
 from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_outputs
 from graph_lineage.graph.reader import ReadSession
@@ -72,15 +72,12 @@ def _gaps_of(session: ReadSession, ranked: list[_Ranked], when: When) -> list[li
 
 
 def _ranking(session: ReadSession, when: When) -> list[_Ranked]:
-    def work_out(ids: list[str]) -> Iterator[Part[list[_Ranked]]]:
-        doubtful = doubtful_outputs(session, ids, when)
-        yield Part(set(ids).difference(doubtful), {})
-        if when == NOW:
-            yield from in_groups(session, doubtful, lambda own, some: _by_output(own, some, when))
-        else:
-            yield Part(doubtful, _by_output(session, doubtful, when))
-
-    by_output = materialized(session, "gaps" if when == NOW else None, work_out)
+    view = View(
+        "gaps" if when == NOW else None,
+        lambda own, ids: _by_output(own, ids, when),
+        lambda own, among: doubtful_outputs(own, every_dataset(own, among), when),
+    )
+    by_output = materialized(session, view)
     return sorted((each for ranked in by_output.values() for each in ranked), key=lambda each: each.position)
 
 

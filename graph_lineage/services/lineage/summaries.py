@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from heapq import nsmallest
 from typing import NamedTuple
 
 from graph_lineage.graph.datetimes import bounds
-from graph_lineage.graph.materialized import in_parts, materialized
+from graph_lineage.graph.materialized import View, materialized
 from graph_lineage.graph.read_lineage import writes
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
@@ -60,7 +59,8 @@ def coverage(session: ReadSession) -> dict[str, Coverage]:
 
     def load() -> dict[str, Coverage]:
         totals: dict[str, Coverage] = defaultdict(Coverage)
-        for namespace, traced in materialized(session, "coverage", in_parts(partial(each_traced, session))).values():
+        view = View("coverage", lambda own, ids: dict(each_traced(own, ids)), searches=False)
+        for namespace, traced in materialized(session, view).values():
             total = totals[namespace]
             total.datasets += 1
             if traced:
@@ -90,7 +90,7 @@ def each_traced(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Cov
             yield each, Covered(namespace, None)
     for each, *counts in session.read("read/count_traced", ids=list(derived), **bounds(NOW)):
         yield each, Covered(derived.pop(each), Traced(*counts))
-    yield from traced_by_loading(session.through(lambda reads: reads), [*others, *derived])
+    yield from traced_by_loading(session.through(), [*others, *derived])
 
 
 def traced_by_loading(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Covered]]:
@@ -151,16 +151,16 @@ def most_depended_on(session: ReadSession, namespace: str, first: int) -> list[D
 
 def _most_edges(session: ReadSession, namespace: str) -> list[tuple[int, str]]:
     """For each dataset, a bound on the direct edges from one field under all its names, and an id. Highest first."""
-
-    def load(ids: list[str]) -> Iterator[tuple[str, _Used]]:
-        return ((each, _Used(*rest)) for each, *rest in session.read("read/most_direct_uses", ids=ids))
-
     bound: Counter[str] = Counter()
     ids: dict[str, str] = {}
-    for each, used in materialized(session, "direct uses", in_parts(load)).items():
+    for each, used in materialized(session, View("direct uses", _uses, searches=False)).items():
         if used.group or namespace in ("", used.namespace):
             bound[ids.setdefault(used.group or each, each)] += used.most_edges
     return [(most, each) for each, most in bound.most_common()]
+
+
+def _uses(session: ReadSession, ids: list[str]) -> dict[str, _Used]:
+    return {each: _Used(*rest) for each, *rest in session.read("read/most_direct_uses", ids=ids)}
 
 
 def _dependences(session: ReadSession, sources: list[DatasetView]) -> dict[DatasetView, list[Dependence]]:

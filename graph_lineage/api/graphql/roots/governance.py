@@ -12,7 +12,6 @@ from graph_lineage.api.graphql.edges import FieldEdge
 from graph_lineage.api.graphql.lineage import Notice, notices_of
 from graph_lineage.api.graphql.pages import Paged, text_filter
 from graph_lineage.api.graphql.resolving import described, resolver
-from graph_lineage.graph.paging import page_of
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.errors import TooLarge
 from graph_lineage.model.time import At
@@ -21,7 +20,7 @@ from graph_lineage.model.words import Words
 from graph_lineage.services.access import exposures
 from graph_lineage.services.access.audit import Audit
 from graph_lineage.services.access.matrix import Matrix
-from graph_lineage.services.access.tags import place_of, tagged_fields
+from graph_lineage.services.access.tagged_fields import TagQuestion, tagged_fields
 
 strawberry.enum(
     exposures.ExposureKind,
@@ -132,10 +131,11 @@ class Query(Root):
     ) -> FieldPage:
         """The fields that carry a tag. `tags(inherited: true)` on each says where it got it from."""
         session, instant = self.context.session, inputs.instant(at)
-        fields = tagged_fields(session, key, value, instant, Words.of(text), inherited=inherited)
-        page = page_of(fields, place_of, first, after, ("", "", ""))
+        page, total = tagged_fields(
+            session, TagQuestion(key, value, At(instant), inherited), Words.of(text), first, after
+        )
         items = [Field(session=session, view=field, as_of=instant) for field in page.items]
-        return FieldPage(items=items, next=page.next, count=lambda: len(fields))
+        return FieldPage(items=items, next=page.next, count=lambda: total)
 
     @resolver()
     def access_matrix(
