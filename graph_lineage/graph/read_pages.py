@@ -66,8 +66,8 @@ def list_datasets(
     passed = {"": ""}  # The embedded engine cannot take an empty list.
     while first and len(found) <= first:
         asked = (wanted.namespace, wanted.words, position, at_once)
-        skipping = {"groups": list(passed), "listed": list(passed.values())}
-        rows = _names_after(session, "read/list_datasets", *asked, **skipping, **bounds(At(wanted.instant)))
+        filters = bounds(At(wanted.instant)) | {"groups": list(passed), "listed": list(passed.values())}
+        rows = _names_after(session, "read/list_datasets", *asked, **filters)
         views = session.datasets(row[0] for row in rows)
         for dataset_id, group, *position in rows:
             if (view := views[dataset_id]) not in listed:
