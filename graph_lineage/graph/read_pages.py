@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from graph_lineage.graph.datetimes import bounds
 from graph_lineage.graph.engine import Rows
@@ -12,6 +13,8 @@ from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.names import DatasetName, sort_key
 from graph_lineage.model.time import FOREVER, At
 from graph_lineage.model.words import NO_WORDS, Words
+
+_FEW_NAMES = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,7 +69,7 @@ def list_datasets(
     passed = {"": ""}  # The embedded engine cannot take an empty list.
     while first and len(found) <= first:
         asked = (wanted.namespace, wanted.words, position, at_once)
-        filters = bounds(At(wanted.instant)) | {"groups": list(passed), "listed": list(passed.values())}
+        filters: dict[str, Any] = bounds(At(wanted.instant)) | {"groups": list(passed), "listed": list(passed.values())}
         rows = _names_after(session, "read/list_datasets", *asked, **filters)
         views = session.datasets(row[0] for row in rows)
         for dataset_id, group, *position in rows:
@@ -74,7 +77,7 @@ def list_datasets(
                 listed[view] = wanted.listed_as(view) if keep(view) else None
             if listed[view] == (name := DatasetName(*position)):
                 found.append((name, view))
-            elif group:
+            elif len(view.members) > _FEW_NAMES:
                 passed[group] = shown.id if (shown := listed[view]) else ""
         if len(rows) < at_once:
             break
