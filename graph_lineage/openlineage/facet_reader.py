@@ -22,7 +22,7 @@ _SUMMARIES = {
     "sql": ("query",),
     WRITER_FACET: ("name",),
 }
-_REMEMBERED_BYTES = 16_000_000
+_REMEMBERED_BYTES = 6_000_000
 
 
 class FacetReader:

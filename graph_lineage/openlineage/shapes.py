@@ -1,11 +1,13 @@
-"""The shapes of events seen before, small enough that those of a whole warehouse fit in memory."""
+"""The shapes of events seen before. Those of a whole warehouse are too many for memory, so most are in a file."""
 
+import sqlite3
+import weakref
 from typing import TypeVar
 
 import msgspec
 from msgspec import structs
 
-from graph_lineage.model.documents import Document, trimmed
+from graph_lineage.model.documents import Document
 from graph_lineage.model.facts import DatasetFacts, LineageFact, SchemaFact
 from graph_lineage.openlineage.translation import Shape
 from graph_lineage.util.codec import Codec
@@ -13,7 +15,7 @@ from graph_lineage.util.memo import Memo
 
 Fact = TypeVar("Fact", SchemaFact, LineageFact)
 
-PACKED_BYTES = 120_000_000
+PACKED_BYTES = 200_000_000
 _SHARDS = 256
 _LONGEST_KEPT = 512
 _ENTRY_BYTES = 150
@@ -24,19 +26,36 @@ _decode = msgspec.msgpack.Decoder(Shape).decode
 
 
 class Shapes:
-    """By digest, compressed and without the contents of long facets. For one thread."""
+    """By digest, compressed and without the contents of long facets. For one thread at a time."""
 
     def __init__(self, capacity: int = PACKED_BYTES) -> None:
-        self._free_bytes = capacity
-        self._shards: list[dict[bytes, bytes]] = [{} for _ in range(_SHARDS)]
-        self._next_to_clear = 0
+        self._capacity = capacity
         self._unpacked: Memo[bytes, Shape] = Memo(_UNPACKED_BYTES)
         self._codec = Codec()
+        self._open()
+
+    def _open(self) -> None:
+        # With no name, SQLite keeps 2 MB in memory and the rest in a temporary file, which it deletes.
+        self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._close = weakref.finalize(self, self._database.close)
+        self._database.execute("PRAGMA journal_mode = OFF")
+        self._database.execute("CREATE TABLE shapes (digest BLOB PRIMARY KEY, packed BLOB)")
+        self._shard_bytes = [0] * _SHARDS
+        self._next_to_clear = 0
+
+    def _execute(self, statement: str, *parameters: bytes) -> list[tuple[bytes]]:
+        """A full or missing temporary folder costs the shapes, and never an event."""
+        try:
+            return self._database.execute(statement, parameters).fetchall()
+        except sqlite3.DatabaseError:
+            self._close()
+            self._open()
+            return []
 
     def get(self, digest: bytes) -> Shape | None:
         shape = self._unpacked.get(digest)
-        if shape is None and (packed := self._shards[digest[0]].get(digest)):
-            content = self._codec.decompressor.decompress(packed)
+        if shape is None and (found := self._execute("SELECT packed FROM shapes WHERE digest = ?", digest)):
+            content = self._codec.decompressor.decompress(found[0][0])
             shape = _decode(content)
             self._unpacked.put(digest, shape, _BYTES_IN_MEMORY_PER_BYTE * len(content))
         return shape
@@ -47,18 +66,17 @@ class Shapes:
             outputs=list(map(_abridged, shape.outputs)),
             documents=[each if len(each.content) <= _LONGEST_KEPT else _emptied(each) for each in shape.documents],
         )
-        packed = trimmed(self._codec.compressor.compress(msgspec.msgpack.encode(abridged)))
-        self._shards[digest[0]][digest] = packed
-        self._free_bytes -= _ENTRY_BYTES + len(packed)
-        while self._free_bytes < 0:
+        packed = self._codec.compressor.compress(msgspec.msgpack.encode(abridged))
+        self._execute("INSERT OR REPLACE INTO shapes VALUES (?, ?)", digest, packed)
+        self._shard_bytes[digest[0]] += _ENTRY_BYTES + len(packed)
+        while sum(self._shard_bytes) > self._capacity:
             self._clear_a_shard()
 
     def _clear_a_shard(self) -> None:
         # Jobs run in turn, so the shape unused for longest is the next one needed. A shard holds a random share.
-        shard = self._shards[self._next_to_clear]
-        self._free_bytes += sum(_ENTRY_BYTES + len(packed) for packed in shard.values())
-        shard.clear()
-        self._next_to_clear = (self._next_to_clear + 1) % _SHARDS
+        shard = self._next_to_clear
+        self._shard_bytes[shard], self._next_to_clear = 0, (shard + 1) % _SHARDS
+        self._execute("DELETE FROM shapes WHERE digest BETWEEN ? AND ?", bytes([shard]), bytes([shard]) + b"\xff" * 32)
 
 
 def _abridged(facts: DatasetFacts) -> DatasetFacts:

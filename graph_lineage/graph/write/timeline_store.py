@@ -143,3 +143,6 @@ class TimelineStore:
                     self._remember(timeline.id, row)
         self._execute("write/create_pages", rows=rows[True])
         self._execute("write/update_pages", rows=rows[False])
+        # Each refers back to this store, and the garbage collector would come only several batches later.
+        self._timelines.clear()
+        self._with_changes.clear()

@@ -1,6 +1,7 @@
 """What one write transaction has read, and what it is going to write."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from graph_lineage.graph.engine import Execute
@@ -46,10 +47,10 @@ class WriterMemory:
 
     def __init__(self) -> None:
         self.token = ""
-        self.claims: Memo[str, str] = Memo(48_000_000)
-        self.last_pages: Memo[str, PageRow] = Memo(32_000_000)
+        self.claims: Memo[str, str] = Memo(32_000_000)
+        self.last_pages: Memo[str, PageRow] = Memo(20_000_000)
         self.stored_documents: Memo[str, bool] = Memo(30_000)
-        self.documents: Memo[tuple[str, object], Any] = Memo(16_000_000)
+        self.documents: Memo[tuple[str, object], Any] = Memo(8_000_000)
 
 
 def decode_outline(content: bytes) -> LineageOutline:
@@ -62,7 +63,7 @@ class Workspace:
         self.claims = ClaimStore(execute, memory.claims)
         self.documents = DocumentStore(execute, memory.documents, memory.stored_documents)
         self.runs = RunStore(execute, memory.claims, self.documents)
-        self.timelines = TimelineStore(execute, memory.last_pages, self._extended_schema)
+        self.timelines = TimelineStore(execute, memory.last_pages, partial(_extended_schema, self.documents))
         self.outlines: dict[str, LineageOutline] = {}
         self.touched: set[str] = set()
         """The dataset names whose times or runs this write may have changed. Materialized views follow these two."""
@@ -82,7 +83,7 @@ class Workspace:
 
     def flush(self) -> None:
         for statement in sorted(self._rows, key=_ORDER.index):
-            self.execute(f"write/{statement}", rows=self._rows[statement])
+            self.execute(f"write/{statement}", rows=self._rows.pop(statement))
         self.claims.save()
         self.runs.save()
         self.timelines.save()
@@ -105,13 +106,14 @@ class Workspace:
         key = (dataset_id, field_key(spelling, self.dataset(dataset_id).case_collisions))
         return self._field_ids.get(key) or self._field_ids.setdefault(key, field_id(*key))
 
-    def _extended_schema(self, state: Described, listed: Statement) -> str:
-        whole, partial = (self.documents.get(each.content, Schema.decode) for each in (state, listed))
-        if not state.defined and not whole.missing_from(partial):
-            return listed.content
-        name = "" if listed.dataset == state.dataset else listed.dataset
-        added = tuple(column._replace(dataset=name) for column in partial.missing_from(whole))
-        return self.documents.add(Schema(whole.columns + added).encode()) if added else state.content
-
     def outline(self, lineage_id: str) -> LineageOutline:
         return self.outlines.get(lineage_id) or self.documents.get(lineage_id, decode_outline)
+
+
+def _extended_schema(documents: DocumentStore, state: Described, listed: Statement) -> str:
+    whole, part = (documents.get(each.content, Schema.decode) for each in (state, listed))
+    if not state.defined and not whole.missing_from(part):
+        return listed.content
+    name = "" if listed.dataset == state.dataset else listed.dataset
+    added = tuple(column._replace(dataset=name) for column in part.missing_from(whole))
+    return documents.add(Schema(whole.columns + added).encode()) if added else state.content
