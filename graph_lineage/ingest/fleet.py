@@ -108,6 +108,9 @@ class FleetProjector(Projector):
         else:
             self._follow()
 
+    def _linger(self) -> None:
+        """It cannot tell whether a query is waiting on another server."""
+
     def _advance(self) -> None:
         super()._advance()
         for position in self._shared.view.retries:

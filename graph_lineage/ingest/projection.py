@@ -34,7 +34,7 @@ _MOST_GRANTED_FIELDS = 20_000
 _USUAL_COLUMNS = 20
 _READ_AT_ONCE = 50
 _GRAPH_IDLE_SECONDS = 0.2
-"""After translating for this long, write what there is. The rest is translated while Neo4j works."""
+"""After translating for this long, write what there is, if as much again is left to translate while Neo4j works."""
 _LONGEST_REASON = 500
 _LOOK_SECONDS = 0.5
 
@@ -84,6 +84,13 @@ class Projection:
             last = notes.attempts.get(self._writer.journal_id)
             self._attempts = Attempts(self._writer, self.position, last, _MOST_EVENTS * behind)
 
+    def prepare(self) -> bool:
+        """Translate what has arrived, for the next batch. Gives whether that has room for more."""
+        if not self.position or self.problem or (self._attempts and self._attempts.left > 0):
+            return False
+        self._translate_batch()
+        return self._room() > 0 and len(self._ahead) < _MOST_EVENTS
+
     def advance(self) -> int:
         """Project the next batch, and say how many events it held."""
         if self._retracting.work():
@@ -114,10 +121,7 @@ class Projection:
         return len(entries)
 
     def _advance(self) -> int:
-        due = monotonic() + _GRAPH_IDLE_SECONDS
-        for _ in self._translate_ahead(self.position):
-            if self._writer.overlaps and monotonic() > due:
-                break
+        self._translate_batch()
         batch, self._ahead = self._ahead, []
         if batch:
             try:
@@ -129,6 +133,17 @@ class Projection:
             self.position = batch[-1][0].position
         return len(batch)
 
+    def _translate_batch(self) -> None:
+        due = monotonic() + _GRAPH_IDLE_SECONDS
+        for count, _ in enumerate(self._translate_ahead(self.position)):
+            if self._writer.overlaps and monotonic() > due:
+                if self._journal.refresh() - self._ahead[-1][0].position > count:
+                    return
+                due = monotonic() + _GRAPH_IDLE_SECONDS
+
+    def _room(self) -> int:
+        return _MOST_BYTES - sum(len(entry.body) for entry, _ in self._ahead)
+
     def _read_waiting_sql(self) -> None:
         read_waiting_sql(self._writer, self._analyse, self._stored)
 
@@ -139,8 +154,7 @@ class Projection:
 
     def _translate_ahead(self, after: int) -> Iterator[None]:
         """Adds to the next batch, an event at each step. It can be left at any step, and begun again."""
-        ahead = self._ahead
-        room = _MOST_BYTES - sum(len(entry.body) for entry, _ in ahead)
+        ahead, room = self._ahead, self._room()
         while room > 0 and (most := min(_READ_AT_ONCE, _MOST_EVENTS - len(ahead))):
             entries = self._journal.read(ahead[-1][0].position if ahead else after, most, room)
             for entry in entries:

@@ -22,6 +22,9 @@ class ProjectionProcess:
             self.worker.start(self._settings)
         self.position, self.problem = self._call("find_position")
 
+    def prepare(self) -> bool:
+        return bool(self._call("prepare"))
+
     def advance(self) -> int:
         count, self.position, self.problem = self._call("advance")
         return int(count)

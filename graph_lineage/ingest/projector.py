@@ -25,6 +25,7 @@ _GATHER_SECONDS = 0.07
 """A large batch costs far less for each event, so batches begin this far apart unless a query is waiting."""
 _GATHER_BUSY_SECONDS = 0.3
 """The same while events keep arriving: each batch rewrites the claims and fields of every dataset that it names."""
+_LINGER_STEP_SECONDS = 0.01
 
 
 class Projector:
@@ -119,7 +120,7 @@ class Projector:
         return not self._stopping.is_set()
 
     def _work(self) -> None:
-        checked_at = 0.0
+        checked_at, caught_up = 0.0, False
         self._run_upgrade()
         while self._carries_on():
             self._arrived.clear()
@@ -134,6 +135,8 @@ class Projector:
                 if not self._located or is_due or not (idle or self.position):
                     self._locate()
                     checked_at = time.monotonic()
+                if caught_up and self._wanted_position <= self.position < self._journal.last_position:
+                    self._linger()
                 self._advance()
             self._answered_at = time.monotonic()
             self._announce(None)
@@ -142,6 +145,19 @@ class Projector:
                 self._arrived.wait(_BUSY_CHECK_SECONDS if self._projection.problem else _IDLE_CHECK_SECONDS)
             if not before < self.position < self._wanted_position:
                 self._wanted.wait(began + (_GATHER_SECONDS if caught_up else _GATHER_BUSY_SECONDS) - time.monotonic())
+
+    def _linger(self) -> None:
+        """Translate a burst of events as it arrives, so that it makes one batch. A query ends the wait at once.
+
+        A batch of one event costs as many statements as a large one, and a run that spans two is written twice.
+        """
+        latest, prepared = time.monotonic() + _GATHER_BUSY_SECONDS, self.position
+        due = latest
+        while time.monotonic() < due and not self._wanted.wait(_LINGER_STEP_SECONDS):
+            if prepared != (prepared := self._journal.last_position):
+                if not self._projection.prepare():
+                    return
+                due = min(latest, time.monotonic() + _GATHER_SECONDS)
 
     def _run_upgrade(self) -> None:
         was_away, self._away = self._away, True

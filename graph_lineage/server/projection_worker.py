@@ -16,7 +16,7 @@ class _Worker:
         self._engine = open_engine(settings)
         opening = open_projection(settings, journal, self._engine)
         self._projection = self._opened.enter_context(opening)
-        self.retry = self._projection.retry
+        self.prepare, self.retry = self._projection.prepare, self._projection.retry
 
     def with_bookmarks(self, method: str, *arguments: object) -> tuple[object, Collection[str]]:
         return getattr(self, method)(*arguments), self._engine.bookmarks()

@@ -31,6 +31,7 @@ class ClaimStore:
         self._stored: dict[str, str] = {}
         self._held: dict[str, Any] = {}
         self._changed: dict[str, None] = {}
+        self._deleted: list[str] = []
 
     def load(self, ids: Iterable[str]) -> None:
         """Reads in one statement what `get` would read one by one."""
@@ -77,9 +78,10 @@ class ClaimStore:
     def delete(self, node_id: str) -> None:
         self._changed.pop(node_id, None)
         self._cache.discard(node_id)
-        self._execute("write/delete_claims", ids=[node_id])
+        self._deleted.append(node_id)
 
     def save(self) -> None:
+        self._execute("write/delete_claims", ids=self._deleted)
         rows: dict[bool, list[dict[str, str]]] = {True: [], False: []}
         for each in self._changed:
             text = as_text(self._held[each])
