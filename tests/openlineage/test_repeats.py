@@ -142,3 +142,13 @@ def test_too_many_shapes_cost_a_share_of_them_and_not_all():
     kept = [shapes.get(digest) is not None for digest in digests]
     assert 300 < sum(kept) < 700
     assert any(kept[:100])
+
+
+def test_a_full_disk_costs_only_the_shapes():
+    shape = translator().shape_of(wire.read_event(ol.write("load", "orders", {"total": "raw.amount"})))
+    shapes, digests = Shapes(), [digest_of(b"%d" % number) for number in range(100)]
+    shapes._database.execute("PRAGMA max_page_count = 5")
+    for digest in digests:
+        shapes.add(digest, shape)
+    assert shapes.get(digests[0]) is None
+    assert shapes.get(digests[-1]).job == shape.job
