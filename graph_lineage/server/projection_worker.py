@@ -1,11 +1,13 @@
 """The child behind a `ProjectionProcess`."""
 
+import sys
 from collections.abc import Collection
 from contextlib import ExitStack
 
 from graph_lineage.journal.opening import open_existing, open_shared
 from graph_lineage.server.opening import open_engine, open_projection
 from graph_lineage.settings import Settings
+from graph_lineage.util.runtime import tune_interpreter
 from graph_lineage.workers.main_loop import serve
 
 
@@ -30,4 +32,8 @@ class _Worker:
 
 
 if __name__ == "__main__":
+    # Neo4j's driver imports these if they are installed. They take 75 MB, and no value that is written needs them.
+    sys.modules.update(dict.fromkeys(("numpy", "pandas", "pyarrow")))  # type: ignore[arg-type]
+    # While the next batch is translated, each statement that is sent would otherwise wait 5 ms for the GIL.
+    tune_interpreter()
     serve(_Worker)
