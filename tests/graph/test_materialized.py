@@ -21,11 +21,15 @@ TABLES, COLUMNS, ROLES = 14, ["x", "y", "z"], ["analyst", "support"]
 PII = TagQuestion("pii", None, NOW, inherited=True)
 
 
+def set_group_size(monkeypatch, size):
+    for name in ("_SMALLEST_GROUP", "_SMALLEST_GROUP_OF_SCANS", "_LARGEST_GROUP"):
+        monkeypatch.setattr(materialized, name, size)
+
+
 @pytest.fixture(autouse=True)
 def groups_of_one(monkeypatch):
     """So that no dataset is worked out again only because its neighbour in a group is."""
-    for size in ("_SMALLEST_GROUP", "_SMALLEST_GROUP_OF_SCANS", "_LARGEST_GROUP"):
-        monkeypatch.setattr(materialized, size, 1)
+    set_group_size(monkeypatch, 1)
 
 
 def figures(session):
@@ -106,14 +110,16 @@ class Estate:
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.slow(engine="embedded")
-def test_after_each_event_the_kept_figures_are_those_of_a_new_reader(server, seed):
+def test_after_each_event_the_kept_figures_are_those_of_a_new_reader(server, seed, monkeypatch):
     estate, seen = Estate(seed), set()
     server.send(estate.start())
     for hour in range(1, 30 if len(SEEDS) > 1 else 10):
         event = estate.step(hour)
         server.send(event)
         kept = figures(server.service.session())
-        assert kept == figures(Reader(server.service.engine).session()), event
+        with monkeypatch.context() as patch:
+            set_group_size(patch, 1000)  # A new reader works out everything, and one group takes far fewer reads.
+            assert kept == figures(Reader(server.service.engine).session()), event
         seen.add(repr(kept))
     assert server.status()["failedEvents"] == 0
     assert len(seen) > 3, "the events must change the figures"
