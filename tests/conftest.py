@@ -28,6 +28,8 @@ from tests.support.servers import ServerProcess, ThreadedServer  # noqa: E402
 
 ROOT = Path(__file__).parent.parent
 _KEPT = ("GRAPH_LINEAGE_TEST_", "GRAPH_LINEAGE_NEO4J_VERSION", "GRAPH_LINEAGE_MAVEN", "GRAPH_LINEAGE_CACHE")
+# Neo4j forgets every plan when its statistics are refreshed, an index is dropped, or it restarts. These come last.
+_DISCARD_PLANS = ("test_cost.py", "test_browser.py", "test_frozen_folder.py", "test_upgrade.py", "test_graph_faults.py")
 
 
 def pytest_configure():
@@ -38,12 +40,27 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(items):
-    """A Neo4j that was restarted plans every statement again, so the test that kills it comes last."""
-    items.sort(key=lambda item: (item.path.name == "test_graph_faults.py", "neo4j_process" in item.fixturenames))
+    """Planning is most of Neo4j's work, so one worker runs all its tests, and starts first. The rest go by file."""
+    on_neo4j, others = [it for it in items if _uses_neo4j(it)], [it for it in items if not _uses_neo4j(it)]
+    on_neo4j.sort(key=lambda item: (item.path.name in _DISCARD_PLANS, "neo4j_process" in item.fixturenames))
+    others.sort(key=lambda item: item.path.name != "test_docs.py")  # A long file at the end would leave a core idle.
+    items[:] = on_neo4j + others
+    for item in items:
+        group = "neo4j" if _uses_neo4j(item) else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+def _uses_neo4j(item):
+    has_fixture = any(name in item.fixturenames for name in ("neo4j_of_the_run", "neo4j_process"))
+    return has_fixture or "neo4j" in _parameters(item).values()
+
+
+def _parameters(item):
+    return item.callspec.params if hasattr(item, "callspec") else {}
 
 
 def pytest_runtest_setup(item):
-    given = item.callspec.params if hasattr(item, "callspec") else {}
+    given = _parameters(item)
     is_slow = any(all(given.get(name) == it for name, it in mark.kwargs.items()) for mark in item.iter_markers("slow"))
     if is_slow and os.environ.get("GRAPH_LINEAGE_TEST_SLOW") != "1":
         pytest.skip("slow: set GRAPH_LINEAGE_TEST_SLOW=1")
