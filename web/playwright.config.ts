@@ -2,9 +2,13 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
-/** CHROMIUM, else the one on the PATH, else (as undefined) the one that `npx playwright install` fetched. */
+/** The headless shell draws no browser window, which halves the time of a test. */
+const BROWSERS = ["chromium-headless-shell", "chromium"];
+
+/** CHROMIUM, else one on the PATH, else (as undefined) the one that `npx playwright install` fetched. */
 function chromium(): string | undefined {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const onPath = BROWSERS.flatMap((name) => folders.map((folder) => join(folder, name)));
   return process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
 }
 
