@@ -27,6 +27,8 @@ _OPENING_ERRORS = (RuntimeError, IndexError, MemoryError, OSError)
 _FAULT_OF_THE_MACHINE = re.compile("IO exception(?!: Cannot read)|Buffer manager exception|cannot be a directory")
 _ROWS_AT_ONCE = 5000
 """It takes kilobytes of memory for each row of a parameter."""
+_FOR_ONE_ID = "ladybug-one"
+_FEW_IDS, _FIELDS_SCANNED_IN_A_LOOKUP = 4, 700
 
 
 class CannotStart(LineageError):
@@ -143,12 +145,20 @@ class LadybugEngine:
     def _run(self, statement: str, /, **parameters: Any) -> Rows:
         if has_nothing_to_do(parameters):
             return []
-        text = statements.load(statement, self.name)
+        text, rows = statements.load(statement, self.name), parameters.get("rows", ())
+        if statements.has_variant(statement, _FOR_ONE_ID) and self._are_few(parameters["ids"]):
+            text, rows = (
+                statements.load(statement, _FOR_ONE_ID),
+                [{"id": it} for it in dict.fromkeys(parameters["ids"])],
+            )
         used = _parameter_names(text)
-        rows = parameters.get("rows", ())
         each_call = ({"rows": part} for part in _in_parts(rows)) if "rows" in used else rows or [{}]
         merged = ({**parameters, **row} for row in each_call)
         return [row for given in merged for row in self._execute(text, {name: _naive(given[name]) for name in used})]
+
+    def _are_few(self, ids: Collection[str]) -> bool:
+        """Whether to look each up is quicker than one scan. It pays on the benchmark's cold trace at the usual size."""
+        return len(ids) <= _FEW_IDS or len(ids) * _FIELDS_SCANNED_IN_A_LOOKUP <= self._run("read/count_fields")[0][0]
 
     def _execute(self, text: str, parameters: dict[str, Any]) -> Rows:
         try:

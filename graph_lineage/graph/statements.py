@@ -15,10 +15,14 @@ def filled(name: str, *parts: str) -> str:
 
 
 @cache
+def has_variant(name: str, dialect: str) -> bool:
+    return "\n" not in name and (FOLDER / f"{name}.{dialect}.cypher").exists()
+
+
+@cache
 def load(name: str, dialect: str = "") -> str:
     name, *parts = name.split("\n")
-    override = FOLDER / f"{name}.{dialect}.cypher"
-    path = override if dialect and override.exists() else FOLDER / f"{name}.cypher"
+    path = FOLDER / (f"{name}.{dialect}.cypher" if has_variant(name, dialect) else f"{name}.cypher")
     lines = path.read_text(encoding="utf-8").splitlines()
     text = "\n".join(line for line in lines if not line.startswith("//"))
     return re.sub(r"<(\d)>", lambda place: parts[int(place[1])], text) if parts else text

@@ -1,0 +1,3 @@
+// How many fields there are.
+MATCH (field:Field)
+RETURN count(*)
