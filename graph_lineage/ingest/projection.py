@@ -142,7 +142,7 @@ class Projection:
                 due = monotonic() + _GRAPH_IDLE_SECONDS
 
     def _room(self) -> int:
-        return _MOST_BYTES - sum(len(entry.body) for entry, _ in self._ahead)
+        return _MOST_BYTES - sum(map(_weight, self._ahead))
 
     def _read_waiting_sql(self) -> None:
         read_waiting_sql(self._writer, self._analyse, self._stored)
@@ -159,7 +159,7 @@ class Projection:
             entries = self._journal.read(ahead[-1][0].position if ahead else after, most, room)
             for entry in entries:
                 ahead.append((entry, self._translate(entry)))
-                room -= len(entry.body)
+                room -= _weight(ahead[-1])
                 yield
             if len(entries) < most:
                 return
@@ -240,6 +240,12 @@ class Projection:
         _log.error("event %d is set aside: %s", entry.position, reason)
         _log.debug("where it failed", exc_info=error)
         self._journal.set_aside(entry.position, reason)
+
+
+def _weight(translated: _Translated) -> int:
+    """An event that is no repeat brings its documents, fields and edges, so fewer of those fit in memory."""
+    entry, facts = translated
+    return len(entry.body) * (1 if facts and facts.recall else 2)
 
 
 def _granted_fields(event: EventFacts) -> int:
