@@ -48,6 +48,8 @@ class WriterMemory:
     def __init__(self) -> None:
         self.token = ""
         self.claims: Memo[str, str] = Memo(32_000_000)
+        self.runs: Memo[str, str] = Memo(3_000_000)
+        """Their claims are kept apart, since most are never read again and would push out the others."""
         self.last_pages: Memo[str, PageRow] = Memo(20_000_000)
         self.stored_documents: Memo[str, bool] = Memo(30_000)
         self.documents: Memo[tuple[str, object], Any] = Memo(8_000_000)
@@ -62,7 +64,7 @@ class Workspace:
         self.execute = execute
         self.claims = ClaimStore(execute, memory.claims)
         self.documents = DocumentStore(execute, memory.documents, memory.stored_documents)
-        self.runs = RunStore(execute, memory.claims, self.documents)
+        self.runs = RunStore(execute, memory.runs, self.documents)
         self.timelines = TimelineStore(execute, memory.last_pages, partial(_extended_schema, self.documents))
         self.outlines: dict[str, LineageOutline] = {}
         self.touched: set[str] = set()
