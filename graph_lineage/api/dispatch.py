@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.api.auth.caller import CALLER
@@ -52,10 +53,16 @@ class Dispatcher:
             try:
                 return self._try_lightly(work, work, request)
             except NeedsView:
-                raise Requeue(Lane.SUMMARY, partial(self._answer_in, [summaries], work, request)) from None
+                raise Requeue(Lane.SUMMARY, partial(self._take_a_turn, summaries, work, request)) from None
             except TooHeavy:
                 pass
         return self._answer_in(self._service.query_workers, work, request)
+
+    def _take_a_turn(self, summaries: OnDemand, work: Work[Result], request: Mapping[str, Any]) -> Result:
+        """No longer than a query's, even for a refresh: others wait, and the worker goes on when it is idle."""
+        ticket: Ticket = request[TICKET]
+        deadline = min(ticket.deadline, monotonic() + self._service.settings.query_timeout)
+        return self._answer_in([summaries], work, {**request, TICKET: ticket._replace(deadline=deadline)})
 
     def _answer_in(self, workers: list[OnDemand], work: Work[Result], request: Mapping[str, Any]) -> Result:
         with _first_free(workers, request[TICKET].seconds_left() + _GRACE_SECONDS) as worker:

@@ -23,11 +23,11 @@ class QueryWorker:
         self.naming = naming_of(settings)
         self.checker = Checker(settings, self.naming)
         self._engine = open_engine(settings)
-        self._reader = Reader(self._engine, self.cache_bytes)
+        self.reader = Reader(self._engine, self.cache_bytes)
         self._pieces: Iterator[object] = iter(())
 
     def session_now(self, timeout: float | None, *, stale: bool, light: bool = False) -> ReadSession:
-        session = self._reader.session(timeout)
+        session = self.reader.session(timeout)
         session.stale = stale
         return session
 

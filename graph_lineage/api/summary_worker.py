@@ -1,6 +1,5 @@
 """The worker that keeps the materialized views, and answers the queries that need one."""
 
-import gc
 from collections.abc import Callable
 
 from graph_lineage.api.query_worker import QueryWorker, lower_priority
@@ -12,10 +11,9 @@ class _SummaryWorker(QueryWorker):
     cache_bytes = 30_000_000
 
     def update_views(self, is_idle: Callable[[], bool]) -> None:
-        update_all(self.session_now(self.settings.query_timeout, stale=False), is_idle)
+        update_all(self.reader.background_session(is_idle))
 
 
 if __name__ == "__main__":
     lower_priority()
-    gc.freeze()
     serve(_SummaryWorker, pause_gc=False, when_idle=_SummaryWorker.update_views)

@@ -12,10 +12,12 @@ _SAME_AFTER_A_REPEATED_RUN = _LOADS_OF_NAMES | {
     for name in (
         *("upstream_fields", "downstream_fields", "upstream_datasets", "downstream_datasets"),
         *("mappings", "rare_mappings", "writes_into", "writes_from", "jobs"),
-        *("columns", "schema_sizes", "schema_columns", "states", "tags", "list_tag_keys", "grants", "list_roles"),
+        *("columns", "schema_sizes", "states", "tags", "list_tag_keys", "grants", "list_roles"),
     )
 }
-"""The rules that compare the times of runs or fields all make some other read first, but for that of renames."""
+"""Mappings come with the times of their runs. A rule that compares those must first make a read that is not
+listed here, as that of a schema narrower than its dataset does, or else be known to `Recorder.dependencies`.
+"""
 _SAME_IF_EMPTY = frozenset(f"read/{name}" for name in ("last_emptied", "fed_datasets", "virtual_tables"))
 
 

@@ -61,31 +61,27 @@ class _State(NamedTuple):
     outdated: set[str]
 
 
-def materialized(
-    session: ReadSession, view: View[Value], go_on: Callable[[], bool] = lambda: True
-) -> Mapping[str, Value]:
-    """A query that runs out of time leaves its finished parts to the next. So does one that may not `go_on`."""
+def materialized(session: ReadSession, view: View[Value]) -> Mapping[str, Value]:
+    """A query that runs out of time leaves its finished parts to the next."""
     if view.name is None:
         parts = _parts(session, view, view.starts(session, None))
         return {each: value for part in parts for each, value in part.values.items()}
     if session.views is None:
         raise NeedsView
     try:
-        return _updated(session, session.views, view, go_on)
+        return _updated(session, session.views, view)
     except TooHeavy as error:
         raise NeedsView from error
 
 
-def update_all(session: ReadSession, go_on: Callable[[], bool]) -> None:
+def update_all(session: ReadSession) -> None:
     """For a process with nothing else to do, so that the next query need not. The smallest come first."""
     for state in sorted((session.views or {}).values(), key=_size):
-        if go_on() and (state.outdated or (state.epoch, state.version) != session.revision):
-            materialized(session, state.view, go_on)
+        if state.outdated or (state.epoch, state.version) != session.revision:
+            materialized(session, state.view)
 
 
-def _updated(
-    session: ReadSession, views: dict[Hashable, Any], view: View[Value], go_on: Callable[[], bool]
-) -> Mapping[str, Value]:
+def _updated(session: ReadSession, views: dict[Hashable, Any], view: View[Value]) -> Mapping[str, Value]:
     values: dict[str, Value] = {}
     dependencies: dict[str, Dependencies] = {}
     old: _State | None = views.get(view.name)
@@ -104,8 +100,6 @@ def _updated(
             values.update(part.values)
             dependencies.update((each, part.dependencies) for each in part.ids if part.dependencies)
             left.difference_update(part.ids)
-            if not go_on():
-                break
     finally:
         views[view.name] = _State(view, *session.revision, values, dependencies, left)
         if len(views) > MOST_VIEWS:

@@ -77,7 +77,7 @@ def list_datasets(
                 listed[view] = wanted.listed_as(view) if keep(view) else None
             if listed[view] == (name := DatasetName(*position)):
                 found.append((name, view))
-            elif len(view.members) > _FEW_NAMES:
+            elif group and len(view.members) > _FEW_NAMES:
                 passed[group] = shown.id if (shown := listed[view]) else ""
         if len(rows) < at_once:
             break

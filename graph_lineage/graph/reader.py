@@ -54,7 +54,13 @@ class Reader:
 
         Without `views`, a query that needs a materialized view is left to the process that keeps them.
         """
-        reads = TimedReads(self._engine, timeout, light=light)
+        return self._session(TimedReads(self._engine, timeout, light=light), views=views)
+
+    def background_session(self, go_on: Callable[[], bool]) -> "ReadSession":
+        """It has no time limit, but times out once it may not `go_on`."""
+        return self._session(TimedReads(self._engine, None, go_on=go_on), views=True)
+
+    def _session(self, reads: Reads, *, views: bool) -> "ReadSession":
         found, cache = meta.require(meta.checked(reads.read("read/meta"))), self._cache
         if found.token != cache.token:
             cache = self._cache = _Cache(found.token)

@@ -173,11 +173,27 @@ def test_idle_time_does_the_work_of_the_next_query_and_yields_to_it(leaks, searc
     count(leaks.service.session())
     leaks.send([ol.write(f"copy{it}", f"open{it}", {"x": "weather.x"}, keys=["hub.id"], at=1) for it in range(2)])
     searched.clear()
-    materialized.update_all(leaks.service.session(), lambda: not searched)
-    assert sum(searched) == 1
-    materialized.update_all(leaks.service.session(), lambda: True)
-    assert sum(searched) == 4
-    assert (count(leaks.service.session()), sum(searched)) == (2, 4)
+    with pytest.raises(TimedOut):
+        materialized.update_all(leaks.service.reader.background_session(lambda: len(searched) < 2))
+    assert sum(searched) == 2
+    materialized.update_all(leaks.service.reader.background_session(lambda: True))
+    assert sum(searched) == 5, "the one that was cut short is made again"
+    assert (count(leaks.service.session()), sum(searched)) == (2, 5)
+
+
+@pytest.mark.parametrize("engine", ["embedded"])
+def test_a_repeated_run_that_writes_a_removed_column_exposes_it_again(server):
+    def define_open(fields, at):
+        return ol.define("open", fields=fields, tags=ol.grant("clerk", visible=["*"]), at=at)
+
+    def load(at):
+        return ol.write("copy", "open", {"x": "secret.x"}, at=at)
+
+    secret = ol.define("secret", fields=["x"], tags=ol.grant("clerk", masked=["x"]))
+    server.send([secret, define_open(["id", "x"], 0), load(1), define_open(["id"], 2)])
+    assert count(server.service.session()) == 0
+    server.send(load(3))
+    assert count(server.service.session()) == 1
 
 
 @pytest.mark.parametrize("engine", ["embedded"])

@@ -44,6 +44,6 @@ def command(
         )
         for gap in page["items"]
     )
-    answers.show(output, page["items"], _COLUMNS, rows, "No write lacks column lineage.")
+    answers.show(output, page["items"], _COLUMNS, rows, "No gaps found.")
     if page["totalCount"] > limit:
         click.echo(f"These are {limit:,} of {page['totalCount']:,} gaps: raise --limit.", err=True)

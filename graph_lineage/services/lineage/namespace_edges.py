@@ -59,7 +59,7 @@ class NamespaceEdges:
         given: set[tuple[str, str, str]] = set()
         for start in range(0, len(self._ids), _DATASETS_AT_ONCE):
             # A session of its own for each batch, so that memory does not grow with the namespace.
-            session, ids = self._session.through(lambda reads: reads), self._ids[start : start + _DATASETS_AT_ONCE]
+            session, ids = self._session.through(), self._ids[start : start + _DATASETS_AT_ONCE]
             views = session.datasets(ids)
             found = list(edges(session, [views[each] for each in ids]))
             jobs = session.jobs(edge.job for edge in found if edge.job)

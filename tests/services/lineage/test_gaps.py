@@ -176,7 +176,7 @@ def test_gaps_are_ranked_by_what_lies_behind_them(server):
         ("=export", 1, 0, None),
     ]
     assert '"\'=export"' in server.cli("gaps", "--format", "csv").stdout
-    assert server.cli("gaps", "--namespace", HERE).stdout == "No write lacks column lineage.\n"
+    assert server.cli("gaps", "--namespace", HERE).stdout == "No gaps found.\n"
     assert [it["job"]["name"] for it in json.loads(server.cli("gaps", "--at", time(0), "--format", "json").stdout)] == [
         "partial"
     ]

@@ -32,11 +32,16 @@ const QUERY = `query Exposures($role: String, $dataset: DatasetRef, $text: Strin
 
 // These take the whole audit, while a page of items does not, so the list need not wait for them.
 const AUDIT = `query Audit($role: String, $dataset: DatasetRef, $text: String, $at: DateTime) {
-  audit: exposures(role: $role, dataset: $dataset, text: $text, at: $at, first: 1) {
-    totalCount complete
+  audit: exposures(role: $role, dataset: $dataset, text: $text, at: $at, first: 0) {
+    complete
     blindSpots { ${BLIND_SPOT} }
     notices { code message }
   }
+}`;
+
+// Apart from those, since the server keeps the total up to date and answers such questions one at a time.
+const TOTAL = `query ExposureTotal($role: String, $dataset: DatasetRef, $text: String, $at: DateTime) {
+  counted: exposures(role: $role, dataset: $dataset, text: $text, at: $at, first: 0) { totalCount }
 }`;
 
 type Item = Exposure & { kind: ExposureKind; path: unknown[] };
@@ -114,7 +119,8 @@ export function ExposuresPage() {
   const view = useView();
   const variables = { role: view.role[0], dataset: chosenDataset(view), text: useText(), at: instant(view) };
   const pages = usePages<Item>(QUERY, variables);
-  const answer = useAnswer<{ audit: Audit & { totalCount: number } }>(AUDIT, variables);
+  const answer = useAnswer<{ audit: Audit }>(AUDIT, variables);
+  const total = useAnswer<{ counted: { totalCount: number } }>(TOTAL, variables).data?.counted.totalCount;
   const audit = answer.data?.audit;
   const unknownRole = audit?.notices?.find(({ code }) => code === "UNKNOWN_ROLE");
   const empty = unknownRole ? (
@@ -136,7 +142,7 @@ export function ExposuresPage() {
         pages={pages}
         noun="exposure"
         filters={[<RoleMenu key="role" />, <DatasetMenu key="dataset" />]}
-        total={audit?.totalCount}
+        total={total}
         above={
           pages.data &&
           !unknownRole && (
