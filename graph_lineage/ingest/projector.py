@@ -150,11 +150,13 @@ class Projector:
         """Translate a burst of events as it arrives, so that it makes one batch. A query ends the wait at once.
 
         A batch of one event costs as many statements as a large one, and a run that spans two is written twice.
+        It pays on the benchmark's row for new lineage.
         """
         latest, prepared = time.monotonic() + _GATHER_BUSY_SECONDS, self.position
         due = latest
         while time.monotonic() < due and not self._wanted.wait(_LINGER_STEP_SECONDS):
-            if prepared != (prepared := self._journal.last_position):
+            if prepared != self._journal.last_position:
+                prepared = self._journal.last_position
                 if not self._projection.prepare():
                     return
                 due = min(latest, time.monotonic() + _GATHER_SECONDS)

@@ -1,4 +1,7 @@
-"""The shapes of events seen before. Those of a whole warehouse are too many for memory, so most are in a file."""
+"""The shapes of events seen before. Those of a whole warehouse are too many for memory, so most are in a file.
+
+In memory they would add up to 120 MB to the benchmark's row for the large size.
+"""
 
 import sqlite3
 import weakref

@@ -1,6 +1,5 @@
 """The child behind a `ProjectionProcess`."""
 
-import sys
 from collections.abc import Collection
 from contextlib import ExitStack
 
@@ -32,8 +31,6 @@ class _Worker:
 
 
 if __name__ == "__main__":
-    # Neo4j's driver imports these if they are installed. They take 75 MB, and no value that is written needs them.
-    sys.modules.update(dict.fromkeys(("numpy", "pandas", "pyarrow")))  # type: ignore[arg-type]
     # While the next batch is translated, each statement that is sent would otherwise wait 5 ms for the GIL.
     tune_interpreter()
     serve(_Worker)
