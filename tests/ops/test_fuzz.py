@@ -29,11 +29,20 @@ def originals(request, shop_events):
     return [json.loads(line) for file in files for line in file.read_bytes().splitlines() if 0 < len(line) < 15_000]
 
 
+def in_a_short_run(event, sent):
+    """Four events to a run, since past four scripts a replay may differ: see the limits in docs/sql-lineage.md."""
+    if "run" not in event:
+        return event
+    run = event["run"]["runId"]
+    sent[run] += 1
+    return event if sent[run] <= 4 else event | {"run": event["run"] | {"runId": ol.run_id(run, (sent[run] - 1) // 4)}}
+
+
 @pytest.mark.parametrize("engine", ["neo4j", pytest.param("embedded", marks=pytest.mark.slow)])
 def test_no_mutated_event_gives_a_5xx_or_stops_the_projection(server, originals):
-    chance, statuses = random.Random(SEED), Counter()
+    chance, statuses, sent = random.Random(SEED), Counter(), Counter()
     for number in range(COUNT):
-        body = mutate(chance.choice(originals), chance.choice(originals), chance)
+        body = mutate(in_a_short_run(chance.choice(originals), sent), chance.choice(originals), chance)
         path, body = (WEBHOOK, body) if number % 5 else (f"{WEBHOOK}/batch", b"[" + body + b"]")
         response = server.http.post(path, content=body, headers={"Content-Type": "application/json"})
         assert response.status_code in (200, 201, 400), body
