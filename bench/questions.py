@@ -20,8 +20,14 @@ class Goal(Enum):
     """Its answer is as large at both sizes, and so should its time be."""
     SECOND = auto()
     """It is about everything, and should take under a second."""
+    KEPT = auto()
+    """The same, from a materialized view, whose first answer may take several tries."""
     PANEL = auto()
     """The same, on a dashboard."""
+
+    @property
+    def may_build_a_view(self) -> bool:
+        return self in (Goal.KEPT, Goal.PANEL)
 
 
 class Estate(NamedTuple):
@@ -130,7 +136,7 @@ QUESTIONS = {
     ),
     "tagged_everywhere": Question(
         "A page of `taggedFields`, of a tag in every domain",
-        Goal.SECOND,
+        Goal.KEPT,
         f'{{ taggedFields(key: "internal") {{ items {{ {_FIELD} }} next totalCount }} }}',
         lambda page, estate: page["totalCount"] > len(estate.origins),
     ),

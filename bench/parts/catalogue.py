@@ -34,11 +34,12 @@ async def measure(scale: Scale, size: str, figures: Figures) -> None:
     await send(ours.address, ([ours.address.post("/api/v1/lineage/batch", body)] for body in batches), clients=1)
     await ours.await_visible()
     with ours.server.memory_samples() as resident:
-        for name, question in QUESTIONS.items():
-            figures |= named(f"catalogue.{size}.{name}", found := await bench.alone(question))
-            say(f"  {name}: {found['alone'] * 1000:,.1f} ms, and first {found['first']:,.2f} s")
+        # Large views come last, since the server then works on them in the background.
         let_settle(scale.sizes.settle_seconds)
         figures |= named(f"catalogue.{size}.idle", await bench.p99s())
+        for name, question in sorted(QUESTIONS.items(), key=lambda item: item[1].goal.may_build_a_view):
+            figures |= named(f"catalogue.{size}.{name}", found := await bench.alone(question))
+            say(f"  {name}: {found['alone'] * 1000:,.1f} ms, and first {found['first']:,.2f} s")
         for name, question in QUESTIONS.items():
             figures |= named(f"catalogue.{size}.{name}", await bench.crowd(question))
         for mode, header in [("dashboards", _MAX_STALE), ("exact_dashboards", "")]:
@@ -75,20 +76,20 @@ class _Bench:
         """Each time after events, so that nothing comes from the cache. The first plans, and builds any view."""
         first = await self._after_events(question)
         found = {name.replace("alone", "first"): value for name, value in first.items()}
-        if first["alone"] > _TOO_SLOW_TO_REPEAT and question.goal is not Goal.PANEL:
+        if first["alone"] > _TOO_SLOW_TO_REPEAT and not question.goal.may_build_a_view:
             return found | first
         let_settle(min(self._scale.sizes.settle_seconds, 2))
-        asks = _QUICK_ASKS if first["alone"] < _QUICK_SECONDS or question.goal is Goal.PANEL else 1
+        asks = _QUICK_ASKS if first["alone"] < _QUICK_SECONDS or question.goal.may_build_a_view else 1
         timings = [[(await self._after_events(question))["alone"] for _ in range(asks)] for _ in range(TIMINGS)]
         return found | with_spread([{"alone": median(each)} for each in timings])
 
     async def _after_events(self, question: Question) -> Figures:
-        """A repeated run, and new lineage. A panel that runs out of time is asked again, and goes on from there."""
+        """A repeated run, and new lineage. A view that runs out of time is asked again, and goes on from there."""
         view = self._address.post("/api/v1/lineage", new_view(self.estate, next(_views)))
         await send(self._address, [[view]], clients=1)
         await ingest_batches(self._scale.ours, self._scale.repeats(1))
         seconds, finished = 0.0, False
-        while not seconds or (not finished and question.goal is Goal.PANEL and seconds < _LONGEST_WAIT):
+        while not seconds or (not finished and question.goal.may_build_a_view and seconds < _LONGEST_WAIT):
             reply = await ask(self._address, self._request(question))
             seconds, finished = seconds + reply.seconds, self._is_answered(question, reply)
         return {"alone": seconds, "alone.unfinished": not finished}
