@@ -11,15 +11,17 @@ _SMALL_REQUEST_BYTES = 10_000
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
 
 
-def tune_interpreter() -> None:
+def tune_interpreter(*, large_answers: bool = False) -> None:
+    """`large_answers`: whether this process builds them, having no worker to leave them to."""
     # A query's thread gives up the GIL sooner. With the default, "Acknowledgement p99 during the largest" forward
     # trace is about 7 times as long on the embedded engine.
     sys.setswitchinterval(0.0001)
     # Full collections go through every object of a large answer. With the defaults, "Forward traces" take about
-    # 3 times as long on the embedded engine.
+    # 3 times as long on the embedded engine. But each query leaves garbage that only a full collection frees: as few
+    # of them on Neo4j would add about 100 MB to the "peak over the questions about the catalogue".
     gc.collect()
     gc.freeze()
-    gc.set_threshold(3_000, 1, 2_000)
+    gc.set_threshold(3_000, 1, 2_000 if large_answers else 100)
 
 
 class RequestGarbage:

@@ -104,7 +104,7 @@ def command(
             click.echo(f"Explorer  {address}/\nGraphQL   {address}/graphql  (try it at {address}/graphiql)")
         if settings.role in (Role.ALL, Role.INGEST):
             click.echo(f"Webhook   {address}/api/v1/lineage")
-        tune_interpreter()
+        tune_interpreter(large_answers=not service.query_workers)
         server.run([listener])
 
 
