@@ -40,15 +40,20 @@ async def measure(scale: Scale, size: str, figures: Figures) -> None:
         for name, question in sorted(QUESTIONS.items(), key=lambda item: item[1].goal.may_build_a_view):
             figures |= named(f"catalogue.{size}.{name}", found := await bench.alone(question))
             say(f"  {name}: {found['alone'] * 1000:,.1f} ms, and first {found['first']:,.2f} s")
-        for name, question in QUESTIONS.items():
-            figures |= named(f"catalogue.{size}.{name}", await bench.crowd(question))
-        for mode, header in [("dashboards", _MAX_STALE), ("exact_dashboards", "")]:
-            async with bench.dashboards(header):
-                figures |= named(f"catalogue.{size}.{mode}", found := await bench.p99s())
-            say(f"  {mode}: p99 of {found['status'] * 1000:.1f} ms and {found['acknowledgement'] * 1000:.1f} ms")
+        if ours.server.bolt:  # No table shows these for the embedded engine.
+            await _with_many_clients(bench, size, figures)
     figures[f"catalogue.{size}.memory"] = max(resident)
     await ours.await_visible()
     ours.empty_caches()  # It ends the refreshes, which would share the cores with the next part.
+
+
+async def _with_many_clients(bench: "_Bench", size: str, figures: Figures) -> None:
+    for name, question in QUESTIONS.items():
+        figures |= named(f"catalogue.{size}.{name}", await bench.crowd(question))
+    for mode, header in [("dashboards", _MAX_STALE), ("exact_dashboards", "")]:
+        async with bench.dashboards(header):
+            figures |= named(f"catalogue.{size}.{mode}", found := await bench.p99s())
+        say(f"  {mode}: p99 of {found['status'] * 1000:.1f} ms and {found['acknowledgement'] * 1000:.1f} ms")
 
 
 class _Bench:
@@ -103,7 +108,7 @@ class _Bench:
                 replies = await asyncio.gather(*(ask(self._address, request) for _ in range(CLIENTS)))
                 answered = [self._is_answered(question, it) for it in {reply.body: reply for reply in replies}.values()]
                 timing = {"crowd": max(reply.seconds for reply in replies), "crowd.unfinished": not all(answered)}
-                if timing["crowd"] > _TOO_SLOW_TO_REPEAT:
+                if timing["crowd"] > _TOO_SLOW_TO_REPEAT and not question.goal.may_build_a_view:
                     return timing
                 timings.append(timing)
         return with_spread(timings)
