@@ -1,7 +1,7 @@
 // Field edges, for one interval of their mapping. Those of a row have the same properties.
 UNWIND $rows AS row
 WITH row, datetime(row.validFrom) AS validFrom, datetime(row.validTo) AS validTo
-UNWIND row.pairs AS pair
+UNWIND row.items AS pair
 MATCH (source:Field {lineageId: pair.source})
 MATCH (target:Field {lineageId: pair.target})
 CREATE (source)-[:FLOWS_TO {

@@ -1,7 +1,7 @@
 // Join, filter, group and sort keys of a whole write: one edge each, however wide the output.
 UNWIND $rows AS row
 WITH row, datetime(row.validFrom) AS validFrom, datetime(row.validTo) AS validTo
-UNWIND row.pairs AS pair
+UNWIND row.items AS pair
 MATCH (source:Field {lineageId: pair.source})
 MATCH (target:Dataset {lineageId: pair.target})
 CREATE (source)-[:AFFECTS {

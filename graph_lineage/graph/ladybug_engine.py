@@ -219,7 +219,7 @@ def _in_parts(rows: Iterable[Mapping[str, Any]]) -> Iterator[list[dict[str, Any]
     part, size = [], 0
     for row in rows:
         part.append({name: list(value) if isinstance(value, tuple) else value for name, value in row.items()})
-        size += 1 + len(row.get("pairs") or row.get("ids") or ())
+        size += 1 + len(row.get("items") or row.get("ids") or ())
         if size >= _ROWS_AT_ONCE:
             yield part
             part, size = [], 0

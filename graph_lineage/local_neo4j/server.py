@@ -22,6 +22,12 @@ _HOST = "127.0.0.1"
 _START_SECONDS = 600
 _STOP_SECONDS = 120
 _OPENED_PACKAGES = ["java.nio", "java.io", "sun.nio.ch"]
+# Neo4j's own distribution sets these for speed.
+_JAVA_OPTIONS = [
+    "-XX:+UnlockExperimentalVMOptions",
+    "-XX:+TrustFinalNonStaticFields",
+    "-Dio.netty.tryReflectionSetAccessible=true",
+]
 # Neo4j's own policy lets Browser's page load scripts, fonts and guides from other hosts. This one names none.
 _BROWSER_POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; connect-src 'self' ws: wss:; "
@@ -158,7 +164,8 @@ class LocalNeo4j:
         conf = self.data_dir / "conf"
         conf.mkdir(exist_ok=True)
         (conf / "neo4j.conf").write_text("\n".join(self._settings()) + "\n")
-        jvm = [java, f"-Xmx{self._heap}", "-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8", *self._java_options]
+        jvm = [java, f"-Xmx{self._heap}", "-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8"]
+        jvm += [*_JAVA_OPTIONS, *self._java_options]
         jvm += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES]
         jvm += ["-cp", str(jars / "*")]
         if not (self.data_dir / "data" / "dbms" / "auth.ini").exists():

@@ -38,10 +38,16 @@ def follow_schemas(space: Workspace, intervals: IntervalChanges) -> dict[str, li
 def _create_schema(space: Workspace, schema_id: str, state: Described) -> None:
     columns = space.documents.get(state.content, Schema.decode).columns
     space.queue("create_schemas", id=schema_id, name=f"{len(columns)} column{'s' * (len(columns) != 1)}")
-    for position, column in enumerate(columns, start=1):
-        field = space.field_id(column.dataset or state.dataset, column.path)
-        details = {"type": column.type or None, "description": column.description or None}
-        space.queue("link_columns", id=schema_id, field=field, position=position, **details)
+    links = [
+        {
+            "field": space.field_id(column.dataset or state.dataset, column.path),
+            "position": position,
+            "type": column.type or None,
+            "description": column.description or None,
+        }
+        for position, column in enumerate(columns, start=1)
+    ]
+    space.queue_alike("link_columns", links, id=schema_id)
 
 
 def follow_tags(space: Workspace, intervals: IntervalChanges) -> None:

@@ -15,8 +15,6 @@ from graph_lineage.model.mappings import Mapping
 from graph_lineage.model.timelines import Interval
 from graph_lineage.model.validity import Flag
 
-_EDGES_IN_A_ROW = 500
-
 
 def follow_intervals(space: Workspace, intervals: IntervalChanges, mappings: MappingChanges) -> None:
     removed: defaultdict[tuple[str, str], set[Interval]] = defaultdict(set)
@@ -87,9 +85,4 @@ def _create_field_edges(space: Workspace, mapping: Mapping, shared: dict[str, An
         alike[bool(target), tuple(sorted(ways))].append({"source": source, "target": target or mapping.output})
     for (into_fields, how), pairs in alike.items():
         properties = {"direct": any_direct(how), **properties_of(how)._asdict(), **shared}
-        for start in range(0, len(pairs), _EDGES_IN_A_ROW):
-            space.queue(
-                "create_flows" if into_fields else "create_keys",
-                pairs=pairs[start : start + _EDGES_IN_A_ROW],
-                **properties,
-            )
+        space.queue_alike("create_flows" if into_fields else "create_keys", pairs, **properties)

@@ -1,5 +1,6 @@
 """Keeps the Field nodes of a dataset name in step with the claims about their spellings."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from graph_lineage.graph.datetimes import to_text
@@ -49,33 +50,43 @@ def save_fields(space: Workspace, dataset_id: str, before: DatasetClaims | None)
     """Gives the keys of the new ones. With no `before`, the graph has none of them."""
     claims = space.dataset(dataset_id)
     old, new = _fields(before) if before else {}, _fields(claims)
-    seen_again: dict[int, list[str]] = {}
-    for key, field in new.items():
-        if key in old and old[key].shown == field.shown:
-            if old[key].last_seen != field.last_seen:
-                seen_again.setdefault(field.last_seen, []).append(field_id(dataset_id, key))
-            continue
-        space.changed.add(dataset_id)
-        fits = len((claims.name + field.name).encode()) <= _LONGEST_INDEXED_BYTES
-        space.queue(
-            "update_fields" if key in old else "create_fields",
-            id=field_id(dataset_id, key),
-            datasetId=dataset_id,
-            namespace=claims.namespace,
-            dataset=claims.name if fits else None,
-            name=field.name,
-            searchName=search_text(unquoted(field.name)),  # The same in any spelling, so it is never updated.
-            type=field.type[1] or None,
-            description=field.description[1] or None,
-            firstSeen=to_text(field.first_seen),
-            lastSeen=to_text(field.last_seen),
-        )
-    for last_seen, ids in seen_again.items():
-        space.queue("touch_fields", ids=ids, lastSeen=to_text(last_seen))
     added = [key for key in new if key not in old]
+    _create_fields(space, dataset_id, {key: new[key] for key in added})
+    _update_fields(space, dataset_id, old, new)
     if added or (before and before.flat != claims.flat):
         _relink_parts(space, dataset_id, _parts(before, old) if before else set(), _parts(claims, new))
     return added
+
+
+def _create_fields(space: Workspace, dataset_id: str, fields: dict[str, _Field]) -> None:
+    claims = space.dataset(dataset_id)
+    alike: defaultdict[tuple[bool, int, int], list[dict[str, str | None]]] = defaultdict(list)
+    for key, field in fields.items():
+        fits = len((claims.name + field.name).encode()) <= _LONGEST_INDEXED_BYTES
+        search_name = search_text(unquoted(field.name))  # The same in any spelling, so it is never updated.
+        alike[fits, field.first_seen, field.last_seen].append(_row(dataset_id, key, field, searchName=search_name))
+    for (fits, first, last), items in alike.items():
+        space.changed.add(dataset_id)
+        place = {"datasetId": dataset_id, "namespace": claims.namespace, "dataset": claims.name if fits else None}
+        space.queue_alike("create_fields", items, **place, firstSeen=to_text(first), lastSeen=to_text(last))
+
+
+def _update_fields(space: Workspace, dataset_id: str, old: dict[str, _Field], new: dict[str, _Field]) -> None:
+    seen_again: defaultdict[int, list[str]] = defaultdict(list)
+    for key in old.keys() & new.keys():
+        if old[key].shown != (field := new[key]).shown:
+            space.changed.add(dataset_id)
+            times = {"firstSeen": to_text(field.first_seen), "lastSeen": to_text(field.last_seen)}
+            space.queue("update_fields", **_row(dataset_id, key, field, **times))
+        elif old[key].last_seen != field.last_seen:
+            seen_again[field.last_seen].append(field_id(dataset_id, key))
+    for last_seen, ids in seen_again.items():
+        space.queue("touch_fields", ids=ids, lastSeen=to_text(last_seen))
+
+
+def _row(dataset_id: str, key: str, field: _Field, **more: str) -> dict[str, str | None]:
+    described = {"type": field.type[1] or None, "description": field.description[1] or None}
+    return {"id": field_id(dataset_id, key), "name": field.name, **described, **more}
 
 
 def _parts(claims: DatasetClaims, fields: dict[str, _Field]) -> set[tuple[str, str]]:

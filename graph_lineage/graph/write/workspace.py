@@ -1,6 +1,7 @@
 """What one write transaction has read, and what it is going to write."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -40,6 +41,7 @@ _ORDER = """
     delete_runs delete_mappings delete_unused_facets delete_unused_assertions delete_unused_run_tags delete_unused
 """.split()  # noqa: SIM905
 """The statements under `write/` that take queued rows: nodes, links, intervals, and then what nothing uses any more."""
+_ITEMS_IN_A_ROW = 500
 
 
 class WriterMemory:
@@ -78,14 +80,28 @@ class Workspace:
     def queue(self, statement: str, **row: Any) -> None:
         self._rows[statement].append(row)
 
+    def queue_alike(self, statement: str, items: Sequence[dict[str, Any]], **shared: Any) -> None:
+        """Rows with a list of `items`, so that what they share is sent, parsed and looked up once."""
+        for start in range(0, len(items), _ITEMS_IN_A_ROW):
+            self.queue(statement, items=items[start : start + _ITEMS_IN_A_ROW], **shared)
+
     def queue_once(self, statement: str, node_id: str, **row: Any) -> None:
         if (statement, node_id) not in self._queued_once:
             self._queued_once.add((statement, node_id))
             self.queue(statement, id=node_id, **row)
 
+    def send_before(self, later: str) -> None:
+        """The queued statements that come before that one."""
+        self._send(_ORDER[: _ORDER.index(later)])
+
+    def _send(self, statements: list[str]) -> None:
+        for statement in statements:
+            if rows := self._rows.pop(statement, None):
+                self.execute(f"write/{statement}", rows=rows)
+
     def flush(self) -> None:
-        for statement in sorted(self._rows, key=_ORDER.index):
-            self.execute(f"write/{statement}", rows=self._rows.pop(statement))
+        self._send(_ORDER)
+        assert not self._rows, f"{', '.join(self._rows)} must have a place in _ORDER"
         self.claims.save()
         self.runs.save()
         self.timelines.save()
