@@ -82,11 +82,7 @@ def main(size: str, only: tuple[str, ...], engines: tuple[str, ...], page_file: 
         if bolt:
             bolt.require_empty(options["wipe_neo4j"])
         session.measure_floor()
-        for engine in _ENGINES:
-            if not engines or engine in engines:
-                await session.measure_ours(engine)
-        if marquez:  # Last, because PostgreSQL goes on vacuuming after a load.
-            await session.measure_marquez(marquez)
+        await session.measure([each for each in _ENGINES if not engines or each in engines], marquez)
 
     if publish:
         page.around_results(page_file)

@@ -1,6 +1,6 @@
-"""One run of the benchmark: each system in turn, so that none competes with another for the cores."""
+"""One run of the benchmark: one system works at a time, so that none competes with another for the cores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,32 +34,40 @@ class Session:
             with self._part("floor", "floor") as figures:
                 floor.measure(self.folder, self.sizes, figures)
 
-    async def measure_marquez(self, marquez: Marquez) -> None:
-        if self.parts & (_COMPARED | {"disk"}):
-            with self._part("marquez", "compared") as figures:
-                await compared.measure(marquez, self.sizes, self.parts, figures)
-        await self._measure_recorded("marquez", marquez)  # Afterwards, since that part weighs its database.
+    async def measure(self, engines: Sequence[str], marquez: Marquez | None) -> None:
+        with ExitStack() as running:
+            served = engines if self.parts & (_COMPARED | _SCALED | {"blind", "recorded"}) else ()
+            ours = [self._serve(engine, running) for engine in served]
+            await self._measure_compared(ours, marquez)
+            if "recorded" in self.parts:  # Afterwards, since that part weighs Marquez's database.
+                for system in filter(None, (*ours, marquez)):
+                    with self._part(system.name, "recorded") as figures:
+                        await recorded.measure(system, self.sizes, figures)
+            for each in ours:
+                await self._measure_alone(each.name, each)
+        for engine in engines:
+            if "disk" in self.parts:
+                with self._part(engine, "disk") as figures:
+                    await disk.measure(*self._own_server(engine, "disk"), self.sizes, figures)
+            if self.parts & {"shapes", "queries"}:
+                with self._part(engine, "shapes" if "shapes" in self.parts else "queries"):
+                    await self._measure_shapes(engine)
 
-    async def _measure_recorded(self, name: str, system: System) -> None:
-        if "recorded" in self.parts:
-            with self._part(name, "recorded") as figures:
-                await recorded.measure(system, self.sizes, figures)
+    def _serve(self, engine: str, running: ExitStack) -> Ours:
+        bolt = None
+        if engine == "neo4j":
+            bolt = self.running_neo4j or Bolt.of(running.enter_context(self._neo4j("neo4j-store")))
+        server = running.enter_context(Server(self.folder / engine, bolt, self.serve_flags))
+        say(f"{engine}: serving at {server.url}, log in {self.folder / engine}")
+        return Ours(server)
 
-    async def measure_ours(self, engine: str) -> None:
-        if self.parts & (_COMPARED | _SCALED | {"blind", "recorded"}):
-            with ExitStack() as running:
-                bolt = None
-                if engine == "neo4j":
-                    bolt = self.running_neo4j or Bolt.of(running.enter_context(self._neo4j("neo4j-store")))
-                server = running.enter_context(Server(self.folder / engine, bolt, self.serve_flags))
-                say(f"{engine}: serving at {server.url}, log in {self.folder / engine}")
-                await self._measure_running(engine, Ours(server))
-        if "disk" in self.parts:
-            with self._part(engine, "disk") as figures:
-                await disk.measure(*self._own_server(engine, "disk"), self.sizes, figures)
-        if self.parts & {"shapes", "queries"}:
-            with self._part(engine, "shapes" if "shapes" in self.parts else "queries"):
-                await self._measure_shapes(engine)
+    async def _measure_compared(self, ours: list[Ours], marquez: Marquez | None) -> None:
+        systems: list[System] = [*ours] if self.parts & _COMPARED else []
+        if marquez and self.parts & (_COMPARED | {"disk"}):
+            systems.append(marquez)
+        if systems:
+            with self._shared_part([each.name for each in systems], "compared") as figures:
+                await compared.measure({each: figures[each.name] for each in systems}, self.sizes, self.parts)
 
     async def _measure_shapes(self, engine: str) -> None:
         deployments = [
@@ -83,12 +91,8 @@ class Session:
                     with self._part(engine, f"queries.{name}") as figures:
                         await shape_queries.measure(name, deployments, self.sizes, figures)
 
-    async def _measure_running(self, engine: str, ours: Ours) -> None:
+    async def _measure_alone(self, engine: str, ours: Ours) -> None:
         sizes = self.sizes
-        if self.parts & _COMPARED:
-            with self._part(engine, "compared") as figures:
-                await compared.measure(ours, sizes, self.parts, figures)
-        await self._measure_recorded(engine, ours)
         if "blind" in self.parts:
             with self._part(engine, "blind") as figures:
                 await blind_spots.measure(ours, sizes, figures)
@@ -126,17 +130,24 @@ class Session:
 
     def _neo4j(self, name: str, java_options: tuple[str, ...] = ()) -> LocalNeo4j:
         memory = self.neo4j_memory
-        return LocalNeo4j(self.folder / name, heap=memory, page_cache=memory, progress=True, java_options=java_options)
+        options = (f"-Xms{memory}", *java_options)  # Neo4j's manual asks for a heap that starts at its full size.
+        return LocalNeo4j(self.folder / name, heap=memory, page_cache=memory, progress=True, java_options=options)
 
     @contextmanager
     def _part(self, system: str, part: str) -> Iterator[Figures]:
+        with self._shared_part([system], part) as figures:
+            yield figures[system]
+
+    @contextmanager
+    def _shared_part(self, systems: list[str], part: str) -> Iterator[dict[str, Figures]]:
         """A part that fails is reported with its reason, and costs none of the others their figures."""
-        say(f"{system}: {part}")
-        figures: Figures = {}
+        say(f"{', '.join(systems)}: {part}")
+        figures: dict[str, Figures] = {system: {} for system in systems}
         failure = None
         try:
             yield figures
         except (BenchError, OSError, EOFError) as error:
             failure = str(error) or type(error).__name__
             say(f"  FAILED: {failure}")
-        self.results.record(system, part, figures, failure)
+        for system, own in figures.items():
+            self.results.record(system, part, own, failure)

@@ -36,6 +36,7 @@ _DATASET_LINEAGE = """query ($dataset: DatasetRef!, $depth: Int!) {
 
 
 class System(Protocol):
+    name: str
     address: Address
 
     async def await_visible(self, run: Run) -> None:
@@ -62,6 +63,7 @@ def single_events(system: System, runs: Iterable[Run]) -> list[list[bytes]]:
 class Ours:
     def __init__(self, server: Server) -> None:
         self.server = server
+        self.name = "neo4j" if server.bolt else "embedded"
         self.address = Address(server.url)
 
     async def await_visible(self, run: Run | None = None) -> None:
@@ -153,6 +155,8 @@ class Ours:
 
 
 class Marquez:
+    name = "marquez"
+
     def __init__(self, url: str, postgres: str | None) -> None:
         self.address = Address(url)
         self.postgres = postgres

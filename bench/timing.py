@@ -1,8 +1,9 @@
 """Timing of ingest and of queries, the same way for every system."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import product
 from math import ceil
 from random import Random
 from statistics import median
@@ -21,9 +22,11 @@ BATCH_RUNS = 100
 TIMINGS = 3
 _WARM_UP_QUERIES = 3_000
 _WARM_UP_SECONDS = 1.5
-_WARM_SECONDS_A_PASS = 1.5
+_SECONDS_A_TURN = 0.5
 _IDLE_PERCENT = 20
 _CHECKS_A_SECOND = 5
+
+BySystem = Mapping[System, Figures]
 
 
 def say(message: str) -> None:
@@ -55,8 +58,18 @@ def with_spread(timings: Sequence[Figures]) -> Figures:
 
 async def ingest_in_parts(system: System, runs: Sequence[Run], clients: int) -> Figures:
     """Each third is a timing."""
-    parts = (runs[len(runs) * part // TIMINGS : len(runs) * (part + 1) // TIMINGS] for part in range(TIMINGS))
-    return with_spread([await ingest(system, part, clients) for part in parts if part])
+    return (await ingest_in_turn({system: clients}, runs, 0))[system]
+
+
+async def ingest_in_turn(clients: Mapping[System, int], runs: Sequence[Run], settle_seconds: int) -> BySystem:
+    """Each third is a timing, and every system takes it before any takes the next."""
+    timings: dict[System, list[Figures]] = {system: [] for system in clients}
+    for third in range(TIMINGS):
+        if part := runs[len(runs) * third // TIMINGS : len(runs) * (third + 1) // TIMINGS]:
+            for system, count in clients.items():
+                let_settle(settle_seconds)
+                timings[system].append(await ingest(system, part, count))
+    return {system: with_spread(each) for system, each in timings.items()}
 
 
 async def ingest(system: System, runs: Sequence[Run], clients: int) -> Figures:
@@ -99,6 +112,9 @@ class Question(NamedTuple):
             raise BenchError(f"wrong answer for {self.about}: {missing} missing and {extra} extra")
 
 
+Asked = Mapping[System, list[Question]]
+
+
 def traces(system: System, warehouse: Warehouse, starts: list[Column], run_number: int, **when: Any) -> list[Question]:
     return [
         Question(
@@ -128,29 +144,43 @@ def hub_walks(system: System, warehouse: Warehouse) -> list[Question]:
 async def latency(
     system: System, questions: list[Question], passes: int, settle_seconds: int, *, cold: bool = True
 ) -> Figures:
+    return (await latency_in_turn({system: questions}, passes, settle_seconds, cold=cold))[system]
+
+
+async def latency_in_turn(asked: Asked, passes: int, settle_seconds: int, *, cold: bool = True) -> BySystem:
     """Checks every answer, then times cold passes and warm ones."""
-    system.before_reading()
-    await _pass(system, questions)
-    await warm_up(system, questions, passes / 2)
-    figures: Figures = {"starts": len(questions), "answer_edges": median(len(each.expected) for each in questions)}
+    timings: dict[System, list[Figures]] = {system: [{} for _ in range(TIMINGS)] for system in asked}
+    for system, questions in asked.items():
+        system.before_reading()
+        await _pass(system, questions)
+        await warm_up(system, questions, passes / 2)
     if cold:
-        figures |= with_spread([await _cold_pass(system, questions, settle_seconds) for _ in range(TIMINGS)])
-        await warm_up(system, questions, 1)
-    return figures | with_spread([await _warm_passes(system, questions, passes / TIMINGS) for _ in range(TIMINGS)])
+        for timing, (system, questions) in product(range(TIMINGS), asked.items()):
+            system.empty_caches()
+            let_settle(settle_seconds)
+            timings[system][timing] |= _percentiles("cold", await _pass(system, questions))
+        for system, questions in asked.items():
+            await warm_up(system, questions, 1)
+    for timing in range(TIMINGS):
+        let_settle(settle_seconds)
+        for system, seconds in (await _warm_turns(asked, passes)).items():
+            timings[system][timing] |= _percentiles("warm", seconds)
+    return {system: _sizes(questions) | with_spread(timings[system]) for system, questions in asked.items()}
 
 
-async def _cold_pass(system: System, questions: list[Question], settle_seconds: int) -> Figures:
-    system.empty_caches()
-    let_settle(settle_seconds)
-    return _percentiles("cold", await _pass(system, questions))
+def _sizes(questions: list[Question]) -> Figures:
+    return {"starts": len(questions), "answer_edges": median(len(each.expected) for each in questions)}
 
 
-async def _warm_passes(system: System, questions: list[Question], passes: float) -> Figures:
-    """A shared machine changes speed from second to second, so fast passes go on until they have spanned some."""
-    random, warm, until = Random(0), [], perf_counter() + _WARM_SECONDS_A_PASS * passes
-    while len(warm) < passes * len(questions) or perf_counter() < until:
-        warm += await _pass(system, random.sample(questions, len(questions)))
-    return _percentiles("warm", warm)
+async def _warm_turns(asked: Asked, turns: int) -> dict[System, list[float]]:
+    """A shared machine changes speed from second to second, so the systems take short turns, of whole passes."""
+    random = Random(0)
+    seconds: dict[System, list[float]] = {system: [] for system in asked}
+    for _, (system, questions) in product(range(turns), asked.items()):
+        until = perf_counter() + _SECONDS_A_TURN
+        while perf_counter() < until:
+            seconds[system] += await _pass(system, random.sample(questions, len(questions)))
+    return seconds
 
 
 def _percentiles(state: str, seconds: list[float]) -> Figures:

@@ -1,4 +1,7 @@
-"""The work that Marquez is also given: the same events and questions, in the same order, on an empty system."""
+"""The work that Marquez is also given: the same events and questions, in the same order, on an empty system.
+
+The systems take each step in turn, so that a change in the machine's speed falls on all of them.
+"""
 
 from collections.abc import Collection
 from itertools import cycle
@@ -6,14 +9,17 @@ from time import perf_counter
 
 from bench.events import History, hour_of
 from bench.parts import bare
-from bench.plan import Figures, Sizes
+from bench.plan import Sizes
 from bench.systems import Marquez, Ours, System
 from bench.timing import (
+    BySystem,
     hub_walks,
     ingest,
     ingest_batches,
     ingest_in_parts,
+    ingest_in_turn,
     latency,
+    latency_in_turn,
     let_settle,
     named,
     say,
@@ -28,48 +34,35 @@ _WINDOW_RUNS = 24
 _SUSTAINED = 10
 
 
-async def measure(system: System, sizes: Sizes, parts: Collection[str], figures: Figures) -> None:
+async def measure(figures: BySystem, sizes: Sizes, parts: Collection[str]) -> None:
     history = sizes.compared()
     warehouse = history.warehouse
-    weighed = isinstance(system, Marquez) and system.postgres is not None
-    empty_bytes = system.database_bytes() if weighed else 0
-    figures |= {"compared.jobs": len(warehouse.jobs), "compared.history": sizes.history}
-
-    if isinstance(system, Ours) and system.server.bolt:
+    ours = [system for system in figures if isinstance(system, Ours)]
+    empty_bytes = {it: it.database_bytes() for it in figures if isinstance(it, Marquez) and it.postgres}
+    for own in figures.values():
+        own |= {"compared.jobs": len(warehouse.jobs), "compared.history": sizes.history}
+    for system in (each for each in ours if each.server.bolt):
         await _warm_neo4j_up(system, sizes)
-    stored = 0
-    for step, (runs, clients) in enumerate(_steps(sizes.history)):
-        let_settle(sizes.settle_seconds)
-        # Ours takes a step in a second or two, which is too short to part, so its timings are taken further down.
-        timed = ingest if isinstance(system, Ours) else ingest_in_parts
-        rates = await timed(system, list(history.rounds(warehouse.jobs, runs - stored)), clients)
-        stored = runs
-        say(f"  {runs} runs a job stored; {rates['rate']:,.0f} events/s from {clients} clients")
-        # The first two steps warm the system up. Of the others, each system is credited with its best.
-        if step >= 2 and rates["rate"] > figures.get("repeated.rate", 0):
-            figures |= named("repeated", rates)
-        if "trace" in parts and (step <= 2 or runs == sizes.history):
-            await _trace(system, warehouse, runs, sizes, figures)
 
+    await _load_and_trace(figures, history, sizes, parts)
     if "hub" in parts:
-        figures |= named(
-            "hub", await latency(system, hub_walks(system, warehouse), sizes.passes * 2, sizes.settle_seconds)
-        )
-        say(f"  hub: {figures['hub.warm_median'] * 1000:.1f} ms")
-    if weighed:
-        system.before_reading()
-        figures["disk.history"] = system.database_bytes() - empty_bytes
+        asked = {system: hub_walks(system, warehouse) for system in figures}
+        _note(figures, "hub", await latency_in_turn(asked, sizes.passes * 2, sizes.settle_seconds))
+    for marquez, empty in empty_bytes.items():
+        marquez.before_reading()
+        figures[marquez]["disk.history"] = marquez.database_bytes() - empty
     if "ingest" in parts:
-        if isinstance(system, Ours):
-            runs = list(history.rounds(warehouse.jobs, sizes.history))
-            figures |= named("repeated", await ingest_in_parts(system, runs, int(figures["repeated.clients"])))
-        await _new_lineage(system, sizes, figures)
-        if isinstance(system, Ours):
-            runs = list(history.rounds(warehouse.jobs, sizes.history * _SUSTAINED))
-            figures |= named("sustained", await ingest_in_parts(system, runs, int(figures["repeated.clients"])))
-            say(f"  sustained: {figures['sustained.rate']:,.0f} events/s")
-            figures |= named("batch", await ingest_batches(system, list(history.rounds(warehouse.jobs, sizes.history))))
-            say(f"  batches: {figures['batch.rate']:,.0f} events/s")
+        clients = {system: int(own["repeated.clients"]) for system, own in figures.items()}
+        await _repeat_runs(figures, {system: clients[system] for system in ours}, history, sizes)
+        await _new_lineage(figures, clients, sizes)
+        await _go_on(figures, {system: clients[system] for system in ours}, history, sizes)
+
+
+def _note(figures: BySystem, prefix: str, found: BySystem) -> None:
+    for system, each in found.items():
+        figures[system].update(named(prefix, each))
+        shown = f"{each['rate']:,.0f} events/s" if "rate" in each else f"{each['warm_median'] * 1000:.1f} ms warm"
+        say(f"  {system.name}, {prefix}: {shown}")
 
 
 async def _warm_neo4j_up(ours: Ours, sizes: Sizes) -> None:
@@ -91,35 +84,61 @@ def _steps(history: int) -> list[tuple[int, int]]:
     return [(1, 1), (warmed, CLIENTS[0]), *timed]
 
 
-async def _trace(system: System, warehouse: Warehouse, runs: int, sizes: Sizes, figures: Figures) -> None:
+async def _load_and_trace(figures: BySystem, history: History, sizes: Sizes, parts: Collection[str]) -> None:
+    stored = 0
+    for step, (runs, clients) in enumerate(_steps(sizes.history)):
+        load, stored = list(history.rounds(history.warehouse.jobs, runs - stored)), runs
+        for system, own in figures.items():
+            let_settle(sizes.settle_seconds)
+            # Ours takes a step in a second or two, which is too short to part, so `_repeat_runs` takes its timings.
+            rates = await (ingest if isinstance(system, Ours) else ingest_in_parts)(system, load, clients)
+            say(f"  {system.name}: {runs} runs a job stored; {rates['rate']:,.0f} events/s from {clients} clients")
+            # The first two steps warm the system up. Of the others, each system is credited with its best.
+            if step >= 2 and rates["rate"] > own.get("repeated.rate", 0):
+                own |= named("repeated", rates)
+        if "trace" in parts and (step <= 2 or runs == sizes.history):
+            await _trace(figures, history.warehouse, runs, sizes)
+
+
+async def _trace(figures: BySystem, warehouse: Warehouse, runs: int, sizes: Sizes) -> None:
     starts = warehouse.deepest_columns(_STARTS)
-    questions = traces(system, warehouse, starts, runs - 1)
+    asked = {system: traces(system, warehouse, starts, runs - 1) for system in figures}
     if runs == 1:  # Otherwise the shortest history would be timed on the coldest JVM, and growth would look flatter.
-        system.before_reading()
-        await warm_up(system, questions, sizes.passes * 2)
+        for system, questions in asked.items():
+            system.before_reading()
+            await warm_up(system, questions, sizes.passes * 2)
     # The steps between serve the chart alone. A restart there would leave the next timed step a server that is cold.
     at_an_end = runs in (1, sizes.history)
-    found = await latency(system, questions, sizes.passes if at_an_end else 1, sizes.settle_seconds, cold=at_an_end)
-    figures |= named(f"trace.{runs}", found)
-    say(f"  trace: {found['warm_median'] * 1000:.1f} ms warm")
-    if isinstance(system, Ours) and system.server.bolt and at_an_end:
-        figures |= named(
-            f"trace.{runs}", bare.measure(system.server.bolt, warehouse.namespace, questions, sizes.passes)
-        )
-    if isinstance(system, Ours) and at_an_end:
+    found = await latency_in_turn(asked, sizes.passes if at_an_end else 1, sizes.settle_seconds, cold=at_an_end)
+    _note(figures, f"trace.{runs}", found)
+    for ours in (each for each in figures if isinstance(each, Ours) and at_an_end):
+        if bolt := ours.server.bolt:
+            figures[ours].update(
+                named(f"trace.{runs}", bare.measure(bolt, warehouse.namespace, asked[ours], sizes.passes))
+            )
         window = {"start": hour_of(0), "end": hour_of(_WINDOW_RUNS)}
-        questions = traces(system, warehouse, starts, min(runs, _WINDOW_RUNS) - 1, window=window)
-        figures |= named(
-            f"window.{runs}", await latency(system, questions, sizes.passes, sizes.settle_seconds, cold=False)
-        )
-        say(f"  trace in a window: {figures[f'window.{runs}.warm_median'] * 1000:.1f} ms warm")
+        questions = traces(ours, warehouse, starts, min(runs, _WINDOW_RUNS) - 1, window=window)
+        windowed = await latency(ours, questions, sizes.passes, sizes.settle_seconds, cold=False)
+        _note(figures, f"window.{runs}", {ours: windowed})
 
 
-async def _new_lineage(system: System, sizes: Sizes, figures: Figures) -> None:
+async def _repeat_runs(figures: BySystem, clients: dict[System, int], history: History, sizes: Sizes) -> None:
+    runs = list(history.rounds(history.warehouse.jobs, sizes.history))
+    _note(figures, "repeated", await ingest_in_turn(clients, runs, sizes.settle_seconds))
+
+
+async def _new_lineage(figures: BySystem, clients: dict[System, int], sizes: Sizes) -> None:
     warehouse = Warehouse("unseen", sizes.seed)
     runs = list(History(warehouse).rounds(warehouse.grow(sizes.new_datasets)))
-    clients, third = int(figures["repeated.clients"]), len(runs) // 3
-    await ingest(system, runs[:third], clients)
-    let_settle(sizes.settle_seconds)
-    figures |= named("new", await ingest_in_parts(system, runs[third:], clients))
-    say(f"  new lineage: {figures['new.rate']:,.0f} events/s")
+    warming = len(runs) // 3
+    for system, count in clients.items():
+        await ingest(system, runs[:warming], count)
+    _note(figures, "new", await ingest_in_turn(clients, runs[warming:], sizes.settle_seconds))
+
+
+async def _go_on(figures: BySystem, clients: dict[System, int], history: History, sizes: Sizes) -> None:
+    """What would take Marquez too long, or has no route there."""
+    runs = list(history.rounds(history.warehouse.jobs, sizes.history * _SUSTAINED))
+    _note(figures, "sustained", await ingest_in_turn(clients, runs, 0))
+    runs = list(history.rounds(history.warehouse.jobs, sizes.history))
+    _note(figures, "batch", {it: await ingest_batches(it, runs) for it in clients if isinstance(it, Ours)})
