@@ -2,4 +2,4 @@
 MATCH (tag:Tag {lineageId: $tag})
 MATCH (field:Field)-[held:TAGGED]->(tag)
 WHERE held.validFrom < $until AND held.validTo > $since
-RETURN field.datasetId, field.name, held.value
+RETURN field.datasetId, field.name

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from graph_lineage.graph.engine import Rows, has_nothing_to_do
 from graph_lineage.graph.reader import ReadSession
+from graph_lineage.graph.timed_reads import Reads
 from graph_lineage.model.names import id_prefix
 
 _LOADS_OF_NAMES = frozenset(f"read/{name}" for name in ("datasets", "members", "claims"))
@@ -60,19 +61,22 @@ class Recorder:
     """
 
     def __init__(self, outer: ReadSession) -> None:
-        self._outer = outer
         self.time_left = outer.time_left
         self._loaded: set[str] = set()
         self._asked: set[str] = set()
         self._read_times = False
-        self.session = outer.through(lambda reads: self)
+        self.session = outer.through(self._wrap)
+
+    def _wrap(self, reads: Reads) -> Reads:
+        self._reads = reads
+        return self
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
         if has_nothing_to_do(parameters):
             return []
         noted = self._loaded if statement in _LOADS_OF_NAMES else self._asked
         noted.update(map(id_prefix, parameters.get("ids", ())))
-        rows = self._outer.reads.read(statement, **parameters)
+        rows = self._reads.read(statement, **parameters)
         if statement not in _SAME_AFTER_A_REPEATED_RUN and (rows or statement not in _SAME_IF_EMPTY):
             self._read_times = True
         return rows

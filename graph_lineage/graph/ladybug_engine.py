@@ -82,6 +82,8 @@ class LadybugEngine:
 
     name = "ladybug"
     remote = False
+    _field_count = 0
+    """Counted at most once after each write."""
 
     def __init__(self, folder: Path) -> None:
         self._turn = threading.Lock()
@@ -132,6 +134,7 @@ class LadybugEngine:
     def transaction(self, meanwhile: Iterable[object] = ()) -> Iterator[Execute]:
         with self._turn:
             self._connection.set_query_timeout(0)
+            self._field_count = 0
             self._execute("BEGIN TRANSACTION", {})
             try:
                 yield self._run
@@ -158,7 +161,9 @@ class LadybugEngine:
 
     def _are_few(self, ids: Collection[str]) -> bool:
         """Whether to look each up is quicker than one scan. It pays on the benchmark's cold trace at the usual size."""
-        return len(ids) <= _FEW_IDS or len(ids) * _FIELDS_SCANNED_IN_A_LOOKUP <= self._run("read/count_fields")[0][0]
+        if len(ids) > _FEW_IDS and not self._field_count:
+            self._field_count = self._run("read/count_fields")[0][0]
+        return len(ids) <= max(_FEW_IDS, self._field_count // _FIELDS_SCANNED_IN_A_LOOKUP)
 
     def _execute(self, text: str, parameters: dict[str, Any]) -> Rows:
         try:

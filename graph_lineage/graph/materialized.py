@@ -39,7 +39,7 @@ class View(Generic[Value]):
     load: Callable[[ReadSession, list[str]], Mapping[str, Value]]
     """The values of those of these datasets that have one."""
     starts: Callable[[ReadSession, Collection[str] | None], list[str]] = every_dataset
-    """Of these dataset names, or of all, those to load. Any that are near each other should come together."""
+    """The dataset names to load, with any that are near each other together. Given some, it may leave out the rest."""
     searches: bool = True
     """False if a value rests only on its own dataset and the adjacent ones."""
 
@@ -87,7 +87,7 @@ def _updated(session: ReadSession, views: dict[Hashable, Any], view: View[Value]
     old: _State | None = views.get(view.name)
     if old and _can_follow(session, old):
         outdated = _outdated(session, old)
-        starts = view.starts(session, outdated) if outdated else []
+        starts = [each for each in view.starts(session, outdated) if each in outdated] if outdated else []
         values, dependencies = dict(old.values), dict(old.dependencies)
         for each in outdated:
             values.pop(each, None)
@@ -143,9 +143,10 @@ def _parts(session: ReadSession, view: View[Any], ids: list[str]) -> Iterator[_P
         smallest = _DATASETS_AT_ONCE
     elif view.name is None:
         smallest = _LARGEST_GROUP
+    records = view.searches and view.name is not None
     start, size, last = 0, smallest, frozenset[str]()
     while some := ids[start : start + size]:
-        part = _searched(session, some, view) if view.searches else _Part(some, view.load(session.through(), some))
+        part = _searched(session, some, view) if records else _Part(some, view.load(session.through(), some))
         yield part
         collect_between_parts()
         reached = part.dependencies.reached if part.dependencies else frozenset()

@@ -68,14 +68,10 @@ def list_tag_keys(session: ReadSession) -> list[str]:
     return session.once("tag keys", lambda: sorted(row[0] for row in session.read("read/list_tag_keys")))
 
 
-def fields_tagged(session: ReadSession, key: str, value: str | None, at: At) -> list[FieldView]:
-    rows = [
-        row
-        for row in session.read("read/tagged_fields", tag=tag_id(key), **bounds(at))
-        if value in (None, row[2] or "")
-    ]
+def fields_tagged(session: ReadSession, key: str, at: At) -> list[FieldView]:
+    rows = session.read("read/tagged_fields", tag=tag_id(key), **bounds(at))
     views = session.datasets(row[0] for row in rows)
-    return [views[dataset_id].field(name) for dataset_id, name, _ in rows]
+    return [views[dataset_id].field(name) for dataset_id, name in rows]
 
 
 def tagged_datasets(session: ReadSession, key: str, value: str | None, at: At) -> list[str]:

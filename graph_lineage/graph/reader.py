@@ -78,7 +78,7 @@ class ReadSession:
     def __init__(
         self, reads: Reads, cache: _Cache, revision: Revision, views: dict[Hashable, Any] | None, *, scans: bool
     ) -> None:
-        self.reads, self._cache, self.revision = reads, cache, revision
+        self._reads, self._cache, self.revision = reads, cache, revision
         self.views = views
         """Those of `graph.materialized`, which outlast writes."""
         self.time_left = reads.time_left
@@ -90,13 +90,13 @@ class ReadSession:
         self.describer = Describer(self)
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
-        rows = self.reads.read(statement, **parameters)
+        rows = self._reads.read(statement, **parameters)
         self.count(len(rows))
         return rows
 
     def through(self, wrap: Callable[[Reads], Reads] = lambda reads: reads) -> "ReadSession":
         """Another session within the same time limit, for a view of the graph. It shares nothing that was read."""
-        session = ReadSession(wrap(self.reads), _Cache(), self.revision, {}, scans=self.scans)
+        session = ReadSession(wrap(self._reads), _Cache(), self.revision, {}, scans=self.scans)
         session.stale = self.stale
         return session
 

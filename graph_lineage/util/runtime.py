@@ -18,7 +18,7 @@ def tune_interpreter(*, large_answers: bool = False) -> None:
     sys.setswitchinterval(0.0001)
     # Full collections go through every object of a large answer. With the defaults, "Forward traces" take about
     # 3 times as long on the embedded engine. But each query leaves garbage that only a full collection frees: as few
-    # of them on Neo4j would add about 100 MB to the "peak over the questions about the catalogue".
+    # of them on Neo4j would add about 60 MB to the "peak over the questions about the catalogue".
     gc.collect()
     gc.freeze()
     gc.set_threshold(3_000, 1, 2_000 if large_answers else 100)

@@ -38,18 +38,11 @@ def fields_held(
 
 
 def unlisted_but_read(session: ReadSession, views: Collection[DatasetView], instant: int) -> set[FieldView]:
-    """The fields that no schema lists, and that a write in force has read since the schema came: it is out of date."""
-    unlisted, at = never_listed(session, views, instant), At(instant)
-    fields = [view.field(key) for view, keys in unlisted.items() for key in keys]
-    absent = absent_fields(session, unlisted, at)
-    readers = Links(session, at).of_fields((node for field in fields for node in field.node_ids), backward=False)
-    return {
-        field
-        for field in fields
-        for node in field.node_ids
-        for link in readers[node]
-        if link.mapping.runs.overlap(Window(min(absent[field.dataset].since, instant), instant + 1)) is not False
-    }
+    """The fields that no schema lists, but that a write in force has read. Its copies of them are still there."""
+    fields = [view.field(key) for view, keys in never_listed(session, views, instant).items() for key in keys]
+    nodes = (node for field in fields for node in field.node_ids)
+    readers = Links(session, At(instant)).of_fields(nodes, backward=False)
+    return {field for field in fields if any(readers[node] for node in field.node_ids)}
 
 
 def fields_removed(session: ReadSession, views: Collection[DatasetView], instant: int) -> set[FieldView]:

@@ -33,8 +33,8 @@ def exposures_by_role(
         found = ExposureSearch.starting_from(own, ids, at, sensitive_tags, role).after()
         return _by_dataset(each for each in found if each.matches(words))
 
-    def governed(own: ReadSession, among: Collection[str] | None) -> list[str]:
-        return [each for _, each in governed_datasets(own, at) if among is None or each in among]
+    def governed(own: ReadSession, _among: object) -> list[str]:
+        return [each for _, each in governed_datasets(own, at)]
 
     def load() -> _ByRole:
         totals = {name: ExposureCount() for name, holds in list_roles(session, at.instant).items() if holds}

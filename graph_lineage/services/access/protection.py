@@ -53,7 +53,7 @@ class Protection:
     @cached_property
     def sensitive(self) -> set[FieldView]:
         """The fields with a sensitive tag of their own, governed or not."""
-        tagged = (field for key in self._sensitive_keys for field in fields_tagged(self._session, key, None, self._at))
+        tagged = (field for key in self._sensitive_keys for field in fields_tagged(self._session, key, self._at))
         return self._sensitive_in({field.dataset for field in tagged})
 
     def _sensitive_in(self, views: Collection[DatasetView]) -> set[FieldView]:

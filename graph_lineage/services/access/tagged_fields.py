@@ -1,6 +1,6 @@
 """All the fields that carry a tag, or inherit it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
@@ -25,9 +25,8 @@ class TagQuestion(NamedTuple):
     at: At
     inherited: bool
 
-    def datasets(self, session: ReadSession, among: Collection[str] | None) -> list[str]:
-        ids = tagged_datasets(session, self.key, self.value, self.at)
-        return [each for each in ids if among is None or each in among]
+    def datasets(self, session: ReadSession, _among: object) -> list[str]:
+        return tagged_datasets(session, self.key, self.value, self.at)
 
     def search(self, session: ReadSession, ids: list[str]) -> dict[str, list[_Listed]]:
         """All under the first id, since a group is only ever searched from again as a whole."""

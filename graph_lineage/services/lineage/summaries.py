@@ -90,7 +90,7 @@ def each_traced(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Cov
             yield each, Covered(namespace, None)
     for each, *counts in session.read("read/count_traced", ids=list(derived), **bounds(NOW)):
         yield each, Covered(derived.pop(each), Traced(*counts))
-    yield from traced_by_loading(session.through(), [*others, *derived])
+    yield from traced_by_loading(session, [*others, *derived])
 
 
 def traced_by_loading(session: ReadSession, ids: list[str]) -> Iterator[tuple[str, Covered]]:
