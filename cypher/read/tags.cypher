@@ -9,5 +9,4 @@ UNWIND $ids AS id
 MATCH (dataset:Dataset {lineageId: id})
 MATCH (dataset)-[:HAS_FIELD]->(owner:Field)-[held:TAGGED]->(tag:Tag)
 WHERE held.validFrom < $until AND held.validTo > $since
-RETURN id, tag.key AS key, held.value AS value, held.source AS source, owner.name AS field,
-       held.searchText IS NOT NULL AS annotated
+RETURN id, tag.key AS key, held.value AS value, held.source AS source, owner.name AS field, held.annotated AS annotated

@@ -1,4 +1,4 @@
-// One page of format 2's jobs.
+// One page of the jobs of format 2 or 3.
 MATCH (job:Job)
 WHERE job.lineageId > $after
 RETURN job.lineageId, job.namespace, coalesce(job.fullName, job.name)

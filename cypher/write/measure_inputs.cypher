@@ -6,5 +6,4 @@ MATCH (dataset:Dataset {lineageId: row.dataset})
 WITH row, run, dataset SKIP 0
 MATCH (run)-[link:READ_FROM]->(dataset)
 WHERE coalesce(link.lineageWeight, '') < row.weight
-SET link.rows = toInteger(row.rowCount), link.bytes = toInteger(row.size), link.partition = row.part,
-    link.lineageWeight = row.weight
+SET link.rows = toInteger(row.rowCount), link.bytes = toInteger(row.size), link.lineageWeight = row.weight

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from graph_lineage.graph.engine import Engine, Execute, Rows
 from graph_lineage.model.errors import NewerFormat, Unavailable
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 WIPING, RETRACTING = "wiping", "retracting"
 UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
 EMPTYING = (WIPING, RETRACTING, UPGRADE_DELETING, UPGRADE_INDEXING)

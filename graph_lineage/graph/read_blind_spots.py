@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -15,6 +15,8 @@ from graph_lineage.model.identity import pair_of
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.names import identity
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
+
+_Pair = TypeVar("_Pair", bound=tuple[DatasetView, DatasetView])
 
 
 class Absent(NamedTuple):
@@ -149,13 +151,11 @@ def silent_writes(session: ReadSession, jobs: list[str]) -> list[StoredMapping]:
     return [mappings[each] for each in ids if each in mappings]
 
 
-def kept_apart(session: ReadSession, pairs: Iterable[tuple[DatasetView, DatasetView]]) -> dict[object, bool]:
-    """Whether an admin has said that the two are different datasets."""
-    links = {it: [identity("link", *pair_of(a, b)) for a in it[0].members for b in it[1].members] for it in pairs}
-    rows = session.read("read/claims", ids=[each for ids in links.values() for each in ids])
-    decisions = {each: msgspec.json.decode(text, type=LinkClaims).decision for each, text in rows}
-    apart = {each for each, decision in decisions.items() if decision and decision[1]}
-    return {pair: not apart.isdisjoint(ids) for pair, ids in links.items()}
+def kept_apart(session: ReadSession, pairs: Collection[_Pair]) -> set[_Pair]:
+    """Those of which an admin has said that the two are different datasets."""
+    ids = {member for pair in pairs for view in pair for member in view.members}
+    apart = {(one, other) for one, other in session.read("read/distinct_names", ids=list(ids))}
+    return {it for it in pairs if any(pair_of(a, b) in apart for a in it[0].members for b in it[1].members)}
 
 
 def doubtful_outputs(session: ReadSession, ids: list[str], when: When) -> list[str]:

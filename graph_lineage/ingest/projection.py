@@ -65,6 +65,9 @@ class Projection:
         """Why answers cannot be trusted, whatever the position."""
         return self._retracting.problem
 
+    def close(self) -> None:
+        self._repeats.close()
+
     def find_position(self) -> None:
         """Ask the graph how much it holds: it may have been emptied or restored, and so may the journal."""
         self._ahead = []

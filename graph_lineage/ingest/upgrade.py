@@ -20,7 +20,7 @@ from graph_lineage.openlineage.decoding import whole_text
 from graph_lineage.openlineage.repeats import Repeats
 from graph_lineage.openlineage.translation import Translator
 
-_ITEMS = {1: format_1.items, 2: format_2.items}
+_ITEMS = {1: format_1.items, 2: format_2.items, 3: format_2.items}
 _UPGRADING = f"the graph is being upgraded to format {meta.FORMAT_VERSION}"
 _OR_REBUILD = "or give that up for good with `rebuild`, which names any journal that needs --force"
 _RESTORE = f"serve the data folder that wrote it, {_OR_REBUILD}"
@@ -127,8 +127,8 @@ class Upgrade:
 
     def _read_journal(self, replayable: sqlite3.Connection) -> Iterator[str]:
         total = self._journal.count_after(0)
-        with self._open_translator() as translator:
-            repeats, naming = Repeats(translator), translator.naming
+        with self._open_translator() as translator, closing(Repeats(translator)) as repeats:
+            naming = translator.naming
             naming.on_name = lambda namespace, name: _add(replayable, _old_keys(naming.namespace(namespace), name))
             try:
                 for count, entry in enumerate(intact_entries(self._journal)):

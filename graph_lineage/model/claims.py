@@ -102,8 +102,12 @@ class LinkClaims(Struct, omit_defaults=True):
     """The stamp of an admin's latest, and whether it keeps them apart."""
 
     @property
+    def separates(self) -> bool:
+        return bool(self.decision and self.decision[1])
+
+    @property
     def joins(self) -> bool:
-        return not self.decision[1] if self.decision else bool(self.reasons)
+        return not self.separates if self.decision else bool(self.reasons)
 
 
 class SpellingsClaims(Struct, omit_defaults=True):

@@ -54,6 +54,9 @@ class Repeats:
         self._translator = translator
         self._shapes = Shapes()
 
+    def close(self) -> None:
+        self._shapes.close()
+
     def translate(self, body: bytes) -> EventFacts:
         """What `Translator.translate` gives for a validated event, except that long facets may be left empty."""
         try:
@@ -86,7 +89,7 @@ class Repeats:
     def _recall(self, body: bytes, wanted: str) -> list[Document]:
         documents = self._translator.documents_of(orjson.loads(body))
         if wanted not in dict(documents):
-            self._shapes = Shapes()
+            self._shapes.clear()
             raise Unavailable("the graph lacks what some SQL gave, so its events are being translated again")
         return documents
 

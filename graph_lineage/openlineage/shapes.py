@@ -4,7 +4,6 @@ In memory they would add up to 120 MB to the benchmark's row for the large size.
 """
 
 import sqlite3
-import weakref
 from typing import TypeVar
 
 import msgspec
@@ -33,16 +32,15 @@ class Shapes:
 
     def __init__(self, capacity: int = PACKED_BYTES) -> None:
         self._capacity = capacity
-        self._unpacked: Memo[bytes, Shape] = Memo(_UNPACKED_BYTES)
         self._codec = Codec()
         self._open()
 
     def _open(self) -> None:
         # With no name, SQLite keeps 2 MB in memory and the rest in a temporary file, which it deletes.
         self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._close = weakref.finalize(self, self._database.close)
         self._database.execute("PRAGMA journal_mode = OFF")
         self._database.execute("CREATE TABLE shapes (digest BLOB PRIMARY KEY, packed BLOB)")
+        self._unpacked: Memo[bytes, Shape] = Memo(_UNPACKED_BYTES)
         self._shard_bytes = [0] * _SHARDS
         self._next_to_clear = 0
 
@@ -51,9 +49,15 @@ class Shapes:
         try:
             return self._database.execute(statement, parameters).fetchall()
         except sqlite3.DatabaseError:
-            self._close()
-            self._open()
+            self.clear()
             return []
+
+    def clear(self) -> None:
+        self.close()
+        self._open()
+
+    def close(self) -> None:
+        self._database.close()
 
     def get(self, digest: bytes) -> Shape | None:
         shape = self._unpacked.get(digest)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Generator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,18 +65,18 @@ def search(service: Service, wanted: Selection, after: int = 0) -> Generator[Ent
     if not wanted.dataset:
         yield from found
         return
-    with _translating:
-        yield from filter(_Names(service, wanted.dataset).has_it, found)
+    with _translating, closing(Repeats(Translator(service.naming, service.settings.role_prefix))) as repeats:
+        yield from filter(_Names(service, repeats, wanted.dataset).has_it, found)
 
 
 class _Names:
     """Tells whether an event names a dataset: as an input or output, in lineage, in a symlink or in an admin's word."""
 
-    def __init__(self, service: Service, dataset: DatasetName) -> None:
+    def __init__(self, service: Service, repeats: Repeats, dataset: DatasetName) -> None:
         view = service.session().dataset(dataset)
         self._ids = {dataset.id, *(view.members if view else ())}
         self._naming = service.naming
-        self._repeats = Repeats(Translator(service.naming, service.settings.role_prefix))
+        self._repeats = repeats
         self._set_aside = {each.position for each in service.journal.list_set_aside()}
 
     def has_it(self, entry: Entry) -> bool:

@@ -51,8 +51,11 @@ def open_translator(settings: Settings) -> Iterator[Translator]:
 def open_projection(settings: Settings, journal: Journal, engine: Engine) -> Iterator[Projection]:
     writer = Writer(engine, "")  # The projection asks the journal for its id, once that can be reached.
     intake = Intake(settings.max_event_bytes, settings.max_json_depth)
-    with open_translator(settings) as translator:
-        yield Projection(journal, translator, writer, intake, settings.max_clock_skew)
+    with (
+        open_translator(settings) as translator,
+        closing(Projection(journal, translator, writer, intake, settings.max_clock_skew)) as projection,
+    ):
+        yield projection
 
 
 def open_engine(settings: Settings, *, wipe: bool = False) -> Engine:

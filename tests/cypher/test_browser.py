@@ -19,6 +19,8 @@ from tests.support.saved_queries import CURRENT, KNOTS, NOW, TIMES, Demo, ago, g
 from tests.support.servers import ThreadedServer
 
 SAVED = queries_in(FOLDER / "browser")
+EXPLORER = {f"explorer/{name}": query for name, query in queries_in(FOLDER / "explorer").items()}
+QUERIES = SAVED | EXPLORER
 FORMAT_1 = queries_in(Path(__file__).with_name("format_1"))
 PII = [ol.tag("pii", field="x")]
 EVENTS = [
@@ -73,7 +75,7 @@ def knot(name):
 def steps(demo, name, field, **parameters):
     """Each field that the rows name, `*` being all of a dataset's, and its fewest steps."""
     found = {}
-    for row in demo.trace(SAVED[name], field, **parameters):
+    for row in demo.trace(QUERIES[name], field, **parameters):
         dataset = demo.shown[row["dataset"]]
         whole = [each for (_, owner), each in demo.fields if owner == dataset]
         for each in whole if row["field"] == "*" else [row["field"]]:
@@ -98,6 +100,13 @@ def operators(plan):
 
 
 @pytest.mark.parametrize("name", SAVED)
+def test_each_saved_query_fits_on_one_screen(name):
+    lines = [line for line in SAVED[name].splitlines() if not line.startswith("// :param")]
+    assert len(lines) <= 26
+    assert max(map(len, lines)) <= 125
+
+
+@pytest.mark.parametrize("name", SAVED)
 def test_each_query_finds_something_with_the_parameters_in_its_heading(demo, name):
     parameters = demo.heading(SAVED[name])
     assert parameters.keys() == set(re.findall(r"\$(\w+)", SAVED[name]))
@@ -115,9 +124,9 @@ def assert_seeks_and_prunes(demo, query, parameters):
     assert [it for it in expansions if "Pruning" not in it[0]] == []
 
 
-@pytest.mark.parametrize("name", SAVED)
+@pytest.mark.parametrize("name", QUERIES)
 def test_each_query_starts_from_an_index_and_prunes(demo, name):
-    assert_seeks_and_prunes(demo, SAVED[name], demo.heading(SAVED[name]))
+    assert_seeks_and_prunes(demo, QUERIES[name], demo.heading(QUERIES[name]))
 
 
 def test_the_patterns_of_the_docs_start_from_an_index_and_prune(demo):
@@ -139,14 +148,17 @@ def test_current_lineage(demo, every, name, direction, indirect):
 def test_lineage_in_time(demo, every, time):
     for field in [*demo.sample(every), knot("link.x"), knot("scratch.x")]:
         field = (field[0][0], demo.shown[field[0][1]]), field[1]
+        expected = ask.hops(demo.server, field, "BOTH", **graphql_time(time))
+        assert steps(demo, "explorer/lineage-in-window", field, direction="BOTH", **CURRENT | time) == expected, field
         found = steps(demo, "lineage-in-window", field, direction="BOTH", **CURRENT | time)
-        assert found == ask.hops(demo.server, field, "BOTH", **graphql_time(time)), field
+        found.pop("shared.filled", None)  # See the test of a key.
+        assert_agrees(demo, field, found, expected)
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3, None])
-def test_lineage_in_time_counts_hops_through_aliases_keys_and_structs_as_graphql_does(demo, depth):
+def test_the_explorers_query_counts_hops_through_aliases_keys_and_structs_as_graphql_does(demo, depth):
     for start in ("shared.joined", "origin.x", "copied.home.city", "copied.home", "cities.x", "people.home.zip"):
-        found = steps(demo, "lineage-in-window", knot(start), depth=depth, direction="BOTH", **CURRENT)
+        found = steps(demo, "explorer/lineage-in-window", knot(start), depth=depth, direction="BOTH", **CURRENT)
         assert found == ask.hops(demo.server, start, "BOTH", depth=depth), start
 
 
@@ -156,11 +168,15 @@ def test_dataset_lineage(demo, every, time):
         named = (dataset["aliases"] or [dataset])[0]
         namespace, name, direction = named["namespace"], named["name"], ["BACKWARD", "FORWARD", "BOTH"][position % 3]
         given = {"namespace": namespace, "dataset": name, "depth": None, "direction": direction, **CURRENT, **time}
-        found = {demo.shown[row["dataset"]]: row["step"] for row in demo.run(SAVED["dataset-lineage"], **given)[::-1]}
         answer = ask.dataset_lineage(demo.server, (namespace, name), direction, **graphql_time(time))
-        assert found | {dataset["name"]: 0} == {node["dataset"]["name"]: node["depth"] for node in answer["nodes"]}, (
-            name
+        expected = {node["dataset"]["name"]: node["depth"] for node in answer["nodes"]}
+        exact, short = (
+            {demo.shown[row["dataset"]]: row["step"] for row in demo.run(QUERIES[it], **given)[::-1]}
+            | {dataset["name"]: 0}
+            for it in ("explorer/dataset-lineage", "dataset-lineage")
         )
+        assert exact == expected, name
+        assert short.keys() == expected.keys(), name
 
 
 @pytest.mark.parametrize(
@@ -244,6 +260,8 @@ def test_schema_history(demo):
 def test_the_style_sheet_has_every_label_and_names_only_properties_that_the_graph_has(demo):
     demo.server.post("/v3/namespaces/db/datasets/a/fields/x/metadata/properties", {"unit": "kg"}).raise_for_status()
     demo.server.send(ol.run_event("tagged", run_facets={"tags": ol.facet(tags=[ol.tag("backfill")])}))
+    pair = {"a": ol.dataset_ref("a"), "b": ol.dataset_ref("b")}
+    demo.server.query("mutation ($a: DatasetRef!, $b: DatasetRef!) { separateDatasets(one: $a, other: $b) { name } }", **pair)
     sheet = (FOLDER / "browser/style.grass").read_text()
     rules = re.findall(r"^(node|relationship)\.(\w+) \{(.*?)^\}", sheet, re.M | re.S)
     labels = {row["label"] for row in demo.database.cypher("MATCH (n) RETURN DISTINCT labels(n)[0] AS label")}

@@ -51,6 +51,22 @@ def test_deleting_an_edge_changes_the_trace(make_server, neo4j_database):
     assert ask.reached(make_server(data_dir=server.settings.data_dir), "c.x") == {"b.x", "a.x"}
 
 
+def test_an_admins_last_decision_about_two_names_is_a_relationship(server, neo4j_database):
+    server.send([ol.define("a"), ol.define("b")])
+    names = {"a": ol.dataset_ref("a"), "b": ol.dataset_ref("b")}
+    for decision, link in (("separate", "DISTINCT_FROM"), ("join", "SAME_AS"), ("separate", "DISTINCT_FROM")):
+        server.query(f"mutation ($a: DatasetRef!, $b: DatasetRef!) {{ {decision}Datasets(one: $a, other: $b) {{ name }} }}", **names)
+        assert rows(neo4j_database, "MATCH (:Dataset)-[r]->(:Dataset) RETURN type(r)") == [(link,)]
+
+
+def test_a_persons_tag_is_marked_as_such(server, neo4j_database):
+    server.send(ol.define("t", fields=["x"], tags=[ol.tag("stated", field="x") | {"source": "USER"}]))
+    server.post("/v3/namespaces/db/datasets/t/fields/x/metadata/tags", ["noted"]).raise_for_status()
+    server.settle()
+    found = rows(neo4j_database, "MATCH (:Field)-[held:TAGGED]->(tag) RETURN tag.key, held.annotated")
+    assert found == [("noted", True), ("stated", False)]
+
+
 def test_no_property_is_a_blob_and_every_interval_is_two_datetimes(server, neo4j_database):
     server.send(list(demo_events(datetime.now(UTC)))[::4])
     types = neo4j_database.cypher("""

@@ -176,6 +176,20 @@ def test_a_dataset_with_input_and_output_facets_keeps_both_and_the_figures_of_it
     assert by_id(embedded_server, f"reads {use} writes {use}") == {"first": expected, "repeat": expected}
 
 
+def test_counts_and_a_partition_from_different_events_are_both_kept(server):
+    whole, partition = ("s3://lake", "t"), ("s3://lake", "t/dt=1")
+    counts = {"inputFacets": {"inputStatistics": ol.facet(rowCount=7)}}
+    for name, order, size in (("in order", 1, 1), ("reversed", -1, 1), ("together", 1, 2)):
+        started = ol.run_event("load", "START", run=name, at=1, inputs=[ol.dataset(partition)], outputs=[ol.dataset(partition)])
+        ended = written(5, name=whole, run=name, at=2) | {"inputs": [ol.dataset(whole) | counts]}
+        for part in in_parts([started, ended][::order], 2 // size):
+            server.send(part)
+            server.settle()
+    expected = {"reads": [{"rowCount": 7, "partition": "dt=1"}], "writes": [{"rowCount": 5, "partition": "dt=1"}]}
+    found = by_id(server, "reads { rowCount partition } writes { rowCount partition }")
+    assert found == dict.fromkeys(("in order", "reversed", "together"), expected)
+
+
 def test_a_last_event_that_only_names_the_partition_leaves_the_counts(embedded_server):
     partition = ("s3://lake", "t/dt=1")
     for name, order in (("in order", 1), ("reversed", -1)):

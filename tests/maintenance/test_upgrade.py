@@ -153,6 +153,17 @@ def test_format_2_is_read_again_so_that_old_runs_get_their_own_facts(folder, mak
         assert not neo4j_if_used.cypher("MATCH (n:Dataset|Job) WHERE n.sortKey IS NULL RETURN n")
 
 
+@pytest.mark.parametrize("version", [3])
+def test_format_3_leaves_none_of_its_nodes_behind(folder, make_server, neo4j_if_used):
+    if neo4j_if_used:
+        neo4j_if_used.cypher("MATCH (n WHERE NOT n:LineageMeta) SET n.old = true")
+    server = make_server(data_dir=folder)
+    assert_upgraded(server)
+    assert server.query('{ run(id: "check3") { assertions { success } } }')["run"] == {"assertions": [{"success": True}]}
+    if neo4j_if_used:
+        assert not neo4j_if_used.cypher("MATCH (n {old: true}) WHERE NOT n:LineageRecovery RETURN labels(n)")
+
+
 @embedded
 @pytest.mark.parametrize("version", [2])
 def test_format_2_keeps_a_run_that_its_journal_lacks(folder, graph, make_server):

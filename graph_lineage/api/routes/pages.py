@@ -9,12 +9,10 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from graph_lineage.graph import statements
 from graph_lineage.model.names import content_id
 
-_PACKAGE = Path(__file__).parents[2]
-_STATIC = _PACKAGE / "static"
-# A wheel holds `cypher/` inside the package, and a checkout beside it.
-_SAVED_QUERIES = [_PACKAGE / "cypher" / "browser", _PACKAGE.parent / "cypher" / "browser"]
+_STATIC = Path(__file__).parents[2] / "static"
 
 # Not left to `mimetypes`, which on Windows takes its answers from the registry.
 _MEDIA_TYPES = {
@@ -49,8 +47,8 @@ def _read(path: Path) -> _File:
 
 @cache
 def _assets() -> dict[str, Path]:
-    """The only files that a request can name. The explorer fills in the saved queries for "Copy as Cypher"."""
-    folders = [_STATIC / "assets", *_SAVED_QUERIES]
+    """The only files that a request can name. The explorer fills in its queries for "Copy as Cypher"."""
+    folders = [_STATIC / "assets", statements.FOLDER / "explorer"]
     return {path.name: path for folder in folders for path in folder.glob("*") if path.suffix in _MEDIA_TYPES}
 
 

@@ -47,6 +47,7 @@ _OWNED = {
         _Link("GRANTED", "Role", incoming=True),
         _Link("HOSTS", "Source", incoming=True),
         _Link("SAME_AS", "Dataset"),
+        _Link("DISTINCT_FROM", "Dataset"),
         _Link("HAS_FACET", "Facet"),
         _Link("HAS_PROPERTY", "Property"),
         _Link("HAS_STATE", "State"),

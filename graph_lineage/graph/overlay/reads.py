@@ -9,9 +9,9 @@ from graph_lineage.graph.overlay.scratch import Scratch
 from graph_lineage.graph.timed_reads import Reads
 
 _ABOUT_THE_FIRST_COLUMN = """
-    claims columns dataset_properties datasets defined_sql earlier_columns fields grants job_links jobs last_emptied
-    linked_facets list_unfed_views list_unread_outputs mappings properties renames schema_sizes states tagged_fields
-    tags writes_into
+    claims columns dataset_properties datasets defined_sql distinct_names earlier_columns fields grants job_links jobs
+    last_emptied linked_facets list_unfed_views list_unread_outputs mappings properties renames schema_sizes states
+    tagged_fields tags writes_into
 """.split()  # noqa: SIM905
 _ABOUT_THE_SECOND_COLUMN = """
     fed_datasets jobs_with_several_outputs jobs_without_outputs members namesakes silent_writes writes_from

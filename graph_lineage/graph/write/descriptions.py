@@ -60,9 +60,14 @@ def follow_tags(space: Workspace, intervals: IntervalChanges) -> None:
 
 def _tagged(label: str, node_id: str, tag: Tag, *, annotation: bool = False) -> Fact:
     key_id = tag_id(tag.key)
-    properties = {"value": tag.value or None, "tagSource": tag.source or None, "searchTag": search_text(tag.label)}
-    searched = ("searchText", search_text(tag.key) if annotation else None)
-    return Fact(f"{label}_tags", node_id, key_id, (*properties.items(), searched), ("merge_tags", key_id, tag.key))
+    properties = {
+        "value": tag.value or None,
+        "tagSource": tag.source or None,
+        "annotated": annotation,
+        "searchTag": search_text(tag.label),
+        "searchText": search_text(tag.key) if annotation else None,
+    }
+    return Fact(f"{label}_tags", node_id, key_id, (*properties.items(),), ("merge_tags", key_id, tag.key))
 
 
 def _dataset_tags(space: Workspace, state: Described) -> Iterator[Fact]:

@@ -32,9 +32,14 @@ def change_links(space: Workspace, datasets: DatasetChanges) -> tuple[set[Pair],
         if holds != (reason in link.reasons):
             link.reasons = sorted({*link.reasons} ^ {reason})
             (gained if holds else to_regroup).add(pair)
+    separated = {pair: links[pair].separates for pair, _ in decisions}
     for pair, decision in decisions:
         links[pair].decision = max(decision, links[pair].decision or decision)
         to_regroup.add(pair)
+    for (one, other), was_separated in separated.items():
+        if links[one, other].separates != was_separated:
+            space.queue("unlink_distinct" if was_separated else "link_distinct", id=one, other=other)
+            space.changed.update((one, other))
     space.claims.load(each for pair in gained | to_regroup for each in pair)
     return gained - to_regroup, to_regroup
 

@@ -1,7 +1,7 @@
 """Runs, and which mappings they applied."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import structs
 
@@ -20,6 +20,7 @@ from graph_lineage.model.runs import Detail, RunClaims
 from graph_lineage.model.time import FOREVER
 from graph_lineage.model.writes import applications_of
 
+Value = TypeVar("Value")
 EventsByRun = dict[str, list[EventFacts]]
 _Applications = dict[Mapping, Application]
 
@@ -136,25 +137,23 @@ class RunChanges:
     def _link_datasets(self, key: str, events: list[EventFacts], before: RunClaims | None, read: set[str]) -> None:
         space, (old, new) = self._space, self._applied[key]
         streams = [self._mappings.id_of(each) for each in old.keys() & new.keys() if each.run]
-        for side, known in (("inputs", read), ("outputs", before.outputs.keys() if before else set())):
-            listed = [(event.stamp, facts) for event in events for facts in getattr(event, side)]
+        for side, known in (("input", read), ("output", before.outputs.keys() if before else set())):
+            listed = [(event.stamp, facts) for event in events for facts in getattr(event, f"{side}s")]
             for dataset in {facts.name.id for _, facts in listed} - known:
-                space.queue(f"link_{side}", id=key, dataset=dataset)
-                for mapping_id in streams if side == "inputs" else ():
+                space.queue(f"link_{side}s", id=key, dataset=dataset)
+                for mapping_id in streams if side == "input" else ():
                     space.queue("extend_stream_feeds", mapping=mapping_id, source=dataset)
                     space.changed.add(dataset)
-            weighed = ((_weight(stamp, facts.usage), facts) for stamp, facts in listed if facts.usage)
-            latest = {facts.name.id: (weight, facts.usage) for weight, facts in sorted(weighed, key=lambda it: it[0])}
-            for dataset, (weight, (rows, size, partition)) in latest.items():
-                space.queue(
-                    f"measure_{side}",
-                    id=key,
-                    dataset=dataset,
-                    weight=weight,
-                    rowCount=rows,
-                    size=size,
-                    part=partition or None,
-                )
+            self._save_usage(key, side, [(stamp, facts.name.id, facts.usage) for stamp, facts in listed if facts.usage])
+
+    def _save_usage(self, key: str, side: str, stated: list[tuple[int, str, Usage]]) -> None:
+        """The counts and the partition each come from the last event that gives them."""
+        counts = [(at, it, (used.rows, used.bytes)) for at, it, used in stated if used[:2] != (None, None)]
+        for dataset, (weight, (rows, size)) in _latest(counts).items():
+            self._space.queue(f"measure_{side}s", id=key, dataset=dataset, weight=weight, rowCount=rows, size=size)
+        partitions = [(at, it, used.partition) for at, it, used in stated if used.partition]
+        for dataset, (weight, partition) in _latest(partitions).items():
+            self._space.queue(f"set_{side}_partitions", id=key, dataset=dataset, weight=weight, part=partition)
 
     def _apply(self) -> None:
         space, mappings = self._space, self._mappings
@@ -227,7 +226,7 @@ def _times(started: int, ended: int) -> dict[str, Any]:
     return {"startedAt": started, "endedAt": ended, "startTime": to_text(started), "endTime": to_text(ended)}
 
 
-def _weight(stamp: int, usage: Usage) -> str:
-    """Text that sorts by time, and then by content. An event that only names a partition takes no counts away."""
-    rank = "-" if usage.rows is None and usage.bytes is None else ""
-    return f"{rank}{stamp:016x}{identity(*usage)[:8]}"
+def _latest(stated: list[tuple[int, str, Value]]) -> dict[str, tuple[str, Value]]:
+    """By dataset, the winning value with its weight: text that sorts by time, and then by content."""
+    weighed = ((f"{stamp:016x}{identity(value)[:8]}", dataset, value) for stamp, dataset, value in stated)
+    return {dataset: (weight, value) for weight, dataset, value in sorted(weighed, key=lambda each: each[0])}

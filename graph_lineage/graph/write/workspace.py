@@ -25,11 +25,12 @@ _ORDER = """
     merge_assertions merge_run_tags
     create_mappings update_mappings update_definitions create_runs update_runs
 
-    unlink unlink_runs unlink_parts unlink_hosts
-    link_parts link_columns link_hosts link_aliases move_field_aliases link_field_aliases
+    unlink unlink_runs unlink_parts unlink_hosts unlink_distinct
+    link_parts link_columns link_hosts link_aliases link_distinct move_field_aliases link_field_aliases
     link_dataset_facets link_job_facets link_run_facets link_mapping_facets link_dataset_owners link_job_owners
     link_job_parents link_job_inputs link_job_outputs link_declarations link_references
-    link_run_parents link_run_children link_inputs link_outputs measure_inputs measure_outputs
+    link_run_parents link_run_children link_inputs link_outputs
+    measure_inputs measure_outputs set_input_partitions set_output_partitions
     create_applications update_applications create_reports create_results update_results link_run_tags
 
     extend_stream_feeds delete_edges move_edges delete_intervals

@@ -78,7 +78,7 @@ def of_new_datasets(change: Comparison) -> Iterator[BlindSpot]:
         others = dict.fromkeys(map(session.datasets(ids).__getitem__, ids))
         pairs = [(view, it) for it in others if change.earlier(it) and _may_be_one(view, it)]
         apart = kept_apart(session, pairs)
-        if names := [f"{pair[1].name.name} (in {pair[1].name.namespace})" for pair in pairs if not apart[pair]]:
+        if names := [f"{pair[1].name.name} (in {pair[1].name.namespace})" for pair in pairs if pair not in apart]:
             message = (
                 f"{view.name.name} (in {view.name.namespace}) is new to the graph, which has {some_names(names)}. "
                 "If that is meant, its readers were not checked: use its namespace and name."

@@ -72,7 +72,7 @@ def _likely(session: ReadSession, pairs: list[LikelyAlias], when: When) -> list[
 
     pairs = [it for it in pairs if is_alike(*it) and not any(describer.is_dropped(view, instant) for view in it)]
     apart = kept_apart(session, pairs)
-    pairs = [it for it in pairs if not apart[it]]
+    pairs = [it for it in pairs if it not in apart]
     return sorted(_unrelated(session, pairs), key=lambda pair: (pair.unwritten.name, pair.written.name))
 
 
