@@ -1,4 +1,4 @@
-// One hop, and a row for each edge: a read is no round trip here, so nothing is gained by looking ahead.
+// One hop, and a row for each edge: a read is no round trip here, so nothing is gained by prefetching.
 UNWIND $ids AS id
 MATCH (source:Field {lineageId: id})
 MATCH (source)-[edge:FLOWS_TO]->(target:Field)

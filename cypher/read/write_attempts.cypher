@@ -1,5 +1,5 @@
 // For each dataset, the jobs whose runs wrote it in a span: how many runs did, and how many of them failed.
-// The summary of a mapping's runs spares most datasets that look at their runs: they get one row with no job.
+// For most datasets a mapping's summary settles it, so their runs are not read: they get one row with no job.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {lineageId: id})
 WITH id, dataset, EXISTS {

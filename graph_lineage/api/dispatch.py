@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from graph_lineage.api.auth.caller import CALLER
 from graph_lineage.api.bounds import BOUNDS
 from graph_lineage.api.graphql.context import TICKET, Context, Ticket
-from graph_lineage.api.query_queue import Lane, Requeue
+from graph_lineage.api.query_queue import Pool, Requeue
 from graph_lineage.graph.materialized import NeedsView
 from graph_lineage.graph.timed_reads import TooHeavy
 from graph_lineage.model.names import digest_of
@@ -53,7 +53,7 @@ class Dispatcher:
             try:
                 return self._try_lightly(work, work, request)
             except NeedsView:
-                raise Requeue(Lane.SUMMARY, partial(self._take_a_turn, summaries, work, request)) from None
+                raise Requeue(Pool.SUMMARY, partial(self._take_a_turn, summaries, work, request)) from None
             except TooHeavy:
                 pass
         return self._answer_in(self._service.query_workers, work, request)

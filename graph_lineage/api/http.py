@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from graph_lineage.api.body_budget import SHARE, Share
 from graph_lineage.api.dispatch import Dispatcher, Work
-from graph_lineage.api.query_queue import Lane, QueryQueue
+from graph_lineage.api.query_queue import Pool, QueryQueue
 from graph_lineage.model.errors import LineageError, Overloaded, TooLarge
 from graph_lineage.openlineage.decoding import size_text
 from graph_lineage.server.service import Service
@@ -41,9 +41,9 @@ def queue_of(request: Request) -> QueryQueue:
     return queue
 
 
-async def in_query_thread(request: Request, work: Callable[[], Result], lane: Lane = Lane.READ) -> Result:
+async def in_query_thread(request: Request, work: Callable[[], Result], pool: Pool = Pool.READ) -> Result:
     """Queries run beside the event loop, which stays free to acknowledge events."""
-    return await queue_of(request).run(request.scope, work, lane)
+    return await queue_of(request).run(request.scope, work, pool)
 
 
 def dispatcher_of(request: Request) -> Dispatcher:
@@ -51,8 +51,8 @@ def dispatcher_of(request: Request) -> Dispatcher:
     return dispatcher
 
 
-async def read_graph(request: Request, work: Work[Result], lane: Lane = Lane.READ) -> Result:
-    return await in_query_thread(request, lambda: dispatcher_of(request).answer(work, request.scope), lane)
+async def read_graph(request: Request, work: Work[Result], pool: Pool = Pool.READ) -> Result:
+    return await in_query_thread(request, lambda: dispatcher_of(request).answer(work, request.scope), pool)
 
 
 async def read_body(request: Request, limit: int) -> bytes:

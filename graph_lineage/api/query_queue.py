@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from graph_lineage.api.graphql.context import TICKET, Ticket
-from graph_lineage.api.kept_answers import KeptAnswers
+from graph_lineage.api.response_cache import ResponseCache
 from graph_lineage.graph.engine import SILENT_SECONDS
 from graph_lineage.model.errors import LineageError, Overloaded, TimedOut, noting_staleness
 from graph_lineage.server.service import Service
@@ -20,7 +20,7 @@ _WAITED_TOO_LONG = "the query ran past its time limit while it waited behind oth
 _REFRESH_TIMEOUTS = 10
 
 
-class Lane(Enum):
+class Pool(Enum):
     """Each has threads of its own, so that one kind of request cannot hold up another."""
 
     READ = auto()
@@ -36,14 +36,14 @@ class Lane(Enum):
     """It asks about the server or the schema, and so waits for no event."""
 
 
-_THREADS = {Lane.READ: 8, Lane.CHANGE: 4, Lane.LARGE: 1, Lane.REFRESH: 1, Lane.SUMMARY: 1, Lane.SERVER: 2}
+_THREADS = {Pool.READ: 8, Pool.CHANGE: 4, Pool.LARGE: 1, Pool.REFRESH: 1, Pool.SUMMARY: 1, Pool.SERVER: 2}
 
 
 class Requeue(Exception):
-    """From work that gives its thread back, for the rest to wait its turn in another lane."""
+    """From work that gives its thread back, for the rest to wait its turn in another pool."""
 
-    def __init__(self, lane: Lane, rest: Callable[[], Any]) -> None:
-        self.lane, self.rest = lane, rest
+    def __init__(self, pool: Pool, rest: Callable[[], Any]) -> None:
+        self.pool, self.rest = pool, rest
 
 
 class _Running(NamedTuple):
@@ -58,36 +58,36 @@ class QueryQueue:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._threads = {lane: service.thread_pool(count, lane.name.lower()) for lane, count in _THREADS.items()}
+        self._threads = {pool: service.thread_pool(count, pool.name.lower()) for pool, count in _THREADS.items()}
         self._admitted = 0
         self._running: dict[Hashable, _Running] = {}
-        self.kept = KeptAnswers(service.settings.query_timeout)
+        self.cache = ResponseCache(service.settings.query_timeout)
 
     async def run(
-        self, request: MutableMapping[str, Any], work: Callable[[], Result], lane: Lane, key: Hashable = None
+        self, request: MutableMapping[str, Any], work: Callable[[], Result], pool: Pool, key: Hashable = None
     ) -> Result:
         """Leaves a `Ticket` in the request's ASGI scope, and gives what `work` returns.
 
         Requests with the same `key` ask the same, and share one answer where that is as new as their own would be.
         """
         settings = self._service.settings
-        if lane is Lane.SERVER:
+        if pool is Pool.SERVER:
             request[TICKET] = Ticket(monotonic() + settings.query_timeout, stale=False)
-            return await asyncio.wrap_future(self._threads[lane].submit(work))
+            return await asyncio.wrap_future(self._threads[pool].submit(work))
         if self._admitted >= settings.max_queued_queries:
             raise Overloaded(f"{self._admitted:,} queries are under way, which is the limit (--max-queued-queries)")
         self._admitted += 1
         try:
             ticket, position = await self._await_events()
-            if lane is Lane.REFRESH:
+            if pool is Pool.REFRESH:
                 ticket = ticket._replace(deadline=monotonic() + _REFRESH_TIMEOUTS * settings.query_timeout)
             request[TICKET] = ticket
 
             async def own_answer() -> Result:
                 try:
-                    return await _if_started_in_time(self._threads[lane].submit(work), ticket)
+                    return await _if_started_in_time(self._threads[pool].submit(work), ticket)
                 except Requeue as later:
-                    rest: Future[Result] = self._threads[later.lane].submit(later.rest)
+                    rest: Future[Result] = self._threads[later.pool].submit(later.rest)
                 return await _if_started_in_time(rest, ticket)
 
             try:
@@ -125,7 +125,7 @@ class QueryQueue:
 
     async def resume(self, work: Callable[[], Result]) -> Result:
         """For the next piece of an answer that has begun, which can no longer be refused."""
-        return await asyncio.wrap_future(self._threads[Lane.READ].submit(work))
+        return await asyncio.wrap_future(self._threads[Pool.READ].submit(work))
 
     async def _await_events(self) -> tuple[Ticket, int | None]:
         """With the position waited for. The wait is no part of the query's time, unless Neo4j answers nothing."""

@@ -29,12 +29,12 @@ class DrainingServer(uvicorn.Server):
     def __init__(
         self, app: ASGIApp, service: Service, drain_seconds: float, on_drain: Callable[[], None] | None, **tls: Any
     ) -> None:
-        self.traffic = MetricsMiddleware(app, service)
+        self.metrics_middleware = MetricsMiddleware(app, service)
         self._service, self._drain_seconds, self._on_drain = service, drain_seconds, on_drain
         self._close_at = 0.0
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "proxy_headers": False}
         super().__init__(
-            uvicorn.Config(self.traffic, ws="none", timeout_graceful_shutdown=_QUERY_SECONDS, **quiet, **tls)
+            uvicorn.Config(self.metrics_middleware, ws="none", timeout_graceful_shutdown=_QUERY_SECONDS, **quiet, **tls)
         )
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -65,7 +65,7 @@ class DrainingServer(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         overdue = time.monotonic() - self._close_at
-        if self._service.draining and overdue >= (_IN_FLIGHT_SECONDS if self.traffic.in_flight else 0):
+        if self._service.draining and overdue >= (_IN_FLIGHT_SECONDS if self.metrics_middleware.in_flight else 0):
             _log.info("stopping")
             return True
         return await super().on_tick(counter)

@@ -12,7 +12,7 @@ _SAME_AFTER_A_REPEATED_RUN = _LOADS_OF_NAMES | {
     f"read/{name}"
     for name in (
         *("upstream_fields", "downstream_fields", "upstream_datasets", "downstream_datasets"),
-        *("mappings", "rare_mappings", "writes_into", "writes_from", "jobs"),
+        *("mappings", "kinds_present", "writes_into", "writes_from", "jobs"),
         *("columns", "schema_sizes", "states", "tags", "list_tag_keys", "grants", "list_roles"),
     )
 }
@@ -86,7 +86,7 @@ class Recorder:
         views = self.session.find_datasets(())
         if self._read_times or any(view.renamed for view in views.values()):
             return Dependencies(reached, reached)
-        # Times decide which of several names and spellings is shown, and a later run can give a silent write its SQL.
+        # Times decide which of several names and spellings is shown, and a later run can give a write its SQL.
         aliased = (each for each, view in views.items() if len(view.members) > 1)
-        silent = (each.output for each in self.session.find_mappings(()).values() if not each.states_fields)
-        return Dependencies(reached, reached.intersection(map(id_prefix, (*aliased, *silent))))
+        untraced = (each.output for each in self.session.find_mappings(()).values() if not each.states_fields)
+        return Dependencies(reached, reached.intersection(map(id_prefix, (*aliased, *untraced))))

@@ -1,4 +1,4 @@
-"""Lists what a graph of format 2 or 3 holds. Unlike format 1, they also have notes of the events that a journal has lost."""
+"""Lists what a graph of format 2 or 3 holds. Unlike format 1, they note the events that a journal has lost."""
 
 from collections.abc import Iterator
 

@@ -10,7 +10,7 @@ FORMAT_VERSION = 4
 WIPING, RETRACTING = "wiping", "retracting"
 UPGRADE_DELETING, UPGRADE_INDEXING = "upgrade: deleting", "upgrade: indexing"
 EMPTYING = (WIPING, RETRACTING, UPGRADE_DELETING, UPGRADE_INDEXING)
-_DELETED_AT_ONCE = 5000
+DELETED_AT_ONCE = 5000
 _EPOCH_LENGTH = 16
 
 
@@ -115,9 +115,9 @@ def wipe(engine: Engine, agreement: str | None = None) -> None:
     deleted = 1
     while deleted:
         with engine.transaction() as execute:
-            deleted = sum(row[0] for row in execute("admin/delete_some", first=_DELETED_AT_ONCE))
+            deleted = sum(row[0] for row in execute("admin/delete_some", first=DELETED_AT_ONCE))
     with engine.transaction() as execute:
-        execute("admin/delete_notes")
+        execute("admin/delete_recovery")
         execute("admin/set_token", token=new_token())
         if engine.remote:
             execute("write/agreement", agreement=agreement)

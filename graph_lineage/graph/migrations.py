@@ -10,11 +10,9 @@ from graph_lineage.graph import meta, recovery
 from graph_lineage.graph.engine import Engine, Execute
 from graph_lineage.graph.meta import Checkpoint, Stamp
 
-_DELETED_AT_ONCE = 5000
-
 
 def checkpoints(engine: Engine) -> dict[str, Checkpoint]:
-    return {journal: Checkpoint(*rest) for journal, *rest in engine.read("upgrade/checkpoints", {})}
+    return {journal: Checkpoint(*rest) for journal, *rest in engine.read("admin/checkpoints", {})}
 
 
 def change_checkpoints(
@@ -23,7 +21,7 @@ def change_checkpoints(
     """In a graph of any format. None deletes one. Does nothing if a writer has come in between."""
     with engine.transaction() as execute:
         busy = lock(execute).token in meta.EMPTYING
-        now = {journal: Checkpoint(*rest) for journal, *rest in execute("upgrade/checkpoints")}
+        now = {journal: Checkpoint(*rest) for journal, *rest in execute("admin/checkpoints")}
         if busy or any(now.get(journal) != seen.get(journal) for journal in {*seen, *changes}):
             return
         for journal, checkpoint in changes.items():
@@ -42,11 +40,7 @@ def foreign_relationships(engine: Engine) -> list[str]:
 def empty(engine: Engine, checked: Stamp) -> Iterator[int]:
     """Yields the count of nodes deleted so far. Does nothing if an older server has written since `checked`."""
     if engine.name != "neo4j":
-        from graph_lineage.graph.ladybug_engine import LadybugEngine
-
-        assert isinstance(engine, LadybugEngine)
-        engine.replace_file()
-        meta.prepare(engine)
+        replace_embedded(engine)
         return
     with engine.transaction() as execute:
         found = lock(execute)
@@ -63,6 +57,15 @@ def empty(engine: Engine, checked: Stamp) -> Iterator[int]:
         yield deleted
     _drop_schema(engine)
     _create_schema(engine)
+
+
+def replace_embedded(engine: Engine) -> None:
+    """With an empty one of the current format."""
+    from graph_lineage.graph.ladybug_engine import LadybugEngine
+
+    assert isinstance(engine, LadybugEngine)
+    engine.replace_file()
+    meta.prepare(engine)
 
 
 def wipe(engine: Engine, agreement: str | None = None) -> None:
@@ -84,7 +87,7 @@ def _delete_some(engine: Engine) -> int:
     with engine.transaction() as execute:
         if lock(execute).token != meta.UPGRADE_DELETING:
             return 0
-        return int(execute("upgrade/delete_some", first=_DELETED_AT_ONCE)[0][0])
+        return int(execute("upgrade/delete_some", first=meta.DELETED_AT_ONCE)[0][0])
 
 
 def _drop_schema(engine: Engine) -> None:

@@ -4,16 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-import msgspec
-
 from graph_lineage.graph.datetimes import bounds, from_text
 from graph_lineage.graph.read_staging import rows_by_view
 from graph_lineage.graph.reader import ReadSession
-from graph_lineage.model.claims import LinkClaims
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.identity import pair_of
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.names import identity
 from graph_lineage.model.time import DAWN, FOREVER, At, When, Window
 
 _Pair = TypeVar("_Pair", bound=tuple[DatasetView, DatasetView])
@@ -29,7 +25,7 @@ class Absent(NamedTuple):
     """When that schema was first stated. FOREVER if it has none."""
 
 
-class Namesakes(NamedTuple):
+class SameName(NamedTuple):
     """The ids of the datasets that share a table name."""
 
     written: list[str]
@@ -114,17 +110,17 @@ def only_failures(session: ReadSession, views: Iterable[DatasetView], when: When
     return session.cached(("only failures", when), views, load)
 
 
-def namesakes(session: ReadSession, names: Iterable[str], when: When) -> Mapping[str, Namesakes]:
+def same_name_datasets(session: ReadSession, names: Iterable[str], when: When) -> Mapping[str, SameName]:
     """By table name. Empty for one that only one dataset has."""
 
-    def load(missing: list[str]) -> dict[str, Namesakes]:
-        found = {name: Namesakes([], []) for name in missing}
-        rows = session.read("read/namesakes", ids=missing, until=bounds(when)["until"], fewest=2)
+    def load(missing: list[str]) -> dict[str, SameName]:
+        found = {name: SameName([], []) for name in missing}
+        rows = session.read("read/same_name_datasets", ids=missing, until=bounds(when)["until"], fewest=2)
         for name, dataset, written in rows:
             (found[name].written if written else found[name].unwritten).append(dataset)
         return found
 
-    return session.cached(("namesakes", when), names, load)
+    return session.cached(("same_name_datasets", when), names, load)
 
 
 def jobs_without_outputs(session: ReadSession, views: Collection[DatasetView]) -> set[tuple[DatasetView, str]]:
@@ -144,9 +140,9 @@ def jobs_with_several_outputs(session: ReadSession, views: Iterable[DatasetView]
     return session.cached("jobs with several outputs", views, load)
 
 
-def silent_writes(session: ReadSession, jobs: list[str]) -> list[StoredMapping]:
+def untraced_writes(session: ReadSession, jobs: list[str]) -> list[StoredMapping]:
     """The writes of any time without column lineage, into the outputs that these jobs last listed."""
-    ids = [row[1] for row in session.read("read/silent_writes", ids=jobs)]
+    ids = [row[1] for row in session.read("read/untraced_writes", ids=jobs)]
     mappings = session.find_mappings(ids)
     return [mappings[each] for each in ids if each in mappings]
 
@@ -158,20 +154,20 @@ def kept_apart(session: ReadSession, pairs: Collection[_Pair]) -> set[_Pair]:
     return {it for it in pairs if any(pair_of(a, b) in apart for a in it[0].members for b in it[1].members)}
 
 
-def doubtful_outputs(session: ReadSession, ids: list[str], when: When) -> list[str]:
+def gap_candidates(session: ReadSession, ids: list[str], when: When) -> list[str]:
     """By name, those of these datasets that may have a write with too little column lineage."""
-    rows = session.read("read/doubtful_outputs", ids=ids, window=isinstance(when, Window), **bounds(when))
+    rows = session.read("read/gap_candidates", ids=ids, window=isinstance(when, Window), **bounds(when))
     return [row[-1] for row in sorted(map(tuple, rows))]
 
 
-def doubtful(
+def blind_spot_candidates(
     session: ReadSession, views: Iterable[DatasetView], when: When, *, backward: bool
 ) -> Mapping[DatasetView, bool]:
     """False where a trace has no blind spot for sure, approximate writes and virtual tables aside.
 
     One read in place of four. Without it, blind spots add up to half to the benchmark's cold traces on Neo4j.
     """
-    statement = "read/doubtful_upstream" if backward else "read/doubtful_downstream"
+    statement = "read/blind_spot_candidates_upstream" if backward else "read/blind_spot_candidates_downstream"
 
     def load(missing: list[DatasetView]) -> dict[DatasetView, bool]:
         rows = rows_by_view(session, statement, missing, window=isinstance(when, Window), **bounds(when))

@@ -63,13 +63,13 @@ class Links:
         indirect: bool = True,
         deep: bool = False,
         widest: int = 0,
-        ahead: Callable[[set[DatasetView], bool], None] | None = None,
+        prefetch: Callable[[set[DatasetView], bool], None] | None = None,
     ) -> None:
         """`widest`: the most neighbours to read of one node, or 0 for all.
 
-        `ahead` is told the source datasets of each deep read, and whether it went backward.
+        `prefetch` is told the source datasets of each deep read, and whether it went backward.
         """
-        self._session, self.when, self.indirect, self.deep, self._ahead = session, when, indirect, deep, ahead
+        self._session, self.when, self.indirect, self.deep, self._prefetch = session, when, indirect, deep, prefetch
         self._most = _FIRST_EXPANSION if deep else 0
         self._reads, self._widest = 0, widest
         self.cut: set[str] = set()
@@ -146,10 +146,12 @@ class Links:
             self._most += self._most and len(found)
             ends = (each for edges in found.values() for mapping, row in edges for each in (mapping.output, row[0]))
             views = self._session.datasets(set(ends))
-            if self._ahead and most:
+            if self._prefetch and most:
                 rows = (row for edges in found.values() for _, row in edges)
                 # A trace of direct edges does not go on to the tables that only hold keys.
-                self._ahead({views[row[0]] for row in rows if kind == "datasets" or self.indirect or row[2]}, backward)
+                self._prefetch(
+                    {views[row[0]] for row in rows if kind == "datasets" or self.indirect or row[2]}, backward
+                )
             return {node: make(edges, views) for node, edges in found.items()}
 
         return self._session.cached(table, ids, load)
@@ -207,7 +209,7 @@ def references(session: ReadSession, views: Collection[DatasetView]) -> dict[Dat
 
 def has_any(session: ReadSession, kind: str) -> bool:
     """Whether any mapping is a `rename`, `approximate` or `writable`, or any dataset was `emptied`."""
-    return kind in session.once("rare mappings", lambda: {row[0] for row in session.read("read/rare_mappings")})
+    return kind in session.once("kinds present", lambda: {row[0] for row in session.read("read/kinds_present")})
 
 
 def _counting(session: ReadSession, statement: str, ids: list[str], when: When, **parameters: Any) -> _Found:

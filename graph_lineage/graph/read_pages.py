@@ -103,7 +103,7 @@ def count_datasets(session: ReadSession, wanted: DatasetFilter) -> int:
         later = session.datasets(groups or ())
         return int(known or 0) + sum(later[each].first_seen <= wanted.instant for each in groups or ())
 
-    return session.cached("dataset counts", [wanted], lambda _: {wanted: load()})[wanted]
+    return session.once(("dataset count", wanted), load)
 
 
 def list_jobs(
@@ -124,7 +124,7 @@ def count_jobs(session: ReadSession, namespace: str, words: Words, instant: int)
 
 def jobs_matching(session: ReadSession, words: Words) -> list[str]:
     """Their ids."""
-    rows = session.cached(
-        "jobs matching", [words], lambda _: {words: session.read("read/list_matching_jobs", words=words.parameter)}
+    rows = session.once(
+        ("jobs matching", words), lambda: session.read("read/list_matching_jobs", words=words.parameter)
     )
-    return [row[0] for row in rows[words]]
+    return [row[0] for row in rows]

@@ -10,8 +10,6 @@ from graph_lineage.graph.recovery import Recovery
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.retractions import Retraction
 
-_DELETED_AT_ONCE = 5000
-
 
 def reading(engine: Engine) -> Execute:
     return lambda statement, /, **parameters: engine.read(statement, parameters)
@@ -63,11 +61,7 @@ def conclude(engine: Engine, call: str, *, empty: bool) -> None:
     """Ends the wait of the due retractions, unless there are more since `call`. `finish_emptying` has to follow."""
     if empty and engine.name != "neo4j":
         # One journal fills it, and brings its retractions back before any event.
-        from graph_lineage.graph.ladybug_engine import LadybugEngine
-
-        assert isinstance(engine, LadybugEngine)
-        engine.replace_file()
-        meta.prepare(engine)
+        migrations.replace_embedded(engine)
         return
     with engine.transaction() as execute:
         meta.lock(execute)
@@ -93,5 +87,5 @@ def finish_emptying(engine: Engine) -> None:
         with engine.transaction() as execute:
             if migrations.lock(execute).token != meta.RETRACTING:
                 return
-            if not sum(row[0] for row in execute("admin/delete_some", first=_DELETED_AT_ONCE)):
+            if not sum(row[0] for row in execute("admin/delete_some", first=meta.DELETED_AT_ONCE)):
                 execute("admin/set_token", token=meta.new_token())

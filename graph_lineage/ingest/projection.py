@@ -11,7 +11,7 @@ from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.attempts import Attempts, FatalEvent, LastTries
 from graph_lineage.ingest.clock import check_clock
 from graph_lineage.ingest.intake import Intake
-from graph_lineage.ingest.retracting import Retracting
+from graph_lineage.ingest.retracting import RetractionRunner
 from graph_lineage.ingest.unreadable import event_in
 from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
@@ -36,7 +36,7 @@ _READ_AT_ONCE = 50
 _GRAPH_IDLE_SECONDS = 0.2
 """After translating for this long, write what there is, if as much again is left to translate while Neo4j works."""
 _LONGEST_REASON = 500
-_LOOK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 
 _Translated = tuple[Entry, EventFacts | None]
 
@@ -54,7 +54,7 @@ class Projection:
         self._writer = writer
         self._stored = Checkpoint()
         self._ahead: list[_Translated] = []
-        self._retracting, self._looked_at = Retracting(journal, writer), 0.0
+        self._retracting, self._polled_at = RetractionRunner(journal, writer), 0.0
         self._attempts: Attempts | None = None
         self._last_tries = LastTries(journal, self.retry)
         self.position = 0
@@ -82,7 +82,7 @@ class Projection:
                 notes.lost.setdefault(self._writer.journal_id, set()).add(self._stored)
         behind = self._journal.refresh() > self.position
         self._retracting.from_start = behind and not self.position
-        notes, self._looked_at = self._retracting.look(), monotonic()
+        notes, self._polled_at = self._retracting.poll(), monotonic()
         if not self._attempts:
             last = notes.attempts.get(self._writer.journal_id)
             self._attempts = Attempts(self._writer, self.position, last, _MOST_EVENTS * behind)
@@ -92,7 +92,7 @@ class Projection:
         if not self.position or self.problem or (self._attempts and self._attempts.left > 0):
             return False
         self._translate_batch()
-        return self._room() > 0 and len(self._ahead) < _MOST_EVENTS
+        return self._bytes_left() > 0 and len(self._ahead) < _MOST_EVENTS
 
     def advance(self) -> int:
         """Project the next batch, and say how many events it held."""
@@ -102,13 +102,13 @@ class Projection:
             return 0
         self._last_tries.make_if_due()
         attempts = self._attempts
-        count = self._advance_with_care(attempts) if attempts and attempts.left > 0 else self._advance()
-        if monotonic() - self._looked_at > _LOOK_SECONDS or self.problem:
-            self._retracting.look()
-            self._looked_at = monotonic()
+        count = self._advance_after_crash(attempts) if attempts and attempts.left > 0 else self._advance()
+        if monotonic() - self._polled_at > _POLL_SECONDS or self.problem:
+            self._retracting.poll()
+            self._polled_at = monotonic()
         return count
 
-    def _advance_with_care(self, attempts: Attempts) -> int:
+    def _advance_after_crash(self, attempts: Attempts) -> int:
         """Reads no event but those that the graph has a note of."""
         if not (entries := self._journal.read(self.position, attempts.size, _MOST_BYTES)):
             return 0
@@ -144,7 +144,7 @@ class Projection:
                     return
                 due = monotonic() + _GRAPH_IDLE_SECONDS
 
-    def _room(self) -> int:
+    def _bytes_left(self) -> int:
         return _MOST_BYTES - sum(map(_weight, self._ahead))
 
     def _read_waiting_sql(self) -> None:
@@ -157,12 +157,12 @@ class Projection:
 
     def _translate_ahead(self, after: int) -> Iterator[None]:
         """Adds to the next batch, an event at each step. It can be left at any step, and begun again."""
-        ahead, room = self._ahead, self._room()
-        while room > 0 and (most := min(_READ_AT_ONCE, _MOST_EVENTS - len(ahead))):
-            entries = self._journal.read(ahead[-1][0].position if ahead else after, most, room)
+        ahead, left = self._ahead, self._bytes_left()
+        while left > 0 and (most := min(_READ_AT_ONCE, _MOST_EVENTS - len(ahead))):
+            entries = self._journal.read(ahead[-1][0].position if ahead else after, most, left)
             for entry in entries:
                 ahead.append((entry, self._translate(entry)))
-                room -= _weight(ahead[-1])
+                left -= _weight(ahead[-1])
                 yield
             if len(entries) < most:
                 return
@@ -235,7 +235,7 @@ class Projection:
         unlisted = (entry for entry, facts in batch if not (facts and facts.job))
         if stated := [found for entry in unlisted if (found := retraction_in(entry.body))]:
             self._writer.retract(stated)
-            self._retracting.look()
+            self._retracting.poll()
 
     def _set_aside(self, entry: Entry, error: Exception) -> None:
         cause = str(error) if isinstance(error, LineageError) else f"{type(error).__name__}: {error}"

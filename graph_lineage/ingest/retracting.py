@@ -10,7 +10,7 @@ from graph_lineage.graph import meta, migrations, recovery, retractions
 from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.recovery import Recovery, Reply
 from graph_lineage.graph.writer import Writer
-from graph_lineage.ingest.survey import journals_in, survey
+from graph_lineage.ingest.journal_scan import journals_in, scan_journal
 from graph_lineage.journal.store import Journal
 
 _RENEW_SECONDS = 5
@@ -21,7 +21,7 @@ _READ_IN_A_MOMENT = 10_000
 _WAITS = "a retraction waits, and its events still show"
 
 
-class Retracting:
+class RetractionRunner:
     """For one thread. `look` is quick, and says what is going on before `work` spends a long time on it."""
 
     def __init__(self, journal: Journal, writer: Writer) -> None:
@@ -33,7 +33,7 @@ class Retracting:
         self.problem: str | None = None
         """Why answers cannot be trusted meanwhile."""
 
-    def look(self) -> Recovery:
+    def poll(self) -> Recovery:
         notes = self._notes = recovery.read(self._engine)
         self._held = migrations.checkpoints(self._engine) if notes.call or notes.awaited else {}
         behind = [it for it, end in notes.awaited.items() if self._held.get(it, meta.Checkpoint()).position < end]
@@ -67,10 +67,10 @@ class Retracting:
     def work(self) -> bool:
         """Whether the graph has changed, so that the projection has to find its position again."""
         if self.from_start:
-            found = survey(self._journal, None, Recovery()).retractions
+            found = scan_journal(self._journal, None, Recovery()).retractions
             self._writer.retract(found)
             self.from_start = False
-            self.look()
+            self.poll()
         if self._notes.call and self._writer.journal_id in self._held:
             self._reply()
         if not self._notes.due or self._obstacle():
@@ -89,12 +89,12 @@ class Retracting:
             self._send(Reply(time.time()))
             self._checked = (notes.call, reply := self._check())
         self._send(Reply(time.time(), True, reply.problem, reply.affected))
-        self.look()
+        self.poll()
 
     def _check(self) -> Reply:
         stored = retractions.Retractions.of(self._engine).by_id
         wanted = {event for each in self._notes.due & stored.keys() for event in stored[each].events}
-        found = survey(self._journal, self._held[self._writer.journal_id], self._notes, wanted)
+        found = scan_journal(self._journal, self._held[self._writer.journal_id], self._notes, wanted)
         return Reply(time.time(), True, found.loss or foreign_links(self._engine), found.has_wanted)
 
     def _send(self, reply: Reply) -> None:

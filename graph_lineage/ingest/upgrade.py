@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, closing
 from graph_lineage.graph import format_1, format_2, inventories, meta, migrations, recovery
 from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.meta import Checkpoint, Stamp
-from graph_lineage.ingest.survey import survey
+from graph_lineage.ingest.journal_scan import scan_journal
 from graph_lineage.ingest.unreadable import NO_LIMITS, event_in
 from graph_lineage.journal.maintenance import DamagedJournal, intact_entries
 from graph_lineage.journal.store import Journal
@@ -83,7 +83,7 @@ class Upgrade:
         if own.position and (journal.digest_at(own.position) or b"").hex() != own.digest:
             raise WouldLoseData(f"it holds events up to number {own.position}, which this journal lacks; {_RESTORE}")
         notes = recovery.read(engine) if version > 1 else recovery.Recovery()
-        if journal.id in notes.lost and (loss := survey(journal, own, notes).loss):
+        if journal.id in notes.lost and (loss := scan_journal(journal, own, notes).loss):
             raise WouldLoseData(f"{loss}, {_OR_REBUILD}")
         others = held.keys() - {journal.id}
         if not others:

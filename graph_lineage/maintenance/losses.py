@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from graph_lineage.graph import meta, migrations, recovery
 from graph_lineage.graph.engine import Engine
 from graph_lineage.graph.recovery import Recovery
-from graph_lineage.ingest.survey import journals_in, survey
+from graph_lineage.ingest.journal_scan import journals_in, scan_journal
 from graph_lineage.journal.store import Journal
 from graph_lineage.model.errors import LineageError
 from graph_lineage.server.opening import DEMO_JOURNAL
@@ -21,7 +21,7 @@ def require_no_loss(engine: Engine, journals: Sequence[Journal], forced: Collect
     held, given = migrations.checkpoints(engine), {each.id: each for each in journals}
     ids = journals_in(held, notes) - {DEMO_JOURNAL}
     losses = {
-        each: survey(given[each], held.get(each), notes).loss if each in given else _not_given(each)
+        each: scan_journal(given[each], held.get(each), notes).loss if each in given else _not_given(each)
         for each in sorted(ids.difference(forced))
     }
     if losses := {journal: loss for journal, loss in losses.items() if loss}:

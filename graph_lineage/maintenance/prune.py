@@ -6,8 +6,8 @@ from typing import NamedTuple
 from graph_lineage.graph import maintenance
 from graph_lineage.graph.retractions import settled_retractions
 from graph_lineage.graph.writer import remove_runs
+from graph_lineage.maintenance.deployment import Deployment
 from graph_lineage.maintenance.retention import RetentionPlan
-from graph_lineage.maintenance.site import Site
 from graph_lineage.model.errors import Unavailable
 from graph_lineage.model.facts import EventFacts
 
@@ -26,18 +26,18 @@ class Plan(NamedTuple):
 
 
 class Pruning:
-    def __init__(self, site: Site, before: int, progress: Callable[[int], object] = lambda _: None) -> None:
-        self._site, self._notes, self._progress = site, site.notes, progress
-        self._retention = RetentionPlan(site.notes, before, maintenance.groups(site.engine))
-        self._read_up_to = [0] * len(site.journals)
+    def __init__(self, deployment: Deployment, before: int, progress: Callable[[int], object] = lambda _: None) -> None:
+        self._site, self._notes, self._progress = deployment, deployment.notes, progress
+        self._retention = RetentionPlan(deployment.notes, before, maintenance.groups(deployment.engine))
+        self._read_up_to = [0] * len(deployment.journals)
         self._retracted = frozenset[str]()
         self._notes.executescript(_TABLES)
 
     def plan(self) -> Plan:
-        site, retention = self._site, self._retention
-        with maintenance.write_locked(site.engine) as execute:
-            projected, self._retracted = site.positions(execute), settled_retractions(execute).events
-        set_aside = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
+        deployment, retention = self._site, self._retention
+        with maintenance.write_locked(deployment.engine) as execute:
+            projected, self._retracted = deployment.positions(execute), settled_retractions(execute).events
+        set_aside = [{each.position for each in journal.list_set_aside()} for journal in deployment.journals]
         unsettled, questions = set(), set[str]()
         for journal, position, facts in self._unread_events():
             # The graph may not hold the event, or needs it to recognise its checkpoint.
@@ -49,7 +49,7 @@ class Pruning:
                 self._notes.execute("INSERT INTO events VALUES (?, ?, ?)", (facts.run_key, journal, position))
         for keys in self._pages("SELECT DISTINCT run FROM events WHERE run > ? ORDER BY run LIMIT ?"):
             old = set(keys)  # With any that a prune which was cut short took from the graph alone.
-            for run, applications in maintenance.applications(site.engine, keys):
+            for run, applications in maintenance.applications(deployment.engine, keys):
                 retention.see_run(run, applications, settled=run.key not in unsettled)
                 questions.update(each.question for each in run.readings.values())
                 if not retention.is_old(run):
@@ -58,7 +58,7 @@ class Pruning:
         [(all_old,)] = self._notes.execute("SELECT count(*) FROM removable")
         self._keep(unsettled | retention.needed())
         # Without these, the SQL of a run that stays could be read with another schema.
-        changed_a_schema = maintenance.schema_changers(site.engine, questions)
+        changed_a_schema = maintenance.schema_changers(deployment.engine, questions)
         self._keep({key for (key,) in self._notes.execute("SELECT run FROM removable") if changed_a_schema(key)})
         [(runs,)] = self._notes.execute("SELECT count(*) FROM removable")
         [(events,)] = self._notes.execute("SELECT count(*) FROM events WHERE run IN removable")

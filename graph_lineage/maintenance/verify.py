@@ -12,7 +12,7 @@ from graph_lineage.graph.retractions import settled_retractions
 from graph_lineage.graph.writer import Writer
 from graph_lineage.ingest.waiting_sql import read_waiting_sql
 from graph_lineage.journal.store import Entry, Journal
-from graph_lineage.maintenance.site import Site
+from graph_lineage.maintenance.deployment import Deployment
 from graph_lineage.openlineage.retractions import retraction_in
 from graph_lineage.server.opening import open_engine
 
@@ -44,14 +44,14 @@ class Verdict(NamedTuple):
     """The events that cannot be replayed, which the graph may still hold."""
 
 
-def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Verdict:
+def verify(deployment: Deployment, progress: Callable[[int], object] = lambda _: None) -> Verdict:
     require_installed("`verify` replays into it, so run that on another machine")
-    site.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
-    with maintenance.write_locked(site.engine) as execute:
-        held = list(zip(site.journals, site.positions(execute), strict=True))
-        skipped = [{each.position for each in journal.list_set_aside()} for journal in site.journals]
+    deployment.notes.execute("CREATE TABLE items (side, kind, start, end, digest, name)")
+    with maintenance.write_locked(deployment.engine) as execute:
+        held = list(zip(deployment.journals, deployment.positions(execute), strict=True))
+        skipped = [{each.position for each in journal.list_set_aside()} for journal in deployment.journals]
         in_graph = settled_retractions(execute)
-        items = _note(site, _GRAPH, execute)
+        items = _note(deployment, _GRAPH, execute)
     # By the journals, and not by the graph's copy. The graph may know of one before its checkpoint has reached it.
     retracted = {
         event
@@ -60,31 +60,34 @@ def verify(site: Site, progress: Callable[[int], object] = lambda _: None) -> Ve
         if (found := retraction_in(entry.body)) and (entry.position <= position or found.id in in_graph.by_id)
         for event in found.events
     }
-    with closing(open_engine(dataclasses.replace(site.settings, data_dir=site.scratch, neo4j=None))) as clean:
+    with closing(
+        open_engine(dataclasses.replace(deployment.settings, data_dir=deployment.scratch, neo4j=None))
+    ) as clean:
         events = sum(
-            _replay(site, clean, *each, skip, retracted, progress) for each, skip in zip(held, skipped, strict=True)
+            _replay(deployment, clean, *each, skip, retracted, progress)
+            for each, skip in zip(held, skipped, strict=True)
         )
         with maintenance.write_locked(clean) as execute:
-            _note(site, _REPLAY, execute)
-    site.notes.execute(_DIFFERENCES)
-    [(differences,)] = site.notes.execute("SELECT count(*) FROM differences")
+            _note(deployment, _REPLAY, execute)
+    deployment.notes.execute(_DIFFERENCES)
+    [(differences,)] = deployment.notes.execute("SELECT count(*) FROM differences")
     pending = sum(journal.count_after(position) for journal, position in held)
     damage = [
         f"in {each.name}, {entry.damage}"
-        for each in site.journals
+        for each in deployment.journals
         for entry in each.entries()
         if entry.damage and entry.digest.hex() not in retracted
     ]
-    return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(site), damage)
+    return Verdict(events, pending, sum(map(len, skipped)), items, differences, _examples(deployment), damage)
 
 
-def _note(site: Site, side: int, execute: Execute) -> int:
+def _note(deployment: Deployment, side: int, execute: Execute) -> int:
     rows = ((side, *item) for item in maintenance.contents(execute, with_arrivals=True))
-    return site.notes.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount
+    return deployment.notes.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount
 
 
 def _replay(
-    site: Site,
+    deployment: Deployment,
     clean: Engine,
     journal: Journal,
     until: int,
@@ -98,9 +101,9 @@ def _replay(
     count = 0
     for batch in _batches(journal, until):
         kept = (entry for entry in batch if entry.position not in skipped and entry.digest.hex() not in retracted)
-        events = [facts for entry in kept if (facts := site.facts(entry))]
+        events = [facts for entry in kept if (facts := deployment.facts(entry))]
         writer.write(events, start, start)
-        read_waiting_sql(writer, site.translator.analyse, start)
+        read_waiting_sql(writer, deployment.translator.analyse, start)
         count += len(events)
         progress(len(batch))
     return count
@@ -113,12 +116,12 @@ def _batches(journal: Journal, until: int) -> Iterator[list[Entry]]:
         position = batch[-1].position
 
 
-def _examples(site: Site) -> list[Difference]:
+def _examples(deployment: Deployment) -> list[Difference]:
     def name(node: str) -> str:
-        [(found,)] = site.notes.execute("SELECT max(name) FROM items WHERE start = ? AND end = ''", (node,))
+        [(found,)] = deployment.notes.execute("SELECT max(name) FROM items WHERE start = ? AND end = ''", (node,))
         return str(found or node)
 
-    rows = site.notes.execute("SELECT * FROM differences ORDER BY end != '', kind, start LIMIT ?", (_EXAMPLES,))
+    rows = deployment.notes.execute("SELECT * FROM differences ORDER BY end != '', kind, start LIMIT ?", (_EXAMPLES,))
     return [
         Difference(
             "different" if in_graph and in_replay else "extra" if in_graph else "missing",

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from graph_lineage.graph import migrations, recovery
 from graph_lineage.graph.retractions import Retractions
+from graph_lineage.ingest.journal_scan import journals_in, scan_journal
 from graph_lineage.ingest.retracting import foreign_links
-from graph_lineage.ingest.survey import journals_in, survey
 from graph_lineage.journal.store import Entry
 from graph_lineage.model.errors import BadInput, LineageError, NotFound
 from graph_lineage.model.names import digest_of
@@ -80,7 +80,7 @@ def _require_replay(service: Service, events: set[str], others: list[str]) -> No
         with recovery.editing(engine) as notes:
             notes.ask_again()
     began = time.monotonic()
-    own = survey(journal, migrations.checkpoints(engine).get(journal.id), recovery.read(engine), events)
+    own = scan_journal(journal, migrations.checkpoints(engine).get(journal.id), recovery.read(engine), events)
     if loss := own.loss or foreign_links(engine):
         raise Irreplaceable(loss)
     while others:

@@ -48,10 +48,6 @@ class Memo(Generic[Key, Value]):
         with self._changing:
             self._remove(key)
 
-    def clear(self) -> None:
-        with self._changing:
-            self._young, self._old, self._weight = {}, {}, 0
-
     def _remove(self, key: Key) -> None:
         if entry := self._young.pop(key, None) or self._old.pop(key, None):
             self._weight -= entry[1]

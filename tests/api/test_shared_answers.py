@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graph_lineage.api import kept_answers, query_queue
+from graph_lineage.api import query_queue, response_cache
 from graph_lineage.model.errors import TimedOut
 from tests.support import events as ol
 from tests.support.servers import wait_until
@@ -64,9 +64,9 @@ def test_equal_queries_cost_one_and_those_after_an_event_one_more(server, monkey
 
 
 def test_a_slow_answer_is_kept_for_those_who_allow_it_and_renewed_behind_it(server, monkeypatch):
-    monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 0)
-    monkeypatch.setattr(kept_answers, "_REST", 0)
-    monkeypatch.setattr(kept_answers, "_LEAST_REST_SECONDS", 0)
+    monkeypatch.setattr(response_cache, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(response_cache, "_COOLDOWN", 0)
+    monkeypatch.setattr(response_cache, "_LEAST_COOLDOWN_SECONDS", 0)
     allowing = {"Cache-Control": "no-transform, max-stale=600"}
     assert count(server, **allowing) == (1, False)
     server.send(ol.run_event("second"))
@@ -78,10 +78,10 @@ def test_a_slow_answer_is_kept_for_those_who_allow_it_and_renewed_behind_it(serv
 
 
 def test_a_quick_answer_is_reused_only_while_it_rests(server, monkeypatch):
-    monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 60)
-    monkeypatch.setattr(kept_answers, "_REST", 0)
+    monkeypatch.setattr(response_cache, "SLOW_SECONDS", 60)
+    monkeypatch.setattr(response_cache, "_COOLDOWN", 0)
     for rest, first, expected in ((0, 1, (2, False)), (600, 2, (2, True))):
-        monkeypatch.setattr(kept_answers, "_LEAST_REST_SECONDS", rest)
+        monkeypatch.setattr(response_cache, "_LEAST_COOLDOWN_SECONDS", rest)
         assert count(server, **{"Cache-Control": "max-stale=0"}) == (first, False)
         server.send(ol.run_event(f"after {first}"))
         assert count(server, **{"Cache-Control": "max-stale"}) == expected
@@ -102,7 +102,7 @@ def test_a_query_that_runs_out_of_time_is_finished_in_the_background(server, mon
 
 
 def test_a_mutation_is_never_answered_from_an_earlier_one(server, monkeypatch):
-    monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(response_cache, "SLOW_SECONDS", 0)
     server.send(ol.define("t", fields=["x"]))
 
     def annotate(change):
@@ -116,9 +116,9 @@ def test_a_mutation_is_never_answered_from_an_earlier_one(server, monkeypatch):
 
 
 def test_a_kept_answer_does_not_outlive_a_retraction(server, monkeypatch):
-    monkeypatch.setattr(kept_answers, "SLOW_SECONDS", 0)
-    monkeypatch.setattr(kept_answers, "_REST", 0)
-    monkeypatch.setattr(kept_answers, "_LEAST_REST_SECONDS", 0)
+    monkeypatch.setattr(response_cache, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(response_cache, "_COOLDOWN", 0)
+    monkeypatch.setattr(response_cache, "_LEAST_COOLDOWN_SECONDS", 0)
     server.send(ol.write("leak", "secret", run="wrong"))
     query = {"query": '{ datasetLineage(dataset: {namespace: "db", name: "secret"}) { start { name } } }'}
 

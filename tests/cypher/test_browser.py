@@ -261,7 +261,9 @@ def test_the_style_sheet_has_every_label_and_names_only_properties_that_the_grap
     demo.server.post("/v3/namespaces/db/datasets/a/fields/x/metadata/properties", {"unit": "kg"}).raise_for_status()
     demo.server.send(ol.run_event("tagged", run_facets={"tags": ol.facet(tags=[ol.tag("backfill")])}))
     pair = {"a": ol.dataset_ref("a"), "b": ol.dataset_ref("b")}
-    demo.server.query("mutation ($a: DatasetRef!, $b: DatasetRef!) { separateDatasets(one: $a, other: $b) { name } }", **pair)
+    demo.server.query(
+        "mutation ($a: DatasetRef!, $b: DatasetRef!) { separateDatasets(one: $a, other: $b) { name } }", **pair
+    )
     sheet = (FOLDER / "browser/style.grass").read_text()
     rules = re.findall(r"^(node|relationship)\.(\w+) \{(.*?)^\}", sheet, re.M | re.S)
     labels = {row["label"] for row in demo.database.cypher("MATCH (n) RETURN DISTINCT labels(n)[0] AS label")}

@@ -55,7 +55,10 @@ def test_an_admins_last_decision_about_two_names_is_a_relationship(server, neo4j
     server.send([ol.define("a"), ol.define("b")])
     names = {"a": ol.dataset_ref("a"), "b": ol.dataset_ref("b")}
     for decision, link in (("separate", "DISTINCT_FROM"), ("join", "SAME_AS"), ("separate", "DISTINCT_FROM")):
-        server.query(f"mutation ($a: DatasetRef!, $b: DatasetRef!) {{ {decision}Datasets(one: $a, other: $b) {{ name }} }}", **names)
+        server.query(
+            f"mutation ($a: DatasetRef!, $b: DatasetRef!) {{ {decision}Datasets(one: $a, other: $b) {{ name }} }}",
+            **names,
+        )
         assert rows(neo4j_database, "MATCH (:Dataset)-[r]->(:Dataset) RETURN type(r)") == [(link,)]
 
 

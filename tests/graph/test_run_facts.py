@@ -180,7 +180,9 @@ def test_counts_and_a_partition_from_different_events_are_both_kept(server):
     whole, partition = ("s3://lake", "t"), ("s3://lake", "t/dt=1")
     counts = {"inputFacets": {"inputStatistics": ol.facet(rowCount=7)}}
     for name, order, size in (("in order", 1, 1), ("reversed", -1, 1), ("together", 1, 2)):
-        started = ol.run_event("load", "START", run=name, at=1, inputs=[ol.dataset(partition)], outputs=[ol.dataset(partition)])
+        started = ol.run_event(
+            "load", "START", run=name, at=1, inputs=[ol.dataset(partition)], outputs=[ol.dataset(partition)]
+        )
         ended = written(5, name=whole, run=name, at=2) | {"inputs": [ol.dataset(whole) | counts]}
         for part in in_parts([started, ended][::order], 2 // size):
             server.send(part)

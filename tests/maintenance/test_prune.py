@@ -3,8 +3,8 @@ import random
 import pytest
 
 from bench.soak.workload import HOT, some_events
+from graph_lineage.maintenance.deployment import open_deployment
 from graph_lineage.maintenance.prune import Pruning
-from graph_lineage.maintenance.site import open_site
 from graph_lineage.model.time import parse_instant
 from tests.ops.helpers import assert_equals_a_clean_replay, run, storage_of
 from tests.support import events as ol
@@ -161,8 +161,8 @@ def test_events_that_arrive_during_a_prune_are_kept_whole(server):
         return {"plan": ol.facet(text=f"{night} " * 2000)}
 
     server.send([event for night in range(6) for event in nightly([night], run_facets=plan(night))])
-    with open_site(server.settings) as site:
-        pruning = Pruning(site, parse_instant(ol.time(400)))
+    with open_deployment(server.settings) as deployment:
+        pruning = Pruning(deployment, parse_instant(ol.time(400)))
         assert pruning.plan().runs == 3
         server.send([ol.run_event("load", "OTHER", run="night1", at=500), *nightly([30], run_facets=plan(2))])
         assert pruning.carry_out() == (2, 2)

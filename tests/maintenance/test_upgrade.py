@@ -159,7 +159,9 @@ def test_format_3_leaves_none_of_its_nodes_behind(folder, make_server, neo4j_if_
         neo4j_if_used.cypher("MATCH (n WHERE NOT n:LineageMeta) SET n.old = true")
     server = make_server(data_dir=folder)
     assert_upgraded(server)
-    assert server.query('{ run(id: "check3") { assertions { success } } }')["run"] == {"assertions": [{"success": True}]}
+    assert server.query('{ run(id: "check3") { assertions { success } } }')["run"] == {
+        "assertions": [{"success": True}]
+    }
     if neo4j_if_used:
         assert not neo4j_if_used.cypher("MATCH (n {old: true}) WHERE NOT n:LineageRecovery RETURN labels(n)")
 

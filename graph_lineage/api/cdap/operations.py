@@ -11,7 +11,7 @@ from graph_lineage.graph.read_runs import newest_first
 from graph_lineage.model.catalog import Run
 from graph_lineage.model.operations import Kind, Operation, Port
 from graph_lineage.openlineage.operations import FACET, endpoint_properties
-from graph_lineage.services.lineage.steps import Passage, operation_sets
+from graph_lineage.services.lineage.steps import FieldUse, operation_sets
 from graph_lineage.services.lineage.walker import Direction
 from graph_lineage.util.clock import SECOND
 
@@ -22,38 +22,38 @@ _Properties = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 def operation_details(question: Question) -> Json:
     answer = {}
     for side in question.sides():
-        sets: dict[tuple[Any, _Properties], tuple[Passage, dict[Program, int]]] = {}
-        uses = list(_uses(question, question.period.passages(question.fields, side)))
+        sets: dict[tuple[Any, _Properties], tuple[FieldUse, dict[Program, int]]] = {}
+        uses = list(_with_runs(question, question.period.field_uses(question.fields, side)))
         by_job = Program.of_jobs(question.session, {run.job for _, run, _ in uses if run})
-        for passage, run, properties in uses:
-            _, programs = sets.setdefault((passage.reported or passage.slice.operations, properties), (passage, {}))
+        for use, run, properties in uses:
+            _, programs = sets.setdefault((use.reported or use.slice.operations, properties), (use, {}))
             if run:
                 programs.setdefault(by_job[run.job], run.started // SECOND)
         answer[SIDES[side]] = [
             {
                 "programs": [{"program": it.id, "lastExecutedTimeInSeconds": last} for it, last in programs.items()],
-                "operations": [_shipped(operation, properties) for operation in passage.slice.operations],
+                "operations": [_shipped(operation, properties) for operation in use.slice.operations],
             }
-            for (_, properties), (passage, programs) in sets.items()
+            for (_, properties), (use, programs) in sets.items()
         ]
     return answer
 
 
 def field_paths(question: Question) -> Json:
     sides, levels = question.sides(), question.levels(1)
-    found = [passage for side in sides for passage in question.period.passages(question.fields, side)]
+    found = [use for side in sides for use in question.period.field_uses(question.fields, side)]
     further = dict.fromkeys(hop.far for hop in question.period.hops_within(question.fields, sides[0], levels - 1))
-    found += question.period.passages([field for field in further if field not in question.fields], sides[0])
-    ways: dict[tuple[Operation, ...], list[Passage]] = {}
-    for passage in found:
-        ways.setdefault(passage.slice.trimmed(), []).append(passage)
-    applied = question.period.runs({passage.stored for passage in found})  # One read for all the ways.
+    found += question.period.field_uses([field for field in further if field not in question.fields], sides[0])
+    ways: dict[tuple[Operation, ...], list[FieldUse]] = {}
+    for use in found:
+        ways.setdefault(use.slice.trimmed(), []).append(use)
+    applied = question.period.runs({use.stored for use in found})  # One read for all the ways.
     question.session.describer.load_facets(chain(*applied.values()), FACET)
     paths = []
-    for operations, passages in ways.items():
+    for operations, field_uses in ways.items():
         names = {operation.name for operation in operations}
         runs: dict[_Properties, dict[str, None]] = {}
-        for _, run, properties in _uses(question, passages):
+        for _, run, properties in _with_runs(question, field_uses):
             ours = tuple(it for it in properties if it[0] in names)
             runs.setdefault(ours, {}).update({run.run_id: None} if run else {})
         paths += [_path(operations, properties) | {"runs": [*ids]} for properties, ids in runs.items()]
@@ -64,8 +64,8 @@ def field_steps(question: Question) -> list[Json]:
     steps = dict.fromkeys(
         step
         for side in question.sides(Direction.BACKWARD)
-        for passage in question.period.passages(question.fields, side)
-        for step in _steps(passage)
+        for use in question.period.field_uses(question.fields, side)
+        for step in _steps(use)
     )
     return [
         {"from": old, "to": new, "operation": {"name": name, "description": description}}
@@ -103,14 +103,14 @@ def _properties(question: Question, runs: list[Run]) -> dict[Run, _Properties]:
     return answer
 
 
-def _uses(question: Question, passages: list[Passage]) -> Iterator[tuple[Passage, Run | None, _Properties]]:
-    """Each run of each passage, newest first, and then the definitions."""
-    runs = question.period.runs({passage.stored for passage in passages})
+def _with_runs(question: Question, field_uses: list[FieldUse]) -> Iterator[tuple[FieldUse, Run | None, _Properties]]:
+    """Each run of each use, newest first, and then the definitions."""
+    runs = question.period.runs({use.stored for use in field_uses})
     properties = _properties(question, [run for found in runs.values() for run in found])
-    applied = [(passage, run) for passage in passages for run in runs[passage.stored]]
-    for passage, run in sorted(applied, key=lambda use: (use[1].started, use[1].id), reverse=True):
-        yield passage, run, properties[run] if passage.reported else ()
-    yield from ((passage, None, ()) for passage in passages if passage.stored.defined)
+    applied = [(use, run) for use in field_uses for run in runs[use.stored]]
+    for use, run in sorted(applied, key=lambda each: (each[1].started, each[1].id), reverse=True):
+        yield use, run, properties[run] if use.reported else ()
+    yield from ((use, None, ()) for use in field_uses if use.stored.defined)
 
 
 def _shipped(operation: Operation, properties: _Properties) -> Json:
@@ -161,18 +161,18 @@ def _path(operations: tuple[Operation, ...], properties: _Properties) -> Json:
     return {"sources": ends(Kind.READ), "targets": ends(Kind.WRITE), "operations": steps}
 
 
-def _steps(passage: Passage) -> Iterator[tuple[str | None, str | None, str, str]]:
+def _steps(use: FieldUse) -> Iterator[tuple[str | None, str | None, str, str]]:
     """A generated field comes from null, and a dropped one goes there."""
-    operations = passage.slice.trimmed()
+    operations = use.slice.trimmed()
     reads = {it.name for it in operations if it.kind is Kind.READ}
     writes = [it for it in operations if it.kind is Kind.WRITE]
     for it in operations:
-        inputs = [port for port in it.inputs if port in passage.slice.fields]
+        inputs = [port for port in it.inputs if port in use.slice.fields]
         if it.kind is Kind.WRITE:
             yield from ((port.name, port.name, "IDENTITY", "") for port in inputs if port.origin in reads)
         elif it.kind is Kind.TRANSFORM:
             selected = [port.name for write in writes if it.selects_rows_of(write) for port in write.inputs]
             olds: Iterable[str | None] = [port.name for port in inputs] or [None]
             news: Iterable[str | None] = it.outputs or selected or [None]
-            name = it.name if passage.reported else it.subtype
+            name = it.name if use.reported else it.subtype
             yield from ((old, new, name, it.description) for old in olds for new in news)

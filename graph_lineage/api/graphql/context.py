@@ -41,7 +41,7 @@ TICKET = "graph_lineage.ticket"
 """Where `QueryQueue` leaves it in the ASGI scope."""
 
 
-class Answering(Protocol):
+class QueryBackend(Protocol):
     """What a query needs of a server, unless it asks for the status or changes something."""
 
     settings: Settings
@@ -53,7 +53,7 @@ class Answering(Protocol):
 
 class Context:
     def __init__(
-        self, service: Answering, request: Mapping[str, Any], *, light: bool = False, no_timeout: bool = False
+        self, service: QueryBackend, request: Mapping[str, Any], *, light: bool = False, no_timeout: bool = False
     ) -> None:
         self.service = service
         self.request = request

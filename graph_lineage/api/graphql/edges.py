@@ -1,6 +1,6 @@
 """The edges of a lineage answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import strawberry
@@ -17,7 +17,7 @@ from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When, last_instant
 from graph_lineage.services.catalog import last_runs, latest_mappings
 from graph_lineage.services.edge_sql import Writes, last_sql, load_sql, writes_behind
-from graph_lineage.services.lineage import traces
+from graph_lineage.services.lineage import dataset_edges
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.steps import edge_steps, operation_sets
 
@@ -184,10 +184,9 @@ class FieldEdge:
 @strawberry.type(description="One dataset feeding another, through one job or definition, or many equal jobs.")
 class DatasetEdge:
     session: strawberry.Private[ReadSession]
-    edge: strawberry.Private[traces.DatasetEdge]
-    stated: strawberry.Private[Mapping[traces.DatasetEdge, Writes]]
+    edge: strawberry.Private[dataset_edges.DatasetEdge]
     when: strawberry.Private[When]
-    equal: strawberry.Private[Sequence[traces.DatasetEdge]]
+    equal: strawberry.Private[Sequence[dataset_edges.DatasetEdge]]
 
     @property
     def mappings(self) -> list[StoredMapping]:
@@ -195,7 +194,7 @@ class DatasetEdge:
 
     @property
     def writes(self) -> Writes:
-        return (write for each in self.equal for write in self.stated[each])
+        return (write for each in self.equal for write in each.writes(self.when))
 
     @resolver()
     def source(self) -> Dataset:

@@ -11,8 +11,7 @@ from graph_lineage.api.graphql.resolving import described, resolver
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import When, last_instant
-from graph_lineage.services.lineage import notices, traces
-from graph_lineage.services.lineage.dataset_edges import DatasetHops
+from graph_lineage.services.lineage import dataset_edges, notices
 from graph_lineage.services.lineage.edges import Edge
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Truncation
@@ -111,10 +110,7 @@ class DatasetLineage:
     @resolver()
     def edges(self) -> list[DatasetEdge]:
         """The edges followed, each between two of the nodes."""
-        session, stated, when = self.session, self.trace.writes, self.trace.when
-        return [
-            DatasetEdge(session=session, edge=each[0], stated=stated, when=when, equal=each) for each in self._bundles
-        ]
+        return [dataset_edge(self.session, each, self.trace.when) for each in self._bundles]
 
     @resolver()
     def truncated(self) -> Truncation | None:
@@ -161,6 +157,5 @@ def field_edge(session: ReadSession, equal: list[Edge], when: When) -> FieldEdge
     return FieldEdge(session=session, edge=equal[0], when=when, equal=equal)
 
 
-def dataset_edge(session: ReadSession, equal: list[DatasetHops], when: When) -> DatasetEdge:
-    stated = {traces.DatasetEdge(each.source, each.target, each.job): each.writes(when) for each in equal}
-    return DatasetEdge(session=session, edge=next(iter(stated)), stated=stated, when=when, equal=list(stated))
+def dataset_edge(session: ReadSession, equal: list[dataset_edges.DatasetEdge], when: When) -> DatasetEdge:
+    return DatasetEdge(session=session, edge=equal[0], when=when, equal=equal)

@@ -24,7 +24,7 @@ from graph_lineage.api.http import (
     read_graph,
     service_of,
 )
-from graph_lineage.api.query_queue import Lane
+from graph_lineage.api.query_queue import Pool
 from graph_lineage.model.names import DatasetName
 from graph_lineage.services.annotations import LARGEST_ANNOTATION
 
@@ -105,9 +105,9 @@ async def _metadata(request: Request, target: metadata.Target) -> Response:
     context = Context(service_of(request), request.scope)
     if request.method == "POST":
         body = await read_body(request, LARGEST_ANNOTATION)
-        await in_query_thread(request, lambda: metadata.add_metadata(context, target, body), Lane.CHANGE)
+        await in_query_thread(request, lambda: metadata.add_metadata(context, target, body), Pool.CHANGE)
     elif request.method == "DELETE":
-        await in_query_thread(request, lambda: metadata.remove_metadata(context, target), Lane.CHANGE)
+        await in_query_thread(request, lambda: metadata.remove_metadata(context, target), Pool.CHANGE)
     else:
         found = await in_query_thread(request, lambda: metadata.read_metadata(context, target, request.query_params))
         return _marked(found, stale=context.stale)

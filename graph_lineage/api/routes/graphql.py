@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_lineage.api.graphql.lanes import lane_of
+from graph_lineage.api.graphql.pools import pool_of
 from graph_lineage.api.graphql.requests import answer_request, refusal
 from graph_lineage.api.http import RETRY_AFTER, read_body, status_of
 from graph_lineage.api.shared_answers import shared_answer
@@ -38,7 +38,7 @@ async def _answer(request: Request, *, strict_status: bool) -> tuple[int, bytes]
         return status_of(error), refusal(error)
     try:
         work = partial(answer_request, body, read_only=is_get, strict_status=strict_status)
-        return await shared_answer(request, work, lane_of(body), body)
+        return await shared_answer(request, work, pool_of(body), body)
     except Exception as error:  # Of the queue, or of the worker that was to answer.
         return status_of(error) if strict_status or isinstance(error, Overloaded) else 200, refusal(error)
 

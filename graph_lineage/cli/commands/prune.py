@@ -10,8 +10,8 @@ from graph_lineage.cli.options import option
 from graph_lineage.cli.settings_options import STORAGE, other_data_dirs_option, settings_options
 from graph_lineage.cli.terminal import counted
 from graph_lineage.cli.times import time
+from graph_lineage.maintenance.deployment import open_deployment
 from graph_lineage.maintenance.prune import Pruning
-from graph_lineage.maintenance.site import open_site
 from graph_lineage.model.errors import BadInput
 from graph_lineage.model.time import format_instant, parse_instant, to_instant
 from graph_lineage.settings import Settings
@@ -30,9 +30,9 @@ def command(before: str, dry_run: bool, settings: Settings, other_data_dir: tupl
     cutoff = parse_instant(before)
     if cutoff > to_instant(datetime.now(UTC)):
         raise BadInput(f"--before {format_instant(cutoff)} is in the future")
-    with open_site(settings, other_data_dir) as site:
-        with tqdm(total=site.events(), unit=" events", disable=None) as bar:
-            pruning = Pruning(site, cutoff, bar.update)
+    with open_deployment(settings, other_data_dir) as deployment:
+        with tqdm(total=deployment.events(), unit=" events", disable=None) as bar:
+            pruning = Pruning(deployment, cutoff, bar.update)
             plan = pruning.plan()
         runs, events = (plan.runs, plan.events) if dry_run else pruning.carry_out()
     click.echo(

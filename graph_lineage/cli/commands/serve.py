@@ -91,7 +91,7 @@ def command(
         app = create_app(service)
         server = DrainingServer(guard.around(app), service, drain_seconds, feed.leave if feed else None, **tls)
         if log_requests:
-            server.config.app = RequestLog(server.traffic, app.routes)
+            server.config.app = RequestLog(server.metrics_middleware, app.routes)
         engine = service.engine.name if service.has_graph else None
         journal = shared.name if shared else service.journal.id
         _log.info(

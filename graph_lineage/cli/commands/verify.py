@@ -8,7 +8,7 @@ from tqdm import tqdm
 from graph_lineage.cli.damage import report_damage
 from graph_lineage.cli.settings_options import STORAGE, other_data_dirs_option, settings_options
 from graph_lineage.cli.terminal import counted, printable
-from graph_lineage.maintenance.site import open_site
+from graph_lineage.maintenance.deployment import open_deployment
 from graph_lineage.maintenance.verify import verify
 from graph_lineage.model.errors import LineageError
 from graph_lineage.settings import Settings
@@ -19,8 +19,11 @@ from graph_lineage.settings import Settings
 @other_data_dirs_option
 def command(settings: Settings, other_data_dir: tuple[Path, ...]) -> None:
     """Compare the graph with a clean replay of the journal. Give it the settings that the server has."""
-    with open_site(settings, other_data_dir) as site, tqdm(total=site.events(), unit=" events", disable=None) as bar:
-        verdict = verify(site, bar.update)
+    with (
+        open_deployment(settings, other_data_dir) as deployment,
+        tqdm(total=deployment.events(), unit=" events", disable=None) as bar,
+    ):
+        verdict = verify(deployment, bar.update)
     for example in verdict.examples:
         click.echo(f"{example.problem:<9}  {example.kind}  {printable(example.where)}")
     if verdict.pending or verdict.set_aside:

@@ -15,6 +15,7 @@ from graph_lineage.graph.statements import filled
 from graph_lineage.graph.timed_reads import Reads
 from graph_lineage.graph.write.sql_backlog import BACKLOG_ID
 from graph_lineage.model.errors import TooLarge
+from graph_lineage.model.names import id_prefix
 from graph_lineage.model.time import FOREVER
 
 MOST_COPIES = 500_000
@@ -82,8 +83,6 @@ _BY_ID = {
 _FINDING_PAGES = {"read/pages_at", "read/owned_pages", "read/changing_pages"}
 _NEVER_READ = {"write/create_sees", "write/create_saw", "write/create_grant_events", "write/delete_grant_events"}
 """No answer of a check comes from what these write."""
-_FIELD_PREFIX = 16
-"""So much of a field's id is its dataset's."""
 
 
 class Copies:
@@ -97,7 +96,7 @@ class Copies:
 
     def owns(self, node_id: str) -> bool:
         """Whether the scratch graph answers for a dataset, a field, a job or a mapping."""
-        return node_id in self._owned or node_id[:_FIELD_PREFIX] in self._prefixes
+        return node_id in self._owned or id_prefix(node_id) in self._prefixes
 
     def datasets(self) -> list[str]:
         """The ids of those that it owns, stored or new."""
@@ -123,7 +122,7 @@ class Copies:
 
     def finish(self) -> None:
         """Once the writer is done."""
-        self._prefixes = {each[:_FIELD_PREFIX] for each in self.datasets()}
+        self._prefixes = set(map(id_prefix, self.datasets()))
 
     def _page_ids(self, statement: str, parameters: dict[str, Any]) -> list[str]:
         rows = self._stored.read(statement, **parameters)

@@ -14,7 +14,7 @@ _ABOUT_THE_FIRST_COLUMN = """
     tagged_fields tags writes_into
 """.split()  # noqa: SIM905
 _ABOUT_THE_SECOND_COLUMN = """
-    fed_datasets jobs_with_several_outputs jobs_without_outputs members namesakes silent_writes writes_from
+    fed_datasets jobs_with_several_outputs jobs_without_outputs members same_name_datasets untraced_writes writes_from
 """.split()  # noqa: SIM905
 _OWNER_COLUMN = dict.fromkeys(_ABOUT_THE_FIRST_COLUMN, 0) | dict.fromkeys(_ABOUT_THE_SECOND_COLUMN, 1)
 
@@ -22,12 +22,12 @@ _EDGES = {"upstream_fields", "downstream_fields", "upstream_datasets", "downstre
 """An edge goes with its mapping."""
 
 _ONLY_GROWING = """
-    applied_sql applied_until facets job_runs list_roles list_tag_keys mapping_runs overlapping rare_mappings
+    applied_sql applied_until facets job_runs list_roles list_tag_keys mapping_runs overlapping kinds_present
     references run_datasets runs schema_columns unwritten_outputs virtual_tables write_attempts
 """.split()  # noqa: SIM905
 """Events only add to these, or a row too many does no harm. The scratch graph's come first, as they are the later."""
 
-_SHORT_CUTS = {"doubtful_upstream", "doubtful_downstream"}
+_SHORT_CUTS = {"blind_spot_candidates_upstream", "blind_spot_candidates_downstream"}
 """On the scratch graph's engine they rule nothing out."""
 
 
@@ -45,7 +45,7 @@ class OverlayReads:
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
         name = statement.removeprefix("read/")
-        if name == "namesakes":  # Each graph may have just one of several.
+        if name == "same_name_datasets":  # Each graph may have just one of several.
             rows = self._by_owner(statement, _OWNER_COLUMN[name], parameters | {"fewest": 1})
             counts = Counter(row[0] for row in rows)
             return [row for row in rows if counts[row[0]] >= parameters["fewest"]]

@@ -19,7 +19,7 @@ from graph_lineage.graph.write.intervals import IntervalChanges
 from graph_lineage.graph.write.jobs import save_jobs, set_job_entries
 from graph_lineage.graph.write.lanes import follow_lanes
 from graph_lineage.graph.write.mappings import MappingChanges
-from graph_lineage.graph.write.readings import ReadingChanges, Sender
+from graph_lineage.graph.write.readings import ReadingChanges, ScriptOwner
 from graph_lineage.graph.write.reports import delete_reports, save_reports
 from graph_lineage.graph.write.run_tags import delete_run_tags, save_run_tags
 from graph_lineage.graph.write.runs import EventsByRun, RunChanges, absorb_events, by_run, load_runs
@@ -61,8 +61,10 @@ class Batch:
         self._store_documents(events)
         backlog = Backlog(space)
         readings.store([*(answers or ()), *(event.answer for event in events if event.answer)])
-        senders = {key: space.claims.edit(key, DefinitionClaims, *astuple(it)) for key, it in defined.items()}
-        readings.read(self._senders({} if answers is None else backlog.take()) | senders | absorb_events(space, runs))
+        owners = {key: space.claims.edit(key, DefinitionClaims, *astuple(it)) for key, it in defined.items()}
+        readings.read(
+            self._script_owners({} if answers is None else backlog.take()) | owners | absorb_events(space, runs)
+        )
         backlog.claims.unanswered.update(readings.unanswered)
 
         datasets = DatasetChanges(space, self._facets, [*events, *readings.tables_named()])
@@ -107,13 +109,13 @@ class Batch:
         save_assertions(space, runs, stored)
         return save_reports(space, self._facets, runs, stored)
 
-    def _senders(self, kinds: dict[str, str]) -> dict[str, Sender]:
+    def _script_owners(self, kinds: dict[str, str]) -> dict[str, ScriptOwner]:
         """Without the runs that were pruned while they waited."""
         claims, runs = self._space.claims, self._space.runs
         runs.load(ran := [key for key, kind in kinds.items() if kind == Kind.RAN])
         claims.load(defined := kinds.keys() - ran)
-        senders: dict[str, Sender] = {key: runs.get(key, RunClaims) for key in ran if runs.has(key)}
-        return senders | {key: claims.get(key, DefinitionClaims) for key in sorted(defined) if claims.has(key)}
+        owners: dict[str, ScriptOwner] = {key: runs.get(key, RunClaims) for key in ran if runs.has(key)}
+        return owners | {key: claims.get(key, DefinitionClaims) for key in sorted(defined) if claims.has(key)}
 
     def _store_documents(self, events: Sequence[EventFacts]) -> None:
         space = self._space

@@ -16,7 +16,7 @@ from graph_lineage.model.time import Rank, stamp
 from graph_lineage.model.timelines import Entry, Statement, entry_at
 from graph_lineage.model.validity import Kind
 
-Sender = RunClaims | DefinitionClaims
+ScriptOwner = RunClaims | DefinitionClaims
 Readings = dict[str, Reading]
 """By the id of the script."""
 
@@ -27,8 +27,8 @@ class Change(NamedTuple):
     after: Readings
 
 
-def kind_of(sender: Sender) -> str:
-    return Kind.RAN if isinstance(sender, RunClaims) else Kind.DEFINED
+def kind_of(owner: ScriptOwner) -> str:
+    return Kind.RAN if isinstance(owner, RunClaims) else Kind.DEFINED
 
 
 class ReadingChanges:
@@ -51,10 +51,10 @@ class ReadingChanges:
     def inference(self, question: str) -> Inference:
         return self._space.claims.get(question, Inference)
 
-    def read(self, senders: Mapping[str, Sender]) -> None:
+    def read(self, owners: Mapping[str, ScriptOwner]) -> None:
         """A script is read twice: alone, which shows the tables that it names, and then with their schemas."""
         space = self._space
-        wanted = [(key, script, instant) for key, each in senders.items() for script, instant in each.scripts().items()]
+        wanted = [(key, script, instant) for key, each in owners.items() for script, instant in each.scripts().items()]
         space.documents.load({script for _, script, _ in wanted}, Script.decode)
         alone = {each: space.documents.get(each, Script.decode) for _, each, _ in wanted}
         answered = self._answered({question_id(each): script for each, script in alone.items()})
@@ -67,8 +67,8 @@ class ReadingChanges:
         ]
         answered = self._answered(dict(zip(asked, completed, strict=True)))
         found = {(key, script): it for (key, script, _), it in zip(ready, asked, strict=True) if it in answered}
-        for key, sender in senders.items():
-            self._update(key, sender, found)
+        for key, owner in owners.items():
+            self._update(key, owner, found)
         readings = [it for each in self.changes.values() for side in each[1:] for it in side.values()]
         space.claims.load(each.question for each in readings)
         lineages = {lineage for each in readings for _, lineage in each.lineages.values()}
@@ -85,19 +85,19 @@ class ReadingChanges:
         named = self.inference(question_id(script_id)).tables
         return structs.replace(script, unlisted=tuple(Table(each) for each in named if each not in listed))
 
-    def _update(self, key: str, sender: Sender, found: Mapping[tuple[str, str], str]) -> None:
+    def _update(self, key: str, owner: ScriptOwner, found: Mapping[tuple[str, str], str]) -> None:
         """A script that has no answer yet keeps the one that it had."""
-        before, after, scripts = sender.readings, Readings(), sender.scripts()
+        before, after, scripts = owner.readings, Readings(), owner.scripts()
         for script, instant in scripts.items():
             if question := found.get((key, script)):
                 lineages = self.inference(question).lineages
-                after[script] = Reading(question, sender.first_asked, instant, lineages, sender.wrote_nothing)
+                after[script] = Reading(question, owner.first_asked, instant, lineages, owner.wrote_nothing)
                 continue
-            self.unanswered[key] = kind_of(sender)
+            self.unanswered[key] = kind_of(owner)
             if script in before:
                 after[script] = before[script]
         if after != before:
-            sender.readings, self.changes[key] = after, Change(kind_of(sender), before, after)
+            owner.readings, self.changes[key] = after, Change(kind_of(owner), before, after)
 
     def withdraw(self, key: str, run: RunClaims) -> None:
         self.changes[key] = Change(Kind.RAN, run.readings, {})

@@ -8,15 +8,15 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model import reasons
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
+from graph_lineage.services.access.propagation import Propagation, Sources
 from graph_lineage.services.access.protection import Protection
-from graph_lineage.services.access.spread import Sources, Spread
 from graph_lineage.services.access.unlisted_outputs import unlisted_outputs
 from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind, blind_spots, in_order, spots_of_gaps
 from graph_lineage.services.lineage.gaps import Cause, Gap, gaps_into
 from graph_lineage.services.lineage.likely_aliases import likely_aliases
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import is_past, plain
-from graph_lineage.services.lineage.silent_outputs import silent_outputs
+from graph_lineage.services.lineage.untraced_outputs import untraced_outputs
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction
 from graph_lineage.services.lineage.wording import some_names
 
@@ -25,12 +25,12 @@ class AuditBlindSpots:
     def __init__(self, session: ReadSession, at: At, protection: Protection) -> None:
         self._session, self._at, self._protection = session, at, protection
 
-    def around(self, spread: Spread) -> list[BlindSpot]:
+    def around(self, propagation: Propagation) -> list[BlindSpot]:
         """All that protected data meets, on the way back to its origins too."""
-        found = [*blind_spots(self._session, spread.walker), *self._without_grants(spread)]
-        near = {*_datasets(spread.forward), *(spot.dataset for spot in found)}
+        found = [*blind_spots(self._session, propagation.walker), *self._without_grants(propagation)]
+        near = {*_datasets(propagation.forward), *(spot.dataset for spot in found)}
         found += spots_of_gaps(self._session, self._with_unknown_inputs(near))
-        found += unlisted_outputs(self._session, _datasets(map(plain, spread.forward)), self._at)
+        found += unlisted_outputs(self._session, _datasets(map(plain, propagation.forward)), self._at)
         for view in self._unexplained_views(near):
             message = f"No event says what the view {view.name.name} reads, and protected data is in its namespace."
             found.append(BlindSpot(BlindSpotKind.NO_COLUMN_LINEAGE, view, message))
@@ -38,10 +38,10 @@ class AuditBlindSpots:
 
     def of_datasets(self, views: Collection[DatasetView], sources: Sources) -> list[BlindSpot]:
         """Those that their own protected data meets, and those behind which other protected data may reach them."""
-        return in_order([*self.around(self._spread(views)), *self._on_the_way_to(views, sources)])
+        return in_order([*self.around(self._propagate(views)), *self._on_the_way_to(views, sources)])
 
-    def _spread(self, views: Collection[DatasetView]) -> Spread:
-        return Spread(self._session, self._at, self._protection.watched(views))
+    def _propagate(self, views: Collection[DatasetView]) -> Propagation:
+        return Propagation(self._session, self._at, self._protection.watched(views))
 
     def _on_the_way_to(self, views: Collection[DatasetView], sources: Sources) -> Iterator[BlindSpot]:
         """Past a blind spot a column may have any name, so from there on only dataset lineage tells what is near."""
@@ -53,10 +53,10 @@ class AuditBlindSpots:
         siblings = self._reach({*feeding, *unexplained, *(spot.dataset for spot in beside)}, Direction.FORWARD)
         # No edge leads from these to what they read, so it may be any protected field.
         unlinked = unexplained or any(spot.kind is BlindSpotKind.ONLY_FAILED_RUNS for spot in before)
-        spread = self._spread(self._protection.datasets() if unlinked else siblings | _datasets(sources.copies))
-        wanted = feeding | (siblings & _datasets(spread.backward))
+        propagation = self._propagate(self._protection.datasets() if unlinked else siblings | _datasets(sources.copies))
+        wanted = feeding | (siblings & _datasets(propagation.backward))
         ungoverned = {*views, *_datasets(self._protection.sensitive.intersection(map(plain, sources.copies)))}
-        for spot in self.around(spread):
+        for spot in self.around(propagation):
             if spot.dataset in (ungoverned if spot.kind is BlindSpotKind.NO_GRANTS else wanted):
                 yield spot
 
@@ -69,7 +69,7 @@ class AuditBlindSpots:
         return set(map(plain, self._walk(starts, direction)))
 
     def _walk(self, starts: set[DatasetView], direction: Direction) -> set[DatasetView]:
-        """By dataset lineage, from a table to its likely aliases, and between a silent output and its job's inputs."""
+        """By dataset lineage, from a table to its likely aliases, and between untraced outputs and their inputs."""
         backward = direction is Direction.BACKWARD
         walker = DatasetWalker(self._session, self._at, deep=True)
         reached, level = set(starts), starts
@@ -77,18 +77,18 @@ class AuditBlindSpots:
             views = set(map(plain, level))
             pairs = likely_aliases(self._session, views, self._at)
             aliases = (it for view in views for pair in pairs[view] for it in (pair.written, pair.unwritten))
-            silent = silent_outputs(self._session, views, self._at, backward=backward)
-            unlinked = (it for _, each in silent for it in (each.sources if backward else [each.output]))
+            untraced = untraced_outputs(self._session, views, self._at, backward=backward)
+            unlinked = (it for _, each in untraced for it in (each.sources if backward else [each.output]))
             level = {*(hop.far for hop in walker.step(level, direction)), *aliases, *unlinked} - reached
             reached |= level
         return reached
 
-    def _without_grants(self, spread: Spread) -> Iterator[BlindSpot]:
+    def _without_grants(self, propagation: Propagation) -> Iterator[BlindSpot]:
         """Not at an origin: the data comes from there."""
         masks, describer = self._protection.masks, self._session.describer
-        masks.load(_datasets(spread.forward))
-        unknown = [it for it in spread.forward if not (is_past(it) or masks.are_known(it.dataset))]
-        origins = spread.only_upstream() if unknown else set()
+        masks.load(_datasets(propagation.forward))
+        unknown = [it for it in propagation.forward if not (is_past(it) or masks.are_known(it.dataset))]
+        origins = propagation.only_upstream() if unknown else set()
         reached: dict[DatasetView, set[FieldView]] = {}
         for field in unknown:
             if plain(field) not in origins and not describer.is_dropped(field.dataset, self._at.instant):

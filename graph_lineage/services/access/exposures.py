@@ -14,8 +14,8 @@ from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At
 from graph_lineage.model.words import Words
 from graph_lineage.services.access.audit_blind_spots import AuditBlindSpots
+from graph_lineage.services.access.propagation import Propagation, Sources, Walk
 from graph_lineage.services.access.protection import KeptFrom, Protection
-from graph_lineage.services.access.spread import Sources, Spread, Way
 from graph_lineage.services.access.tags import place_of
 from graph_lineage.services.lineage.blind_spots import BlindSpot, BlindSpotKind
 from graph_lineage.services.lineage.closure import feeders
@@ -39,7 +39,7 @@ class Exposure(NamedTuple):
     kind: ExposureKind
     restricted: FieldView
     exposed: FieldView
-    way: Way
+    walk: Walk
 
     @property
     def position(self) -> Position:
@@ -47,11 +47,11 @@ class Exposure(NamedTuple):
 
     @property
     def certain(self) -> bool:
-        return self.way.certain
+        return self.walk.certain
 
     @property
     def path(self) -> list[Edge]:
-        return self.way.edges
+        return self.walk.edges
 
     def matches(self, words: Words) -> bool:
         fields = (self.restricted, self.exposed) if words else ()
@@ -83,12 +83,12 @@ class ExposureSearch:
         views = near or restricted_in or protection.datasets()
         kept = (pair for pair in protection.fields(views).items() if any(pair[1]))
         self._kept = dict(sorted(kept, key=lambda pair: place_of(pair[0])))
-        self._spread = Spread(session, at, protection.watched(views))
-        self._protected = protection.fields({field.dataset for field in self._spread.backward})
-        self._masks.load(field.dataset for field in self._spread.forward)
+        self._propagation = Propagation(session, at, protection.watched(views))
+        self._protected = protection.fields({field.dataset for field in self._propagation.backward})
+        self._masks.load(field.dataset for field in self._propagation.forward)
         self._readable = {
             field: parts
-            for field in self._spread.forward
+            for field in self._propagation.forward
             if not is_past(field) and (parts := self._masks.readable_parts(plain(field)))
         }
         self._ahead = self._roles_ahead()
@@ -106,21 +106,21 @@ class ExposureSearch:
         finder = AuditBlindSpots(self._session, self._at, self._protection)
         if self._sources:
             return finder.of_datasets(self._datasets, self._sources)
-        return finder.around(self._spread)
+        return finder.around(self._propagation)
 
     def notices(self) -> Iterator[Notice]:
         rough = {
             it for spot in self.blind_spots if spot.kind is BlindSpotKind.APPROXIMATE for it in spot.dataset.members
         }
-        told = approximate(self._session, [it for it in self._spread.walker.approximate() if it.output in rough])
+        told = approximate(self._session, [it for it in self._propagation.walker.approximate() if it.output in rough])
         return with_blind_spots(list(told), self.blind_spots)
 
     def _roles_ahead(self) -> dict[FieldView, int]:
-        ahead = dict.fromkeys(self._spread.forward, 0)
+        ahead = dict.fromkeys(self._propagation.forward, 0)
         for field, parts in self._readable.items():
             for _, mask in parts:
                 ahead[field] |= mask
-        before, changed = feeders(self._spread.forward), list(self._readable)
+        before, changed = feeders(self._propagation.forward), list(self._readable)
         while changed:
             self._session.time_left()
             following: dict[FieldView, None] = {}
@@ -144,51 +144,51 @@ class ExposureSearch:
 
     def _best(self, restricted: FieldView, roles: KeptFrom, *, only_certain: bool) -> dict[Position, Exposure]:
         """Of each exposure's paths, one from the restricted field itself if there is any, and then the shortest."""
-        start = Way(0, restricted, restricted)
+        start = Walk(0, restricted, restricted)
         searches = {roles.restricted | roles.ungranted: [start]}, self._by_origin(start, roles, only_certain)
         best: dict[Position, Exposure] = {}
         for starts, kind in zip(searches, (ExposureKind.DOWNSTREAM, ExposureKind.SAME_ORIGIN), strict=True):
             reads = (it for mask in starts for it in self._reads(restricted, starts[mask], mask, only_certain))
-            for way, exposed, mask in sorted(reads, key=lambda read: read[0].length):
+            for walk, exposed, mask in sorted(reads, key=lambda read: read[0].length):
                 for its_kind, part in ((kind, roles.restricted), (ExposureKind.NO_GRANT, roles.ungranted)):
                     for role in self._masks.names(mask & part):
-                        exposure = Exposure(role, its_kind, restricted, exposed, way)
+                        exposure = Exposure(role, its_kind, restricted, exposed, walk)
                         best.setdefault(exposure.position, exposure)
         return best
 
-    def _by_origin(self, start: Way, roles: KeptFrom, only_certain: bool) -> dict[int, list[Way]]:
+    def _by_origin(self, start: Walk, roles: KeptFrom, only_certain: bool) -> dict[int, list[Walk]]:
         """The ways to the origins, by the roles that must not read what else comes from them."""
-        origins = self._spread.origins(start, only_certain=only_certain)
-        leaking = [way for way in origins if self._ahead[way.end] & (roles.restricted | roles.ungranted)]
+        origins = self._propagation.origins(start, only_certain=only_certain)
+        leaking = [walk for walk in origins if self._ahead[walk.end] & (roles.restricted | roles.ungranted)]
         excused = self._excused(start, roles.ungranted) if leaking else {}
-        found: dict[int, list[Way]] = {}
-        for way in leaking:
-            found.setdefault(roles.restricted | roles.ungranted & ~excused.get(way.end, 0), []).append(way)
+        found: dict[int, list[Walk]] = {}
+        for walk in leaking:
+            found.setdefault(roles.restricted | roles.ungranted & ~excused.get(walk.end, 0), []).append(walk)
         return found
 
-    def _excused(self, start: Way, ungranted: int) -> dict[FieldView, int]:
+    def _excused(self, start: Walk, ungranted: int) -> dict[FieldView, int]:
         """A role with no grant is excused from an origin that it may read, and from those behind it.
 
         So is every such role from an origin that is protected itself, since that one has exposures of its own.
         """
         excused: dict[FieldView, int] = {}
-        for way in self._spread.origins(start, only_certain=True):
-            origin = plain(way.end)
+        for walk in self._propagation.origins(start, only_certain=True):
+            origin = plain(walk.end)
             roles = ungranted if origin in self._protected else ungranted & self._masks.visible(origin)
-            if roles & ~excused.get(way.end, 0):
-                here = Way(0, way.end, way.end)
-                for behind in (here, *self._spread.origins(here, only_certain=True)):
+            if roles & ~excused.get(walk.end, 0):
+                here = Walk(0, walk.end, walk.end)
+                for behind in (here, *self._propagation.origins(here, only_certain=True)):
                     excused[behind.end] = excused.get(behind.end, 0) | roles
         return excused
 
     def _reads(
-        self, restricted: FieldView, starts: list[Way], roles: int, only_certain: bool
-    ) -> Iterator[tuple[Way, FieldView, int]]:
+        self, restricted: FieldView, starts: list[Walk], roles: int, only_certain: bool
+    ) -> Iterator[tuple[Walk, FieldView, int]]:
         """Each way to a field that some of these roles see, with the field and those roles."""
         anywhere = not self._datasets or restricted.dataset in self._datasets
-        for way in self._spread.ways_on(starts, self._ahead, roles, only_certain=only_certain):
-            for part, mask in self._readable.get(way.end, ()):
+        for walk in self._propagation.walks_on(starts, self._ahead, roles, only_certain=only_certain):
+            for part, mask in self._readable.get(walk.end, ()):
                 wanted = mask & roles and (anywhere or part.dataset in self._datasets)
                 # The struct around a restricted field holds its data, and its siblings do not.
-                if wanted and plain(way.end) not in relatives(restricted)[0]:
-                    yield way, shown(part), mask & roles
+                if wanted and plain(walk.end) not in relatives(restricted)[0]:
+                    yield walk, shown(part), mask & roles

@@ -81,7 +81,7 @@ def impact_of(session: ReadSession, start: Node, when: When, *, depth: int | Non
         notices = field_notices(session, trace)
     else:
         trace = trace_dataset(session, start, reach, when)
-        links, notices = [Link(*edge) for edge in trace.edges], dataset_notices(session, trace)
+        links, notices = [Link(*edge[:3]) for edge in trace.edges], dataset_notices(session, trace)
     depths = _in_order(trace.explored.depths)
     known = Reached(dict(depths), links)
     possible = (

@@ -49,7 +49,6 @@ class CauseSearch:
         window: Window,
         *,
         limit: int | None = None,
-        now: int | None = None,
     ) -> None:
         """`limit`: the most fields and datasets to visit."""
         self._session, self._window, self._asked = session, window, field.label if field else view.name.name
@@ -58,7 +57,7 @@ class CauseSearch:
         self._nodes: dict[DatasetView, list[Node]] = {}
         for node in self._upstream.routes:
             self._nodes.setdefault(dataset_of(node), []).append(node)
-        changes = find(scope_of(session, window, datasets=self._nodes, kinds=WEIGHTS, now=now, standing=True))
+        changes = find(scope_of(session, window, datasets=self._nodes, kinds=WEIGHTS, standing=True))
         removals = any(each.kind is ChangeKind.FIELD_REMOVED for each in changes)
         self._referenced = self._upstream.referenced() if removals else {}
         found = sorted(self._candidates(changes), key=lambda it: -WEIGHTS[it.change.kind])

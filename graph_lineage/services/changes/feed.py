@@ -58,20 +58,8 @@ def scope_of(
     return Scope(session, window, views, wanted, now, sensitive_tags, standing)
 
 
-def changes_in(
-    session: ReadSession,
-    window: Window,
-    *,
-    datasets: Iterable[DatasetView] | None = None,
-    kinds: Iterable[ChangeKind] | None = None,
-    sensitive_tags: Collection[str] = (),
-    now: int | None = None,
-) -> list[Change]:
-    """Newest first. One that repeats is in every window that it reaches into, with the same id and time."""
-    return find(scope_of(session, window, datasets=datasets, kinds=kinds, sensitive_tags=sensitive_tags, now=now))
-
-
 def find(scope: Scope) -> list[Change]:
+    """Newest first. One that repeats is in every window that it reaches into, with the same id and time."""
     if scope.window.start == scope.window.end or scope.datasets == frozenset():
         return []
     found = (change for finder, kinds in _FINDERS.items() if kinds & scope.kinds for change in finder(scope))

@@ -23,7 +23,7 @@ MOST_REPEATS = 14
 """A level that has lasted for so many writes is the new normal."""
 
 
-class Usual(NamedTuple):
+class Baseline(NamedTuple):
     """Volumes as logarithms."""
 
     low: float
@@ -73,10 +73,10 @@ class VolumeSeries:
                 last += 1
             yield OddVolume(start, last, round(exp(usual.typical) - 1), last + 1 if last + 1 < count else None)
 
-    def _judge(self, place: int) -> tuple[int, Usual] | None:
+    def _judge(self, place: int) -> tuple[int, Baseline] | None:
         if not has_step(self._volumes[max(0, place - RECENT_WRITES) : place + 1]):
             return None
-        usual = self._usual(place, place)
+        usual = self._baseline(place, place)
         if not usual or not (side := usual.side(self._levels[place])):
             return None
         # A level that was odd for the write before is not reported again, whatever the weekly pattern expects.
@@ -86,12 +86,12 @@ class VolumeSeries:
             return None
         return side, usual
 
-    def _repeats(self, place: int, start: int, side: int, first: Usual) -> bool:
+    def _repeats(self, place: int, start: int, side: int, first: Baseline) -> bool:
         """Judged by the writes before the first odd one, and by half the tolerance."""
-        usual = self._usual(place, start) or first
+        usual = self._baseline(place, start) or first
         return usual.side(self._levels[place], 0.5) == side
 
-    def _usual(self, place: int, known: int) -> Usual | None:
+    def _baseline(self, place: int, known: int) -> Baseline | None:
         """By the first `known` writes."""
         if known < FEWEST_WRITES:
             return None
@@ -110,9 +110,9 @@ class VolumeSeries:
         if known == place and (shape := [levels[each] - levels[each - 1] for each in weekly if each]):
             # The last write, moved as it usually is at this time of the week. It follows growth and a new level.
             expected.append(levels[place - 1] + median(shape))
-        return Usual(min(expected), max(expected), typical, tolerance)
+        return Baseline(min(expected), max(expected), typical, tolerance)
 
-    def _without_weekly_pattern(self, place: int, recent: range, tolerance: float) -> Usual:
+    def _without_weekly_pattern(self, place: int, recent: range, tolerance: float) -> Baseline:
         """The range of the recent writes. In its first week, a dataset may yet prove quiet or busy at weekends."""
         times, levels, now = self._times, self._levels, self._times[place]
         low, high = min(levels[each] for each in recent), max(levels[each] for each in recent)
@@ -123,4 +123,4 @@ class VolumeSeries:
                 low, high = min(workdays, default=low), high if workdays else inf
             elif all(weekday(times[each]) != weekday(now) for each in recent):
                 low, tolerance = 0, max(tolerance, log(SHORT_FACTOR))
-        return Usual(low, high, typical, tolerance)
+        return Baseline(low, high, typical, tolerance)

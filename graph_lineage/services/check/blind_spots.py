@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from graph_lineage.graph.read_blind_spots import jobs_without_outputs, kept_apart, namesakes
+from graph_lineage.graph.read_blind_spots import jobs_without_outputs, kept_apart, same_name_datasets
 from graph_lineage.graph.read_catalog import list_roles
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.systems import table_name
@@ -72,7 +72,7 @@ def of_new_datasets(change: Comparison) -> Iterator[BlindSpot]:
     """Under a mistyped namespace, a change touches nothing that is stored."""
     session = change.after
     new = [view for view in change.changed if not change.earlier(view)]
-    found = namesakes(session, [table_name(view.name) for view in new], NOW)
+    found = same_name_datasets(session, [table_name(view.name) for view in new], NOW)
     for view in new:
         ids = [each for side in found[table_name(view.name)] for each in side]
         others = dict.fromkeys(map(session.datasets(ids).__getitem__, ids))

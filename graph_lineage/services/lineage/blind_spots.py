@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from graph_lineage.graph.read_blind_spots import absent_fields, doubtful
+from graph_lineage.graph.read_blind_spots import absent_fields, blind_spot_candidates
 from graph_lineage.graph.read_lineage import has_any, writes
 from graph_lineage.graph.read_staging import layers
 from graph_lineage.graph.reader import ReadSession
@@ -17,7 +17,7 @@ from graph_lineage.services.lineage.failed_writes import failed_writes
 from graph_lineage.services.lineage.gaps import Cause, Gap, by_write, gaps_into
 from graph_lineage.services.lineage.likely_aliases import likely_aliases
 from graph_lineage.services.lineage.nodes import Hop, plain
-from graph_lineage.services.lineage.silent_outputs import silent_outputs
+from graph_lineage.services.lineage.untraced_outputs import untraced_outputs
 from graph_lineage.services.lineage.walker import Direction, Walker
 from graph_lineage.services.lineage.wording import (
     alias_message,
@@ -88,7 +88,7 @@ def dataset_blind_spots(
 def _worth_a_look(session: ReadSession, visited: Visited, when: When, backward: bool) -> Visited:
     """Leaves out the datasets where nothing can be missing. Versions of staging tables and virtual tables all stay."""
     views = [view for view, _ in visited]
-    unsure, virtual = doubtful(session, views, when, backward=backward), layers(session, views)
+    unsure, virtual = blind_spot_candidates(session, views, when, backward=backward), layers(session, views)
     return {
         (view, instant): fields
         for (view, instant), fields in visited.items()
@@ -165,7 +165,7 @@ def dead_ends(
             message = failure_message(writer_name(session, job, output), output, count)
             read = () if backward else (near,)
             yield near, BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, output, message, job=job, sources=read)
-    for near, (mapping, output, sources) in silent_outputs(session, views, when, backward=backward):
+    for near, (mapping, output, sources) in untraced_outputs(session, views, when, backward=backward):
         kind = BlindSpotKind.SQL_NOT_READ if mapping.unread else BlindSpotKind.NO_COLUMN_LINEAGE
         message = silence_message(writer_name(session, mapping.job, output), output, sources, mapping.unread)
         yield near, BlindSpot(kind, output, message, job=mapping.job, sources=_by_name(sources))

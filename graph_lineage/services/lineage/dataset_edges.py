@@ -1,4 +1,4 @@
-"""Edges between datasets that keep their hops, for answers whose edges are not all of one time."""
+"""The edges of an answer about datasets: one for each source, target and job."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -10,9 +10,7 @@ from graph_lineage.services.lineage.nodes import DatasetHop, plain, time_of
 from graph_lineage.services.lineage.walker import Direction
 
 
-class DatasetHops(NamedTuple):
-    """The hops of one job from one dataset to another."""
-
+class DatasetEdge(NamedTuple):
     source: DatasetView
     target: DatasetView
     job: str
@@ -28,10 +26,10 @@ class DatasetHops(NamedTuple):
         return [(stored, time_of(version, when)) for stored, version in self.written]
 
 
-def dataset_edges_of(hops: Mapping[Direction, Iterable[DatasetHop]]) -> list[DatasetHops]:
+def dataset_edges_of(hops: Mapping[Direction, Iterable[DatasetHop]]) -> list[DatasetEdge]:
     written: dict[tuple[DatasetView, DatasetView, str], list[tuple[StoredMapping, DatasetView]]] = {}
     for direction, taken in hops.items():
         for near, far, stored in taken:
             source, target = (far, near) if direction is Direction.BACKWARD else (near, far)
             written.setdefault((plain(source), plain(target), stored.job), []).append((stored, target))
-    return [DatasetHops(*key, each) for key, each in written.items()]
+    return [DatasetEdge(*key, each) for key, each in written.items()]

@@ -8,21 +8,19 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import When
 from graph_lineage.services.lineage.blind_spots import BlindSpot, in_order
-from graph_lineage.services.lineage.dataset_edges import DatasetHops, dataset_edges_of
+from graph_lineage.services.lineage.dataset_edges import DatasetEdge, dataset_edges_of
 from graph_lineage.services.lineage.diff_sides import DatasetSide, FieldSide, Hops, Node, Side
 from graph_lineage.services.lineage.edges import Edge, edges_of
-from graph_lineage.services.lineage.parallel_edges import bundled
+from graph_lineage.services.lineage.parallel_edges import AnyEdge, bundled
 from graph_lineage.services.lineage.traversal import Reach, Truncation
 
 _WORST_FIRST = (Truncation.TIMEOUT, Truncation.LIMIT, Truncation.DEPTH)
-
-AnyEdge = TypeVar("AnyEdge", bound=Edge | DatasetHops)
 
 
 class Bundle(NamedTuple, Generic[AnyEdge]):
@@ -57,7 +55,7 @@ def diff_lineage(
 
 def diff_dataset_lineage(
     session: ReadSession, start: DatasetView, reach: Reach, before: When, after: When
-) -> Diff[DatasetView, DatasetHops]:
+) -> Diff[DatasetView, DatasetEdge]:
     """An edge between datasets says only that one feeds the other, so none counts as changed."""
     earlier, later = (DatasetSide(session, start, reach, when) for when in (before, after))
     return _diff(earlier, later, dataset_edges_of, attrgetter("meaning"))
@@ -73,7 +71,8 @@ def _diff(
     traced = [each.links for each in sides]
     old, new = ({_key(edge): edge for edge in edges(side.hops_like(*traced))} for side in (earlier, later))
     differing = [edge for key, edge in new.items() if key in old and compared(old[key]) != compared(edge)]
-    added, changed = _only_in(new, old), _bundles(differing, lambda edge: (edge.meaning, old[_key(edge)].meaning))
+    added = _only_in(new, old)
+    changed = bundled(differing, meaning=lambda edge: (edge.meaning, old[_key(edge)].meaning)).edges
     listed = {_key(edge) for each in (*added, *changed) for edge in each}
     depths: dict[Node, int] = {}
     for node, depth in sorted((it for each in sides for it in each.depths.items()), key=lambda it: it[1]):
@@ -84,7 +83,7 @@ def _diff(
         _dated(earlier, _only_in(old, new)),
         _dated(later, changed),
         _dated(earlier, ([old[_key(edge)] for edge in each] for each in changed)),
-        _dated(later, _bundles([edge for key, edge in new.items() if key not in listed])),
+        _dated(later, bundled([edge for key, edge in new.items() if key not in listed]).edges),
         depths,
         earlier.explored.has_more | later.explored.has_more,
         next((cut for cut in _WORST_FIRST if cut in cuts), None),
@@ -92,7 +91,7 @@ def _diff(
     )
 
 
-def _key(edge: Edge | DatasetHops) -> Hashable:
+def _key(edge: Edge | DatasetEdge) -> Hashable:
     return edge.source, edge.target, edge.job
 
 
@@ -102,13 +101,7 @@ def _transformations(edge: Edge) -> Hashable:
 
 def _only_in(ours: dict[Hashable, AnyEdge], theirs: dict[Hashable, AnyEdge]) -> list[list[AnyEdge]]:
     """An edge that many jobs give is one edge, which the other side has if it has it through any of them."""
-    return [each for each in _bundles([*(ours | theirs).values()]) if theirs.keys().isdisjoint(map(_key, each))]
-
-
-def _bundles(
-    edges: list[AnyEdge], meaning: Callable[[AnyEdge], Hashable] = attrgetter("meaning")
-) -> list[list[AnyEdge]]:
-    return bundled(edges, attrgetter("mappings"), meaning, None).edges
+    return [each for each in bundled((ours | theirs).values()).edges if theirs.keys().isdisjoint(map(_key, each))]
 
 
 def _dated(side: Side[Node], bundles: Iterable[list[AnyEdge]]) -> list[Bundle[AnyEdge]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from graph_lineage.graph.materialized import View, every_dataset, materialized
 from graph_lineage.graph.paging import Page, check_page_size, page_of
-from graph_lineage.graph.read_blind_spots import absent_fields, doubtful_outputs
+from graph_lineage.graph.read_blind_spots import absent_fields, gap_candidates
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import GraphChanged
@@ -75,7 +75,7 @@ def _ranking(session: ReadSession, when: When) -> list[_Ranked]:
     view = View(
         "gaps" if when == NOW else None,
         lambda own, ids: _by_output(own, ids, when),
-        lambda own, among: doubtful_outputs(own, every_dataset(own, among), when),
+        lambda own, among: gap_candidates(own, every_dataset(own, among), when),
     )
     by_output = materialized(session, view)
     return sorted((each for ranked in by_output.values() for each in ranked), key=lambda each: each.position)

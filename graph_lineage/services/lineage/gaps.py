@@ -120,8 +120,8 @@ class _GapFinder:
         self._streams = Links(session, when).of_datasets(streamed, backward=True)
         stating = {view: self._writes[view].fields for view in views if self._writes[view].fields}
         self._absent, self._left_out = absent_fields(session, stating, when), left_out_fields(session, stating, when)
-        silent = [view for view, it in inputs if not it.states_fields and self._writes[view].fields]
-        compared = {it for view in set(silent) for part in self._writes[view] for it in part}
+        untraced = [view for view, it in inputs if not it.states_fields and self._writes[view].fields]
+        compared = {it for view in set(untraced) for part in self._writes[view] for it in part}
         self._runs = mapping_runs(session, compared, when, 1)
 
     def found(self) -> dict[DatasetView, list[Gap]]:
@@ -134,7 +134,7 @@ class _GapFinder:
         for mapping in self._writes[view].inputs:
             sources = self._sources(view, mapping)
             if mapping not in stated:
-                yield from self._of_silent(view, mapping, sources, stating)
+                yield from self._of_untraced(view, mapping, sources, stating)
             elif mapping.unread:
                 yield from (Gap(mapping, it, view, Cause.UNREAD) for it in _or_none(sources))
             else:
@@ -164,7 +164,7 @@ class _GapFinder:
             elif left_out and not exact:
                 yield Gap(mapping, source, view, Cause.FIELDS_LEFT_OUT, left_out)
 
-    def _of_silent(
+    def _of_untraced(
         self, view: DatasetView, mapping: StoredMapping, sources: list[DatasetView], stating: list[StoredMapping]
     ) -> Iterator[Gap]:
         """Of a write that gives dataset edges alone."""
@@ -181,18 +181,18 @@ class _GapFinder:
                 cause = Cause.UNREAD if unread else Cause.OUTDATED if outdated else Cause.NO_LINEAGE
                 yield Gap(mapping, source, view, cause)
 
-    def _speaks_for(self, stated: StoredMapping, silent: StoredMapping) -> bool:
+    def _speaks_for(self, stated: StoredMapping, untraced: StoredMapping) -> bool:
         """Whether the two are reports of one write, so that the column lineage of one holds for the other."""
         if stated.defined:
-            return stated.job == silent.job or not (stated.job or stated.writable or stated.renamed_from)
-        if silent.defined:
-            return silent.job in ("", stated.job)
-        theirs, ours = (next(iter(self._runs.get(each.id, ())), None) for each in (stated, silent))
+            return stated.job == untraced.job or not (stated.job or stated.writable or stated.renamed_from)
+        if untraced.defined:
+            return untraced.job in ("", stated.job)
+        theirs, ours = (next(iter(self._runs.get(each.id, ())), None) for each in (stated, untraced))
         if not (theirs and ours):
             return False
         # A batch states its column lineage when it ends.
-        is_under_way = ours.state is RunState.RUNNING and silent.runs.open_since == FOREVER
-        return theirs.id == ours.id or (is_under_way and stated.job == silent.job) or _is_nested(theirs, ours)
+        is_under_way = ours.state is RunState.RUNNING and untraced.runs.open_since == FOREVER
+        return theirs.id == ours.id or (is_under_way and stated.job == untraced.job) or _is_nested(theirs, ours)
 
 
 def _is_nested(one: Run, other: Run) -> bool:

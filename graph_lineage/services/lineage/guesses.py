@@ -27,14 +27,14 @@ def guessed_hops(
             if gap.source is None or gap.source is gap.output:
                 continue
             other = gap.source if backward else gap.output
-            for far in _namesakes(field, other, gap):
+            for far in _same_name_fields(field, other, gap):
                 is_removed = far.key in absent[other].removed or field.key in absent[field.dataset].removed
                 if not is_removed and (field, far, gap.mapping.job) not in known:
                     source, target = (far, field) if backward else (field, far)
                     yield Hop(field, far, gap.mapping, GuessedFlow(gap.source.name, source.name, target.name))
 
 
-def _namesakes(field: FieldView, other: DatasetView, gap: Gap) -> list[FieldView]:
+def _same_name_fields(field: FieldView, other: DatasetView, gap: Gap) -> list[FieldView]:
     """The field of the same name. Failing that, those of its children's names, or of its nearest parent's."""
     _, members, parents = family(field)
     alike = {it: far for it in members if (far := other.known_field(it.name)) and gap.may_copy(it.name)}

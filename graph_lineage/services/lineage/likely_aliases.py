@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from graph_lineage.graph.read_blind_spots import kept_apart, namesakes
+from graph_lineage.graph.read_blind_spots import kept_apart, same_name_datasets
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.systems import folded_key, is_table, may_be_one_table, table_name
@@ -36,7 +36,7 @@ def likely_aliases(
 
 def _candidates(session: ReadSession, views: list[DatasetView], when: When) -> Iterator[LikelyAlias]:
     names = {view: {table_name(each.name) for each in view.members.values()} - {""} for view in views}
-    alike = namesakes(session, (name for each in names.values() for name in each), when)
+    alike = same_name_datasets(session, (name for each in names.values() for name in each), when)
     mixed = {name: alike[name] for each in names.values() for name in each if all(alike[name])}
     named = session.datasets(each for both in mixed.values() for side in both for each in side)
     for view in views:

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Generic
 
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.words import Words
-from graph_lineage.services.lineage.dataset_edges import DatasetHops, dataset_edges_of
+from graph_lineage.services.lineage.dataset_edges import DatasetEdge, dataset_edges_of
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
 from graph_lineage.services.lineage.nodes import AnyHop, Node, dataset_of, plain
 from graph_lineage.services.lineage.parallel_edges import bundled
 from graph_lineage.services.lineage.traces import DatasetTrace, FieldTrace
 from graph_lineage.services.lineage.traversal import Explored
-
-_MAPPINGS, _MEANING = attrgetter("mappings"), attrgetter("meaning")
 
 
 @dataclass(frozen=True)
@@ -32,14 +29,14 @@ def find_fields(
 ) -> tuple[Matches[FieldView], list[list[Edge]]]:
     """The matches, and the edges that lead to them as an answer lists them."""
     found = _matches(trace.explored, shown, words, ids, first)
-    return found, bundled(edges_of(found.paths.links), _MAPPINGS, _MEANING, None).edges
+    return found, bundled(edges_of(found.paths.links)).edges
 
 
 def find_datasets(
     trace: DatasetTrace, words: Words, ids: Collection[str] | None, first: int
-) -> tuple[Matches[DatasetView], list[list[DatasetHops]]]:
+) -> tuple[Matches[DatasetView], list[list[DatasetEdge]]]:
     found = _matches(trace.explored, plain, words, ids, first)
-    return found, bundled(dataset_edges_of(found.paths.links), _MAPPINGS, _MEANING, None).edges
+    return found, bundled(dataset_edges_of(found.paths.links)).edges
 
 
 def _matches(

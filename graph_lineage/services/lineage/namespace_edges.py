@@ -1,7 +1,6 @@
 """Every edge that begins or ends in a namespace, a few datasets at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 from graph_lineage.graph.read_listings import dataset_ids
@@ -11,9 +10,9 @@ from graph_lineage.model.catalog import Job
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.errors import NotFound
 from graph_lineage.model.time import DAWN, When
+from graph_lineage.services.lineage.dataset_edges import DatasetEdge, dataset_edges_of
 from graph_lineage.services.lineage.edges import Edge, edges_of
-from graph_lineage.services.lineage.nodes import AnyHop, dataset_of, is_past, plain
-from graph_lineage.services.lineage.traces import DatasetEdge
+from graph_lineage.services.lineage.nodes import AnyHop, dataset_of, is_past
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Walker
 
 _DATASETS_AT_ONCE = 200
@@ -43,12 +42,7 @@ class NamespaceEdges:
 
     def of_datasets(self) -> Iterator[JobEdge]:
         def edges(session: ReadSession, views: list[DatasetView]) -> Iterable[DatasetEdge]:
-            hops = self._hops(DatasetWalker(session, self._when).step, views)
-            into = ((far, near, mapping) for near, far, mapping in hops[Direction.BACKWARD])
-            return dict.fromkeys(
-                DatasetEdge(plain(source), plain(target), mapping.job)
-                for source, target, mapping in chain(into, hops[Direction.FORWARD])
-            )
+            return dataset_edges_of(self._hops(DatasetWalker(session, self._when).step, views))
 
         return self._in_batches(edges)
 

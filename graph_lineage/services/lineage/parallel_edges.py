@@ -1,9 +1,11 @@
 """Many jobs may give the same edge, as when each statement is a job of its own. An answer shows them as one."""
 
 from collections.abc import Callable, Collection, Hashable
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from operator import attrgetter
+from typing import Generic, NamedTuple, TypeVar
 
-from graph_lineage.model.mappings import StoredMapping
+from graph_lineage.services.lineage.dataset_edges import DatasetEdge
+from graph_lineage.services.lineage.edges import Edge
 
 MOST_ONE_OFF_JOBS = 10
 MOST_JOBS = 100
@@ -11,16 +13,7 @@ FEWEST_PARALLEL_EDGES = 20
 """However small the limit, two nodes may have this many edges between them."""
 
 
-class _Edge(Protocol):
-    @property
-    def source(self) -> Hashable: ...
-    @property
-    def target(self) -> Hashable: ...
-    @property
-    def job(self) -> str: ...
-
-
-AnyEdge = TypeVar("AnyEdge", bound=_Edge)
+AnyEdge = TypeVar("AnyEdge", bound=Edge | DatasetEdge)
 
 
 class Bundles(NamedTuple, Generic[AnyEdge]):
@@ -30,39 +23,36 @@ class Bundles(NamedTuple, Generic[AnyEdge]):
     """One for each two nodes that have more edges than the limit."""
 
 
-def _is_one_off(mappings: list[StoredMapping]) -> bool:
-    return all(it.runs.last_ended - it.runs.first_started == it.runs.longest for it in mappings)
+def _is_one_off(edge: Edge | DatasetEdge) -> bool:
+    return all(it.runs.last_ended - it.runs.first_started == it.runs.longest for it in edge.mappings)
 
 
 def bundled(
-    edges: Collection[AnyEdge],
-    mappings: Callable[[AnyEdge], list[StoredMapping]],
-    meaning: Callable[[AnyEdge], Hashable],
-    limit: int | None,
+    edges: Collection[AnyEdge], limit: int | None = None, meaning: Callable[[AnyEdge], Hashable] = attrgetter("meaning")
 ) -> Bundles[AnyEdge]:
     """Edges between the same nodes are equal if their `meaning` is."""
     by_ends: dict[tuple[Hashable, Hashable], list[AnyEdge]] = {}
     for edge in edges:
         by_ends.setdefault((edge.source, edge.target), []).append(edge)
-    if all(len(parallel) <= MOST_ONE_OFF_JOBS for parallel in by_ends.values()):
+    if max(map(len, by_ends.values()), default=0) <= MOST_ONE_OFF_JOBS:
         return Bundles([[edge] for edge in edges], [])
     found = Bundles[AnyEdge]([], [])
     for parallel in by_ends.values():
         equal: dict[Hashable, list[AnyEdge]] = {}
-        for edge in sorted(parallel, key=lambda it: (-max(each.runs.last_ended for each in mappings(it)), it.job)):
+        for edge in sorted(parallel, key=lambda it: (-max(each.runs.last_ended for each in it.mappings), it.job)):
             equal.setdefault((bool(edge.job), meaning(edge)), []).append(edge)
-        bundles = [bundle for alike in equal.values() for bundle in _joined(alike, mappings)]
+        bundles = [bundle for alike in equal.values() for bundle in _joined(alike)]
         most = max(limit or len(bundles), FEWEST_PARALLEL_EDGES)
         found.edges.extend(bundles[:most])
         found.cut.extend(parallel[:1] if len(bundles) > most else ())
     return found
 
 
-def _joined(equal: list[AnyEdge], mappings: Callable[[AnyEdge], list[StoredMapping]]) -> list[list[AnyEdge]]:
+def _joined(equal: list[AnyEdge]) -> list[list[AnyEdge]]:
     """A job that runs again and again keeps an edge of its own, unless there are very many such."""
-    one_off = [edge for edge in equal if _is_one_off(mappings(edge))]
+    one_off = list(filter(_is_one_off, equal))
     if len(equal) - len(one_off) > MOST_JOBS:
         return [equal]
     if len(one_off) > MOST_ONE_OFF_JOBS:
-        return [one_off, *([edge] for edge in equal if not _is_one_off(mappings(edge)))]
+        return [one_off, *([edge] for edge in equal if not _is_one_off(edge))]
     return [[edge] for edge in equal]

@@ -35,10 +35,10 @@ class Period:
         counted = (hop for hop in hops if hop.mapping in counting)
         return sorted(counted, key=lambda hop: (hop.far.dataset.name, hop.near.dataset.name, hop.far.name))
 
-    def passages(self, fields: list[FieldView], side: Direction) -> list[steps.Passage]:
-        found = list(steps.passages(self.session, fields, side, self.window, indirect=self.indirect))
-        counting = self._counting({passage.stored for passage in found})
-        return [passage for passage in found if passage.stored in counting]
+    def field_uses(self, fields: list[FieldView], side: Direction) -> list[steps.FieldUse]:
+        found = list(steps.field_uses(self.session, fields, side, self.window, indirect=self.indirect))
+        counting = self._counting({use.stored for use in found})
+        return [use for use in found if use.stored in counting]
 
     def hops_within(self, fields: list[FieldView], side: Direction, levels: int) -> Iterator[Hop]:
         """Every hop within so many of these fields, nearest first."""

@@ -32,7 +32,7 @@ class Staging:
         self._session, self._now, self._step_at = session, now, step_at
         self._times = ReadTimes(session, now)
         self._versions: dict[tuple[Any, int], Version] = {}
-        self._ahead: dict[Version, list[AnyHop]] = {}
+        self._hops_from: dict[Version, list[AnyHop]] = {}
         """The hops out of each past version met so far."""
         self._leading_on: set[Version] = set()
 
@@ -41,7 +41,7 @@ class Staging:
 
     def passed(self) -> list[Version]:
         """The past versions that forward steps have met, with those that were left out since nothing leads on."""
-        return list(self._ahead)
+        return list(self._hops_from)
 
     def _version(self, node: Any, instant: int) -> Version:
         if (node, instant) not in self._versions:
@@ -69,19 +69,19 @@ class Staging:
                         yield hop if near is hop.near else hop._replace(near=near)
 
     def _forward(self, nodes: list[Any]) -> Iterator[AnyHop]:
-        hops = [hop for node in nodes for hop in self._ahead.get(node, ())]
-        hops += self._out_of([node for node in nodes if node not in self._ahead])
-        self._look_ahead(hops)
+        hops = [hop for node in nodes for hop in self._hops_from.get(node, ())]
+        hops += self._out_of([node for node in nodes if node not in self._hops_from])
+        self._find_live_versions(hops)
         return (hop for hop in hops if not is_past(hop.far) or hop.far in self._leading_on)
 
-    def _look_ahead(self, hops: list[AnyHop]) -> None:
+    def _find_live_versions(self, hops: list[AnyHop]) -> None:
         """Find which of the past versions that these reach lead on to rows that are still there."""
         met: list[AnyHop] = []
-        while level := list(dict.fromkeys(it.far for it in hops if is_past(it.far) and it.far not in self._ahead)):
+        while level := list(dict.fromkeys(it.far for it in hops if is_past(it.far) and it.far not in self._hops_from)):
             hops = list(self._out_of(level))
-            self._ahead.update((node, []) for node in level)
+            self._hops_from.update((node, []) for node in level)
             for hop in hops:
-                self._ahead[hop.near].append(hop)
+                self._hops_from[hop.near].append(hop)
             met += hops
         before = defaultdict(list)
         for hop in met:

@@ -20,7 +20,7 @@ from graph_lineage.services.lineage.walker import Direction, Hop, Walker
 _BYTES_FOR_EACH_STEP = 100
 
 
-class Passage(NamedTuple):
+class FieldUse(NamedTuple):
     """How one write used a field."""
 
     direction: Direction
@@ -62,9 +62,9 @@ def writes_at(
     )
 
 
-def passages(
+def field_uses(
     session: ReadSession, fields: list[FieldView], direction: Direction, when: When, *, indirect: bool = True
-) -> Iterator[Passage]:
+) -> Iterator[FieldUse]:
     """One hop from each field. It includes writes that generate or drop the field, which have no edge."""
     for side in (Direction.BACKWARD, Direction.FORWARD) if direction is Direction.BOTH else (direction,):
         sets = operation_sets(session, writes_at(session, (field.dataset for field in fields), side, when))
@@ -77,9 +77,9 @@ def passages(
             for stored in _latest_first(session, {*writes_at(session, [field.dataset], side, when), *hops[field]}):
                 session.time_left()
                 if stored in sets and (piece := cut(sets[stored], _family(field), indirect=indirect)).operations:
-                    yield Passage(side, stored, piece, sets[stored])
+                    yield FieldUse(side, stored, piece, sets[stored])
                 elif taken := hops[field].get(stored):
-                    yield Passage(side, stored, stated_slice(taken, side), None)
+                    yield FieldUse(side, stored, stated_slice(taken, side), None)
 
 
 def _latest_first(session: ReadSession, mappings: set[StoredMapping]) -> list[StoredMapping]:
@@ -94,11 +94,11 @@ def _latest_first(session: ReadSession, mappings: set[StoredMapping]) -> list[St
     return sorted(mappings, key=order)
 
 
-def group_by_steps(found: Iterable[Passage]) -> dict[tuple[Direction, tuple[Operation, ...]], list[StoredMapping]]:
+def group_by_steps(found: Iterable[FieldUse]) -> dict[tuple[Direction, tuple[Operation, ...]], list[StoredMapping]]:
     """The writes that took the same steps on the same side of a field."""
     groups: dict[tuple[Direction, tuple[Operation, ...]], list[StoredMapping]] = {}
-    for passage in found:
-        groups.setdefault((passage.direction, passage.slice.trimmed()), []).append(passage.stored)
+    for use in found:
+        groups.setdefault((use.direction, use.slice.trimmed()), []).append(use.stored)
     return groups
 
 

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.errors import TimedOut, TooLarge
-from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import NOW, When
 from graph_lineage.services.lineage.blind_spots import BlindSpot, blind_spots, dataset_blind_spots
+from graph_lineage.services.lineage.dataset_edges import DatasetEdge, dataset_edges_of
 from graph_lineage.services.lineage.edges import Edge, edges_of
 from graph_lineage.services.lineage.nesting import shown
-from graph_lineage.services.lineage.nodes import DatasetHop, plain, time_of
+from graph_lineage.services.lineage.nodes import DatasetHop, plain
 from graph_lineage.services.lineage.parallel_edges import AnyEdge, Bundles, bundled
 from graph_lineage.services.lineage.traversal import Explored, Reach, Truncation, explore
 from graph_lineage.services.lineage.walker import DatasetWalker, Direction, Hop, Walker
@@ -41,8 +40,7 @@ class FieldTrace:
 
     def bundle_edges(self) -> list[list[Edge]]:
         """The edges as an answer lists them. If the limit leaves some out, the trace is marked as cut."""
-        found = bundled(self.edges, attrgetter("mappings"), attrgetter("meaning"), self.reach.limit)
-        return _noting_cuts(found, self.explored)
+        return _noting_cuts(bundled(self.edges, self.reach.limit), self.explored)
 
 
 def _over_the_limit(explored: Explored[Any, Any]) -> set[Any]:
@@ -75,12 +73,6 @@ def trace_field(
     return FieldTrace(start, reach, when, indirect, explored, walker)
 
 
-class DatasetEdge(NamedTuple):
-    source: DatasetView
-    target: DatasetView
-    job: str
-
-
 @dataclass
 class DatasetTrace:
     start: DatasetView
@@ -99,22 +91,11 @@ class DatasetTrace:
         return dataset_blind_spots(self.session, visited, crossed, self.when)
 
     @cached_property
-    def edges(self) -> dict[DatasetEdge, list[StoredMapping]]:
-        return {edge: list(dict.fromkeys(stored for stored, _ in writes)) for edge, writes in self.writes.items()}
-
-    @cached_property
-    def writes(self) -> dict[DatasetEdge, list[tuple[StoredMapping, When]]]:
-        """The mappings behind each edge, with the time at which each counts."""
-        writes: dict[DatasetEdge, list[tuple[StoredMapping, When]]] = {}
-        for direction, hops in self.explored.links.items():
-            for near, far, stored in hops:
-                source, target = (far, near) if direction is Direction.BACKWARD else (near, far)
-                edge = DatasetEdge(plain(source), plain(target), stored.job)
-                writes.setdefault(edge, []).append((stored, time_of(target, self.when)))
-        return writes
+    def edges(self) -> list[DatasetEdge]:
+        return dataset_edges_of(self.explored.links)
 
     def bundle_edges(self) -> list[list[DatasetEdge]]:
-        return _noting_cuts(bundled(self.edges, self.edges.__getitem__, lambda _: (), self.reach.limit), self.explored)
+        return _noting_cuts(bundled(self.edges, self.reach.limit), self.explored)
 
 
 def trace_dataset(session: ReadSession, start: DatasetView, reach: Reach, when: When = NOW) -> DatasetTrace:

@@ -1,4 +1,4 @@
-"""Breadth-first search with honest cuts. Cycles end, diamonds do not multiply, and no path is ever listed."""
+"""Breadth-first search that reports where it was cut. Cycles end, and diamonds do not multiply."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field

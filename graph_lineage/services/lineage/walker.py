@@ -33,7 +33,7 @@ class _Rules:
     ) -> None:
         """`deep`: more steps are likely to follow. `widest`: the most neighbours to read of one node, or 0 for all."""
         self.session, self.when = session, when
-        self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, ahead=self._read_ahead)
+        self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, prefetch=self._prefetch)
         self._steps: dict[When, Step] = {}
         self._staging: Staging | None = None
         if isinstance(when, At) and has_any(session, "emptied"):
@@ -48,7 +48,7 @@ class _Rules:
             ).step
         return self._steps[when]
 
-    def _read_ahead(self, views: set[DatasetView], backward: bool) -> None:
+    def _prefetch(self, views: set[DatasetView], backward: bool) -> None:
         """Links come several hops at once. Without this, the rules would still take a read for each hop."""
         if has_any(self.session, "writable"):
             layers(self.session, views)

@@ -14,7 +14,7 @@ from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.mappings import StoredMapping
 from graph_lineage.model.time import When, last_instant
 from graph_lineage.services.lineage.lookup import require_dataset
-from graph_lineage.services.lineage.steps import group_by_steps, passages
+from graph_lineage.services.lineage.steps import field_uses, group_by_steps
 from graph_lineage.services.lineage.walker import Direction
 
 
@@ -52,7 +52,9 @@ class Query(Root):
         """The steps inside the jobs that write or read a field, the latest first. An unknown field is NOT_FOUND."""
         session, when = self.context.session, inputs.when(window, at)
         view = require_dataset(session, self.context.service.naming.dataset(field.namespace, field.dataset))
-        shared = group_by_steps(passages(session, [view.asked_field(field.field)], direction, when, indirect=indirect))
+        shared = group_by_steps(
+            field_uses(session, [view.asked_field(field.field)], direction, when, indirect=indirect)
+        )
         if not shared:
             # Only now, because a field that is read and then dropped is known to the steps alone.
             field.require(self.context)

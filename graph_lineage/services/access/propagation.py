@@ -30,29 +30,29 @@ def _is_certain(hop: Hop) -> bool:
     return not is_guess and disclosure_of(hop.flow) is Disclosure.CERTAIN
 
 
-class Way(NamedTuple):
+class Walk(NamedTuple):
     """A walk from a field: back over copies to an origin, then forward."""
 
     length: int
     end: FieldView
     origin: FieldView
     certain: bool = True
-    before: "Way | None" = None
+    before: "Walk | None" = None
     hop: Hop | None = None
     direction: Direction = Direction.FORWARD
 
-    def then(self, hop: Hop, direction: Direction) -> "Way":
+    def then(self, hop: Hop, direction: Direction) -> "Walk":
         origin = hop.far if direction is Direction.BACKWARD else self.origin
-        return Way(self.length + 1, hop.far, origin, self.certain and _is_certain(hop), self, hop, direction)
+        return Walk(self.length + 1, hop.far, origin, self.certain and _is_certain(hop), self, hop, direction)
 
     @property
     def edges(self) -> list[Edge]:
         """From the origin to the start, if they differ, then from the origin to the end."""
         edges: dict[Direction, list[Edge]] = {Direction.BACKWARD: [], Direction.FORWARD: []}
-        way = self
-        while way.before and way.hop:
-            edges[way.direction].append(edge_of([way.hop], way.direction))
-            way = way.before
+        walk = self
+        while walk.before and walk.hop:
+            edges[walk.direction].append(edge_of([walk.hop], walk.direction))
+            walk = walk.before
         in_order = (*edges[Direction.BACKWARD], *reversed(edges[Direction.FORWARD]))
         return list({(edge.source, edge.target, edge.job): edge for edge in in_order}.values())
 
@@ -67,7 +67,7 @@ class Sources:
         self.copies = forward.of(map(plain, self.upstream), Direction.FORWARD, _copies)
 
 
-class Spread:
+class Propagation:
     def __init__(self, session: ReadSession, at: At, starts: Iterable[FieldView]) -> None:
         closures = Closures(session, at, guess=True)
         self.walker, self._starts = closures.walker, list(starts)
@@ -83,34 +83,34 @@ class Spread:
             reached += further
         return set(map(plain, self.backward)) - set(map(plain, seen))
 
-    def origins(self, start: Way, *, only_certain: bool) -> list[Way]:
+    def origins(self, start: Walk, *, only_certain: bool) -> list[Walk]:
         """Nearest first."""
-        ways, seen = [start], {start.end}
-        for way in ways:
-            for hop in self.backward[way.end]:
+        walks, seen = [start], {start.end}
+        for walk in walks:
+            for hop in self.backward[walk.end]:
                 if hop.far not in seen and (not only_certain or _is_certain(hop)):
                     seen.add(hop.far)
-                    ways.append(way.then(hop, Direction.BACKWARD))
-        return ways[1:]
+                    walks.append(walk.then(hop, Direction.BACKWARD))
+        return walks[1:]
 
-    def ways_on(
-        self, starts: Iterable[Way], ahead: Mapping[FieldView, int], roles: int, *, only_certain: bool
-    ) -> Iterator[Way]:
+    def walks_on(
+        self, starts: Iterable[Walk], ahead: Mapping[FieldView, int], roles: int, *, only_certain: bool
+    ) -> Iterator[Walk]:
         """Shortest first, into those fields that have one of the roles `ahead`.
 
         A field keeps the two nearest origins, since one of them may be the field itself.
         """
         order = count()
-        waiting = [(way.length, next(order), way) for way in starts if ahead[way.end] & roles]
+        waiting = [(walk.length, next(order), walk) for walk in starts if ahead[walk.end] & roles]
         origins: dict[FieldView, list[FieldView]] = {}
         while waiting:
-            length, _, way = heapq.heappop(waiting)
-            known = origins.setdefault(way.end, [])
-            if len(known) == 2 or way.origin in known:
+            length, _, walk = heapq.heappop(waiting)
+            known = origins.setdefault(walk.end, [])
+            if len(known) == 2 or walk.origin in known:
                 continue
-            known.append(way.origin)
-            if plain(way.end) is not plain(way.origin):
-                yield way
-            for hop in self.forward[way.end]:
+            known.append(walk.origin)
+            if plain(walk.end) is not plain(walk.origin):
+                yield walk
+            for hop in self.forward[walk.end]:
                 if ahead[hop.far] & roles and (not only_certain or _is_certain(hop)):
-                    heapq.heappush(waiting, (length + 1, next(order), way.then(hop, Direction.FORWARD)))
+                    heapq.heappush(waiting, (length + 1, next(order), walk.then(hop, Direction.FORWARD)))

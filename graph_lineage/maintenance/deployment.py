@@ -26,7 +26,7 @@ from graph_lineage.settings import Settings
 
 
 @dataclass(frozen=True)
-class Site:
+class Deployment:
     settings: Settings
     engine: Engine
     journals: Sequence[Journal]
@@ -76,7 +76,7 @@ class Site:
 
 
 @contextmanager
-def open_site(settings: Settings, other_folders: Sequence[Path] = ()) -> Iterator[Site]:
+def open_deployment(settings: Settings, other_folders: Sequence[Path] = ()) -> Iterator[Deployment]:
     with ExitStack() as opened:
         journals = [opened.enter_context(closing(open_existing(settings.data_dir, settings.journal)))]
         journals += [opened.enter_context(closing(open_existing(each))) for each in other_folders]
@@ -95,6 +95,6 @@ def open_site(settings: Settings, other_folders: Sequence[Path] = ()) -> Iterato
         notes = opened.enter_context(closing(sqlite3.connect(scratch / "notes.sqlite")))
         notes.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")
         try:
-            yield Site(settings, engine, journals, translator, scratch, notes)
+            yield Deployment(settings, engine, journals, translator, scratch, notes)
         except sqlite3.OperationalError as error:
             raise Unavailable(f"cannot work in {scratch.parent}: {error}; TMPDIR names another folder") from error

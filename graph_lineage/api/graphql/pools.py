@@ -1,4 +1,4 @@
-"""Picks a request's lane before it is queued. This runs on the event loop, so it parses only short, likely requests."""
+"""Picks a request's pool before it is queued. This runs on the event loop, so it parses only short, likely requests."""
 
 import re
 from functools import lru_cache
@@ -8,7 +8,7 @@ from graphql import GraphQLError, OperationType, get_operation_ast
 
 from graph_lineage.api.bounds import Bounds, parse_bounded
 from graph_lineage.api.graphql.guards import field_names
-from graph_lineage.api.query_queue import Lane
+from graph_lineage.api.query_queue import Pool
 from graph_lineage.model.errors import TooLarge
 
 _LONGEST = 4096
@@ -17,23 +17,23 @@ _LIKELY = re.compile(rb"status|__schema|__type|mutation")
 _WITHOUT_THE_GRAPH = {"status", "__schema", "__type", "__typename"}
 
 
-def lane_of(body: bytes) -> Lane:
+def pool_of(body: bytes) -> Pool:
     if len(body) > _LARGE or b"checkChange" in body:
-        return Lane.LARGE
+        return Pool.LARGE
     if len(body) > _LONGEST or not _LIKELY.search(body):
-        return Lane.READ
+        return Pool.READ
     try:
         request = orjson.loads(body)
-        return _lane_of(request["query"], request.get("operationName") or None)
+        return _pool_of(request["query"], request.get("operationName") or None)
     except (ValueError, LookupError, TypeError, GraphQLError, TooLarge):  # Its answer will say what is wrong.
-        return Lane.READ
+        return Pool.READ
 
 
 @lru_cache(maxsize=128)
-def _lane_of(query: str, operation_name: str | None) -> Lane:
+def _pool_of(query: str, operation_name: str | None) -> Pool:
     document = parse_bounded(str(query), Bounds())
     if not (operation := get_operation_ast(document, operation_name)):
-        return Lane.READ
+        return Pool.READ
     if operation.operation is OperationType.MUTATION:
-        return Lane.CHANGE
-    return Lane.SERVER if _WITHOUT_THE_GRAPH.issuperset(field_names(operation.selection_set, document)) else Lane.READ
+        return Pool.CHANGE
+    return Pool.SERVER if _WITHOUT_THE_GRAPH.issuperset(field_names(operation.selection_set, document)) else Pool.READ

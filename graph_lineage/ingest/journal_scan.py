@@ -12,7 +12,7 @@ from graph_lineage.openlineage.retractions import retraction_in
 
 
 @dataclass
-class Survey:
+class JournalScan:
     events: int = 0
     retractions: list[Retraction] = field(default_factory=list)
     has_wanted: bool = False
@@ -20,9 +20,11 @@ class Survey:
     """What emptying the graph would lose for good, if anything."""
 
 
-def survey(journal: Journal, held: Checkpoint | None, notes: Recovery, wanted: Container[str] = ()) -> Survey:
+def scan_journal(
+    journal: Journal, held: Checkpoint | None, notes: Recovery, wanted: Container[str] = ()
+) -> JournalScan:
     """`held` is the journal's checkpoint, and `wanted` are the ids of events that are about to be retracted."""
-    found, damaged, journal_id = Survey(), {}, journal.id
+    found, damaged, journal_id = JournalScan(), {}, journal.id
     unmet = {each for each in (held, *notes.lost.get(journal_id, ())) if each and each.position}
     furthest, skipped = max(unmet, default=Checkpoint()).position, notes.skipped.get(journal_id, set())
     for entry in journal.entries():

@@ -20,36 +20,36 @@ _KEPT_BYTES = 32 * 2**20
 _LEAST_WEIGHT = 4096
 _MOST_REFRESHES = 32
 """Those that wait count against `--max-queued-queries`."""
-_LEAST_REST_SECONDS = 3.0
+_LEAST_COOLDOWN_SECONDS = 3.0
 """So that many dashboards cost little more than one, on the benchmark's rows with 20."""
-_REST = 3
+_COOLDOWN = 3
 """After a refresh, none of that query starts for so many times as long as it took.
 
 The shorter of its last two times counts, since only the first answer from a materialized view is slow.
 """
 
 
-class _Kept(NamedTuple):
+class _Entry(NamedTuple):
     body: bytes
     asked: float
     seconds: float
     """How long it took."""
-    rest: float
+    cooldown: float
 
 
-class KeptAnswers:
+class ResponseCache:
     """For one event loop."""
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._kept: Memo[Hashable, _Kept] = Memo(_KEPT_BYTES)
+        self._kept: Memo[Hashable, _Entry] = Memo(_KEPT_BYTES)
         self._refreshing: dict[Hashable, asyncio.Task[Answer | None]] = {}
 
     async def answer(self, key: Hashable, max_stale: float, ask: Ask, ask_in_background: Ask) -> Answer:
         """`ask_in_background` may take longer than the timeout."""
         kept, asked = self._kept.get(key), monotonic()
         if kept and asked - kept.asked <= max_stale:
-            if self._may_refresh(key) and asked >= kept.asked + kept.seconds + kept.rest:
+            if self._may_refresh(key) and asked >= kept.asked + kept.seconds + kept.cooldown:
                 refresh = self._refresh(key, ask_in_background)
                 if kept.seconds < SLOW_SECONDS:  # A quick one is worth the wait.
                     await asyncio.wait([refresh], timeout=SLOW_SECONDS)
@@ -90,8 +90,8 @@ class KeptAnswers:
     def _keep(self, key: Hashable, answer: Answer, asked: float) -> None:
         if len(answer[1]) < _KEPT_BYTES // 32 and _is_whole(answer):
             seconds, before = monotonic() - asked, self._kept.get(key)
-            rest = max(_LEAST_REST_SECONDS, _REST * min(seconds, before.seconds if before else 0))
-            self._kept.put(key, _Kept(answer[1], asked, seconds, rest), max(len(answer[1]), _LEAST_WEIGHT))
+            cooldown = max(_LEAST_COOLDOWN_SECONDS, _COOLDOWN * min(seconds, before.seconds if before else 0))
+            self._kept.put(key, _Entry(answer[1], asked, seconds, cooldown), max(len(answer[1]), _LEAST_WEIGHT))
 
 
 def _is_whole(answer: Answer) -> bool:
@@ -100,7 +100,7 @@ def _is_whole(answer: Answer) -> bool:
     return answer[0] == 200 and all(error["extensions"]["code"] == NotFound.code for error in errors)
 
 
-def _marked(kept: _Kept) -> bytes:
+def _marked(kept: _Entry) -> bytes:
     response = orjson.loads(kept.body)
     age = {"stale": True, "ageSeconds": round(monotonic() - kept.asked, 1)}
     return orjson.dumps(response | {"extensions": response.get("extensions", {}) | age})
