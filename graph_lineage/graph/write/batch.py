@@ -165,9 +165,6 @@ class Batch:
         backlog.add_changes(schemas, groups.joined)
         backlog.save()
         intervals.save()
-        self._facets.save()
-        # What follows seldom reads, so Neo4j can create the datasets and fields while their edges are worked out.
-        space.send_before("create_mappings")
         follow_intervals(space, intervals, self._mappings)
         self._mappings.save()
         self._facets.save()

@@ -31,7 +31,6 @@ class FacetChanges:
         self._space = space
         self._summaries: dict[tuple[str, str], tuple[str, ...]] = {}
         self._linked: set[str] = set()
-        self._saved: set[str] = set()
 
     def claim(self, claims: Claims, name: str, weight: int, facet: Facet) -> None:
         claim(claims, name, weight, facet.id)
@@ -75,10 +74,8 @@ class FacetChanges:
             space.queue(f"link_{label}_owners", id=owner, owner=owner_id)
 
     def save(self) -> None:
-        """Those that were needed since the last call."""
-        space, wanted = self._space, self._linked - self._saved
-        self._saved |= wanted
-        for each in wanted - {row[0] for row in space.execute("read/stored_facets", ids=list(wanted))}:
+        space = self._space
+        for each in self._linked - {row[0] for row in space.execute("read/stored_facets", ids=list(self._linked))}:
             content = space.documents.offered(each) or space.documents.get(each, bytes)
             space.queue("create_facets", id=each, json=content.decode())
 

@@ -91,18 +91,9 @@ class Workspace:
             self._queued_once.add((statement, node_id))
             self.queue(statement, id=node_id, **row)
 
-    def send_before(self, later: str) -> None:
-        """The queued statements that come before that one."""
-        self._send(_ORDER[: _ORDER.index(later)])
-
-    def _send(self, statements: list[str]) -> None:
-        for statement in statements:
-            if rows := self._rows.pop(statement, None):
-                self.execute(f"write/{statement}", rows=rows)
-
     def flush(self) -> None:
-        self._send(_ORDER)
-        assert not self._rows, f"{', '.join(self._rows)} must have a place in _ORDER"
+        for statement in sorted(self._rows, key=_ORDER.index):
+            self.execute(f"write/{statement}", rows=self._rows.pop(statement))
         self.claims.save()
         self.runs.save()
         self.timelines.save()

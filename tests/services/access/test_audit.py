@@ -95,7 +95,8 @@ def test_a_hidden_column_that_only_its_reader_names_is_protected(shared):
 
     # The copy is still there after a later schema that does not list the column either.
     shared.send(define("stale_people", **HIDING_SSN | {"fields": ["id", "ssn", "added"]}, at=4))
-    assert of(shared, "stale_people") == of(shared, "stale_people", at=5) == (leak, set())
+    gone = {("FIELD_REMOVED", "stale_people")}
+    assert of(shared, "stale_people") == of(shared, "stale_people", at=5) == (leak, gone)
 
 
 def test_which_tags_protect_a_field(shared):
