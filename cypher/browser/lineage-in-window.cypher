@@ -8,9 +8,8 @@ UNWIND CASE $direction WHEN 'BOTH' THEN [false, true] ELSE [$direction = 'FORWAR
 MATCH (start)((here)-[e:FLOWS_TO|AFFECTS|RENAMED_TO|HAS_FIELD|ALIAS_OF|PART_OF]-()
   WHERE e:ALIAS_OF|PART_OF OR (here = startNode(e)) = forward)*(ever)
 WITH DISTINCT start, forward, ever, datetime(coalesce($start, '0001')) AS since, datetime(coalesce($end, '9999')) AS until
-MATCH (ever)-[e:FLOWS_TO|AFFECTS|RENAMED_TO]-()
-MATCH (write:Mapping {lineageId: e.mapping})
-WHERE (ever = startNode(e)) = forward AND ($indirect OR coalesce(e.direct, true)) AND CASE
+MATCH (ever)-[e:FLOWS_TO|AFFECTS|RENAMED_TO]-(), (write:Mapping {lineageId: e.mapping})
+WHERE ever = CASE WHEN forward THEN startNode(e) ELSE endNode(e) END AND ($indirect OR coalesce(e.direct, true)) AND CASE
   WHEN coalesce($start, $end) IS NULL THEN e.validFrom <= datetime(coalesce($at, '9999-12-31')) < e.validTo
   WHEN write.defined THEN e.validFrom < until AND e.validTo > since AND e.validFrom < e.validTo
   ELSE EXISTS { (write)<-[run:APPLIED WHERE run.startTime < until AND (run.open OR run.endTime >= since)]-() } END
@@ -20,7 +19,8 @@ MATCH path = (start)((here)-[e:FLOWS_TO|AFFECTS|RENAMED_TO|HAS_FIELD|ALIAS_OF|PA
   WHERE e:ALIAS_OF|PART_OF OR (here = startNode(e)) = forward AND (e:HAS_FIELD OR e IN counted))*(near)
 WITH near, forward, counted, min(length(path)) + 1 AS step
 MATCH link = (near)-[edge:FLOWS_TO|AFFECTS|RENAMED_TO]-(far)<-[:HAS_FIELD]-{0,1}(owner:Dataset)
-WHERE step <= coalesce($depth, step) AND edge IN counted AND (near = startNode(edge)) = forward
+WHERE step <= coalesce($depth, step) AND edge IN counted
+  AND near = CASE WHEN forward THEN startNode(edge) ELSE endNode(edge) END
 RETURN min(step) AS step, owner.name AS dataset, CASE WHEN far:Field THEN far.name ELSE '*' END AS field,
        edge.kinds AS kinds, edge.job AS job,
        [link] + [path = (near:Field)-[:HAS_FIELD|ALIAS_OF]-() | path] + [path = (owner)-[:SAME_AS]-() | path] AS graph

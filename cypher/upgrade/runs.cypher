@@ -1,4 +1,4 @@
-// One page of the runs of format 1 or 2.
+// One page of the runs of an older format.
 MATCH (run:Run)
 WHERE run.lineageId > $after
 RETURN run.lineageId, run.runId, run.startedAt, run.endedAt

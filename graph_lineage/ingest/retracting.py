@@ -22,7 +22,7 @@ _WAITS = "a retraction waits, and its events still show"
 
 
 class RetractionRunner:
-    """For one thread. `look` is quick, and says what is going on before `work` spends a long time on it."""
+    """For one thread. `poll` is quick, and says what is going on before `work` spends a long time on it."""
 
     def __init__(self, journal: Journal, writer: Writer) -> None:
         self._journal, self._writer, self._engine = journal, writer, writer.engine

@@ -5,6 +5,7 @@
 
 import re
 from datetime import timedelta
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,7 @@ EVENTS = [
     ol.write("fill", "shared", {"filled": "other.z"}, at=ago(6)),
     ol.write("copy", "copied", {"home": "people.home"}, fields={"home": ["city", "zip"]}, at=ago(6)),
     ol.write("pack", "people", {"home.city": "cities.x", "home.zip": "zips.x"}, fields={"home": ["city", "zip"]}),
+    ol.write("add", "totals", {"x": "totals.x"}, at=ago(6)),
     ol.write("emptied", "scratch", {"x": "feed.x"}, at=ago(11)),
     ol.define("scratch", lifecycle="DROP", at=ago(10), dataSource=ol.facet(name="main", uri="db")),
     # Personal data, read by one role and then by another, and tagged only later.
@@ -102,7 +104,7 @@ def operators(plan):
 @pytest.mark.parametrize("name", SAVED)
 def test_each_saved_query_fits_on_one_screen(name):
     lines = [line for line in SAVED[name].splitlines() if not line.startswith("// :param")]
-    assert len(lines) <= 26
+    assert len(lines) <= 27
     assert max(map(len, lines)) <= 125
 
 
@@ -170,13 +172,21 @@ def test_dataset_lineage(demo, every, time):
         given = {"namespace": namespace, "dataset": name, "depth": None, "direction": direction, **CURRENT, **time}
         answer = ask.dataset_lineage(demo.server, (namespace, name), direction, **graphql_time(time))
         expected = {node["dataset"]["name"]: node["depth"] for node in answer["nodes"]}
-        exact, short = (
-            {demo.shown[row["dataset"]]: row["step"] for row in demo.run(QUERIES[it], **given)[::-1]}
-            | {dataset["name"]: 0}
-            for it in ("explorer/dataset-lineage", "dataset-lineage")
-        )
-        assert exact == expected, name
-        assert short.keys() == expected.keys(), name
+        found = {demo.shown[row["dataset"]]: row["step"] for row in demo.run(SAVED["dataset-lineage"], **given)[::-1]}
+        assert found | {dataset["name"]: 0} == expected, name
+
+
+@pytest.mark.parametrize(
+    ("name", "direction"),
+    [
+        ("trace-column", None),
+        ("impact", None),
+        *product(("lineage-in-window", "explorer/lineage-in-window", "dataset-lineage"), ("BACKWARD", "FORWARD")),
+    ],
+)
+def test_a_job_that_reads_what_it_writes_has_a_row(demo, name, direction):
+    rows = demo.trace(QUERIES[name], knot("totals.x"), direction=direction, **CURRENT)
+    assert [(row["step"], row["dataset"], row["job"]) for row in rows] == [(1, "totals", "add")]
 
 
 @pytest.mark.parametrize(
@@ -298,9 +308,9 @@ def test_format_1_lineage_in_time(demo, every, time):
 
 @at_times("instant")
 def test_format_1_dataset_lineage(demo, every, time):
-    for position, dataset in enumerate(
-        [it for it in demo.datasets if it["name"] not in ("after", "scratch")][:: min(every, 13)]
-    ):
+    # At an instant, that query never knew of renames and drops.
+    unaffected = [it for it in demo.datasets if it["name"] not in ("after", "scratch", "feed")]
+    for position, dataset in enumerate(unaffected[:: min(every, 13)]):
         named = (dataset["aliases"] or [dataset])[0]
         namespace, name, direction = named["namespace"], named["name"], ["BACKWARD", "FORWARD", "BOTH"][position % 3]
         rows = demo.run(

@@ -48,7 +48,7 @@ def _read(path: Path) -> _File:
 @cache
 def _assets() -> dict[str, Path]:
     """The only files that a request can name. The explorer fills in its queries for "Copy as Cypher"."""
-    folders = [_STATIC / "assets", statements.FOLDER / "explorer"]
+    folders = [_STATIC / "assets", statements.FOLDER / "browser", statements.FOLDER / "explorer"]  # The last wins.
     return {path.name: path for folder in folders for path in folder.glob("*") if path.suffix in _MEDIA_TYPES}
 
 

@@ -5,6 +5,7 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from graph_lineage.api.routes.pages import routes
+from graph_lineage.graph import statements
 
 
 @pytest.fixture
@@ -51,3 +52,9 @@ def test_files_are_compressed_only_for_a_client_that_asks(http):
 @pytest.mark.parametrize("name", ["missing.js", "..%2Findex.html", "%2E%2E", "%00"])
 def test_no_other_file_is_served(http, name):
     assert http.get(f"/assets/{name}").status_code == 404
+
+
+@pytest.mark.parametrize("name", ["trace-column", "impact", "who-sees", "dataset-lineage", "lineage-in-window"])
+def test_a_saved_query_is_served_in_its_most_exact_form(http, name):
+    folder = statements.FOLDER / ("explorer" if name == "lineage-in-window" else "browser")
+    assert http.get(f"/assets/{name}.cypher").content == (folder / f"{name}.cypher").read_bytes()
