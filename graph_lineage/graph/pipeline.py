@@ -1,4 +1,7 @@
-"""Sends a transaction's statements from another thread, so that the writer and Neo4j work at the same time."""
+"""Sends a transaction's statements from another thread, so that the writer and Neo4j work at the same time.
+
+Without it, the benchmark's "Ingest of lineage never seen before" loses a tenth of its rate on two cores.
+"""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait

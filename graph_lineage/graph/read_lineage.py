@@ -69,7 +69,7 @@ class Links:
 
         `prefetch` is told the source datasets of each deep read, and whether it went backward.
         """
-        self._session, self.when, self.indirect, self.deep, self._prefetch = session, when, indirect, deep, prefetch
+        self.session, self.when, self.indirect, self.deep, self._prefetch = session, when, indirect, deep, prefetch
         self._most = _FIRST_EXPANSION if deep else 0
         self._reads, self._widest = 0, widest
         self.cut: set[str] = set()
@@ -100,7 +100,7 @@ class Links:
         wide = [each for each in ids if first[each]]
         self.cut.update(wide)
         others = [other for each in wide for other in first[each]]
-        theirs = Links(self._session, self.when)._load(kind, others, make, backward=not backward)
+        theirs = Links(self.session, self.when)._load(kind, others, make, backward=not backward)
         parts = {each: [it for other in first[each] for it in theirs[other] if each in near(it)] for each in wide}
         return {each: parts[each] if each in parts else whole[each] for each in ids}
 
@@ -112,10 +112,10 @@ class Links:
         def load(missing: list[str]) -> dict[str, list[str]]:
             found: dict[str, list[str]] = {each: [] for each in missing}
             asked, datasets = [] if narrow else missing, kind == "datasets"
-            for (wide,) in self._session.read(
+            for (wide,) in self.session.read(
                 "read/wide_nodes", ids=asked, datasets=datasets, backward=backward, widest=self._widest
             ):
-                rows = self._session.read(
+                rows = self.session.read(
                     "read/first_sources" if backward else "read/first_targets",
                     id=wide,
                     datasets=datasets,
@@ -126,7 +126,7 @@ class Links:
                 found[wide] = [row[-1] for row in rows] if len(rows) > self._widest else []
             return found
 
-        return self._session.cached(("first neighbours", kind, backward, self.when, self._widest), ids, load)
+        return self.session.cached(("first neighbours", kind, backward, self.when, self._widest), ids, load)
 
     def _load(self, kind: str, ids: list[str], make: _Make[Link], *, backward: bool) -> Mapping[str, list[Link]]:
         statement = _STATEMENTS[kind, backward]
@@ -135,17 +135,17 @@ class Links:
         def load(missing: list[str]) -> dict[str, list[Link]]:
             # A trace often meets within a hop or two what is cached, and a large expansion would read that again.
             self._reads += 1
-            is_near = self._reads == 1 and bool(self._session.cached(table, (), load))
+            is_near = self._reads == 1 and self.session.has_cached(table)
             most = self._most and len(missing) + (_NEAR_EXPANSION if is_near else self._most)
             found = _counting(
-                self._session, statement, missing, self.when, most=most, indirect=self.indirect, widest=self._widest
+                self.session, statement, missing, self.when, most=most, indirect=self.indirect, widest=self._widest
             )
             if self._widest:
                 self._first_neighbours(kind, found.keys() - missing, backward=backward, narrow=True)
             # Each expansion may bring as much as all before it, so a large trace takes only a few.
             self._most += self._most and len(found)
             ends = (each for edges in found.values() for mapping, row in edges for each in (mapping.output, row[0]))
-            views = self._session.datasets(set(ends))
+            views = self.session.datasets(set(ends))
             if self._prefetch and most:
                 rows = (row for edges in found.values() for _, row in edges)
                 # A trace of direct edges does not go on to the tables that only hold keys.
@@ -154,7 +154,7 @@ class Links:
                 )
             return {node: make(edges, views) for node, edges in found.items()}
 
-        return self._session.cached(table, ids, load)
+        return self.session.cached(table, ids, load)
 
 
 def _lane(mapping: StoredMapping) -> tuple[str, bool, str, str]:

@@ -115,6 +115,9 @@ class ReadSession:
                 held.setdefault(key, value)
         return held
 
+    def has_cached(self, table: Hashable) -> bool:
+        return bool(self._cache.tables.get(table))
+
     def cached_for_query(
         self, table: Hashable, keys: Iterable[Key], load: Callable[[list[Key]], Mapping[Key, Value]]
     ) -> Mapping[Key, Value]:

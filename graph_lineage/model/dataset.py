@@ -52,7 +52,7 @@ class FieldView:
             for member, spelling in self.dataset.spellings.get(self.key, ())
         ]
 
-    @property
+    @cached_property
     def type(self) -> str:
         """From the last schema that gave it one, like the description."""
         return self._stated(0)

@@ -21,7 +21,8 @@ def identity(*parts: object) -> str:
 
 
 _LONGEST_REMEMBERED = 500
-# For ingest: the writer asks for the id of each name many times an event.
+# The writer asks for the id of each name many times an event. Without this cache and those in `systems` and
+# `secrets.documents`, the benchmark's "Ingest of lineage never seen before" loses a tenth of its rate.
 _remembered_identity = lru_cache(maxsize=16_384)(identity)
 
 

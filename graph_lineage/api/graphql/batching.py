@@ -26,6 +26,8 @@ class BatchLoading(SchemaExtension):
         self._reached: set[Level] = set()
         self._resolved: dict[Path, Any] = {}
         yield
+        # An extension is in a reference cycle, which would keep all these until the garbage collector comes.
+        self._values, self._resolved = {}, {}
 
     def resolve(
         self, _next: Callable[..., Any], root: Any, info: GraphQLResolveInfo[Any], *args: Any, **arguments: Any

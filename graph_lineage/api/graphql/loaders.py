@@ -42,8 +42,9 @@ def load_states(each: _Datasets, at: datetime | None = None) -> None:
 
 
 def load_described(each: _Fields, at: datetime | None = None) -> None:
-    for as_of, fields in by_instant(((it.view, it.as_of) for it in each), at).items():
-        each[0].session.describer.load_described(fields if as_of != FOREVER else (), as_of)
+    past = ((it.view, it.as_of) for it in each if at or it.as_of != FOREVER)  # A field's node has today's.
+    for as_of, fields in by_instant(past, at).items():
+        each[0].session.describer.load_described(fields, as_of)
 
 
 def load_absent(each: _Fields, at: datetime | None = None) -> None:

@@ -67,7 +67,10 @@ def answer_request(
     if extensions := (result.extensions or {}) | ({"stale": True} if context.stale else {}):
         answer["extensions"] = extensions
     refused = 403 if causes and isinstance(causes[0], Forbidden) else 400 if strict_status else 200
-    return 200 if ran else refused, orjson.dumps(answer)
+    content = orjson.dumps(answer)
+    if result.data:
+        result.data.clear()  # Strawberry keeps it in a reference cycle, which only the garbage collector would free.
+    return 200 if ran else refused, content
 
 
 def refusal(error: Exception) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 from graph_lineage.graph.read_lineage import Links, has_any, writes
 from graph_lineage.graph.read_staging import ever_fed, last_emptied, layers
@@ -25,6 +25,20 @@ class Direction(Enum):
     BOTH = "BOTH"
 
 
+def _has_staging(when: When, session: ReadSession) -> TypeGuard[At]:
+    return isinstance(when, At) and has_any(session, "emptied")
+
+
+def _prefetch(session: ReadSession, when: When, views: set[DatasetView], backward: bool) -> None:
+    """Links come several hops at once. Without this, the rules would still take a read for each hop."""
+    if has_any(session, "writable"):
+        layers(session, views)
+    if backward and _has_staging(when, session):
+        last_emptied(session, views)
+    elif not backward and (_has_staging(when, session) or has_any(session, "rename")):
+        ever_fed(session, views)
+
+
 class _Rules:
     """A hop's ends may be versions, which `nodes.plain` turns into what an answer shows."""
 
@@ -33,10 +47,11 @@ class _Rules:
     ) -> None:
         """`deep`: more steps are likely to follow. `widest`: the most neighbours to read of one node, or 0 for all."""
         self.session, self.when = session, when
-        self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, prefetch=self._prefetch)
+        prefetch = partial(_prefetch, session, when)
+        self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, prefetch=prefetch)
         self._steps: dict[When, Step] = {}
         self._staging: Staging | None = None
-        if isinstance(when, At) and has_any(session, "emptied"):
+        if _has_staging(when, session):
             self._staging = Staging(session, when.instant, lambda instant: self._step_at(At(instant)))
         self._step: Step = self._staging.step if self._staging else self._step_at(when)
 
@@ -48,19 +63,11 @@ class _Rules:
             ).step
         return self._steps[when]
 
-    def _prefetch(self, views: set[DatasetView], backward: bool) -> None:
-        """Links come several hops at once. Without this, the rules would still take a read for each hop."""
-        if has_any(self.session, "writable"):
-            layers(self.session, views)
-        if self._staging and backward:
-            last_emptied(self.session, views)
-        elif not backward and (self._staging or has_any(self.session, "rename")):
-            ever_fed(self.session, views)
-
     def _stored(self, links: Links) -> Step:
         raise NotImplementedError
 
-    def _copies(self, links: Links, hop: AnyHop) -> bool:
+    @staticmethod
+    def _copies(links: Links, hop: AnyHop) -> bool:
         raise NotImplementedError
 
 
@@ -115,7 +122,8 @@ class Walker(_Rules):
     def _stored(self, links: Links) -> Step:
         return FieldHops(self.session, links, self.when, guess=self.guess).step
 
-    def _copies(self, links: Links, hop: Hop) -> bool:
+    @staticmethod
+    def _copies(links: Links, hop: Hop) -> bool:
         return bool(hop.flow.target) and is_copy(hop.flow.transformations)
 
 
@@ -134,11 +142,12 @@ class DatasetWalker(_Rules):
 
         return step
 
-    def _copies(self, links: Links, hop: DatasetHop) -> bool:
+    @staticmethod
+    def _copies(links: Links, hop: DatasetHop) -> bool:
         """Whether the virtual table has a column of the other, and does not merely look something up there."""
         virtual, source = (hop.near, hop.far) if hop.mapping.output in hop.near.members else (hop.far, hop.near)
         nodes = [node for name in hop.mapping.targets for node in virtual.field(name).node_ids]
-        found = Links(self.session, links.when).of_fields(nodes, backward=True)
+        found = Links(links.session, links.when).of_fields(nodes, backward=True)
         return any(
             link.mapping is hop.mapping and link.source.dataset is source and is_copy(link.flow.transformations)
             for node in nodes

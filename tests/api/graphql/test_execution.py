@@ -1,5 +1,6 @@
 """Execution follows the specification and Strawberry. Batching and the fast path change no answer."""
 
+import gc
 import json
 
 import pytest
@@ -9,10 +10,14 @@ from strawberry.extensions import FieldExtension, SchemaExtension
 
 from graph_lineage.api.graphql import context, executor
 from graph_lineage.api.graphql.context import Context, Root
+from graph_lineage.api.graphql.edges import FieldEdge
+from graph_lineage.api.graphql.lineage import FieldNode
 from graph_lineage.api.graphql.requests import answer_request
 from graph_lineage.api.graphql.resolving import resolver
 from graph_lineage.api.graphql.schema import Schema, schema
 from graph_lineage.model.errors import BadInput, TimedOut
+from graph_lineage.services.lineage.nodes import Hop
+from tests.support.events import field_ref, write
 
 KPI = '{namespace: "postgres://warehouse:5432", dataset: "dwh.reports.board_kpis", field: "net_revenue"}'
 ORDERS = 'namespace: "postgres://shop-db:5432", name: "shop.public.orders"'
@@ -71,6 +76,25 @@ def test_the_fast_path_answers_those_lineage_queries_without_falling_back(demo_s
     monkeypatch.setattr(executor.Executor, "execute_field", recording)
     demo_server.query(query)
     assert standard_types - {"FieldLineage", "DatasetLineage"} == {"Query"}
+
+
+def test_a_lineage_answer_is_freed_without_the_garbage_collector(server):
+    server.send([write(f"job{n}", f"t{n + 1}", {"x": f"t{n}.x"}) for n in range(5)])
+    query = "query ($f: FieldRef!) { fieldLineage(field: $f) { nodes { field { id } } edges { source { id } } } }"
+
+    def alive():
+        kinds = (FieldNode, FieldEdge, Hop)
+        return sum(type(it) in kinds or (type(it) is dict and [*it] == ["field"]) for it in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = alive()
+        answer = server.post("/graphql", {"query": query, "variables": {"f": field_ref("t5.x")}})
+        assert answer.text.count("source") == 5
+        assert alive() == before
+    finally:
+        gc.enable()
 
 
 def test_errors_in_a_lineage_answer_are_those_of_plain_strawberry(demo_server):
