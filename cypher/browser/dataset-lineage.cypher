@@ -7,15 +7,15 @@ UNWIND CASE $direction WHEN 'BOTH' THEN [false, true] ELSE [$direction = 'FORWAR
 // First the edges that count, of all that were ever in reach: an EXISTS inside an expansion would stop it pruning.
 MATCH (start)((here)-[e:FEEDS|SAME_AS]-() WHERE e:SAME_AS OR (here = startNode(e)) = forward)*(ever)
 WITH DISTINCT starts, forward, ever, datetime(coalesce($start, '0001')) AS since, datetime(coalesce($end, '9999')) AS until
-MATCH (ever)-[edge:FEEDS]-(far), (write:Mapping {lineageId: edge.mapping})
+MATCH (ever)-[edge:FEEDS]-(far)
+MATCH (write:Mapping {lineageId: edge.mapping})
 WHERE ever = CASE WHEN forward THEN startNode(edge) ELSE endNode(edge) END AND CASE
   WHEN coalesce($start, $end) IS NULL THEN edge.validFrom <= datetime(coalesce($at, '9999-12-31')) < edge.validTo
   WHEN write.defined THEN edge.validFrom < until AND edge.validTo > since AND edge.validFrom < edge.validTo
   ELSE EXISTS { (write)<-[run:APPLIED WHERE run.startTime < until AND (run.open OR run.endTime >= since)]-() } END
 WITH DISTINCT starts, forward, ever, edge, far
 MATCH (ever)-[:SAME_AS]-*(near)
-WITH DISTINCT starts, forward, near, edge, far
-WITH starts, forward, collect({near: near, edge: edge, far: far}) AS hops
+WITH starts, forward, collect(DISTINCT {near: near, edge: edge, far: far}) AS hops
 // Then a breadth-first walk over those, in which another name of a dataset takes no step.
 UNWIND reduce(walk = {frontier: starts, left: hops, taken: []}, step IN range(1, coalesce($depth, size(hops))) |
   CASE WHEN walk.frontier = [] THEN walk ELSE {

@@ -8,7 +8,8 @@ UNWIND CASE $direction WHEN 'BOTH' THEN [false, true] ELSE [$direction = 'FORWAR
 MATCH (start)((here)-[e:FLOWS_TO|AFFECTS|RENAMED_TO|HAS_FIELD|ALIAS_OF|PART_OF]-()
   WHERE e:ALIAS_OF|PART_OF OR (here = startNode(e)) = forward)*(ever)
 WITH DISTINCT start, forward, ever, datetime(coalesce($start, '0001')) AS since, datetime(coalesce($end, '9999')) AS until
-MATCH (ever)-[e:FLOWS_TO|AFFECTS|RENAMED_TO]-(), (write:Mapping {lineageId: e.mapping})
+MATCH (ever)-[e:FLOWS_TO|AFFECTS|RENAMED_TO]-()
+MATCH (write:Mapping {lineageId: e.mapping})
 WHERE ever = CASE WHEN forward THEN startNode(e) ELSE endNode(e) END AND ($indirect OR coalesce(e.direct, true)) AND CASE
   WHEN coalesce($start, $end) IS NULL THEN e.validFrom <= datetime(coalesce($at, '9999-12-31')) < e.validTo
   WHEN write.defined THEN e.validFrom < until AND e.validTo > since AND e.validFrom < e.validTo

@@ -131,6 +131,13 @@ def test_each_query_starts_from_an_index_and_prunes(demo, name):
     assert_seeks_and_prunes(demo, QUERIES[name], demo.heading(QUERIES[name]))
 
 
+@pytest.mark.parametrize("name", QUERIES)
+def test_browser_shows_no_warning_beside_a_query(demo, name):
+    with demo.database.driver.session(notifications_min_severity="INFORMATION") as session:
+        summary = session.run(f"EXPLAIN {QUERIES[name]}", demo.heading(QUERIES[name])).consume()
+    assert [it.status_description for it in summary.gql_status_objects if it.is_notification] == []
+
+
 def test_the_patterns_of_the_docs_start_from_an_index_and_prune(demo):
     patterns = [it.text for it in pages.blocks(pages.ROOT / "docs/graph-model.md") if it.language == "cypher"]
     assert patterns
