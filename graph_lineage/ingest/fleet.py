@@ -137,6 +137,7 @@ class FleetProjector(Projector):
         journal_id = ""
         while self._carries_on():
             self._arrived.clear()
+            self._note_reconnection()
             reported = self._shared.view.position
             is_due = time.monotonic() - checked_at >= _GRAPH_CHECK_SECONDS
             if is_due:

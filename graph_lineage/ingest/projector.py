@@ -49,7 +49,7 @@ class Projector:
         self._stopping = threading.Event()
         self._turn = threading.Lock()
         self._located = self._away = False
-        self._wanted_position = 0
+        self._wanted_position = self._reconnections = 0
         self._answered_at = time.monotonic()
         self._high_water = HighWater(journal)
         self.position = self._high_water.position
@@ -99,7 +99,13 @@ class Projector:
         return self._holds(position)
 
     def _holds(self, position: int) -> bool:
-        return self._located and self.position >= position and not self._upgrading
+        is_current = self._reconnections == self._journal.reconnections and self._located
+        return is_current and self.position >= position and not self._upgrading
+
+    def _note_reconnection(self) -> None:
+        """A journal that was restored meanwhile gives its positions out again, to events that the graph lacks."""
+        if (count := self._journal.reconnections) != self._reconnections:
+            self._located, self._reconnections = False, count
 
     def retry(self, entry: Entry) -> None:
         with self._turn:
@@ -127,6 +133,7 @@ class Projector:
             self._wanted.clear()
             began, before = time.monotonic(), self.position
             with self._turn:
+                self._note_reconnection()
                 self._replays = self._upgrade.awaited_replays()
                 self._note_incomplete()
                 idle = self.position >= self._journal.last_position

@@ -66,7 +66,7 @@ class SharedJournal(Journal):
     view = View()
     """Kept fresh by `watch`."""
     on_change: Callable[[], None] | None = None
-    """Called when the view or the last position has changed."""
+    """Called when the view, the last position or `reconnections` has changed."""
 
     @abstractmethod
     def watch(self) -> None:

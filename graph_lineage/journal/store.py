@@ -44,6 +44,8 @@ class Journal(ABC):
     """Whose disk it fills, if that is one of this machine."""
     last_position = 0
     """The furthest that this process knows of. `refresh` asks the database."""
+    reconnections = 0
+    """How often a server has found its database again. Each time, it may have been restored to an earlier moment."""
 
     def __init__(self) -> None:
         self._append_lock = threading.Lock()

@@ -124,11 +124,15 @@ def test_no_event_is_skipped_after_postgresql_goes_back_in_time(postgres, make_s
     for name in "cde":
         accepted(server, copy_to(name))
     wait_until(lambda: len(readers(server)) == 4, "the projection")
-    postgres.stop()
-    shutil.rmtree(data)
-    earlier.rename(data)
-    postgres.start()
-    accepted(server, copy_to("f"))
+    with server.service.projector._turn:  # A busy projector has yet to notice, and f takes a position that it holds.
+        server.service.projector.notify()
+        postgres.stop()
+        wait_until(lambda: server.service.journal.problem, "the outage to show")
+        shutil.rmtree(data)
+        earlier.rename(data)
+        postgres.start()
+        accepted(server, copy_to("f"))
+        assert not server.service.catch_up(0.2)
     wait_until(lambda: not readiness(server), "the server to recover")
     assert readers(server) == set("bcdef")
 
