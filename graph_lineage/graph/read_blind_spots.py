@@ -1,6 +1,5 @@
 """What hints at lineage that is missing: fields that a schema lacks, writes that failed, and tables of one name."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
@@ -93,19 +92,19 @@ def unwritten_outputs(
     return session.cached(("unwritten outputs", when), views, load)
 
 
-def only_failures(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, Counter[str]]:
-    """By job, the failed runs that wrote each in a window or by an instant. Empty if any run did not fail."""
+def only_failures(session: ReadSession, views: Iterable[DatasetView], when: When) -> Mapping[DatasetView, set[str]]:
+    """The jobs whose runs wrote each in a window or by an instant. Empty if any run did not fail."""
     span = Window(DAWN, min(when.instant + 1, FOREVER)) if isinstance(when, At) else when
 
-    def load(missing: list[DatasetView]) -> dict[DatasetView, Counter[str]]:
-        found: dict[DatasetView, Counter[str]] = {view: Counter() for view in missing}
+    def load(missing: list[DatasetView]) -> dict[DatasetView, set[str]]:
+        found: dict[DatasetView, set[str]] = {view: set() for view in missing}
         written = set()
         asked = missing if span.start < span.end else []
         for view, (job, runs, failures) in rows_by_view(session, "read/write_attempts", asked, **bounds(span)):
-            found[view][job] += failures
+            found[view].add(job)
             if failures < runs:
                 written.add(view)
-        return found | {view: Counter() for view in written}
+        return found | {view: set() for view in written}
 
     return session.cached(("only failures", when), views, load)
 

@@ -59,9 +59,12 @@ def test_old_runs_go_and_no_later_answer_changes(make_server):
     assert runs - len(run_ids(server)) == int(planned.split()[2]) > 50
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(it, marks=pytest.mark.slow) for it in range(2, 12))])
+@pytest.mark.parametrize("seed", [pytest.param(it, marks=[] if it == 6 else pytest.mark.slow) for it in range(1, 12)])
 def test_random_histories_keep_their_later_answers(start_server, seed):
-    """Every finished run is repeated at random times, so that there is plenty to prune among the drops and views."""
+    """Every finished run is repeated at random times, so that there is plenty to prune among the drops and views.
+
+    Seed 6 has a table that only failed runs wrote.
+    """
     chance, events = random.Random(seed), histories.lineage_history(seed, "db")
     ends = [event for event in events if event.get("eventType") in ("COMPLETE", "FAIL") and event["outputs"]]
     for number in range(150):

@@ -159,10 +159,10 @@ def dead_ends(
     """Where dataset lineage stops too, though the data may not. Each with the one of these that lies next to it."""
     backward = direction is Direction.BACKWARD
     failed = failed_writes(session, views, when, backward=backward)
-    session.jobs(job for each in failed for job in each.failures)
-    for near, output, failures in failed:
-        for job, count in failures.items():
-            message = failure_message(writer_name(session, job, output), output, count)
+    session.jobs(job for each in failed for job in each.jobs)
+    for near, output, jobs in failed:
+        for job in jobs:
+            message = failure_message(writer_name(session, job, output), output)
             read = () if backward else (near,)
             yield near, BlindSpot(BlindSpotKind.ONLY_FAILED_RUNS, output, message, job=job, sources=read)
     for near, (mapping, output, sources) in untraced_outputs(session, views, when, backward=backward):

@@ -1,6 +1,5 @@
 """Datasets that have no lineage at some time because every run that wrote them failed."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -14,8 +13,7 @@ from graph_lineage.model.time import When
 class FailedWrites(NamedTuple):
     near: DatasetView
     output: DatasetView
-    failures: Counter[str]
-    """By job."""
+    jobs: list[str]
 
 
 def failed_writes(
@@ -30,4 +28,4 @@ def failed_writes(
     counting = writes(session, (output for _, output in pairs), when)
     pairs = [(view, output) for view, output in pairs if not any(counting[output])]
     failures = only_failures(session, (output for _, output in pairs), when)
-    return [FailedWrites(view, output, failures[output]) for view, output in pairs if failures[output]]
+    return [FailedWrites(view, output, sorted(failures[output])) for view, output in pairs if failures[output]]

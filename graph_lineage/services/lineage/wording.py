@@ -53,9 +53,9 @@ def silence_message(writer: str, output: DatasetView, sources: Iterable[DatasetV
     ).strip()
 
 
-def failure_message(writer: str, output: DatasetView, failures: int) -> str:
-    runs = "its one run" if failures == 1 else f"all {failures:,} of its runs"
-    return f"{writer} failed to write {output.name.name} in {runs} in the time asked for, and no other job wrote it."
+def failure_message(writer: str, output: DatasetView) -> str:
+    """It gives no number of runs, since `prune` would change that."""
+    return f"{writer} failed to write {output.name.name} in every run in the time asked for, and no other job wrote it."
 
 
 def alias_message(unwritten: DatasetView, written: DatasetView) -> str:
