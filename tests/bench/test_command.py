@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 TOY = "--history 5 --passes 1 --new-datasets 1 --repeats 20 --datasets 120 --runs 200 --large-datasets 180"
-TOY += " --large-runs 400 --probe-runs 20 --settle-seconds 1 --shape-percent 1 --shape-samples 2"
+TOY += " --large-runs 3000 --probe-runs 20 --settle-seconds 1 --shape-percent 1 --shape-samples 2"
 
 
 def bench(*arguments):
@@ -38,7 +38,7 @@ def test_every_part_runs_on_both_engines(tmp_path):
     assert done.returncode == 0, done.stderr
     figures = json.loads((tmp_path / "results.json").read_text())["figures"]
     assert figures["embedded"].keys() < figures["neo4j"].keys()
-    assert figures["neo4j"]["large.runs"] == 400
+    assert figures["neo4j"]["large.runs"] >= 3000  # The questions at the usual size send runs too.
     rows = [line.split("|") for line in done.stdout.splitlines() if line.startswith("|")]
     assert len(rows) > 20
     assert done.stdout.count("| A chain of aliases | 1 → 10 |") == 2
