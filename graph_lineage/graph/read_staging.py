@@ -1,7 +1,7 @@
 """When datasets were emptied, and which are virtual tables. A graph that has neither is never asked."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from graph_lineage.graph.datetimes import from_text, to_text
 from graph_lineage.graph.read_lineage import has_any
@@ -9,7 +9,7 @@ from graph_lineage.graph.read_runs import mapping_runs
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
 from graph_lineage.model.mappings import StoredMapping
-from graph_lineage.model.time import DAWN, FOREVER, At
+from graph_lineage.model.time import DAWN, FOREVER, At, When
 from graph_lineage.model.timelines import LAST_INSTANT
 
 
@@ -33,6 +33,11 @@ def rows_by_view(
 ) -> Iterator[tuple[DatasetView, list[Any]]]:
     named = {member: view for view in views for member in view.members}
     return ((named[member], rest) for member, *rest in session.read(statement, ids=list(named), **parameters))
+
+
+def has_staging(when: When, session: ReadSession) -> TypeGuard[At]:
+    """Whether the rules for emptied datasets apply. They do only at an instant."""
+    return isinstance(when, At) and has_any(session, "emptied")
 
 
 def last_emptied(session: ReadSession, views: Iterable[DatasetView]) -> Mapping[DatasetView, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from graph_lineage.graph.read_lineage import DatasetLink, has_any
-from graph_lineage.graph.read_staging import ever_fed
+from graph_lineage.graph.read_staging import ever_fed, has_staging
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.time import At, When
@@ -54,7 +54,7 @@ def gaps_upstream(session: ReadSession, visited: Visited, when: When) -> Iterato
 
 def gaps_downstream(session: ReadSession, visited: Visited, when: When) -> Iterator[tuple[Gap, list[FieldView]]]:
     """Each with the visited fields of its source."""
-    if isinstance(when, At) and has_any(session, "emptied"):
+    if has_staging(when, session):
         found = _through_staging(session, visited, when)
     else:
         stored = gaps_from(session, (view for view, _ in visited), when)

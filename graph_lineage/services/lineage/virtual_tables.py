@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from graph_lineage.graph.read_lineage import has_any
-from graph_lineage.graph.read_staging import Reading, layers, next_emptied
+from graph_lineage.graph.read_staging import Reading, has_staging, layers, next_emptied
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView
-from graph_lineage.model.time import FOREVER, At, When
+from graph_lineage.model.time import FOREVER, When
 from graph_lineage.services.lineage.nodes import AnyHop, Step, dataset_of, spread
 
 
@@ -67,7 +67,7 @@ class WritesThrough:
         return spread(nodes, beyond)
 
     def _still_there(self, hops: list[AnyHop], backward: bool) -> list[AnyHop]:
-        if not (isinstance(self._when, At) and has_any(self._session, "emptied")):
+        if not has_staging(self._when, self._session):
             return hops
         instant = self._when.instant
         writes = [Reading(hop.mapping, dataset_of(hop.near if backward else hop.far), instant) for hop in hops]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import partial
-from typing import Any, TypeGuard
+from typing import Any
 
 from graph_lineage.graph.read_lineage import Links, has_any, writes
-from graph_lineage.graph.read_staging import ever_fed, last_emptied, layers
+from graph_lineage.graph.read_staging import ever_fed, has_staging, last_emptied, layers
 from graph_lineage.graph.reader import ReadSession
 from graph_lineage.model.dataset import DatasetView, FieldView
 from graph_lineage.model.lineage import is_copy
@@ -25,17 +25,13 @@ class Direction(Enum):
     BOTH = "BOTH"
 
 
-def _has_staging(when: When, session: ReadSession) -> TypeGuard[At]:
-    return isinstance(when, At) and has_any(session, "emptied")
-
-
 def _prefetch(session: ReadSession, when: When, views: set[DatasetView], backward: bool) -> None:
     """Links come several hops at once. Without this, the rules would still take a read for each hop."""
     if has_any(session, "writable"):
         layers(session, views)
-    if backward and _has_staging(when, session):
+    if backward and has_staging(when, session):
         last_emptied(session, views)
-    elif not backward and (_has_staging(when, session) or has_any(session, "rename")):
+    elif not backward and (has_staging(when, session) or has_any(session, "rename")):
         ever_fed(session, views)
 
 
@@ -51,7 +47,7 @@ class _Rules:
         self.links = Links(session, when, indirect=indirect, deep=deep, widest=widest, prefetch=prefetch)
         self._steps: dict[When, Step] = {}
         self._staging: Staging | None = None
-        if _has_staging(when, session):
+        if has_staging(when, session):
             self._staging = Staging(session, when.instant, lambda instant: self._step_at(At(instant)))
         self._step: Step = self._staging.step if self._staging else self._step_at(when)
 
