@@ -168,7 +168,7 @@ class PostgresJournal(SharedJournal):
         return [rows.stored_row(row) for row in execute(_SELECT, (after, most_events, most_bytes))]
 
     def _poll(self) -> int:
-        before = self.last_position, self.reconnections, self.view._replace(silence=0)
+        before = self.last_position, self.view._replace(silence=0)
         try:
             with self._connections.borrowed() as connection:
                 self._prepare(connection)
@@ -180,11 +180,12 @@ class PostgresJournal(SharedJournal):
             self._id = None
             raise
         schema.check_format(self.name, version)
+        # A database that was away may have been restored to an earlier moment.
         was_away = bool(self.problem) or journal_id != self._id
         self.last_position = end if was_away else max(self.last_position, end)
         self._id, self._files_version, self.view = journal_id, files_version, View(*state)._replace(files=files)
         self.reconnections += was_away
-        if self.on_change and before != (self.last_position, self.reconnections, self.view._replace(silence=0)):
+        if self.on_change and (was_away or before != (self.last_position, self.view._replace(silence=0))):
             self.on_change()
         return int(end)
 
